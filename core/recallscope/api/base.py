@@ -1,0 +1,20 @@
+"""What every part of `Memory` shares, and the project's own way behind it."""
+
+from recallscope.runtime import Runtime
+from recallscope.store.snapshot import Snapshot
+
+
+class Base:
+    """The state of an open `Memory`."""
+
+    _runtime: Runtime
+
+
+def runtime_of(memory: Base) -> Runtime:
+    """For the workbench and benchmarks. Not public: it may change in any release."""
+    return memory._runtime
+
+
+def snapshot_of(memory: Base) -> Snapshot:
+    """Memory as it stands, as arrays. Not public: it may change in any release."""
+    return memory._runtime.store.snapshot()

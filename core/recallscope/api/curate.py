@@ -1,0 +1,7 @@
+"""Correcting, pruning and forgetting."""
+
+from recallscope.api.base import Base
+
+
+class CurateMethods(Base):
+    """Correcting, pruning and forgetting."""

@@ -1,0 +1,1 @@
+"""Why-not, replay, evaluation and drift. Reads memory, never writes it."""

@@ -1,0 +1,1 @@
+"""Correcting, pruning and forgetting what is stored."""

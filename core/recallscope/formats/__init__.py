@@ -1,0 +1,1 @@
+"""One importer to a file, and export."""

@@ -1,0 +1,96 @@
+"""The front door. Its methods are grouped by job in `api/`; the algorithms lie below that."""
+
+import os
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from typing import Self
+
+from recallscope.api.browse import BrowseMethods
+from recallscope.api.care import CareMethods
+from recallscope.api.chat import ChatMethods
+from recallscope.api.configure import ConfigureMethods
+from recallscope.api.curate import CurateMethods
+from recallscope.api.drift import DriftMethods
+from recallscope.api.recall import RecallMethods
+from recallscope.api.transfer import TransferMethods
+from recallscope.errors import EmbedderMismatchError
+from recallscope.models.chat import ChatModel
+from recallscope.models.embedder import DEFAULT_EMBEDDER, Embedder, as_embedder
+from recallscope.models.servers import Servers
+from recallscope.paths import default_store
+from recallscope.records.memory import new_id
+from recallscope.runtime import Runtime
+from recallscope.store.entries import Header
+from recallscope.store.location import Location
+from recallscope.store.store import Store
+
+
+def _now() -> datetime:
+    return datetime.now().astimezone()
+
+
+class Memory(
+    ChatMethods,
+    RecallMethods,
+    DriftMethods,
+    TransferMethods,
+    CurateMethods,
+    CareMethods,
+    BrowseMethods,
+    ConfigureMethods,
+):
+    """A store with the models that work on it. Safe to share between threads."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+
+    @classmethod
+    def open(
+        cls,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        embedder: str | Embedder | None = None,
+        model: str | ChatModel | None = None,
+        ollama: str | None = None,
+        openai: str | None = None,
+        api_key: str | None = None,
+        background: bool = True,
+        clock: Callable[[], datetime] = _now,
+        storage_options: Mapping[str, str] | None = None,
+    ) -> Self:
+        """Open the store in a folder or at an s3:// URI, and make it if it is absent.
+
+        `embedder` is for a new store; an existing one refuses any but its own. `model` stands in
+        for the saved setting while the store is open. `ollama` and `openai` are server addresses;
+        neither they nor `api_key` are stored. With `background`, a thread writes the summaries.
+        """
+        asked = as_embedder(embedder) if embedder is not None else None
+
+        def new_header() -> Header:
+            chosen = asked or as_embedder(DEFAULT_EMBEDDER)
+            return Header(id=new_id(), embedder=chosen.name, dimension=chosen.dimension)
+
+        path = default_store() if path is None else path
+        store = Store(Location(path, storage_options), new_header)
+        if asked and asked.name != store.known_embedder:
+            raise EmbedderMismatchError(
+                f"This store was embedded with {store.known_embedder}, not {asked.name}; to move "
+                f'it, run: recallscope reembed "{asked.name}" --store "{store.location.uri}"'
+            )
+        servers = Servers(ollama=ollama, openai=openai, api_key=api_key)
+        return cls(
+            Runtime(store=store, servers=servers, clock=clock, own_embedder=asked, own_model=model)
+        )
+
+    def close(self) -> None:
+        """Stop background work. What is still pending resumes at the next opening."""
+        self._runtime.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Memory.open({self.path!r})"

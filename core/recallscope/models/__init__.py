@@ -1,0 +1,1 @@
+"""Chat models, the embedder and token counts."""

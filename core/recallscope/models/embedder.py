@@ -1,0 +1,123 @@
+"""Text to vectors, with any sentence-transformers model."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from threading import Lock
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recallscope.errors import EmbedderError
+from recallscope.models.encoders import Encoder, load_encoder
+from recallscope.records.memory import clean_text
+
+DEFAULT_EMBEDDER = "intfloat/e5-small-v2"
+Vectors = NDArray[np.float32]
+_OVERLAP_TOKENS = 48  # so that a sentence on the edge of a chunk is whole in the next
+
+
+class Embedder(Protocol):
+    """Vectors are of unit length and finite; a failure is an `EmbedderError`."""
+
+    @property
+    def name(self) -> str:
+        """The identity that a store records."""
+
+    @property
+    def dimension(self) -> int:
+        """The length of a vector."""
+
+    def queries(self, texts: Sequence[str]) -> Vectors:
+        """One row for each text; a long one is the mean of its first and last chunk."""
+
+    def passages(self, texts: Sequence[str]) -> list[Vectors]:
+        """For each text, one row for each of its chunks."""
+
+    def norms(self, texts: Sequence[str]) -> Vectors:
+        """The length of each text's vector before normalisation."""
+
+
+class SentenceEmbedder:
+    """Loads on first use, so that opening a store to look at it stays quick."""
+
+    def __init__(self, name: str = DEFAULT_EMBEDDER) -> None:
+        self.name = embedder_identity(name)
+        self._lock = Lock()
+        self._encoder: Encoder | None = None
+
+    @property
+    def encoder(self) -> Encoder:
+        with self._lock:
+            if self._encoder is None:
+                self._encoder = load_encoder(self.name)
+            return self._encoder
+
+    @property
+    def dimension(self) -> int:
+        return 384 if self.name == DEFAULT_EMBEDDER else self.encoder.dimension
+
+    def queries(self, texts: Sequence[str]) -> Vectors:
+        chunks = [self._chunks(text) for text in texts]
+        ends = [[parts[0], parts[-1]] if len(parts) > 1 else parts for parts in chunks]
+        means = [_unit(rows).mean(axis=0) for rows in self._encode(ends, self.encoder.query_prefix)]
+        return _unit(np.array(means, np.float32).reshape(len(texts), self.dimension))
+
+    def passages(self, texts: Sequence[str]) -> list[Vectors]:
+        chunks = [self._chunks(text) for text in texts]
+        return [_unit(rows) for rows in self._encode(chunks, self.encoder.passage_prefix)]
+
+    def norms(self, texts: Sequence[str]) -> Vectors:
+        starts = [self._chunks(text)[:1] for text in texts]
+        vectors = self._encode(starts, self.encoder.passage_prefix)
+        return np.array([np.linalg.norm(rows[0]) for rows in vectors], np.float32)
+
+    def _chunks(self, text: str) -> list[str]:
+        text = clean_text(text)
+        room = self.encoder.window - 16  # for the prefix, special tokens and words cut in two
+        if len(text.encode()) <= room:
+            return [text]
+        spans = self.encoder.token_spans(text)
+        if len(spans) <= room:
+            return [text]
+        step = room - min(_OVERLAP_TOKENS, room // 4)
+        starts = range(0, len(spans) - room + step, step)
+        return [text[spans[at][0] : spans[min(at + room, len(spans)) - 1][1]] for at in starts]
+
+    def _encode(self, groups: Sequence[Sequence[str]], prefix: str) -> list[Vectors]:
+        texts = [prefix + chunk for group in groups for chunk in group]
+        if not texts:
+            return []
+        encoder = self.encoder
+        try:
+            vectors = encoder.encode(texts)
+        except Exception as error:  # runtimes raise classes of their own
+            raise EmbedderError(f"The embedder {self.name} failed: {error!s:.200}.") from error
+        if not np.isfinite(vectors).all():
+            raise EmbedderError(f"The embedder {self.name} gave a vector that is not a number.")
+        return np.split(vectors, np.cumsum([len(group) for group in groups])[:-1])
+
+
+@cache
+def shared_embedder(name: str) -> SentenceEmbedder:
+    """One copy of each model for the whole process."""
+    return SentenceEmbedder(name)
+
+
+def as_embedder(embedder: str | Embedder) -> Embedder:
+    """The embedder of that name, or the one given."""
+    return shared_embedder(embedder_identity(embedder)) if isinstance(embedder, str) else embedder
+
+
+def embedder_identity(name: str) -> str:
+    """One spelling for each model: a folder's full path, or a hub name with its publisher."""
+    folder = Path(name).expanduser()
+    if (folder / "config.json").is_file() or (folder / "modules.json").is_file():
+        return str(folder.resolve())
+    return name if "/" in name or "\\" in name else f"sentence-transformers/{name}"
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return (vectors / np.maximum(lengths, 1e-12)).astype(np.float32)

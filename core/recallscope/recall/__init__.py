@@ -1,0 +1,1 @@
+"""Expand, route, score and select."""

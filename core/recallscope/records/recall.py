@@ -1,0 +1,70 @@
+"""What one recall searched with, and what it found."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from recallscope.records.memory import Kind, Pair, Summary
+
+
+@dataclass(frozen=True, slots=True)
+class Fallback:
+    """A stage that could not do its usual work, why, and what it did instead."""
+
+    stage: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Query:
+    """One embedded text that the search used."""
+
+    kind: Literal["input", "last_pair", "expansion"]
+    text: str
+    weight: float
+    vector: tuple[float, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Candidate:
+    """A pooled memory. It holds no text, so that forgetting need not find it here."""
+
+    id: str
+    kind: Kind
+    score: float
+    parts: dict[str, float]  # these add up to `score`
+    probability: float  # of being the first draw
+    fate: Literal["drawn", "not_drawn", "near_duplicate"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Search:
+    """All that decided one recall."""
+
+    position: int
+    seed: int
+    queries: tuple[Query, ...]
+    excluded: tuple[str, ...]  # ids that were already in the prompt
+    searched: int  # pairs on the route
+    candidates: tuple[Candidate, ...]  # best first
+    drawn: tuple[str, ...]  # pair ids, in the order drawn
+    summary: str | None  # id of the most relevant summary
+    fallbacks: tuple[Fallback, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Found:
+    """The result of a recall: `pairs`, best first, and the most relevant `summary`."""
+
+    pairs: list[Pair]
+    summary: Summary | None
+    search: Search
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Check:
+    """A saved expectation: this question should recall these memories, or this fact."""
+
+    id: str
+    question: str
+    expected: tuple[str, ...] = ()
+    fact: str = ""

@@ -1,0 +1,1 @@
+"""The only code that knows LanceDB: one append-only log, folded into memory as snapshots."""

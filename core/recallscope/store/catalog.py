@@ -1,0 +1,84 @@
+"""The log, folded into memory. Traces stay on disk."""
+
+from dataclasses import dataclass, field
+from typing import Any, assert_never
+
+from recallscope.records.memory import Conversation, Pair, Summary, SummaryFailure
+from recallscope.records.messages import PluginState
+from recallscope.records.recall import Check
+from recallscope.records.trace import Trace, TurnRecord
+from recallscope.store.entries import (
+    KIND_OF,
+    Drop,
+    Entry,
+    Erasure,
+    Header,
+    Move,
+    Pin,
+    Put,
+    SettingsChange,
+)
+from recallscope.store.shelf import Shelf
+
+
+@dataclass
+class Catalog:
+    """All that has happened to a store. Everything here only grows, so snapshots are cheap."""
+
+    header: Header
+    position: int = 0
+    turns: list[tuple[int, TurnRecord]] = field(default_factory=list)
+    pins: list[tuple[int, Pin]] = field(default_factory=list)
+    settings: list[tuple[int, SettingsChange]] = field(default_factory=list)
+    erasures: list[Erasure] = field(default_factory=list)
+    # By kind, then id: each version with its position; None where it was dropped.
+    notes: dict[str, dict[str, list[tuple[int, Any]]]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.pairs: Shelf[Pair] = Shelf(self.header.dimension)
+        self.summaries: Shelf[Summary] = Shelf(self.header.dimension)
+        self.megasummaries: Shelf[Summary] = Shelf(self.header.dimension)
+
+    def apply(self, position: int, entry: Entry) -> None:
+        """Fold one entry in."""
+        match entry:
+            case Put():
+                self._put(position, entry)
+            case Move():
+                for shelf in (self.pairs, self.summaries, self.megasummaries):
+                    for item_id in entry.ids:
+                        if item_id in shelf.latest:
+                            shelf.move(position, item_id, entry.state)
+            case Pin():
+                self.pins.append((position, entry))
+            case SettingsChange():
+                self.settings.append((position, entry))
+            case Erasure():
+                self.erasures.append(entry)
+            case TurnRecord():
+                self.turns.append((position, entry))
+            case Drop():
+                self._note(position, entry.kind, entry.id, None)
+            case Conversation() | Check() | SummaryFailure() | PluginState():
+                self._note(position, KIND_OF[type(entry)], entry.id, entry)
+            case Header() | Trace():
+                pass
+            case _:
+                assert_never(entry)
+        self.position = position
+
+    def _put(self, position: int, put: Put) -> None:
+        item = put.item
+        if isinstance(item, Pair):
+            self.pairs.add(position, item, put.vectors)
+            return
+        shelf = self.summaries if item.kind == "summary" else self.megasummaries
+        below = self.pairs if item.kind == "summary" else self.summaries
+        row = shelf.add(position, item, put.vectors)
+        firsts = below.first.values
+        for source in item.sources:
+            if source in below.latest:
+                shelf.link(row, firsts[below.latest[source]])
+
+    def _note(self, position: int, kind: str, note_id: str, note: object) -> None:
+        self.notes.setdefault(kind, {}).setdefault(note_id, []).append((position, note))

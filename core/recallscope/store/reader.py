@@ -1,0 +1,118 @@
+"""Keeps the catalog level with the log, whoever writes to it."""
+
+import json
+import time
+from collections.abc import Callable, Sequence
+from threading import RLock
+from typing import Any, TypeVar
+
+from recallscope.errors import NotFoundError, StoreError
+from recallscope.records.trace import Trace
+from recallscope.store.catalog import Catalog
+from recallscope.store.entries import FORMAT_VERSION, Entry, Header, Row, decode
+from recallscope.store.location import Location
+from recallscope.store.log import STORAGE_ERRORS, Log, generations
+from recallscope.store.snapshot import Snapshot
+
+T = TypeVar("T")
+# Another process may delete files under a read, by cleaning up or by starting a new generation.
+_RETRY_PAUSES = (0.0, 0.02, 0.1, 0.3)
+_TRACES_AT_ONCE = 200
+
+
+class Reader:
+    """Reads need no file lock, so a read-only store can be inspected."""
+
+    log: Log
+    catalog: Catalog
+
+    def __init__(self, location: Location, database: Any) -> None:
+        self._location = location
+        self._database = database
+        self.mutex = RLock()
+        self._generations: list[int] | None = None
+        self._version = -1
+        self._latest: Snapshot | None = None
+
+    def snapshot(self, position: int | None = None) -> Snapshot:
+        """Memory as it stands now, or as it stood at `position`."""
+        with self.mutex:
+            self._patiently(self._catch_up)
+            now = self.catalog.position
+            if position is not None and position != now:
+                if not 0 <= position < now:
+                    raise NotFoundError(f"The store has positions 0 to {now}, not {position}.")
+                return Snapshot(self.catalog, position)
+            if self._latest is None or self._latest.position != now:
+                self._latest = Snapshot(self.catalog, now)
+            return self._latest
+
+    def traces(self, ids: Sequence[str]) -> dict[str, Trace]:
+        """Those of the traces that are still kept, by id."""
+
+        def read() -> list[Row]:
+            with self.mutex:
+                self._catch_up()
+                log = self.log
+            starts = range(0, len(ids), _TRACES_AT_ONCE)
+            return [row for at in starts for row in log.traces(ids[at : at + _TRACES_AT_ONCE])]
+
+        entries = self._patiently(lambda: [decode(row) for row in read()])
+        return {entry.id: entry for entry in entries if isinstance(entry, Trace)}
+
+    def absorb(self, entries: Sequence[tuple[int, Entry]], version: int) -> None:
+        """Fold in a commit of this process, which saves reading it back."""
+        with self.mutex:
+            for position, entry in entries:
+                if position > self.catalog.position:
+                    self.catalog.apply(position, entry)
+            self._version = version
+
+    def _catch_up(self) -> None:
+        found = generations(self._database)
+        if found != self._generations or len(found) > 1:
+            self._open_newest(found)
+        version = self.log.version
+        if version != self._version:
+            catalog = self.catalog
+            for row in self.log.after(catalog.position):
+                catalog.apply(row.position, decode(row, catalog.header.dimension))
+            self._version = version
+
+    def _open_newest(self, found: list[int]) -> None:
+        if not found:
+            raise StoreError(f"The store at {self._location.uri} has been deleted.")
+        try:
+            log = Log(self._database, found[0])
+        except STORAGE_ERRORS:
+            if len(found) == 1:
+                raise
+            log = Log(self._database, found[1])  # the newest is still being written
+        header = self._header(log.first())
+        known = self._generations is not None and self.log.generation == log.generation
+        if not known or header != self.catalog.header:
+            self.catalog, self._latest, self._version = Catalog(header), None, -1
+        self.log, self._generations = log, found
+
+    def _header(self, row: Row) -> Header:
+        version = json.loads(row.body)["format"]
+        if version > FORMAT_VERSION:
+            raise StoreError(
+                f"The store at {self._location.uri} has format {version}, and this Recallscope "
+                f"reads up to format {FORMAT_VERSION}; upgrade Recallscope to open it."
+            )
+        header = decode(row)
+        assert isinstance(header, Header)
+        return header
+
+    def _patiently(self, read: Callable[[], T]) -> T:
+        pauses = list(_RETRY_PAUSES)
+        while True:
+            try:
+                return read()
+            except (*STORAGE_ERRORS, KeyError) as error:
+                if not pauses:
+                    raise self._location.failure("read", error) from error
+                if self._generations is not None:
+                    self._generations = []  # open the table afresh
+                time.sleep(pauses.pop(0))

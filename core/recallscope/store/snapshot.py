@@ -1,0 +1,140 @@
+"""Memory as it stood at one position. Every stage reads from one of these."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from operator import itemgetter
+from typing import Any, TypeVar
+
+import numpy as np
+
+from recallscope.errors import NotFoundError
+from recallscope.records.memory import KINDS, Item, Kind, Pair, State, Summary
+from recallscope.records.trace import TurnRecord
+from recallscope.settings import Settings
+from recallscope.store.catalog import Catalog
+from recallscope.store.entries import KIND_OF, Note, SettingsChange
+from recallscope.store.level import Level
+
+T = TypeVar("T")
+NoteT = TypeVar("NoteT", bound=Note)
+
+# The states in which a memory is part of the tree and its text can be shown.
+KEPT = (State.LIVE, State.PRUNED, State.WITHHELD, State.QUARANTINED)
+
+
+class Snapshot:
+    """An immutable view. Later writes, from any thread or process, do not change it."""
+
+    def __init__(self, catalog: Catalog, position: int) -> None:
+        self._catalog = catalog
+        self._cache: dict[Hashable, Any] = {}
+        self.header = catalog.header
+        self.position = position
+        self.pairs: Level[Pair] = Level(catalog.pairs, position)
+        self.summaries: Level[Summary] = Level(catalog.summaries, position)
+        self.megasummaries: Level[Summary] = Level(catalog.megasummaries, position)
+
+    def level(self, kind: Kind) -> Level[Any]:
+        """The level that holds items of `kind`."""
+        levels: tuple[Level[Any], ...] = (self.pairs, self.summaries, self.megasummaries)
+        return levels[KINDS.index(kind)]
+
+    def locate(self, item_id: str) -> tuple[Level[Any], int]:
+        """The level and row of a memory in any state."""
+        for kind in KINDS:
+            level = self.level(kind)
+            if (row := level.row(item_id)) is not None:
+                return level, row
+        raise NotFoundError(f"No memory has the id {item_id!r}.")
+
+    def __contains__(self, item_id: str) -> bool:
+        return any(self.level(kind).row(item_id) is not None for kind in KINDS)
+
+    def get(self, item_id: str) -> Item:
+        """A memory in any state. Forgotten and expired ones have lost their text."""
+        level, row = self.locate(item_id)
+        item: Item = level[row]
+        return item
+
+    def state(self, item_id: str) -> State:
+        """Where a memory stands."""
+        level, row = self.locate(item_id)
+        return State(level.state[row])
+
+    def parents(self, item_id: str) -> list[Summary]:
+        """The summaries directly above a memory, withheld and quarantined ones included."""
+        level, row = self.locate(item_id)
+        if level is self.megasummaries:
+            return []
+        above = self.summaries if level is self.pairs else self.megasummaries
+        rows = above.link_rows[above.link_sources == level.first[row]]
+        return above.take(rows[np.isin(above.state[rows], KEPT)])
+
+    def note(self, kind: type[NoteT], note_id: str) -> NoteT | None:
+        """One conversation, check, summary failure or plugin state."""
+        versions = self._catalog.notes.get(KIND_OF[kind], {}).get(note_id, [])
+        count = bisect_right(versions, self.position, key=itemgetter(0))
+        return versions[count - 1][1] if count else None
+
+    def notes(self, kind: type[NoteT]) -> dict[str, NoteT]:
+        """All notes of one kind, by id, oldest first."""
+
+        def gather() -> dict[str, NoteT]:
+            ids = list(self._catalog.notes.get(KIND_OF[kind], {}))
+            return {note.id: note for note_id in ids if (note := self.note(kind, note_id))}
+
+        return self.cached(("notes", kind), gather)
+
+    @cached_property
+    def settings_changes(self) -> list[SettingsChange]:
+        """Every change of settings, oldest first."""
+        return self._until_now(self._catalog.settings)
+
+    @cached_property
+    def settings(self) -> Settings:
+        """The settings in force."""
+        return self.settings_changes[-1].settings if self.settings_changes else Settings()
+
+    @cached_property
+    def settings_stack(self) -> list[Settings]:
+        """The defaults, then the result of each change that has not been undone."""
+        stack = [Settings()]
+        for change in self.settings_changes:
+            if change.undo:
+                stack.pop()
+            else:
+                stack.append(change.settings)
+        return stack
+
+    @cached_property
+    def pinned(self) -> frozenset[str]:
+        """Ids of the pairs that are never pruned."""
+        ids: set[str] = set()
+        for pin in self._until_now(self._catalog.pins):
+            (ids.update if pin.pinned else ids.difference_update)(pin.ids)
+        return frozenset(ids)
+
+    @cached_property
+    def turns(self) -> list[TurnRecord]:
+        """Every chat turn, oldest first, but for regenerated and forgotten ones."""
+        gone = self.pairs.in_state(State.REPLACED, State.FORGOTTEN)
+        gone_ids = {pair.id for pair in self.pairs.take(np.flatnonzero(gone))}
+        return [turn for turn in self._until_now(self._catalog.turns) if turn.id not in gone_ids]
+
+    @cached_property
+    def retrievals(self) -> Counter[str]:
+        """How often each memory was recalled into the prompt of a real turn."""
+        return Counter(item_id for turn in self.turns for item_id in turn.recalled)
+
+    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """A value derived from this snapshot, computed once."""
+        if key not in self._cache:
+            self._cache[key] = compute()
+        value: T = self._cache[key]
+        return value
+
+    def _until_now(self, entries: list[tuple[int, T]]) -> list[T]:
+        count = bisect_right(entries, self.position, key=itemgetter(0))
+        return [entry for _, entry in entries[:count]]

@@ -1,0 +1,225 @@
+"""Opening a store, reading snapshots and committing to it."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from recallscope.errors import EmbedderMismatchError, NotFoundError, StoreError
+from recallscope.records.trace import Trace
+from recallscope.store.entries import Entry, Header, Put, decode, encode
+from recallscope.store.lease import Lease
+from recallscope.store.location import Location
+from recallscope.store.locks import Locks
+from recallscope.store.log import STORAGE_ERRORS, Log, drop, generations
+from recallscope.store.reader import Reader
+from recallscope.store.snapshot import Snapshot
+
+Placed = tuple[int, Entry]  # an entry with its position
+COMMITS_BETWEEN_UPKEEP = 50
+
+
+@dataclass
+class Transaction:
+    """The latest state, which no other writer can change, and what is to be added to it."""
+
+    snapshot: Snapshot
+    entries: list[Entry] = field(default_factory=list)
+
+    def add(self, *entries: Entry) -> None:
+        self.entries += entries
+
+
+class Store:
+    """Safe to share between threads, and to open in many processes at once."""
+
+    def __init__(self, location: Location, new_header: Callable[[], Header]) -> None:
+        """Open the store at `location`, or make one that starts with `new_header()`."""
+        self.location = location
+        self.locks = Locks(location)
+        self.on_commit: Callable[[], None] = lambda: None
+        # Asked for first, so that an embedder that cannot be loaded leaves no folder behind.
+        header = new_header() if location.folder and not location.has_log() else None
+        self._database = location.connect()
+        self._lease = None if location.folder else Lease(self._database, location.uri)
+        self._reader = Reader(location, self._database)
+        self._closed = False
+        with self._storage("opened"):
+            if not self._exists():
+                self._create(header or new_header())
+        self._tidy_version: int | None = None
+        self.snapshot()
+
+    @property
+    def known_embedder(self) -> str:
+        """The embedder's name as of the latest read."""
+        return self._reader.catalog.header.embedder
+
+    def snapshot(self, position: int | None = None) -> Snapshot:
+        """Memory as it stands now, or as it stood at `position`."""
+        if self._closed:
+            raise StoreError(f"The store at {self.location.uri} has been closed.")
+        return self._reader.snapshot(position)
+
+    def traces(self, ids: Sequence[str]) -> dict[str, Trace]:
+        """Those of the traces that are still kept, by id."""
+        return self._reader.traces(ids)
+
+    def trace(self, turn_id: str) -> Trace:
+        """One turn's trace."""
+        if trace := self.traces([turn_id]).get(turn_id):
+            return trace
+        snapshot = self.snapshot()
+        if not any(turn.id == turn_id for turn in snapshot.turns):
+            raise NotFoundError(f"No turn has the id {turn_id!r}.")
+        raise NotFoundError(
+            "That turn's trace is gone: it quoted text that was forgotten, or it is older than "
+            f"the {snapshot.settings.keep_traces:,} traces that are kept."
+        )
+
+    @contextmanager
+    def transaction(self) -> Iterator[Transaction]:
+        """Read and write as the only writer. All entries land together, or none does."""
+        with self._writing():
+            transaction = Transaction(self.snapshot())
+            yield transaction
+            if not transaction.entries:
+                return
+            self._check_vectors(transaction)
+            placed = list(enumerate(transaction.entries, transaction.snapshot.position + 1))
+            # A closing trace would be skipped on loading, and its position used twice.
+            assert not isinstance(transaction.entries[-1], Trace)
+            rows = [encode(*entry) for entry in placed]
+            with self._storage("written"):
+                if self._lease:
+                    self._lease.renew()
+                self._reader.absorb(placed, self._reader.log.append(rows))
+        self.on_commit()
+
+    def commit(self, *entries: Entry) -> None:
+        """Add entries that do not depend on the latest state."""
+        with self.transaction() as transaction:
+            transaction.add(*entries)
+
+    def entries(self) -> Iterator[Placed]:
+        """The whole log from disk, header and traces included. Use inside `frozen`."""
+        dimension = self.snapshot().header.dimension
+        with self._storage("read"):
+            for row in self._reader.log.after(-1, traces=True):
+                yield row.position, decode(row, dimension)
+
+    @contextmanager
+    def frozen(self) -> Iterator[Snapshot]:
+        """Keep all writers and upkeep out."""
+        with self.locks.hold("upkeep"), self._writing():
+            yield self.snapshot()
+
+    def replace(self, entries: Iterable[Placed]) -> None:
+        """Swap the log for `entries` atomically, and delete every old file. Use inside `frozen`."""
+        old = self._reader.log.generation
+
+        def renewing() -> Iterator[Placed]:
+            for entry in entries:
+                if self._lease:
+                    self._lease.renew()
+                yield entry
+
+        with self._storage("written"):
+            try:
+                Log.create(self._database, old + 1, (encode(*entry) for entry in renewing()))
+            finally:
+                self._drop_other_generations()
+        self._tidy_version = None
+
+    def upkeep(self, *, force: bool = False) -> None:
+        """Expire traces, merge small files and free old versions, once enough commits gather."""
+        if not (force or self._upkeep_due()):
+            return
+        lock = self.locks.take("upkeep", 600 if force else 0)
+        if lock is None:
+            return
+        try:
+            keep = self.snapshot().settings.keep_traces
+            with self._storage("compacted"):
+                if self._lease:
+                    self._lease.renew()
+                log = Log(self._database, self._reader.log.generation)
+                log.expire_traces(keep)
+                log.compact()
+                with self._writing():
+                    log.clean()
+                self._tidy_version = log.version
+        finally:
+            lock.release()
+
+    def close(self) -> None:
+        """Give up a remote store's lease."""
+        self._closed = True
+        if self._lease:
+            with suppress(*STORAGE_ERRORS):  # it runs out by itself
+                self._lease.release()
+
+    def _upkeep_due(self) -> bool:
+        self.snapshot()
+        with self._storage("read"):
+            log = self._reader.log
+            if self._tidy_version is None or self._tidy_version > log.version:
+                self._tidy_version = log.version - log.loose_commits()
+            return log.version - self._tidy_version >= COMMITS_BETWEEN_UPKEEP
+
+    def _exists(self) -> bool:
+        found = generations(self._database)
+        if found != [1] or self.location.folder is None:
+            return bool(found)
+        # A first log with no version was cut off, or is being made by another process.
+        return any((self.location.folder / "log_1.lance").glob("_versions/*.manifest"))
+
+    def _create(self, header: Header) -> None:
+        with self.locks.hold("write"):
+            if self._lease:
+                self._lease.renew()
+            if self._exists():
+                return
+            if self.location.folder:
+                data = list(self.location.folder.glob("log_1.lance/data/*.lance"))
+                if len(data) > 1 or any(path.stat().st_size > 4096 for path in data):
+                    raise self.location.failure("read", OSError("its list of versions is gone"))
+            Log.create(self._database, 1, [encode(0, header)])
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with self.locks.hold("write"):
+            with self._storage("written"):
+                if self._lease:
+                    self._lease.renew()
+                self._drop_other_generations()
+            yield
+
+    def _drop_other_generations(self) -> None:
+        found = generations(self._database)
+        if len(found) > 1:
+            self.snapshot()
+            for generation in found:
+                if generation != self._reader.log.generation:
+                    drop(self._database, generation)
+
+    def _check_vectors(self, transaction: Transaction) -> None:
+        header = transaction.snapshot.header
+        for entry in transaction.entries:
+            if not isinstance(entry, Put) or not len(entry.vectors):
+                continue
+            if entry.embedder not in ("", header.embedder):
+                raise EmbedderMismatchError(
+                    f"The store was moved to {header.embedder} while this was embedded with "
+                    f"{entry.embedder}; try again."
+                )
+            if entry.vectors.shape[1] != header.dimension or not np.isfinite(entry.vectors).all():
+                raise StoreError(f"A vector must be {header.dimension} finite numbers.")
+
+    @contextmanager
+    def _storage(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except STORAGE_ERRORS as error:
+            raise self.location.failure(verb, error) from error

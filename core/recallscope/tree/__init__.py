@@ -1,0 +1,1 @@
+"""Windows, summarisers, pruning and forgetting."""

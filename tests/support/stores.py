@@ -1,0 +1,56 @@
+"""Filling stores, and the scripted model's stock answers."""
+
+from datetime import datetime, timedelta, timezone
+from pathlib import Path
+
+import pytest
+
+from recallscope.api.base import runtime_of
+from recallscope.records.memory import Conversation, Pair, new_id
+
+START = datetime(2026, 3, 2, 9, 0, tzinfo=timezone(timedelta(hours=1)))
+SHARED = Path(__file__).resolve().parents[3] / "shared" / "data"
+
+
+class Clock:
+    """Moves on by a second each time it is read; tests may set `now`."""
+
+    def __init__(self, now=START + timedelta(days=30)):
+        self.now = now
+
+    def __call__(self):
+        self.now += timedelta(seconds=1)
+        return self.now
+
+
+def stock_answer(request):
+    if request.purpose == "expansion":
+        return "The user is talking. The talk has a topic. No date is mentioned."
+    if request.purpose == "summary":
+        return "They discussed: " + " ".join(request.messages[-1].content.split()[:60]) + "."
+    return "Noted."
+
+
+def add_pairs(memory, exchanges, *, conversation="garden", start=START, left=False):
+    """Store (input, reply) tuples a minute apart, with real vectors and no summaries."""
+    pairs = [
+        Pair(
+            id=new_id(),
+            conversation=conversation,
+            input=said,
+            reply=reply,
+            time=start and start + timedelta(minutes=index),
+        )
+        for index, (said, reply) in enumerate(exchanges)
+    ]
+    runtime = runtime_of(memory)
+    note = Conversation(id=conversation, title=conversation, left=left)
+    runtime.store.commit(*runtime.embed(pairs), note)
+    return pairs
+
+
+def shared_data(name):
+    """A file of outside data, which is not part of the repository."""
+    if not (SHARED / name).exists():
+        pytest.skip(f"the outside data file {name} is absent")
+    return SHARED / name

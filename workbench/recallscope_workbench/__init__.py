@@ -1,0 +1,1 @@
+"""The front ends: the Streamlit workbench, the notebook, the command line and the proxy."""
