@@ -11,6 +11,7 @@ from recallscope.api.chat import ChatMethods
 from recallscope.api.configure import ConfigureMethods
 from recallscope.api.curate import CurateMethods
 from recallscope.api.drift import DriftMethods
+from recallscope.api.explain import ExplainMethods
 from recallscope.api.recall import RecallMethods
 from recallscope.api.transfer import TransferMethods
 from recallscope.errors import EmbedderMismatchError
@@ -32,6 +33,7 @@ def _now() -> datetime:
 class Memory(
     ChatMethods,
     RecallMethods,
+    ExplainMethods,
     DriftMethods,
     TransferMethods,
     CurateMethods,
