@@ -14,6 +14,7 @@ from recallscope.api.drift import DriftMethods
 from recallscope.api.explain import ExplainMethods
 from recallscope.api.recall import RecallMethods
 from recallscope.api.transfer import TransferMethods
+from recallscope.curation.background import Background
 from recallscope.errors import EmbedderMismatchError
 from recallscope.models.chat import ChatModel
 from recallscope.models.embedder import DEFAULT_EMBEDDER, Embedder, as_embedder
@@ -43,8 +44,9 @@ class Memory(
 ):
     """A store with the models that work on it. Safe to share between threads."""
 
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, runtime: Runtime, *, background: bool = True) -> None:
         self._runtime = runtime
+        self._background = Background(runtime, threads=background)
 
     @classmethod
     def open(
@@ -80,12 +82,14 @@ class Memory(
                 f'it, run: recallscope reembed "{asked.name}" --store "{store.location.uri}"'
             )
         servers = Servers(ollama=ollama, openai=openai, api_key=api_key)
-        return cls(
-            Runtime(store=store, servers=servers, clock=clock, own_embedder=asked, own_model=model)
+        runtime = Runtime(
+            store=store, servers=servers, clock=clock, own_embedder=asked, own_model=model
         )
+        return cls(runtime, background=background)
 
     def close(self) -> None:
         """Stop background work. What is still pending resumes at the next opening."""
+        self._background.stop()
         self._runtime.store.close()
 
     def __enter__(self) -> Self:

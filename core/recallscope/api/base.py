@@ -1,5 +1,6 @@
 """What every part of `Memory` shares, and the project's own way behind it."""
 
+from recallscope.curation.background import Background
 from recallscope.runtime import Runtime
 from recallscope.store.snapshot import Snapshot
 
@@ -8,6 +9,7 @@ class Base:
     """The state of an open `Memory`."""
 
     _runtime: Runtime
+    _background: Background
 
 
 def runtime_of(memory: Base) -> Runtime:

@@ -63,6 +63,8 @@ class Summary:
     persona: str = ""  # in force when it was written
     saw_persona: bool = False
     saw_summaries: tuple[str, ...] = ()
+    source_tokens: int = 0  # longer sources were shortened to this for the model; 0 if none was
+    fallback: str = ""  # why it is extractive although the model was asked
 
 
 Item = Pair | Summary

@@ -84,6 +84,14 @@ class Level(Generic[ItemT]):
             row = self._shelf.previous.get(row)
         return found[::-1]
 
+    def state_before_withheld(self, row: int) -> State:
+        """The state that a withheld summary returns to: a quarantine outlasts a rebuild."""
+        first = self.first[row]
+        for _, moved, before in reversed(self._shelf.moves):
+            if moved < self.size and self.first[moved] == first and before != State.WITHHELD:
+                return State(before)
+        return State.LIVE
+
     def in_state(self, *states: State) -> NDArray[np.bool_]:
         """A mask of the rows in any of `states`."""
         mask = np.zeros(self.size, np.bool_)

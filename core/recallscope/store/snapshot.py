@@ -123,6 +123,12 @@ class Snapshot:
         gone_ids = {pair.id for pair in self.pairs.take(np.flatnonzero(gone))}
         return [turn for turn in self._until_now(self._catalog.turns) if turn.id not in gone_ids]
 
+    @property
+    def last_turn(self) -> TurnRecord | None:
+        """The latest turn, found without listing them all. It may since have been forgotten."""
+        count = bisect_right(self._catalog.turns, self.position, key=itemgetter(0))
+        return self._catalog.turns[count - 1][1] if count else None
+
     @cached_property
     def retrievals(self) -> Counter[str]:
         """How often each memory was recalled into the prompt of a real turn."""

@@ -132,13 +132,13 @@ class Store:
                 self._drop_other_generations()
         self._tidy_version = None
 
-    def upkeep(self, *, force: bool = False) -> None:
-        """Expire traces, merge small files and free old versions, once enough commits gather."""
+    def upkeep(self, *, force: bool = False) -> bool:
+        """Expire traces, merge small files and free old versions, if enough commits gathered."""
         if not (force or self._upkeep_due()):
-            return
+            return False
         lock = self.locks.take("upkeep", 600 if force else 0)
         if lock is None:
-            return
+            return False
         try:
             keep = self.snapshot().settings.keep_traces
             with self._storage("compacted"):
@@ -152,6 +152,7 @@ class Store:
                 self._tidy_version = log.version
         finally:
             lock.release()
+        return True
 
     def close(self) -> None:
         """Give up a remote store's lease."""

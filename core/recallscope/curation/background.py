@@ -1,0 +1,116 @@
+"""The work that follows commits: summaries, missing vectors and compaction."""
+
+import atexit
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from threading import Event, Thread, current_thread
+
+from recallscope.curation.erase import erase_expired
+from recallscope.curation.vectors import fill_vectors, unembedded
+from recallscope.errors import CancelledError, RecallscopeError
+from recallscope.records.memory import SummaryFailure
+from recallscope.runtime import Runtime
+from recallscope.tree.grow import Grower
+from recallscope.tree.windows import TIERS, due, windows
+
+_POLL_SECONDS = 5.0  # other processes commit too, and a model that was away may be back
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pending:
+    """The work that memory has yet to do, and what holds it up."""
+
+    summaries: int  # due to be written or rebuilt
+    vectors: int  # pairs that have none yet
+    failures: tuple[SummaryFailure, ...]
+    problems: tuple[str, ...]  # why background work last stopped short, if it did
+
+
+class Background:
+    """Two threads, so that a slow model never holds up compaction.
+
+    Without `threads`, compaction runs after a commit, and summaries wait for `Memory.summarise`.
+    """
+
+    def __init__(self, runtime: Runtime, *, threads: bool) -> None:
+        self._runtime = runtime
+        self._stop = Event()
+        self._problems: dict[str, str] = {}
+        self._jobs = {"summaries": self._summarise, "upkeep": self._tidy}
+        self._wake = {name: Event() for name in self._jobs} if threads else {}
+        self._threads = [
+            Thread(target=self._loop, args=(name,), name=f"recallscope-{name}", daemon=True)
+            for name in self._wake
+        ]
+        runtime.store.on_commit = self._on_commit
+        for thread in self._threads:
+            thread.start()
+        if threads:
+            atexit.register(self.stop)
+
+    def pending(self) -> Pending:
+        """What is left to do."""
+        snapshot = self._runtime.store.snapshot()
+        closed = [window for kind in TIERS for window in windows(snapshot, kind) if window.closed]
+        return Pending(
+            summaries=len(closed),
+            vectors=len(unembedded(snapshot)),
+            failures=tuple(window.failure for window in closed if window.failure),
+            problems=tuple(self._problems.values()),
+        )
+
+    def stop(self) -> None:
+        """Drop the request in flight, and wait for any commit to finish."""
+        atexit.unregister(self.stop)
+        self._stop.set()
+        for event in self._wake.values():
+            event.set()
+        for thread in self._threads:
+            if thread is not current_thread():
+                thread.join(timeout=60)
+
+    def _on_commit(self) -> None:
+        for event in self._wake.values():
+            event.set()
+        if not self._wake:
+            self._attempt("upkeep", self._tidy)
+
+    def _loop(self, name: str) -> None:
+        while not self._stop.is_set():
+            self._wake[name].clear()
+            self._attempt(name, self._jobs[name])
+            if name in self._problems:
+                self._stop.wait(_POLL_SECONDS)
+            else:
+                self._wake[name].wait(_POLL_SECONDS if name == "summaries" else None)
+
+    def _attempt(self, name: str, job: Callable[[], None]) -> None:
+        try:
+            job()
+        except CancelledError:
+            return
+        except RecallscopeError as error:
+            self._problems[name] = str(error)
+        except Exception as error:  # the thread must outlive a fault, which `pending` shows
+            _log.exception("Background %s failed", name)
+            self._problems[name] = f"Background {name} failed: {error!r:.200}."
+        else:
+            self._problems.pop(name, None)
+
+    def _summarise(self) -> None:
+        store = self._runtime.store
+        snapshot = store.snapshot()
+        if not (unembedded(snapshot) or any(due(snapshot, kind) for kind in TIERS)):
+            return
+        if lock := store.locks.take("summarise"):
+            try:
+                fill_vectors(self._runtime)
+                Grower(self._runtime, stopped=self._stop.is_set).grow()
+            finally:
+                lock.release()
+
+    def _tidy(self) -> None:
+        if self._runtime.store.upkeep():
+            erase_expired(self._runtime.store)

@@ -1,0 +1,152 @@
+"""Which summaries the store lacks. Nothing is queued, so a crash loses no work."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recallscope.models.tokens import count_tokens
+from recallscope.records.memory import Conversation, Item, State, Summary, SummaryFailure, instant
+from recallscope.settings import Settings
+from recallscope.store.level import Level
+from recallscope.store.snapshot import KEPT, Snapshot
+from recallscope.tree.lineage import covered
+
+Tier = Literal["summary", "megasummary"]
+TIERS: tuple[Tier, ...] = ("summary", "megasummary")
+# An expired pair stays among its summary's sources, though its text may be gone.
+_SOURCES = (*KEPT, State.EXPIRED)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Window:
+    """The sources of one summary that is, or will be, due."""
+
+    kind: Tier
+    sources: tuple[Item, ...]
+    overlap: int = 0  # this many of the first sources are shared with the window before
+    closed: bool = True  # an open window is a buffer that is still filling
+    rebuilds: Summary | None = None
+    position: int = 0  # of the store, when the rebuild was planned
+    failure: SummaryFailure | None = None
+
+    @property
+    def fresh(self) -> tuple[Item, ...]:
+        return self.sources[self.overlap :]
+
+
+def cut(
+    tokens: Sequence[int], done: int, settings: Settings, *, ended: bool
+) -> Iterator[tuple[int, int, int, bool]]:
+    """(start, first new, end, closed) of each window over items whose first `done` are covered."""
+    limit = settings.window_tokens
+    while done < len(tokens):
+        start = max(done - settings.window_overlap, 0)
+        while sum(tokens[start:done]) > limit // 2:  # leave room for something new
+            start += 1
+        end, total = done + 1, sum(tokens[start : done + 1])
+        while end < min(len(tokens), start + settings.window_size) and total + tokens[end] <= limit:
+            total += tokens[end]
+            end += 1
+        full = end - start == settings.window_size or total >= limit or end < len(tokens)
+        yield start, done, end, full or ended
+        done = end
+
+
+def due(snapshot: Snapshot, kind: Tier) -> list[Window]:
+    """Rebuilds, then failed windows, then newly closed ones; less those that wait for a source."""
+    return [
+        window
+        for window in windows(snapshot, kind)
+        if window.closed
+        and (
+            kind == "summary" or all(snapshot.state(s.id) != State.WITHHELD for s in window.sources)
+        )
+    ]
+
+
+def buffers(snapshot: Snapshot) -> list[Window]:
+    """The windows of both levels that are still filling."""
+    return [window for kind in TIERS for window in windows(snapshot, kind) if not window.closed]
+
+
+def windows(snapshot: Snapshot, kind: Tier) -> list[Window]:
+    """Every window of a level that has no sound summary."""
+    return snapshot.cached(("windows", kind), lambda: list(_windows(snapshot, kind)))
+
+
+def window_of(snapshot: Snapshot, summary: Summary) -> Window:
+    """The window that writes `summary` again, from its sources as they are now."""
+    sources = _present(snapshot, summary.sources)
+    return Window(kind=summary.kind, sources=sources, rebuilds=summary, position=snapshot.position)
+
+
+def has_parent(snapshot: Snapshot, kind: Tier) -> NDArray[np.bool_]:
+    """A mask over the level below `kind`: the rows that a summary already stands above."""
+    below, above = _below(snapshot, kind), snapshot.level(kind)
+    return snapshot.cached(("has_parent", kind), lambda: covered(below, above, *KEPT))
+
+
+def _below(snapshot: Snapshot, kind: Tier) -> Level[Any]:
+    return snapshot.pairs if kind == "summary" else snapshot.summaries
+
+
+def _present(snapshot: Snapshot, ids: Sequence[str]) -> tuple[Item, ...]:
+    return tuple(snapshot.get(i) for i in ids if i in snapshot and snapshot.state(i) in _SOURCES)
+
+
+def _windows(snapshot: Snapshot, kind: Tier) -> Iterator[Window]:
+    below = _below(snapshot, kind)
+    for summary in snapshot.level(kind).items(State.WITHHELD):
+        yield window_of(snapshot, summary)
+    usable = below.in_state(State.LIVE, State.WITHHELD)
+    waiting = usable & ~has_parent(snapshot, kind)
+    for failure in snapshot.notes(SummaryFailure).values():
+        if below.row(failure.id) is not None and (sources := _present(snapshot, failure.sources)):
+            waiting[[below.row(item.id) for item in sources]] = False
+            yield Window(kind=kind, sources=sources, failure=failure)
+    if not waiting.any():
+        return
+    # Pairs are gathered by conversation, and summaries across conversations.
+    threads = below.conversation if kind == "summary" else np.zeros_like(below.conversation)
+    rows = np.flatnonzero(usable & np.isin(threads, threads[waiting]))
+    threads = threads[rows]
+    order = np.lexsort((below.first[rows], threads))
+    for thread in np.split(rows[order], np.flatnonzero(np.diff(threads[order])) + 1):
+        skip = max(int(waiting[thread].argmax()) - snapshot.settings.window_overlap, 0)
+        yield from _thread_windows(
+            snapshot, kind, below.take(thread[skip:]), waiting[thread[skip:]]
+        )
+
+
+def _thread_windows(
+    snapshot: Snapshot, kind: Tier, items: list[Item], waiting: NDArray[np.bool_]
+) -> Iterator[Window]:
+    settings = snapshot.settings
+    left = kind == "summary" and _is_left(snapshot, items[-1])
+    at = 0
+    for waits, run in groupby(waiting.tolist()):
+        first, at = at, at + len(list(run))
+        if not waits:
+            continue
+        before = min(first, settings.window_overlap)
+        stretch = items[first - before : at]
+        # One character is at least a twentieth of a token, so the rest cannot matter.
+        tokens = [count_tokens(item.text[: settings.window_tokens * 20]) for item in stretch]
+        for start, new, end, closed in cut(tokens, before, settings, ended=left or at < len(items)):
+            sources = tuple(stretch[start:end])
+            yield Window(kind=kind, sources=sources, overlap=new - start, closed=closed)
+
+
+def _is_left(snapshot: Snapshot, last: Item) -> bool:
+    """Whether the user left the conversation, or went on elsewhere for long enough."""
+    note = snapshot.note(Conversation, last.conversation)
+    if note and note.left:
+        return True
+    turn = snapshot.last_turn
+    if turn is None or last.time is None or turn.conversation == last.conversation:
+        return False
+    return instant(turn.time) - instant(last.time) > snapshot.settings.idle_minutes * 60
