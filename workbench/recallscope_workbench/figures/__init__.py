@@ -1,0 +1,1 @@
+"""Pure functions from data to Plotly figures, shared by the app and the notebook."""

@@ -1,0 +1,110 @@
+"""Starting the workbench with its own theme and privacy settings, from any directory."""
+
+import ipaddress
+import os
+import socket
+import tomllib
+import webbrowser
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from threading import Thread
+from typing import Any
+
+import click
+
+from recallscope.errors import InputError
+from recallscope_workbench import workspace
+from recallscope_workbench.launch.guard import LOOPBACK_NAMES, Guard
+
+PACKAGE = Path(__file__).parents[1]
+USUAL_PORTS = range(8501, 8521)
+
+
+def serve(
+    space: workspace.Workspace, *, host: str, port: int | None, token: str | None, browse: bool
+) -> None:
+    """Run the workbench until it is interrupted."""
+    if not token and not _is_loopback(host):
+        raise InputError(
+            f"Listening on {host} would show your memories to the network; "
+            "set RECALLSCOPE_TOKEN to a long secret first."
+        )
+    with listen(host, port) as listener:
+        try:
+            space.open(space.store)  # a store that cannot be opened is a sentence in the terminal
+            workspace.use(space)
+            _run(listener, host, token, browse)
+        finally:
+            space.close()
+
+
+def listen(host: str, port: int | None) -> socket.socket:
+    """A socket on `port`; by default on the first usual port that is free, or else on any."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    if port is None:
+        for usual in USUAL_PORTS:
+            with suppress(OSError):
+                return socket.create_server((host, usual), family=family)
+    try:
+        return socket.create_server((host, port or 0), family=family)
+    except OSError as error:
+        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "the address is unknown"
+        raise InputError(
+            f"The workbench cannot listen on {host}, port {port or 'any'}: {cause.lower()}; "
+            "choose another with --host or --port."
+        ) from error
+
+
+def streamlit_options() -> dict[str, Any]:
+    """`.streamlit/config.toml` by dotted name: the wheel's copy, or else the repository's."""
+    files = (folder / ".streamlit" / "config.toml" for folder in (PACKAGE, PACKAGE.parents[1]))
+    file = next(file for file in files if file.exists())
+    return dict(_flattened(tomllib.loads(file.read_text(encoding="utf-8"))))
+
+
+def _run(listener: socket.socket, host: str, token: str | None, browse: bool) -> None:
+    import streamlit as st
+    import uvicorn
+    from streamlit.web.bootstrap import load_config_options
+
+    port = listener.getsockname()[1]
+    app = st.App(PACKAGE / "app.py")
+    load_config_options(
+        {
+            **streamlit_options(),
+            "server.address": host,
+            "server.port": port,
+            "server.headless": True,
+            "server.allowedHosts": ["*"] if token else [*LOOPBACK_NAMES, host],
+        }
+    )
+    name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    url = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
+    click.echo(f"Recallscope is at {url} (Ctrl+C stops it)")
+    if browse:
+        Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+    config = uvicorn.Config(
+        Guard(app, host=host, port=port, token=token),
+        log_level="warning",
+        access_log=False,
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=2,
+    )
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

@@ -1,0 +1,145 @@
+"""Slow work in a thread, so that it outlives clicks, page changes and reloads."""
+
+import logging
+from collections.abc import Callable
+from threading import Event, Lock, Thread
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import streamlit as st
+
+from recallscope import Memory
+from recallscope.api.base import snapshot_of
+from recallscope.errors import CancelledError, RecallscopeError
+from recallscope.records.progress import OnProgress, Progress
+from recallscope_workbench.ui import session, text
+
+Work = Callable[[OnProgress], Any]
+_QUICK_SECONDS = 0.25
+_MOST_KEPT = 32
+
+
+class Job:
+    """One piece of work. It ends with a `result`, with an `error`, or `cancelled`."""
+
+    def __init__(self, memory: Memory, label: str) -> None:
+        self.label = label
+        self.progress: Progress | None = None
+        self.result: Any = None
+        self.error: RecallscopeError | None = None
+        self.cancelled = False
+        self.stopping = Event()
+        self.ended = Event()
+        self.epoch = epoch(memory)
+
+    @property
+    def running(self) -> bool:
+        return not self.ended.is_set()
+
+    @property
+    def succeeded(self) -> bool:
+        return not (self.running or self.error or self.cancelled)
+
+    def _run(self, memory: Memory, work: Work) -> None:
+        try:
+            self.result = work(self._report)
+            self.epoch = epoch(memory)
+        except CancelledError:
+            self.cancelled = True
+        except RecallscopeError as error:
+            self.error = error
+        except Exception as error:  # a thread has nobody above it to show a fault
+            logging.getLogger(__name__).exception("A background job failed")
+            self.error = RecallscopeError(f"{self.label} failed: {type(error).__name__}: {error}")
+        finally:
+            self.ended.set()
+
+    def _report(self, progress: Progress) -> None:
+        self.progress = progress
+        if self.stopping.is_set():
+            raise CancelledError("Stopped.")
+
+
+_jobs: WeakKeyDictionary[Memory, dict[str, Job]] = WeakKeyDictionary()
+_mutex = Lock()
+
+
+def epoch(memory: Memory) -> object:
+    """An object that is replaced whenever text is erased from the store."""
+    return snapshot_of(memory).pairs.index("workbench.epoch", object)
+
+
+def start(name: str, work: Work, *, label: str) -> Job:
+    """Run `work(progress)`, which must not call Streamlit, unless this store's `name` is running."""
+    memory = session.memory()
+    with _mutex:
+        jobs = _jobs.setdefault(memory, {})
+        if name in jobs and jobs[name].running:
+            return jobs[name]
+        jobs.pop(name, None)
+        for old in [key for key, job in jobs.items() if not job.running][:-_MOST_KEPT]:
+            del jobs[old]
+        job = jobs[name] = Job(memory, label)
+    Thread(target=job._run, args=(memory, work), name="recallscope-job", daemon=True).start()
+    job.ended.wait(_QUICK_SECONDS)  # quick work then needs no progress bar
+    return job
+
+
+def get(name: str) -> Job | None:
+    """The latest job of this name on this store."""
+    return _all().get(name)
+
+
+def running() -> list[Job]:
+    """What is under way on this store."""
+    return [job for job in _all().values() if job.running]
+
+
+def clear(name: str) -> None:
+    """Drop a job that has ended, with its result."""
+    with _mutex:
+        jobs = _jobs.get(session.memory(), {})
+        if name in jobs and not jobs[name].running:
+            del jobs[name]
+
+
+def show(name: str, *, cancellable: bool = True) -> Job | None:
+    """Draw a job's progress, or its error. Returns the job once it has succeeded."""
+    job = get(name)
+    if job is None:
+        return None
+    if job.running:
+        _watch(name, job, cancellable)
+        return None
+    if job.error:
+        st.error(text.escape(str(job.error)), icon=":material/error:")
+    elif job.cancelled:
+        st.caption(f"{text.escape(job.label)}: stopped.")
+    return job if job.succeeded else None
+
+
+def _all() -> dict[str, Job]:
+    memory = session.memory()
+    now = epoch(memory)
+    with _mutex:
+        jobs = _jobs.get(memory, {})
+        # A result may quote text that has been forgotten since.
+        for name in [key for key, job in jobs.items() if job.succeeded and job.epoch is not now]:
+            del jobs[name]
+        return dict(jobs)
+
+
+@st.fragment(run_every=0.5)
+def _watch(name: str, job: Job, cancellable: bool) -> None:
+    if not job.running:
+        st.rerun()
+    progress, share, words = job.progress, 0.0, job.label
+    if progress:
+        words = progress.stage
+        if progress.total:
+            share = min(1.0, progress.done / progress.total)
+            words += f": {progress.done:,} of {progress.total:,}"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(share, "Stopping…" if job.stopping.is_set() else text.escape(words))
+        if cancellable:
+            st.button("Stop", key=f"jobs.stop.{name}", on_click=job.stopping.set)

@@ -1,0 +1,67 @@
+"""Showing text that users and models wrote.
+
+Streamlit reads Markdown in nearly every string, and fetches the images in it, which could carry
+memories away. So such text goes through `escape`, `plain` or `markdown`, and nowhere else.
+"""
+
+import html
+import re
+from functools import cache
+from itertools import groupby
+
+import streamlit as st
+from markdown_it import MarkdownIt
+
+from recallscope_workbench.figures.theme import shorten
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit replaces these after parsing, where a backslash no longer protects them.
+_SHORTCODE = re.compile(
+    r":(?=[a-zA-Z+_-][\w+/-]*:|//)|(?<=www)(?=\.)|@(?=\w)|(?<= )[<>~-](?=[-=>])"
+)
+_LONG = 1500
+_MOST_PARSED = 100_000
+
+
+def escape(text: str, limit: int | None = None) -> str:
+    """One line of Markdown that reads as `text`: for labels, captions, alerts and toasts."""
+    line = shorten(text, limit) if limit else " ".join(text.split())
+    line = _SHORTCODE.sub(lambda match: match[0] + "\N{WORD JOINER}", line)
+    return _PUNCTUATION.sub(lambda match: "\\" + match[0], line)
+
+
+def plain(text: str, *, muted: bool = False) -> None:
+    """Show text exactly, with its line breaks. A long one scrolls."""
+    classes = "rs-plain" + " rs-muted" * muted + " rs-long" * (len(text) > _LONG)
+    st.html(f'<div class="{classes}" dir="auto">{html.escape(text)}</div>')
+
+
+def markdown(text: str) -> None:
+    """Show a reply with its lists, tables and code. Images, links and HTML stay as written."""
+    if len(text) > _MOST_PARSED:
+        plain(text)
+        return
+    parser = _parser()
+    tokens = parser.parse(text)
+    for is_code, run in groupby(tokens, lambda token: token.type == "fence" and not token.level):
+        if not is_code:
+            body = parser.renderer.render(list(run), parser.options, {})
+            st.html(f'<div class="rs-prose" dir="auto">{body}</div>')
+            continue
+        for token in run:
+            language = re.match(r"[\w+#-]+", token.info.strip())
+            st.code(token.content, language=language[0] if language else None)
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    """Such as `1 pair`, `1,200 pairs` or `2 summaries`."""
+    plural = plural or re.sub(r"(?<![aeiou])y$", "ie", noun) + "s"
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": True})
+    return parser.enable(["table", "strikethrough"]).disable(
+        ["image", "link", "autolink", "reference"]
+    )
