@@ -1,6 +1,7 @@
 """What one recall searched with, and what it found."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 from recallscope.records.memory import Kind, Pair, Summary
@@ -20,8 +21,9 @@ class Query:
 
     kind: Literal["input", "last_pair", "expansion"]
     text: str
-    weight: float
+    weight: float  # its share of the search; the shares add up to 1
     vector: tuple[float, ...]
+    reply_at: int = 0  # for the last pair, where in `text` its reply starts
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,6 +36,8 @@ class Candidate:
     parts: dict[str, float]  # these add up to `score`
     probability: float  # of being the first draw
     fate: Literal["drawn", "not_drawn", "near_duplicate"]
+    by_query: tuple[float, ...] = ()  # its score for each query alone, which `blend` mixes
+    duplicate_of: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -49,6 +53,10 @@ class Search:
     drawn: tuple[str, ...]  # pair ids, in the order drawn
     summary: str | None  # id of the most relevant summary
     fallbacks: tuple[Fallback, ...] = ()
+    now: datetime | None = None  # what "last Tuesday" was counted from
+    descended: tuple[str, ...] = ()  # ids of the megasummaries and summaries the route followed
+    # When the whole store is drawn from: the pairs that are not listed, as (mean score, count).
+    rest: tuple[tuple[float, int], ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

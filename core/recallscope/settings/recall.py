@@ -1,6 +1,6 @@
 """Settings for expanding, routing, scoring and selecting."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from recallscope.settings.fields import Group, setting
 
@@ -8,6 +8,10 @@ EXPANSION_PROMPT = (
     "Create three short sentences that accurately describe the topic, content, and if mentioned "
     "the date and time that are present in the current conversation"
 )
+
+
+def _weight(default: float, title: str, description: str) -> Any:
+    return setting(default, title, description, low=0, high=10, advanced=True)
 
 
 class RecallSettings(Group):
@@ -27,7 +31,11 @@ class RecallSettings(Group):
         "hybrid", "Scorer", "Meaning, keywords, neighbours and dates; or cosine and magnitude."
     )
     expansion_weight: float = setting(
-        0.3, "Expansion weight", "Weight of the model's expansion; 0 is off.", low=0, high=10
+        0.3,
+        "Expansion weight",
+        "Weight of the model's sentences together, where the input has 1; 0 is off.",
+        low=0,
+        high=10,
     )
     expansion_prompt: str = setting(
         EXPANSION_PROMPT,
@@ -36,14 +44,56 @@ class RecallSettings(Group):
         advanced=True,
         multiline=True,
     )
+    last_pair_weight: float = _weight(
+        1.0, "Last pair weight", "Weight of the last pair in a follow-up, where the input has 1."
+    )
+    new_topic_weight: float = _weight(
+        0.15, "New topic weight", "Weight of the last pair when the input stands by itself."
+    )
+    meaning_weight: float = _weight(0.6, "Meaning weight", "Hybrid: closeness of the embeddings.")
+    keyword_weight: float = _weight(0.4, "Keyword weight", "Hybrid: shared words, rare ones most.")
+    neighbour_weight: float = _weight(
+        0.75, "Neighbour weight", "Hybrid: how well the pairs just before and after match."
+    )
+    date_weight: float = _weight(4.0, "Date weight", "Hybrid: being from a date the input names.")
+    day_first: bool = setting(
+        False,
+        "Day before month",
+        "Prefer 3 May to March 5 for 3/5/26; the other reading counts half.",
+        advanced=True,
+    )
+    norms: Literal["exchange", "stored"] = setting(
+        "exchange",
+        "Magnitudes",
+        "Classic: take the norms of the current exchange, or of each stored pair.",
+        advanced=True,
+    )
+    route_width: int = setting(
+        5, "Route width", "How many summaries a descent follows.", low=1, high=100, advanced=True
+    )
+    pool_size: int = setting(
+        50, "Pool size", "How many of the best pairs can be drawn.", low=1, high=500, advanced=True
+    )
+    whole_store: bool = setting(
+        False, "Draw from all", "Softmax: draw from every pair on the route.", advanced=True
+    )
     standardise: bool = setting(
         True, "Standardise scores", "Make one temperature fit any store.", advanced=True
+    )
+    skip_duplicates: bool = setting(
+        True, "Skip duplicates", "Keep near-copies of a better pair out of the draw.", advanced=True
     )
 
 
 RECALL_PRESETS: dict[str, dict[str, object]] = {
     "balanced": {},
     "research": {"n": 5, "temperature": 0.1},
-    "rubber-duck": {"selection": "blend"},
-    "classic": {"scorer": "classic", "standardise": False, "expansion_weight": 1.0},
+    "rubber-duck": {"selection": "blend", "temperature": 1.0, "expansion_weight": 1.5},
+    "classic": {
+        "scorer": "classic",
+        "standardise": False,
+        "temperature": 0.02,
+        "expansion_weight": 3.0,
+        "new_topic_weight": 1.0,
+    },
 }

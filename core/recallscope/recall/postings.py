@@ -1,0 +1,119 @@
+"""Which rows hold which term: a compact index that grows with a level and never changes a row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from threading import Lock
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from recallscope.recall.words import words
+from recallscope.store.level import Level
+from recallscope.store.shelf import Column
+
+_BATCH_ROWS = 4096
+_MERGED_POSTINGS = 1 << 19  # larger segments are left alone, so no turn pays for a long merge
+Ints = NDArray[np.int32]
+
+
+@dataclass(frozen=True)
+class _Segment:
+    """The postings of consecutive rows, by term and then by row."""
+
+    terms: Ints  # each once, ascending
+    starts: Ints  # one more than `terms`
+    rows: Ints
+    counts: NDArray[np.uint8]
+
+    @classmethod
+    def of(cls, terms: Ints, rows: Ints, counts: NDArray[np.uint8]) -> "_Segment":
+        starts = np.flatnonzero(np.diff(terms, prepend=-1))
+        return cls(terms[starts], np.append(starts, len(terms)).astype(np.int32), rows, counts)
+
+    def span(self, term: int) -> slice:
+        at = int(self.terms.searchsorted(np.int32(term)))
+        if at == len(self.terms) or self.terms[at] != term:
+            return slice(0, 0)
+        return slice(self.starts[at], self.starts[at + 1])
+
+    def followed_by(self, later: "_Segment") -> "_Segment":
+        both = (self, later)
+        terms = np.concatenate([part.terms.repeat(np.diff(part.starts)) for part in both])
+        order = np.argsort(terms, kind="stable")
+        rows = np.concatenate([part.rows for part in both])
+        counts = np.concatenate([part.counts for part in both])
+        return _Segment.of(terms[order], rows[order], counts[order])
+
+
+class Postings:
+    """Shared by all positions and threads. Readers name the rows they can see."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._ids: dict[str, int] = {}
+        self._segments: list[_Segment] = []
+        self._lengths = Column(np.float32)
+
+    @classmethod
+    def of(cls, level: Level[Any]) -> "Postings":
+        """The level's index, holding at least its rows."""
+        index = level.index("postings", cls)
+        with index._lock:
+            spellings: dict[str, list[int]] = {}
+            for start in range(len(index._lengths), level.size, _BATCH_ROWS):
+                items = level.take(range(start, min(start + _BATCH_ROWS, level.size)))
+                index._add([item.text for item in items], spellings)
+        return index
+
+    def lengths(self, size: int) -> NDArray[np.float32]:
+        """How many terms each of the first `size` rows has."""
+        return self._lengths.values[:size]
+
+    def find(self, term: str, size: int) -> tuple[Ints, NDArray[np.uint8]]:
+        """The rows below `size` that hold a term, ascending, and how often each does."""
+        if (term_id := self._ids.get(term)) is None:
+            return np.zeros(0, np.int32), np.zeros(0, np.uint8)
+        spans = [(segment, segment.span(term_id)) for segment in self._segments]
+        rows = np.concatenate([np.zeros(0, np.int32), *(part.rows[at] for part, at in spans)])
+        counts = np.concatenate([np.zeros(0, np.uint8), *(part.counts[at] for part, at in spans)])
+        end = rows.searchsorted(np.int32(size))
+        return rows[:end], counts[:end]
+
+    def _add(self, texts: Sequence[str], spellings: dict[str, list[int]]) -> None:
+        terms, rows = self._terms(texts, spellings)
+        keys, counts = np.unique(terms << 32 | (rows + len(self._lengths)), return_counts=True)
+        segment = _Segment.of(
+            (keys >> 32).astype(np.int32),
+            (keys & 0xFFFFFFFF).astype(np.int32),
+            np.minimum(counts, 255).astype(np.uint8),
+        )
+        segments = list(self._segments)
+        while segments and len(segments[-1].rows) <= min(2 * len(segment.rows), _MERGED_POSTINGS):
+            segment = segments.pop().followed_by(segment)
+        self._segments = [*segments, segment]
+        for length in np.bincount(rows, minlength=len(texts)).tolist():
+            self._lengths.append(length)
+
+    def _terms(
+        self, texts: Sequence[str], spellings: dict[str, list[int]]
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Every term and its text's index. Arrow splits, so Python sees each spelling only once."""
+        pieces = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
+        coded = pieces.values.dictionary_encode()
+        distinct = coded.dictionary.to_pylist()
+        ids = self._ids
+        for piece in distinct:
+            if piece not in spellings:
+                spellings[piece] = [ids.setdefault(term, len(ids)) for term in words(piece)]
+        lists = [spellings[piece] for piece in distinct]
+        sizes = np.fromiter(map(len, lists), np.int64, len(lists))
+        flat = np.fromiter(chain.from_iterable(lists), np.int64)
+        codes = coded.indices.to_numpy()
+        repeats = sizes[codes]
+        shifts = (np.cumsum(sizes)[codes] - np.cumsum(repeats)).repeat(repeats)
+        rows = np.arange(len(texts)).repeat(np.diff(pieces.offsets.to_numpy()))
+        return flat[shifts + np.arange(len(shifts))], rows.repeat(repeats)

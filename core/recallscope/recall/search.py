@@ -1,0 +1,130 @@
+"""One recall from start to finish: embed, route, score, pool and draw."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from typing import Literal
+
+import numpy as np
+
+from recallscope.models.embedder import Embedder
+from recallscope.recall import select
+from recallscope.recall.arrays import best_rows
+from recallscope.recall.duplicates import distinct_rows
+from recallscope.recall.queries import make_queries
+from recallscope.recall.score import Scored, score
+from recallscope.records.memory import Pair
+from recallscope.records.recall import Candidate, Search
+from recallscope.settings import Settings
+from recallscope.store.snapshot import Snapshot
+
+_LISTED_DUPLICATES = 25
+_REST_BINS = 128
+
+
+def search(
+    snapshot: Snapshot,
+    embedder: Embedder,
+    settings: Settings,
+    *,
+    text: str,
+    now: datetime,
+    seed: int,
+    last_pair: Pair | None = None,
+    expansion: Sequence[str] = (),
+    excluded: Collection[str] = (),
+) -> Search:
+    """Recall for an input. `excluded` are the ids of what is already in the prompt."""
+    queries = make_queries(embedder, settings, text, last_pair, expansion)
+    scored = score(snapshot, embedder, settings, queries=queries, now=now, excluded=excluded)
+    return choose(scored, settings, seed)
+
+
+def choose(scored: Scored, settings: Settings, seed: int) -> Search:
+    """Pool the best pairs and draw from them."""
+    pairs = scored.snapshot.pairs
+    pooled, copies = _pooled(scored, settings)
+    rest = _rest(scored, settings, [*pooled, *copies])
+    rows = np.concatenate([np.array(pooled, np.intp), rest])
+    pool = _pool(scored, settings, pooled, rest)
+    method, temperature = settings.selection, settings.temperature
+    rng = np.random.default_rng(seed)
+    picks = select.draw(pool, method=method, n=settings.n, temperature=temperature, rng=rng)
+    chances = select.first_chances(pool, temperature, method=method)
+    listed = sorted({*range(len(pooled)), *picks})
+    candidates = [
+        _candidate(scored, rows[at], "drawn" if at in picks else "not_drawn", float(chances[at]))
+        for at in listed
+    ]
+    candidates += [
+        _candidate(scored, row, "near_duplicate", 0.0, pairs[original].id)
+        for row, original in list(copies.items())[:_LISTED_DUPLICATES]
+    ]
+    return Search(
+        position=scored.snapshot.position,
+        seed=seed,
+        queries=scored.queries,
+        excluded=scored.excluded,
+        searched=int(np.count_nonzero(scored.allowed)),
+        candidates=tuple(sorted(candidates, key=lambda found: -found.score)),
+        drawn=tuple(pair.id for pair in pairs.take(rows[picks])),
+        summary=scored.summary,
+        fallbacks=scored.fallbacks,
+        now=scored.now,
+        descended=scored.descended,
+        rest=_binned(np.delete(pool.scores, listed)),
+    )
+
+
+def _pooled(scored: Scored, settings: Settings) -> tuple[list[int], dict[int, int]]:
+    size = max(settings.pool_size, settings.n)
+    if not settings.skip_duplicates:
+        return best_rows(scored.total, scored.allowed, size).tolist(), {}
+    return distinct_rows(scored.snapshot.pairs, scored.total, scored.allowed, size, settings.n)
+
+
+def _rest(scored: Scored, settings: Settings, seen: list[int]) -> np.ndarray:
+    if not settings.whole_store or settings.selection != "softmax":
+        return np.zeros(0, np.intp)
+    others = scored.allowed.copy()
+    others[seen] = False
+    return np.flatnonzero(others)
+
+
+def _pool(scored: Scored, settings: Settings, pooled: list[int], rest: np.ndarray) -> select.Pool:
+    scores = scored.total[pooled].astype(np.float64)
+    return select.Pool(
+        ids=tuple(pair.id for pair in scored.snapshot.pairs.take(pooled)),
+        scores=np.concatenate([scores, scored.total[rest]]),
+        by_query=np.array([alone[pooled] for alone in scored.by_query], np.float64).T,
+        shares=np.array([query.weight for query in scored.queries]),
+        scale=select.spread(scores) if settings.standardise else 1.0,
+    )
+
+
+def _candidate(
+    scored: Scored,
+    row: int,
+    fate: Literal["drawn", "not_drawn", "near_duplicate"],
+    probability: float,
+    duplicate_of: str | None = None,
+) -> Candidate:
+    return Candidate(
+        id=scored.snapshot.pairs[row].id,
+        kind="pair",
+        score=float(scored.total[row]),
+        parts=scored.parts_of(row),
+        probability=probability,
+        fate=fate,
+        by_query=tuple(float(alone[row]) for alone in scored.by_query),
+        duplicate_of=duplicate_of,
+    )
+
+
+def _binned(scores: select.Floats) -> tuple[tuple[float, int], ...]:
+    """Enough of the unlisted scores to redraw at another temperature, best first."""
+    if not len(scores):
+        return ()
+    counts, edges = np.histogram(scores, _REST_BINS)
+    sums = np.histogram(scores, edges, weights=scores)[0]
+    bins = zip(sums[::-1].tolist(), counts[::-1].tolist(), strict=True)
+    return tuple((total / count, count) for total, count in bins if count)
