@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from datetime import datetime
+from pathlib import Path
 from typing import Self
 
 from recallscope.api.browse import BrowseMethods
@@ -15,6 +16,7 @@ from recallscope.api.explain import ExplainMethods
 from recallscope.api.recall import RecallMethods
 from recallscope.api.transfer import TransferMethods
 from recallscope.curation.background import Background
+from recallscope.curation.forget import finish_interrupted
 from recallscope.errors import EmbedderMismatchError
 from recallscope.models.chat import ChatModel
 from recallscope.models.embedder import DEFAULT_EMBEDDER, Embedder, as_embedder
@@ -22,6 +24,7 @@ from recallscope.models.servers import Servers
 from recallscope.paths import default_store
 from recallscope.records.memory import new_id
 from recallscope.runtime import Runtime
+from recallscope.store.backup import restore_backup
 from recallscope.store.entries import Header
 from recallscope.store.location import Location
 from recallscope.store.store import Store
@@ -85,7 +88,18 @@ class Memory(
         runtime = Runtime(
             store=store, servers=servers, clock=clock, own_embedder=asked, own_model=model
         )
+        finish_interrupted(runtime)
         return cls(runtime, background=background)
+
+    @staticmethod
+    def restore(
+        file: str | os.PathLike[str],
+        path: str | os.PathLike[str],
+        *,
+        storage_options: Mapping[str, str] | None = None,
+    ) -> None:
+        """Make a store at `path` from a backup. One that holds memories is never overwritten."""
+        restore_backup(Path(file).expanduser(), Location(path, storage_options))
 
     def close(self) -> None:
         """Stop background work. What is still pending resumes at the next opening."""

@@ -1,5 +1,7 @@
 """What every part of `Memory` shares, and the project's own way behind it."""
 
+from collections.abc import Sequence
+
 from recallscope.curation.background import Background
 from recallscope.runtime import Runtime
 from recallscope.store.snapshot import Snapshot
@@ -20,3 +22,8 @@ def runtime_of(memory: Base) -> Runtime:
 def snapshot_of(memory: Base) -> Snapshot:
     """Memory as it stands, as arrays. Not public: it may change in any release."""
     return memory._runtime.store.snapshot()
+
+
+def id_list(ids: str | Sequence[str]) -> tuple[str, ...]:
+    """One id or several; a lone string is never read as its characters."""
+    return (ids,) if isinstance(ids, str) else tuple(ids)

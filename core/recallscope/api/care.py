@@ -1,10 +1,21 @@
 """Summarising, checking, backing up and re-embedding."""
 
-from recallscope.api.base import Base
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from recallscope.api.base import Base, id_list
 from recallscope.curation.background import Pending
+from recallscope.curation.erase import erase_expired
+from recallscope.curation.reembed import reembed
 from recallscope.curation.vectors import fill_vectors
+from recallscope.curation.verify import Health, verify
+from recallscope.models.embedder import Embedder, as_embedder
 from recallscope.records.progress import OnProgress, ignore_progress
+from recallscope.store.backup import write_backup
+from recallscope.tree.commit import reset_attempts
 from recallscope.tree.grow import grow
+from recallscope.tree.rewrite import rewrite
 
 
 class CareMethods(Base):
@@ -14,8 +25,45 @@ class CareMethods(Base):
         """The summaries and vectors that are still to be made, and what holds them up."""
         return self._background.pending()
 
-    def summarise(self, *, extractive: bool = False, progress: OnProgress = ignore_progress) -> int:
-        """Write the summaries that are due now, and return how many. `extractive` asks no model."""
+    def summarise(
+        self,
+        *,
+        extractive: bool = False,
+        retry: bool = False,
+        progress: OnProgress = ignore_progress,
+    ) -> int:
+        """Write the summaries that are due, and return how many.
+
+        `extractive` asks no model. `retry` gives windows that failed too often new attempts.
+        """
         with self._runtime.store.locks.hold("summarise"):
+            if retry:
+                reset_attempts(self._runtime)
             fill_vectors(self._runtime)
             return grow(self._runtime, extractive=extractive, progress=progress)
+
+    def rewrite_summaries(
+        self, ids: str | Sequence[str] | None = None, *, progress: OnProgress = ignore_progress
+    ) -> int:
+        """Have the model rewrite these summaries, or all extractive ones; return how many."""
+        return rewrite(self._runtime, None if ids is None else id_list(ids), progress)
+
+    def check(self) -> Health:
+        """Read the whole store from disk and verify it."""
+        return verify(self._runtime.store)
+
+    def compact(self) -> None:
+        """Free now what upkeep would free in time: old versions, old traces and expired pairs."""
+        erase_expired(self._runtime.store, force=True)
+        self._runtime.store.upkeep(force=True)
+
+    def backup(self, file: str | os.PathLike[str]) -> None:
+        """Write everything, traces and settings included, to one file for `Memory.restore`."""
+        write_backup(self._runtime.store, Path(file).expanduser())
+
+    def reembed(self, embedder: str | Embedder, *, progress: OnProgress = ignore_progress) -> int:
+        """Move the store to another embedder; return the texts embedded. Safe to interrupt."""
+        chosen = as_embedder(embedder)
+        count = reembed(self._runtime.store, chosen, progress)
+        self._runtime.own_embedder = chosen
+        return count

@@ -1,7 +1,203 @@
-"""Erasing."""
+"""Copying the log without some of its text. Positions stay, so that other turns still replay."""
 
-from recallscope.store.store import Store
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from recallscope.curation.matching import Needle, fold, strings
+from recallscope.errors import SettingsError
+from recallscope.records.memory import Conversation, Item, Pair, State, SummaryFailure, new_id
+from recallscope.records.messages import PluginState
+from recallscope.records.recall import Check
+from recallscope.records.trace import Trace, TurnRecord
+from recallscope.settings import Settings
+from recallscope.store.entries import (
+    KIND_OF,
+    Drop,
+    Entry,
+    Erasure,
+    Header,
+    Move,
+    Put,
+    SettingsChange,
+)
+from recallscope.store.snapshot import KEPT, Snapshot
+from recallscope.store.store import Placed, Store
+
+UNTITLED = "Untitled conversation"
+# A copy of the log costs as much as the store is large, so expired text goes in batches.
+_EXPIRED_SHARE = 0.05
+_EXPIRED_LEAST = 200
+_QUOTE = (20, 60)  # a passage is recognised by its first 60 characters, if it has 20
 
 
-def erase_expired(store: Store) -> None:
-    """Free the text of the pairs that fell out of the trash."""
+class Eraser:
+    """Decides what one erasure leaves of each entry that was written before it."""
+
+    def __init__(self, snapshot: Snapshot, erasure: Erasure) -> None:
+        self._ids = set(erasure.ids)
+        self._needle = Needle(erasure.text)
+        items = [v for i in self._ids for v in snapshot.locate(i)[0].versions(i)]
+        self._texts = [fold(text) for item in items for text in _passages(item)]
+        self._quotes = {text[: _QUOTE[1]] for text in self._texts if len(text) >= _QUOTE[0]}
+        # By conversation, the position from which its history held an erased pair.
+        self._since: dict[str, int] = {}
+        for row in sorted({snapshot.pairs.row(i) for i in self._ids} - {None}, reverse=True):  # type: ignore[type-var]
+            self._since[snapshot.pairs[row].conversation] = int(
+                snapshot.pairs.came[snapshot.pairs.first[row]]
+            )  # type: ignore[index]
+        kept = {
+            p.conversation
+            for p in snapshot.pairs.items(*KEPT, State.EXPIRED)
+            if p.id not in self._ids
+        }
+        self._emptied = set(self._since) - kept
+        self._names: dict[str, str] = {}
+
+    def quotes(self, trace: Trace) -> bool:
+        """Whether a trace holds erased text, or text that was made from it."""
+        if not self._ids.isdisjoint(strings(trace)) or self._needle.is_in_record(trace):
+            return True
+        since = self._since.get(trace.conversation)
+        if since is not None and since <= trace.search.position and _condenses(trace):
+            return True
+        # Tool results and queries quote memories without naming them.
+        texts = list(strings([getattr(trace, "steps", ()), trace.search.queries]))
+        texts += [message.content for message in trace.prompt.messages if message.role == "tool"]
+        joined = fold(" ".join(texts))
+        return any(quote in joined for quote in self._quotes)
+
+    def spoils(self, check: Check) -> bool:
+        """Whether a saved check gives away erased text, or expects nothing that is left."""
+        if self._needle.is_in_record(check):
+            return True
+        if check.expected:
+            return self._ids.issuperset(check.expected)
+        return bool(check.fact) and any(fold(check.fact) in text for text in self._texts)
+
+    def apply(self, entry: Entry) -> Entry | None:
+        """The entry without the text; None if it goes altogether."""
+        scrub = self._needle.scrub
+        match entry:
+            case Put():
+                return self._put(entry)
+            case Trace():
+                return None if self.quotes(entry) else entry
+            case TurnRecord():
+                return replace(entry, persona=scrub(entry.persona))
+            case SettingsChange():
+                return replace(entry, settings=self._settings(entry.settings))
+            case Conversation():
+                return self._conversation(entry)
+            case Check():
+                return Drop.of(entry) if self.spoils(entry) else entry
+            case SummaryFailure() if not self._ids.isdisjoint(entry.sources):
+                return None
+            case SummaryFailure():
+                return replace(entry, reason=scrub(entry.reason))
+            case PluginState():  # a running summary is made again from what is left
+                return None
+            case Drop() if entry.kind == KIND_OF[PluginState]:
+                return None
+        return entry
+
+    def rename(self, entry: Entry) -> Entry:
+        """An import may use a title as a conversation's id; then the id is text to erase too."""
+        match entry:
+            case Put():
+                item = replace(entry.item, conversation=self._name(entry.item.conversation))
+                return replace(entry, item=item)
+            case Trace() | TurnRecord() | PluginState():
+                return replace(entry, conversation=self._name(entry.conversation))
+            case Conversation():
+                return replace(entry, id=self._name(entry.id))
+            case Drop() if entry.kind == KIND_OF[Conversation]:
+                return replace(entry, id=self._name(entry.id))
+        return entry
+
+    def _name(self, conversation: str) -> str:
+        if conversation not in self._names:
+            telling = conversation in self._emptied or self._needle.is_in_record(conversation)
+            self._names[conversation] = new_id() if telling else conversation
+        return self._names[conversation]
+
+    def _put(self, put: Put) -> Put:
+        item = put.item
+        if not isinstance(item, Pair):
+            scrub = self._needle.scrub
+            item = replace(item, persona=scrub(item.persona), prompt=scrub(item.prompt))
+        if item.id in self._ids or self._needle.is_in(item.text):
+            return tombstone(item)
+        return replace(put, item=item)
+
+    def _conversation(self, note: Conversation) -> Conversation | None:
+        if note.id in self._emptied:
+            return None
+        opening = fold(note.title).rstrip("…. ")  # a title is often the start of the first input
+        borrowed = note.id in self._since and any(text.startswith(opening) for text in self._texts)
+        return replace(note, title=UNTITLED) if borrowed or self._needle.is_in(note.title) else note
+
+    def _settings(self, settings: Settings) -> Settings:
+        for name, value in settings.model_dump(exclude_defaults=True).items():
+            if self._needle.is_in_record(value):
+                with suppress(SettingsError):  # a choice such as `blend` is not the user's text
+                    settings = settings.changed(**{name: self._needle.scrub(value)})
+        return settings
+
+
+def finish_erasures(store: Store) -> None:
+    """Rewrite the log for every forget that has begun."""
+    with store.frozen() as snapshot:
+        if erasers := {at: Eraser(snapshot, erasure) for at, erasure in snapshot.erasures}:
+            store.replace(_erased(store, erasers))
+
+
+def erase_expired(store: Store, *, force: bool = False) -> None:
+    """Free the text and vectors of pairs that fell out of the trash."""
+    pairs = store.snapshot().pairs
+    count = np.count_nonzero(pairs.in_state(State.EXPIRED) & pairs.embedded)
+    if not count or not (force or count >= max(_EXPIRED_LEAST, pairs.count * _EXPIRED_SHARE)):
+        return
+    with store.frozen() as snapshot:
+        ids = {pair.id for pair in snapshot.pairs.items(State.EXPIRED)}
+        store.replace(
+            (
+                at,
+                tombstone(entry.item) if isinstance(entry, Put) and entry.item.id in ids else entry,
+            )
+            for at, entry in store.entries()
+        )
+
+
+def tombstone(item: Item) -> Put:
+    """What stays of an erased memory: its place in the tree, and what an import knows it by."""
+    return Put(
+        replace(item, input="", reply="") if isinstance(item, Pair) else replace(item, text="")
+    )
+
+
+def _erased(store: Store, erasers: dict[int, Eraser]) -> Iterator[Placed]:
+    for position, original in store.entries():
+        entry: Entry | None = original
+        if isinstance(original, Header):
+            entry = replace(original, erased_at=max(erasers))
+        elif isinstance(original, Erasure):
+            entry = Move((), State.FORGOTTEN)  # holds the position, which may be the log's last
+        for at, eraser in erasers.items():
+            if entry is not None and position < at:
+                entry = eraser.apply(entry)
+        if entry is not None:
+            for eraser in erasers.values():
+                entry = eraser.rename(entry)
+            yield position, entry
+
+
+def _passages(item: Item) -> tuple[str, ...]:
+    return (item.input, item.reply) if isinstance(item, Pair) else (item.text,)
+
+
+def _condenses(trace: Trace) -> bool:
+    """Whether the turn's history may hold a plugin's own account of earlier pairs."""
+    return bool(getattr(trace.settings, "plugin", "last_n") != "last_n")

@@ -1,8 +1,94 @@
-"""Pruning."""
+"""Moving pairs to the trash and back."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
+from recallscope.curation.prune_plan import plan_prune, protection
+from recallscope.errors import InputError
+from recallscope.records.memory import Pair, State
 from recallscope.runtime import Runtime
+from recallscope.store.entries import Move
+from recallscope.store.snapshot import Snapshot
+from recallscope.store.store import Transaction
+
+_WHY_NOT = {
+    "pinned": "it is pinned",
+    "recent": "it is recent",
+    "unsummarised": "no sound summary stands above it yet",
+}
+
+
+def batch_size(snapshot: Snapshot) -> int:
+    """As many whole batches as bring the store within its limit, and at least one."""
+    settings = snapshot.settings
+    excess = snapshot.pairs.count - settings.max_pairs
+    return max(-(-excess // settings.prune_batch), 1) * settings.prune_batch
+
+
+def prune(runtime: Runtime, ids: Sequence[str]) -> int:
+    """Move these pairs to the trash, or none of them if one is protected."""
+    with runtime.store.transaction() as transaction:
+        snapshot = transaction.snapshot
+        protected = protection(snapshot)
+        live = []
+        for pair_id in dict.fromkeys(ids):
+            level, row = snapshot.locate(pair_id)
+            if level is not snapshot.pairs:
+                raise InputError("Only pairs are pruned; summaries stay.")
+            if why := next((_WHY_NOT[key] for key, mask in protected.items() if mask[row]), None):
+                raise InputError(f"The pair {level[row].text[:40]!r} cannot be pruned: {why}.")
+            if level.live[row]:
+                live.append(pair_id)
+        _to_trash(transaction, live)
+    return len(live)
 
 
 def prune_at_limit(runtime: Runtime) -> int:
     """Prune a batch if chat has taken the store over its size limit."""
-    return 0
+    snapshot = runtime.store.snapshot()
+    if snapshot.pairs.count <= snapshot.settings.max_pairs or awaits_consent(snapshot):
+        return 0
+    with runtime.store.transaction() as transaction:
+        snapshot, settings = transaction.snapshot, transaction.snapshot.settings
+        if snapshot.pairs.count <= settings.max_pairs:
+            return 0
+        plan = plan_prune(snapshot, settings, runtime.clock(), settings.prune_batch)
+        _to_trash(transaction, [candidate.pair.id for candidate in plan.candidates])
+    return len(plan.candidates)
+
+
+def awaits_consent(snapshot: Snapshot) -> bool:
+    """Whether an import took the store over its limit; then nothing goes until the user prunes."""
+    pairs = snapshot.pairs
+    beyond = pairs.rows()[snapshot.settings.max_pairs :]
+    return any(pairs[row].origin == "import" for row in beyond)
+
+
+def trash(snapshot: Snapshot) -> list[Pair]:
+    """The pairs that can be restored, in the order they were pruned."""
+    rows = snapshot.pairs.rows(State.PRUNED)
+    return snapshot.pairs.take(rows[np.argsort(snapshot.pairs.moved[rows], kind="stable")])
+
+
+def restore(runtime: Runtime, ids: Sequence[str] | None) -> int:
+    """Take these pairs, or all, out of the trash."""
+    with runtime.store.transaction() as transaction:
+        snapshot = transaction.snapshot
+        wanted = [pair.id for pair in trash(snapshot)] if ids is None else dict.fromkeys(ids)
+        for pair_id in wanted:
+            if (state := snapshot.state(pair_id)) not in (State.PRUNED, State.LIVE):
+                raise InputError(f"The memory {pair_id} is {state.name.lower()}, not in the trash.")
+        pruned = tuple(pair_id for pair_id in wanted if snapshot.state(pair_id) == State.PRUNED)
+        if pruned:
+            transaction.add(Move(pruned, State.LIVE))
+    return len(pruned)
+
+
+def _to_trash(transaction: Transaction, ids: Sequence[str]) -> None:
+    if not ids:
+        return
+    waiting = [*(pair.id for pair in trash(transaction.snapshot)), *ids]
+    transaction.add(Move(tuple(ids), State.PRUNED))
+    if (excess := len(waiting) - transaction.snapshot.settings.trash_size) > 0:
+        transaction.add(Move(tuple(waiting[:excess]), State.EXPIRED))

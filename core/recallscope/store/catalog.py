@@ -30,7 +30,7 @@ class Catalog:
     turns: list[tuple[int, TurnRecord]] = field(default_factory=list)
     pins: list[tuple[int, Pin]] = field(default_factory=list)
     settings: list[tuple[int, SettingsChange]] = field(default_factory=list)
-    erasures: list[Erasure] = field(default_factory=list)
+    erasures: list[tuple[int, Erasure]] = field(default_factory=list)
     # By kind, then id: each version with its position; None where it was dropped.
     notes: dict[str, dict[str, list[tuple[int, Any]]]] = field(default_factory=dict)
 
@@ -54,7 +54,7 @@ class Catalog:
             case SettingsChange():
                 self.settings.append((position, entry))
             case Erasure():
-                self.erasures.append(entry)
+                self.erasures.append((position, entry))
             case TurnRecord():
                 self.turns.append((position, entry))
             case Drop():

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
+from recallscope.errors import StoreError
 from recallscope.records.memory import Conversation, Item, Pair, State, Summary, SummaryFailure
 from recallscope.records.messages import PluginState
 from recallscope.records.recall import Check
@@ -30,6 +31,8 @@ class Header:
     dimension: int
     # Traces before this position hold query vectors of another embedder.
     reembedded_at: int = 0
+    # The position of the latest forget.
+    erased_at: int = 0
 
 
 @dataclass(frozen=True)
@@ -133,6 +136,18 @@ def decode(row: Row, dimension: int = 1) -> Entry:
         return Put(item, row.vectors.reshape(-1, dimension))
     entry: Entry = _adapter(_OTHERS[row.kind]).validate_json(row.body)
     return entry
+
+
+def read_header(row: Row, subject: str) -> Header:
+    """The header in a log's first row. Its format is checked before anything else is trusted."""
+    version = json.loads(row.body)["format"]
+    if version > FORMAT_VERSION:
+        raise StoreError(
+            f"{subject} has format {version}, and this Recallscope reads up to format "
+            f"{FORMAT_VERSION}; upgrade Recallscope to open it."
+        )
+    header: Header = _adapter(Header).validate_json(row.body)
+    return header
 
 
 def to_json(record: object) -> str:

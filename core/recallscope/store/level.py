@@ -23,6 +23,7 @@ class Level(Generic[ItemT]):
 
     def __init__(self, shelf: Shelf[ItemT], position: int) -> None:
         self._shelf: Shelf[ItemT] = shelf
+        self._position = position
         size = self.size = int(np.searchsorted(shelf.came.values, position, side="right"))
         self.came: NDArray[np.int64] = shelf.came.values[:size]
         # The row of the item's first version: its place in the order of arrival.
@@ -68,6 +69,15 @@ class Level(Generic[ItemT]):
         rewritten = np.flatnonzero(self.first != current)
         np.maximum.at(current, self.first[rewritten], rewritten)
         return current
+
+    @cached_property
+    def moved(self) -> NDArray[np.int64]:
+        """The position of each row's latest change of state; 0 if it had none."""
+        moved = np.zeros(self.size, np.int64)
+        for moved_at, row, _ in self._shelf.moves:
+            if moved_at <= self._position:
+                moved[row] = moved_at
+        return moved
 
     def row(self, item_id: str) -> int | None:
         """The row of an item's version at this position, whatever its state."""

@@ -1,7 +1,7 @@
 """The log as a LanceDB table.
 
 One `add` is atomic and nothing spans tables, so the whole store is one table. To erase text, the
-log is copied without it into the next generation, `log_2` after `log_1`, and the old one is dropped.
+log is copied without it into the next generation (`log_2` after `log_1`), and the old one dropped.
 """
 
 import re
@@ -11,10 +11,10 @@ from datetime import timedelta
 from itertools import islice, pairwise
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 from lancedb.expr import col, lit
 
+from recallscope.store.arrow import SCHEMA, from_batch, to_batch
 from recallscope.store.entries import Row
 
 # What LanceDB and Arrow raise for storage that is full, read-only, damaged or gone.
@@ -28,15 +28,6 @@ _PAGE_ROWS = 4096
 # Compaction copies the last fragment each time, so a small one keeps it cheap.
 _FRAGMENT_ROWS = 1024
 _NEVER = timedelta(days=36_500)
-_SCHEMA = pa.schema(
-    [
-        ("position", pa.int64()),
-        ("kind", pa.string()),
-        ("id", pa.string()),
-        ("body", pa.large_string()),
-        ("vectors", pa.list_(pa.float32())),  # the chunks' vectors, end to end
-    ]
-)
 
 
 def generations(database: Any) -> list[int]:
@@ -66,14 +57,14 @@ class Log:
             remaining = iter(rows)
             try:
                 while page := list(islice(remaining, _FRAGMENT_ROWS)):
-                    yield _batch(page)
+                    yield to_batch(page)
             except BaseException as error:
                 failures.append(error)
                 raise
 
         try:
-            reader = pa.RecordBatchReader.from_batches(_SCHEMA, batches())
-            database.create_table(f"log_{generation}", reader, schema=_SCHEMA)
+            reader = pa.RecordBatchReader.from_batches(SCHEMA, batches())
+            database.create_table(f"log_{generation}", reader, schema=SCHEMA)
         except STORAGE_ERRORS:
             # An error in `rows` comes back from Rust as a string; raise the original.
             if failures:
@@ -88,7 +79,7 @@ class Log:
 
     def append(self, rows: Sequence[Row]) -> int:
         """Add rows atomically, and return the new version."""
-        return int(self._table.add(pa.Table.from_batches([_batch(rows)])).version)
+        return int(self._table.add(pa.Table.from_batches([to_batch(rows)])).version)
 
     def first(self) -> Row:
         """The header row."""
@@ -140,18 +131,5 @@ class Log:
 
     def _read(self, wanted: Any) -> list[Row]:
         found = self._table.search().where(wanted).limit(None).to_arrow()
-        rows = []
-        for batch in found.to_batches():
-            ends = batch["vectors"].offsets.to_pylist()
-            values = batch["vectors"].values.to_numpy(zero_copy_only=False)
-            vectors = (values[start:end] for start, end in pairwise(ends))
-            columns = [batch[name].to_pylist() for name in ("position", "kind", "id", "body")]
-            rows += map(Row, *columns, vectors)
+        rows = [row for batch in found.to_batches() for row in from_batch(batch)]
         return sorted(rows, key=lambda row: row.position)
-
-
-def _batch(rows: Sequence[Row]) -> pa.RecordBatch:
-    ends = np.cumsum([0, *(row.vectors.size for row in rows)], dtype=np.int32)
-    values = np.concatenate([row.vectors.ravel() for row in rows], dtype=np.float32)
-    columns = [pa.array([row[index] for row in rows], _SCHEMA[index].type) for index in range(4)]
-    return pa.record_batch([*columns, pa.ListArray.from_arrays(ends, values)], schema=_SCHEMA)

@@ -1,6 +1,5 @@
 """Keeps the catalog level with the log, whoever writes to it."""
 
-import json
 import time
 from collections.abc import Callable, Sequence
 from threading import RLock
@@ -9,7 +8,7 @@ from typing import Any, TypeVar
 from recallscope.errors import NotFoundError, StoreError
 from recallscope.records.trace import Trace
 from recallscope.store.catalog import Catalog
-from recallscope.store.entries import FORMAT_VERSION, Entry, Header, Row, decode
+from recallscope.store.entries import Entry, Row, decode, read_header
 from recallscope.store.location import Location
 from recallscope.store.log import STORAGE_ERRORS, Log, generations
 from recallscope.store.snapshot import Snapshot
@@ -88,22 +87,11 @@ class Reader:
             if len(found) == 1:
                 raise
             log = Log(self._database, found[1])  # the newest is still being written
-        header = self._header(log.first())
+        header = read_header(log.first(), f"The store at {self._location.uri}")
         known = self._generations is not None and self.log.generation == log.generation
         if not known or header != self.catalog.header:
             self.catalog, self._latest, self._version = Catalog(header), None, -1
         self.log, self._generations = log, found
-
-    def _header(self, row: Row) -> Header:
-        version = json.loads(row.body)["format"]
-        if version > FORMAT_VERSION:
-            raise StoreError(
-                f"The store at {self._location.uri} has format {version}, and this Recallscope "
-                f"reads up to format {FORMAT_VERSION}; upgrade Recallscope to open it."
-            )
-        header = decode(row)
-        assert isinstance(header, Header)
-        return header
 
     def _patiently(self, read: Callable[[], T]) -> T:
         pauses = list(_RETRY_PAUSES)

@@ -14,7 +14,7 @@ from recallscope.records.memory import KINDS, Item, Kind, Pair, State, Summary
 from recallscope.records.trace import TurnRecord
 from recallscope.settings import Settings
 from recallscope.store.catalog import Catalog
-from recallscope.store.entries import KIND_OF, Note, SettingsChange
+from recallscope.store.entries import KIND_OF, Erasure, Note, SettingsChange
 from recallscope.store.level import Level
 
 T = TypeVar("T")
@@ -108,6 +108,11 @@ class Snapshot:
                 stack.append(change.settings)
         return stack
 
+    @property
+    def erasures(self) -> list[tuple[int, Erasure]]:
+        """The forgets that have begun and not finished, with their positions."""
+        return [entry for entry in self._catalog.erasures if entry[0] <= self.position]
+
     @cached_property
     def pinned(self) -> frozenset[str]:
         """Ids of the pairs that are never pruned."""
@@ -121,7 +126,20 @@ class Snapshot:
         """Every chat turn, oldest first, but for regenerated and forgotten ones."""
         gone = self.pairs.in_state(State.REPLACED, State.FORGOTTEN)
         gone_ids = {pair.id for pair in self.pairs.take(np.flatnonzero(gone))}
-        return [turn for turn in self._until_now(self._catalog.turns) if turn.id not in gone_ids]
+        return [turn for turn in self.every_turn if turn.id not in gone_ids]
+
+    @property
+    def every_turn(self) -> list[TurnRecord]:
+        """Every turn, regenerated and forgotten ones too."""
+        return self._until_now(self._catalog.turns)
+
+    @property
+    def every_note(self) -> list[Note]:
+        """Every version of every note, dropped ones too."""
+        histories = [
+            h for by_id in list(self._catalog.notes.values()) for h in list(by_id.values())
+        ]
+        return [note for history in histories for note in self._until_now(history) if note]
 
     @property
     def last_turn(self) -> TurnRecord | None:

@@ -1,13 +1,14 @@
 """Opening a store, reading snapshots and committing to it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from recallscope.errors import EmbedderMismatchError, NotFoundError, StoreError
 from recallscope.records.trace import Trace
+from recallscope.records.messages import PluginState
 from recallscope.store.entries import Entry, Header, Put, decode, encode
 from recallscope.store.lease import Lease
 from recallscope.store.location import Location
@@ -87,6 +88,7 @@ class Store:
             if not transaction.entries:
                 return
             self._check_vectors(transaction)
+            _drop_erased_quotes(transaction)
             placed = list(enumerate(transaction.entries, transaction.snapshot.position + 1))
             # A closing trace would be skipped on loading, and its position used twice.
             assert not isinstance(transaction.entries[-1], Trace)
@@ -103,7 +105,7 @@ class Store:
             transaction.add(*entries)
 
     def entries(self) -> Iterator[Placed]:
-        """The whole log from disk, header and traces included. Use inside `frozen`."""
+        """The whole log from disk, header and traces included. Use inside `still` or `frozen`."""
         dimension = self.snapshot().header.dimension
         with self._storage("read"):
             for row in self._reader.log.after(-1, traces=True):
@@ -114,6 +116,14 @@ class Store:
         """Keep all writers and upkeep out."""
         with self.locks.hold("upkeep"), self._writing():
             yield self.snapshot()
+
+    @contextmanager
+    def still(self) -> Iterator[None]:
+        """Keep files from being deleted under a long read. Turns may go on."""
+        with ExitStack() as stack:
+            with suppress(StoreError):  # in a read-only folder nothing moves
+                stack.enter_context(self.locks.hold("upkeep"))
+            yield
 
     def replace(self, entries: Iterable[Placed]) -> None:
         """Swap the log for `entries` atomically, and delete every old file. Use inside `frozen`."""
@@ -153,6 +163,15 @@ class Store:
         finally:
             lock.release()
         return True
+
+    def drop_leftovers(self) -> None:
+        """Delete the log that a crash left beside this one; it may hold forgotten text."""
+        with self._storage("read"):
+            several = len(generations(self._database)) > 1
+        # Whoever is writing a new log at this moment holds the lock, and cleans up.
+        if several and (lock := self.locks.take("write")):
+            lock.release()
+            self.commit()
 
     def close(self) -> None:
         """Give up a remote store's lease."""
@@ -224,3 +243,12 @@ class Store:
             yield
         except STORAGE_ERRORS as error:
             raise self.location.failure(verb, error) from error
+
+
+def _drop_erased_quotes(transaction: Transaction) -> None:
+    """A turn that began before a forget may quote the forgotten text, so it keeps no trace."""
+    snapshot = transaction.snapshot
+    erased_at = max([snapshot.header.erased_at, *(position for position, _ in snapshot.erasures)])
+    entries = transaction.entries
+    if any(isinstance(entry, Trace) and entry.search.position < erased_at for entry in entries):
+        entries[:] = [entry for entry in entries if not isinstance(entry, Trace | PluginState)]

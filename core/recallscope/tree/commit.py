@@ -8,7 +8,7 @@ from recallscope.runtime import Runtime
 from recallscope.store.entries import Drop, Move
 from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.tree.lineage import withhold_above
-from recallscope.tree.windows import Window, has_parent
+from recallscope.tree.windows import Window, parents
 
 
 def save(runtime: Runtime, written: Sequence[tuple[Window, Summary]]) -> int:
@@ -51,12 +51,20 @@ def save_failure(runtime: Runtime, window: Window, reason: str, model: str) -> N
             transaction.add(failure)
 
 
+def reset_attempts(runtime: Runtime) -> None:
+    """Give every failed window its attempts back."""
+    with runtime.store.transaction() as transaction:
+        failures = transaction.snapshot.notes(SummaryFailure).values()
+        transaction.add(*(replace(failure, attempts=0) for failure in failures))
+
+
 def retire(runtime: Runtime, window: Window) -> None:
     """Take out a withheld summary that has no source left to be rebuilt from."""
     assert window.rebuilds is not None
     with runtime.store.transaction() as transaction:
         if _still_wanted(transaction.snapshot, window):
-            transaction.add(Move((window.rebuilds.id,), State.FORGOTTEN))
+            state = State.REPLACED if window.rebuilds.text else State.FORGOTTEN
+            transaction.add(Move((window.rebuilds.id,), state))
 
 
 def _still_wanted(snapshot: Snapshot, window: Window) -> bool:
@@ -71,5 +79,5 @@ def _still_wanted(snapshot: Snapshot, window: Window) -> bool:
         return snapshot.state(old.id) in KEPT and int(level.came[row]) <= window.position
     if window.failure:
         return snapshot.note(SummaryFailure, window.failure.id) is not None
-    taken = has_parent(snapshot, window.kind)
+    taken = parents(snapshot, window.kind)
     return not any(taken[snapshot.locate(item.id)[1]] for item in window.fresh)

@@ -26,11 +26,10 @@ def withhold_above(snapshot: Snapshot, ids: Iterable[str]) -> list[Entry]:
     return [Move(above, State.WITHHELD)] if above else []
 
 
-def covered(below: Level[Any], above: Level[Summary], *states: State) -> NDArray[np.bool_]:
-    """A mask of the rows of `below` that lie under a summary in one of `states`."""
-    firsts = np.zeros(below.size, np.bool_)
-    firsts[above.link_sources[above.in_state(*states)[above.link_rows]]] = True
-    return firsts[below.first]
+def count_parents(below: Level[Any], above: Level[Summary], *states: State) -> NDArray[np.intp]:
+    """For each row of `below`, how many summaries in one of `states` stand above it."""
+    sources = above.link_sources[above.in_state(*states)[above.link_rows]]
+    return np.bincount(sources, minlength=below.size)[below.first]
 
 
 def _above(below: Level[Any], above: Level[Summary], ids: list[str]) -> list[Summary]:

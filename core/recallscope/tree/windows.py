@@ -13,7 +13,7 @@ from recallscope.records.memory import Conversation, Item, State, Summary, Summa
 from recallscope.settings import Settings
 from recallscope.store.level import Level
 from recallscope.store.snapshot import KEPT, Snapshot
-from recallscope.tree.lineage import covered
+from recallscope.tree.lineage import count_parents
 
 Tier = Literal["summary", "megasummary"]
 TIERS: tuple[Tier, ...] = ("summary", "megasummary")
@@ -42,9 +42,9 @@ def cut(
     tokens: Sequence[int], done: int, settings: Settings, *, ended: bool
 ) -> Iterator[tuple[int, int, int, bool]]:
     """(start, first new, end, closed) of each window over items whose first `done` are covered."""
-    limit = settings.window_tokens
+    limit, shareable = settings.window_tokens, 0
     while done < len(tokens):
-        start = max(done - settings.window_overlap, 0)
+        start = max(done - settings.window_overlap, shareable)
         while sum(tokens[start:done]) > limit // 2:  # leave room for something new
             start += 1
         end, total = done + 1, sum(tokens[start : done + 1])
@@ -53,7 +53,7 @@ def cut(
             end += 1
         full = end - start == settings.window_size or total >= limit or end < len(tokens)
         yield start, done, end, full or ended
-        done = end
+        shareable, done = done, end
 
 
 def due(snapshot: Snapshot, kind: Tier) -> list[Window]:
@@ -84,10 +84,10 @@ def window_of(snapshot: Snapshot, summary: Summary) -> Window:
     return Window(kind=summary.kind, sources=sources, rebuilds=summary, position=snapshot.position)
 
 
-def has_parent(snapshot: Snapshot, kind: Tier) -> NDArray[np.bool_]:
-    """A mask over the level below `kind`: the rows that a summary already stands above."""
+def parents(snapshot: Snapshot, kind: Tier) -> NDArray[np.intp]:
+    """For each row of the level below `kind`, how many summaries stand above it."""
     below, above = _below(snapshot, kind), snapshot.level(kind)
-    return snapshot.cached(("has_parent", kind), lambda: covered(below, above, *KEPT))
+    return snapshot.cached(("parents", kind), lambda: count_parents(below, above, *KEPT))
 
 
 def _below(snapshot: Snapshot, kind: Tier) -> Level[Any]:
@@ -103,11 +103,12 @@ def _windows(snapshot: Snapshot, kind: Tier) -> Iterator[Window]:
     for summary in snapshot.level(kind).items(State.WITHHELD):
         yield window_of(snapshot, summary)
     usable = below.in_state(State.LIVE, State.WITHHELD)
-    waiting = usable & ~has_parent(snapshot, kind)
+    claims = parents(snapshot, kind).copy()
     for failure in snapshot.notes(SummaryFailure).values():
         if below.row(failure.id) is not None and (sources := _present(snapshot, failure.sources)):
-            waiting[[below.row(item.id) for item in sources]] = False
+            claims[[below.row(item.id) for item in sources]] += 1
             yield Window(kind=kind, sources=sources, failure=failure)
+    waiting = usable & (claims == 0)
     if not waiting.any():
         return
     # Pairs are gathered by conversation, and summaries across conversations.
@@ -117,22 +118,22 @@ def _windows(snapshot: Snapshot, kind: Tier) -> Iterator[Window]:
     order = np.lexsort((below.first[rows], threads))
     for thread in np.split(rows[order], np.flatnonzero(np.diff(threads[order])) + 1):
         skip = max(int(waiting[thread].argmax()) - snapshot.settings.window_overlap, 0)
-        yield from _thread_windows(
-            snapshot, kind, below.take(thread[skip:]), waiting[thread[skip:]]
-        )
+        yield from _thread_windows(snapshot, kind, below.take(thread[skip:]), claims[thread[skip:]])
 
 
 def _thread_windows(
-    snapshot: Snapshot, kind: Tier, items: list[Item], waiting: NDArray[np.bool_]
+    snapshot: Snapshot, kind: Tier, items: list[Item], claims: NDArray[np.intp]
 ) -> Iterator[Window]:
     settings = snapshot.settings
     left = kind == "summary" and _is_left(snapshot, items[-1])
     at = 0
-    for waits, run in groupby(waiting.tolist()):
+    for waits, run in groupby((claims == 0).tolist()):
         first, at = at, at + len(list(run))
         if not waits:
             continue
-        before = min(first, settings.window_overlap)
+        before = 0  # how many can be shared: nothing gets a third parent
+        while before < min(first, settings.window_overlap) and claims[first - before - 1] == 1:
+            before += 1
         stretch = items[first - before : at]
         # One character is at least a twentieth of a token, so the rest cannot matter.
         tokens = [count_tokens(item.text[: settings.window_tokens * 20]) for item in stretch]

@@ -1,0 +1,106 @@
+"""Editing, adding and pinning memories by hand."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from recallscope.errors import InputError
+from recallscope.records.memory import (
+    MAX_MESSAGE_CHARACTERS,
+    Conversation,
+    Item,
+    Pair,
+    State,
+    clean_text,
+    new_id,
+)
+from recallscope.records.messages import PluginState
+from recallscope.runtime import Runtime
+from recallscope.store.entries import Drop, Move, Pin
+from recallscope.store.snapshot import KEPT, Snapshot
+from recallscope.tree.lineage import withhold_above
+
+FACTS = Conversation(id="facts", title="Facts added by hand")
+
+
+def edit(runtime: Runtime, item_id: str, changes: dict[str, str]) -> Item:
+    """Store a new version, and withhold all that was derived from the old one."""
+    old = _editable(runtime.store.snapshot(), item_id)
+    new = _changed(old, {name: _checked(text) for name, text in changes.items()})
+    if new == old:
+        return old
+    (put,) = runtime.embed([new])
+    with runtime.store.transaction() as transaction:
+        snapshot = transaction.snapshot
+        if _editable(snapshot, item_id) != old:
+            raise InputError("That memory was changed elsewhere just now; look at it again.")
+        transaction.add(put, *withhold_above(snapshot, [item_id]))
+        if snapshot.state(item_id) == State.WITHHELD:  # or a rebuild would overwrite the edit
+            level, row = snapshot.locate(item_id)
+            transaction.add(Move((item_id,), level.state_before_withheld(row)))
+        if isinstance(new, Pair):
+            states = snapshot.notes(PluginState).values()
+            transaction.add(*(Drop.of(s) for s in states if s.conversation == new.conversation))
+    return new
+
+
+def add_fact(runtime: Runtime, text: str, *, pinned: bool) -> Pair:
+    """Store a statement as a pair with no reply."""
+    if not text.strip():
+        raise InputError("The fact is empty.")
+    pair = Pair(
+        id=new_id(),
+        conversation=FACTS.id,
+        input=_checked(text),
+        reply="",
+        time=runtime.clock(),
+        origin="manual",
+    )
+    (put,) = runtime.embed([pair])
+    with runtime.store.transaction() as transaction:
+        transaction.add(put, *([Pin((pair.id,), True)] if pinned else []))
+        if transaction.snapshot.note(Conversation, FACTS.id) is None:
+            transaction.add(FACTS)
+    return pair
+
+
+def pin(runtime: Runtime, ids: Sequence[str], *, pinned: bool) -> None:
+    """Protect pairs from pruning, or lift that. Pinning takes a pair out of the trash."""
+    with runtime.store.transaction() as transaction:
+        snapshot = transaction.snapshot
+        if not all(isinstance(_editable(snapshot, item_id), Pair) for item_id in ids):
+            raise InputError("Only pairs are pinned; summaries are never pruned.")
+        if changing := tuple(i for i in ids if (i in snapshot.pinned) != pinned):
+            transaction.add(Pin(changing, pinned))
+        if pinned and (pruned := tuple(i for i in ids if snapshot.state(i) == State.PRUNED)):
+            transaction.add(Move(pruned, State.LIVE))
+
+
+def _editable(snapshot: Snapshot, item_id: str) -> Item:
+    state = snapshot.state(item_id)
+    if state not in KEPT:
+        raise InputError(f"That memory is {state.name.lower()}, so it cannot be changed.")
+    return snapshot.get(item_id)
+
+
+def _changed(old: Item, changes: dict[str, str]) -> Item:
+    allowed = {"input", "reply"} if isinstance(old, Pair) else {"text"}
+    if not changes or not allowed.issuperset(changes):
+        raise InputError(f"To edit a {old.kind}, give its {' or its '.join(sorted(allowed))}.")
+    new: Item = old
+    if isinstance(old, Pair):
+        new = replace(
+            old, input=changes.get("input", old.input), reply=changes.get("reply", old.reply)
+        )
+    elif changes["text"] != old.text:
+        new = replace(old, text=changes["text"], method="manual", model="", prompt="", fallback="")
+    if not new.text.strip():
+        raise InputError("An edit cannot leave a memory empty; forget it instead.")
+    return new
+
+
+def _checked(text: str) -> str:
+    if len(text) > MAX_MESSAGE_CHARACTERS:
+        raise InputError(
+            f"A text may have {MAX_MESSAGE_CHARACTERS:,} characters, not {len(text):,}."
+        )
+    return clean_text(text)

@@ -1,0 +1,195 @@
+"""Which pairs would be pruned, in what order, and why."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recallscope.curation.loss import details, use
+from recallscope.records.memory import Pair, State, Summary, SummaryFailure, instant
+from recallscope.records.recall import Check
+from recallscope.settings import Settings
+from recallscope.store.level import Rows
+from recallscope.store.snapshot import Snapshot
+from recallscope.tree.lineage import count_parents
+from recallscope.tree.terms import content_words, key_terms, lacks
+
+_USE_WEIGHT = 0.3
+_SHORTLIST = 3  # times the number wanted; only these get the costly comparisons
+_ALIKE = 0.8  # share of two pairs' words that both have
+_NEIGHBOURS = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class PruneCandidate:
+    """A pair that may go, with the evidence."""
+
+    pair: Pair
+    retrievals: int
+    chances: int  # turns since it was stored
+    age_days: int | None
+    duplicates: tuple[str, ...]  # ids of live pairs that say nearly the same
+    summary: Summary  # the one that will outlive it
+    missing: tuple[str, ...]  # its names, numbers and dates that no summary above it has
+    loss: float  # the loss-aware policy takes the lowest first
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class PrunePlan:
+    """A preview of pruning."""
+
+    candidates: tuple[PruneCandidate, ...]
+    policy: str
+    pairs: int  # live, before pruning
+    limit: int
+    protected: dict[str, int]  # pairs that cannot go: pinned, recent, unsummarised
+    bytes: int  # of text and vectors, which come back once the pairs leave the trash
+    expiring: int  # pairs that would no longer fit in the trash, and be gone for good
+    broken_checks: tuple[Check, ...] = ()
+
+
+def protection(snapshot: Snapshot) -> dict[str, NDArray[np.bool_]]:
+    """For each reason, a mask of the live pairs that it keeps from pruning."""
+    pairs = snapshot.pairs
+    pinned = _mask(snapshot, snapshot.pinned)
+    order = pairs.rows()
+    newest = order[max(len(order) - snapshot.settings.keep_recent, 0) :]
+    recent = np.zeros(pairs.size, np.bool_)
+    if len(newest):
+        # A pair that was just restored is as good as new.
+        recent = pairs.moved > pairs.came[pairs.first[newest[0]]]
+        recent[newest] = True
+    failed = {i for failure in snapshot.notes(SummaryFailure).values() for i in failure.sources}
+    unsummarised = count_parents(pairs, snapshot.summaries, State.LIVE) == 0
+    unsummarised |= count_parents(pairs, snapshot.summaries, State.WITHHELD) > 0
+    unsummarised |= _mask(snapshot, frozenset(failed))
+    masks = {"pinned": pinned, "recent": recent & ~pinned}
+    masks["unsummarised"] = unsummarised & ~recent & ~pinned
+    return {reason: mask & pairs.live for reason, mask in masks.items()}
+
+
+def plan_prune(snapshot: Snapshot, settings: Settings, now: datetime, count: int) -> PrunePlan:
+    """The first `count` pairs that the policy would prune."""
+    pairs = snapshot.pairs
+    protected = protection(snapshot)
+    retrievals, chances = _usage(snapshot)
+    rows = pairs.rows()
+    rows = rows[~np.any(list(protected.values()), axis=0)[rows]]
+    loss = details(pairs) + _USE_WEIGHT * np.log(use(retrievals, chances))
+    if settings.prune_policy == "least_retrieved":
+        rows = rows[np.argsort(retrievals[rows], kind="stable")[:count]]
+    else:
+        rows = rows[np.argsort(loss[rows], kind="stable")[: count * _SHORTLIST]]
+    twins = _duplicates(snapshot, rows)
+    # Of near-duplicates the newest keeps its value, and the others lose nothing that it has.
+    spare = [
+        row for row in twins if any(pairs.first[twin] > pairs.first[row] for twin in twins[row])
+    ]
+    loss[spare] -= details(pairs)[spare]
+    if settings.prune_policy == "loss_aware":
+        rows = rows[np.argsort(loss[rows], kind="stable")[:count]]
+    candidates = tuple(
+        _candidate(
+            snapshot, now, row, twins[row], int(retrievals[row]), int(chances[row]), loss[row]
+        )
+        for row in rows.tolist()
+    )
+    in_trash = int(np.count_nonzero(pairs.in_state(State.PRUNED)))
+    return PrunePlan(
+        candidates=candidates,
+        policy=settings.prune_policy,
+        pairs=pairs.count,
+        limit=settings.max_pairs,
+        protected={reason: int(mask.sum()) for reason, mask in protected.items()},
+        bytes=sum(len(pairs[row].text.encode()) + pairs.chunks(row).nbytes for row in rows),
+        expiring=max(in_trash + len(rows) - settings.trash_size, 0) if len(rows) else 0,
+    )
+
+
+def _mask(snapshot: Snapshot, ids: frozenset[str]) -> NDArray[np.bool_]:
+    mask = np.zeros(snapshot.pairs.size, np.bool_)
+    mask[[row for item_id in ids if (row := snapshot.pairs.row(item_id)) is not None]] = True
+    return mask
+
+
+def _usage(snapshot: Snapshot) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    pairs = snapshot.pairs
+    retrievals = np.zeros(pairs.size, np.int64)
+    for item_id, count in snapshot.retrievals.items():
+        if (row := pairs.row(item_id)) is not None:
+            retrievals[row] = count
+    searches = np.sort(np.array([turn.position for turn in snapshot.turns], np.int64))
+    chances = len(searches) - np.searchsorted(searches, pairs.came[pairs.first])
+    return retrievals * pairs.live, chances.astype(np.int64) * pairs.live
+
+
+def _duplicates(snapshot: Snapshot, rows: Rows) -> dict[int, list[int]]:
+    """Vectors find the neighbours; words decide, so that the bar is the same for any embedder."""
+    pairs = snapshot.pairs
+    found: dict[int, list[int]] = {}
+    for start in range(0, len(rows), 64):
+        page = rows[start : start + 64]
+        scores = pairs.vectors[page] @ pairs.vectors.T
+        scores[:, ~pairs.live] = -2
+        for row, line in zip(page.tolist(), scores, strict=True):
+            line[row] = -2
+            # Reversed, so that among equals the newest are found.
+            near = []
+            for _ in range(min(_NEIGHBOURS, pairs.count - 1)):
+                near.append(pairs.size - 1 - int(line[::-1].argmax()))
+                line[near[-1]] = -2
+            found[row] = [other for other in near if _alike(pairs[row], pairs[other])]
+    return found
+
+
+def _alike(one: Pair, other: Pair) -> bool:
+    if one.text == other.text:
+        return True
+    mine, theirs = content_words(one.text), content_words(other.text)
+    same_words = bool(mine) and len(mine & theirs) >= _ALIKE * len(mine | theirs)
+    return same_words and not lacks(other.text, key_terms(one.text))
+
+
+def _candidate(
+    snapshot: Snapshot,
+    now: datetime,
+    row: int,
+    twins: list[int],
+    retrievals: int,
+    chances: int,
+    loss: float,
+) -> PruneCandidate:
+    pair = snapshot.pairs[row]
+    above = [s for s in snapshot.parents(pair.id) if snapshot.state(s.id) == State.LIVE]
+    terms = key_terms(pair.text)
+    missing = lacks(" ".join(summary.text for summary in above), terms)
+    reasons = [
+        f"Recalled in {retrievals:,} of {chances:,} turns"
+        if chances
+        else "No turn since it was stored"
+    ]
+    if twins:
+        reasons.append("another pair says nearly the same")
+    if missing:
+        reasons.append(
+            f"its summary lacks {len(missing)} of its {len(terms)} names, numbers and dates"
+        )
+    else:
+        reasons.append(
+            "its summary has its names, numbers and dates"
+            if terms
+            else "it has no name, number or date"
+        )
+    return PruneCandidate(
+        pair=pair,
+        retrievals=retrievals,
+        chances=chances,
+        age_days=max(int((instant(now) - instant(pair.time)) // 86_400), 0) if pair.time else None,
+        duplicates=tuple(snapshot.pairs[twin].id for twin in twins),
+        summary=min(above, key=lambda summary: len(lacks(summary.text, terms))),
+        missing=tuple(missing),
+        loss=round(float(loss), 3),
+        reason="; ".join(reasons) + ".",
+    )

@@ -1,0 +1,15 @@
+"""`recallscope backup`."""
+
+import click
+
+from recallscope_workbench.cli.common import open_memory, report, store_options
+
+
+@click.command()
+@click.argument("file")
+@store_options
+def command(file: str, store: str | None, as_json: bool) -> None:
+    """Write everything, traces and settings included, to FILE."""
+    with open_memory(store) as memory:
+        memory.backup(file)
+    report(as_json, {"file": file}, f"Backed up to {file}.")

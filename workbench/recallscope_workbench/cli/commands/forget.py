@@ -1,0 +1,91 @@
+"""`recallscope forget`."""
+
+import sys
+from textwrap import shorten
+from typing import TYPE_CHECKING
+
+import click
+
+from recallscope_workbench.cli.common import (
+    model_options,
+    open_memory,
+    plain,
+    progress_bar,
+    report,
+    store_options,
+)
+
+if TYPE_CHECKING:
+    from recallscope.curation.forget import ForgetPlan
+
+_SHOWN = 20
+
+
+@click.command()
+@click.argument("text", required=False)
+@click.option(
+    "--id", "ids", multiple=True, metavar="ID", help="A memory to forget. May be repeated."
+)
+@click.option("--conversation", metavar="ID", help="A whole conversation to forget.")
+@click.option("--echoes", is_flag=True, help="Also forget later replies that repeated it.")
+@click.option("--yes", is_flag=True, help="Do not ask. Without it, a preview comes first.")
+@model_options
+@store_options
+def command(
+    text: str | None,
+    ids: tuple[str, ...],
+    conversation: str | None,
+    echoes: bool,
+    yes: bool,
+    store: str | None,
+    as_json: bool,
+    **models: str | None,
+) -> None:
+    """Erase for good all that contains TEXT, whatever its case or spacing."""
+    with open_memory(store, **models) as memory:
+        if not yes:
+            plan = memory.forget_plan(text, ids=ids, conversation=conversation, echoes=echoes)
+            if not plan.empty:
+                click.echo(plain(_preview(plan)), err=True)
+                if not sys.stdin.isatty():
+                    raise click.ClickException("Nothing was forgotten; add --yes to erase this.")
+                click.confirm("Erase this for good?", abort=True, err=True)
+        with progress_bar() as progress:
+            plan = memory.forget(
+                text, ids=ids, conversation=conversation, echoes=echoes, progress=progress
+            )
+    erased = {pair.id for pair in plan.pairs}
+    left = [pair.id for pair in plan.echoes if pair.id not in erased]
+    value = {
+        "forgotten": len(plan.pairs),
+        "summaries": len(plan.summaries),
+        "traces": len(plan.traces),
+        "checks": len(plan.checks),
+        "echoes": left,
+    }
+    message = "Nothing in the store holds that." if plan.empty else f"Forgotten. {_counts(plan)}"
+    if left:
+        message += "\nLater replies that repeated it remain; to erase them too: recallscope forget "
+        message += " ".join(f"--id {pair_id}" for pair_id in left)
+    report(as_json, value, message)
+
+
+def _counts(plan: "ForgetPlan") -> str:
+    counts = {
+        "Pairs": len(plan.pairs),
+        "Earlier versions": plan.versions,
+        "Summaries to rebuild": len(plan.summaries),
+        "Traces": len(plan.traces),
+        "Checks": len(plan.checks),
+        "Titles and settings": plan.labels,
+    }
+    return " ".join(f"{name}: {count:,}." for name, count in counts.items() if count)
+
+
+def _preview(plan: "ForgetPlan") -> str:
+    lines = [f"  {shorten(pair.text[:300], 90, placeholder='…')}" for pair in plan.pairs[:_SHOWN]]
+    lines += (
+        f"  Repeated later: {shorten(pair.reply[:300], 74, placeholder='…')}"
+        for pair in plan.echoes[:_SHOWN]
+    )
+    return "\n".join([_counts(plan), *lines])

@@ -1,0 +1,32 @@
+"""`recallscope summarise`."""
+
+import click
+
+from recallscope.errors import ModelError
+from recallscope_workbench.cli.common import (
+    model_options,
+    open_memory,
+    progress_bar,
+    report,
+    store_options,
+)
+
+
+@click.command()
+@click.option("--extractive", is_flag=True, help="Copy key sentences; ask no model.")
+@click.option("--rewrite", is_flag=True, help="Also have the model rewrite extractive summaries.")
+@model_options
+@store_options
+def command(
+    extractive: bool, rewrite: bool, store: str | None, as_json: bool, **models: str | None
+) -> None:
+    """Write the summaries that are due, and retry those that failed."""
+    if extractive and rewrite:
+        raise click.UsageError("--rewrite asks the model, so it cannot go with --extractive.")
+    with open_memory(store, **models) as memory, progress_bar() as progress:
+        written = memory.summarise(extractive=extractive, retry=True, progress=progress)
+        written += memory.rewrite_summaries(progress=progress) if rewrite else 0
+        failures = memory.pending().failures
+    report(as_json, {"written": written, "failures": failures}, f"Summaries written: {written:,}.")
+    if failures:
+        raise ModelError(f"Windows still without a summary: {len(failures)}. {failures[0].reason}")
