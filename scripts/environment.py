@@ -1,0 +1,74 @@
+"""Makes `.venv` and installs the project into it. Needs only the standard library."""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+TORCH = "torch==2.13.0"
+# On Linux, the default build of torch brings several GB of CUDA, which is not needed here.
+CPU_BUILDS = "https://download.pytorch.org/whl/cpu"
+
+
+def prepare(extra: str = "") -> Path:
+    """Install what is missing or out of date, and return the environment's Python."""
+    if sys.version_info < (3, 11):  # noqa: UP036 - this runs on whatever Python the user has
+        sys.exit(f"Recallscope needs Python 3.11 or newer; this is {sys.version.split()[0]}.")
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
+    stamp = VENV / f"installed{extra and '-'}{extra}"
+    if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
+        return PYTHON
+    if not PYTHON.exists() or not _python("-m", "pip", "--version", quiet=True):
+        _say("Making .venv")
+        try:
+            venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+        except (OSError, SystemExit, subprocess.CalledProcessError) as error:
+            sys.exit(f"Cannot make {VENV} ({error}); on Debian or Ubuntu, install python3-venv.")
+    _install_torch()
+    _say("Installing Recallscope; the first time takes a few minutes")
+    if not _pip("--editable", f"{ROOT}[{extra}]" if extra else str(ROOT)):
+        sys.exit("The installation failed, as pip says above; run this again to resume.")
+    stamp.write_text(wanted)
+    (VENV / "installed").write_text(wanted)
+    return PYTHON
+
+
+def run(*arguments: str) -> None:
+    """Become the environment's Python, so that Ctrl+C and the exit status are its own."""
+    command = [str(PYTHON), *arguments]
+    if os.name != "nt":
+        os.execv(PYTHON, command)
+    try:
+        sys.exit(subprocess.call(command))
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _install_torch() -> None:
+    probe = "import importlib.util, sys; sys.exit(not importlib.util.find_spec('torch'))"
+    if _python("-c", probe):
+        return
+    _say("Installing the CPU build of torch")
+    briefly = ("--retries", "0", "--timeout", "10")
+    if sys.platform == "linux" and _pip(TORCH, "--index-url", CPU_BUILDS, *briefly, quiet=True):
+        return
+    if not _pip(TORCH):
+        _say(f"There is no {TORCH} for this machine, so pip will choose a release")
+
+
+def _pip(*arguments: str, quiet: bool = False) -> bool:
+    options = ("--quiet", "--disable-pip-version-check")
+    return _python("-m", "pip", "install", *options, *arguments, quiet=quiet)
+
+
+def _python(*arguments: str, quiet: bool = False) -> bool:
+    return subprocess.run([str(PYTHON), *arguments], capture_output=quiet).returncode == 0
+
+
+def _say(message: str) -> None:
+    print(f"{message}...", file=sys.stderr, flush=True)

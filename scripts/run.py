@@ -1,0 +1,8 @@
+"""Sets up `.venv` if need be and opens the workbench. Arguments go to `recallscope`."""
+
+import sys
+
+from environment import prepare, run
+
+prepare()
+run("-m", "recallscope_workbench", *sys.argv[1:])
