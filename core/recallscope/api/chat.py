@@ -1,7 +1,166 @@
-"""Chat turns."""
+"""Chat turns, conversations and the short-term plugin."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
 
 from recallscope.api.base import Base
+from recallscope.chat.conversations import current_conversation, find_conversation
+from recallscope.chat.question import Question
+from recallscope.chat.stopwatch import Stopwatch
+from recallscope.chat.stream import Stream
+from recallscope.context.history import recent_pairs
+from recallscope.context.plugin import make_plugin
+from recallscope.context.tools import Tool
+from recallscope.errors import InputError
+from recallscope.records.memory import Conversation, clean_text, new_id
+from recallscope.records.trace import Turn
+from recallscope.settings import Settings
+from recallscope.store.entries import SettingsChange
+from recallscope.turn import take_turn
+
+_MAX_NAME_CHARACTERS = 500
 
 
 class ChatMethods(Base):
-    """Chat turns."""
+    """Chat turns, conversations and the short-term plugin."""
+
+    def chat(
+        self,
+        text: str,
+        *,
+        conversation: str | None = None,
+        tools: Sequence[Callable[..., Any]] = (),
+        seed: int | None = None,
+        replace_last: bool = False,
+        **changes: Any,
+    ) -> Turn:
+        """Recall, reply and remember: one turn, with its `.reply` and `.trace`.
+
+        `conversation` is an id, which is new or known; by default the current one goes on.
+        `tools` are typed functions that the model may call. `seed` fixes recall's draw.
+        `replace_last` edits the conversation's last turn. `changes` of settings last one turn.
+        """
+        return self.stream(
+            text,
+            conversation=conversation,
+            tools=tools,
+            seed=seed,
+            replace_last=replace_last,
+            **changes,
+        ).turn
+
+    def stream(
+        self,
+        text: str,
+        *,
+        conversation: str | None = None,
+        tools: Sequence[Callable[..., Any]] = (),
+        seed: int | None = None,
+        replace_last: bool = False,
+        cancelled: Callable[[], bool] | None = None,
+        **changes: Any,
+    ) -> Stream:
+        """As `chat`, but iterate the result for the text as it comes; then read its `.turn`.
+
+        Once `cancelled()` is true, the model is stopped and `CancelledError` is raised.
+        """
+        if not isinstance(text, str):
+            raise InputError(f"A message must be text, not {type(text).__name__}.")
+        snapshot = self._runtime.store.snapshot()
+        conversation = self._conversation_id(conversation)
+        question = Question(
+            text=clean_text(text),
+            conversation=conversation,
+            settings=snapshot.settings.changed(**changes),
+            tools=tuple(Tool.of(function) for function in tools),
+            replaces=self._last_turn(conversation)[0] if replace_last else "",
+            cancelled=cancelled,
+        )
+        if seed is not None:
+            if not isinstance(seed, int) or seed < 0:
+                raise InputError(f"A seed must be a whole number from 0, not {seed!r:.40}.")
+            question = replace(question, seed=seed)
+        watch = Stopwatch()
+        return Stream(take_turn(self._runtime, question, watch), watch)
+
+    def regenerate(
+        self,
+        *,
+        conversation: str | None = None,
+        tools: Sequence[Callable[..., Any]] = (),
+        seed: int | None = None,
+        **changes: Any,
+    ) -> Turn:
+        """Answer the conversation's last message again. The new turn replaces the old one."""
+        conversation = self._conversation_id(conversation)
+        _, text = self._last_turn(conversation)
+        return self.chat(
+            text, conversation=conversation, tools=tools, seed=seed, replace_last=True, **changes
+        )
+
+    @property
+    def conversation(self) -> Conversation | None:
+        """The conversation that `chat` continues by default; None if it would start one."""
+        return current_conversation(self._runtime.store.snapshot())
+
+    def start_conversation(self, title: str = "") -> Conversation:
+        """Leave the current conversation for a new one. Its first message can give the title."""
+        started = Conversation(id=new_id(), title=_name(title, "title"))
+        with self._runtime.store.transaction() as transaction:
+            snapshot = transaction.snapshot
+            if current := current_conversation(snapshot):
+                if not (current.title or recent_pairs(snapshot, current.id, 1)):
+                    started = replace(started, id=current.id)
+                else:
+                    transaction.add(replace(current, left=True))
+            transaction.add(started)
+        return started
+
+    def leave_conversation(self, conversation: str) -> None:
+        """Close a conversation, so that its last few pairs are summarised. A turn reopens it."""
+        self._change_conversation(conversation, left=True)
+
+    def rename_conversation(self, conversation: str, title: str) -> None:
+        """Give a conversation another title."""
+        if not title.strip():
+            raise InputError("The title is empty.")
+        self._change_conversation(conversation, title=_name(title, "title"))
+
+    def use_plugin(self, name: str, /, **options: Any) -> Settings:
+        """Save the choice of short-term plugin, and any changes of its options."""
+        with self._runtime.store.transaction() as transaction:
+            old = transaction.snapshot.settings
+            plugin = make_plugin(name, {**old.plugin_options.get(name, {}), **options})
+            saved = {name: plugin.model_dump(mode="json", exclude_unset=True)}
+            merged = {key: value for key, value in (old.plugin_options | saved).items() if value}
+            settings = old.changed(plugin=name, plugin_options=merged)
+            if settings != old:
+                transaction.add(SettingsChange(settings, self._runtime.clock()))
+        return settings
+
+    def _conversation_id(self, conversation: str | None) -> str:
+        if conversation is None:
+            return current.id if (current := self.conversation) else new_id()
+        if not (isinstance(conversation, str) and conversation.strip()):
+            raise InputError(f"A conversation is named by its id, not by {conversation!r:.60}.")
+        _name(conversation, "conversation's id")
+        return clean_text(conversation)
+
+    def _last_turn(self, conversation: str) -> tuple[str, str]:
+        last = recent_pairs(self._runtime.store.snapshot(), conversation, 1)
+        if not last:
+            raise InputError("The conversation has no turn to replace.")
+        return last[0].id, last[0].input
+
+    def _change_conversation(self, id: str, **changes: Any) -> None:
+        with self._runtime.store.transaction() as transaction:
+            old = find_conversation(transaction.snapshot, id)
+            if (new := replace(old, **changes)) != old:
+                transaction.add(new)
+
+
+def _name(text: str, what: str) -> str:
+    if len(text) > _MAX_NAME_CHARACTERS:
+        raise InputError(f"A {what} may have {_MAX_NAME_CHARACTERS} characters, not {len(text):,}.")
+    return clean_text(text.strip())

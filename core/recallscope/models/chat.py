@@ -1,10 +1,16 @@
 """The one interface that every chat model has."""
 
 from collections.abc import Callable, Generator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Protocol, TypeVar
 
+from recallscope.errors import ModelError
+from recallscope.models.reasoning import ReasoningFilter
 from recallscope.records.messages import Message, ToolCall
+from recallscope.records.recall import Fallback
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,18 +23,29 @@ class ChatRequest:
     purpose: Literal["chat", "expansion", "summary"] = "chat"
     tools: Sequence[Mapping[str, Any]] = ()
     options: Mapping[str, Any] = field(default_factory=dict)  # Ollama's names: temperature, seed
+    format: str | Mapping[str, Any] | None = None  # "json", or a JSON schema for the answer
     # Polled while waiting; once true, the request is dropped and `CancelledError` is raised.
     cancelled: Callable[[], bool] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Completion:
-    """A finished answer, without its reasoning text."""
+    """A finished answer."""
 
     text: str
     finish: Literal["stop", "length"] = "stop"
     tool_calls: tuple[ToolCall, ...] = ()
     prompt_tokens: int | None = None  # as the server counted them
+    reply_tokens: int | None = None
+    fallbacks: tuple[Fallback, ...] = ()
+
+
+class PromptTooLongError(ModelError):
+    """The server refused a prompt that is longer than its context."""
+
+
+class ToolsUnsupportedError(ModelError):
+    """The model was offered tools and cannot call any."""
 
 
 class ChatModel(Protocol):
@@ -39,15 +56,37 @@ class ChatModel(Protocol):
         """What the screen and the trace call this model."""
 
     def stream(self, request: ChatRequest) -> Generator[str, None, Completion]:
-        """Yield the visible text as it comes and return the whole; raise `ModelError` if broken."""
+        """Yield the text as it comes and return the whole; raise `ModelError` if broken."""
+
+
+def answer(model: ChatModel, request: ChatRequest) -> Generator[str, None, Completion]:
+    """The model's stream and its completion, both without reasoning text."""
+    asked = next((m.content for m in reversed(request.messages) if m.role == "user"), "")
+    reasoning = ReasoningFilter(asked)
+    with closing(model.stream(request)) as stream:
+        while True:
+            try:
+                piece = next(stream)
+            except StopIteration as end:
+                completion: Completion = end.value
+                break
+            if visible := reasoning.feed(piece):
+                yield visible
+    if rest := reasoning.flush():
+        yield rest
+    return replace(completion, text=reasoning.strip(completion.text))
 
 
 def complete(model: ChatModel, request: ChatRequest) -> Completion:
-    """Wait for the whole answer."""
-    stream = model.stream(request)
+    """Wait for the whole answer, without its reasoning text."""
+    return drain(answer(model, request))
+
+
+def drain(stream: Generator[Any, None, T]) -> T:
+    """Run a generator to its end, for what it returns."""
     while True:
         try:
             next(stream)
         except StopIteration as end:
-            completion: Completion = end.value
-            return completion
+            result: T = end.value
+            return result

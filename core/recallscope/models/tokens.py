@@ -1,11 +1,74 @@
-"""Token estimates."""
+"""Token estimates. Ollama has no route that counts, so these err high.
+
+Tokenisers spend a token on each digit and most symbols, and up to one on each byte of a script
+they saw little of. Dividing the length by four would count those several times too low.
+"""
+
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from recallscope.records.messages import Message
+
+MESSAGE_OVERHEAD = 6  # a chat template's marks around each message
+GAP = " […] "
+_LONGEST_PIECE = 6
+_PIECE = re.compile(
+    r" ?[b-df-hj-np-tv-xz]{2}(?=[b-df-hj-np-tv-xz]{2})"  # no word: it splits into short tokens
+    r"| ?[A-Z]?[a-z]{1,4}| ?[A-Z]{1,2}| {1,4}(?![!-/:-@\[-`{-~])| ?[\x00-\x7f]"
+)
 
 
 def count_tokens(text: str) -> int:
-    """An estimate that errs high, since Ollama has no route that counts."""
-    return (len(text.encode("utf-8", "replace")) + 2) // 3
+    """An estimate that errs high."""
+    pieces = len(_PIECE.findall(text))
+    if text.isascii():
+        return pieces
+    other_bytes = len(text.encode("utf-8", "replace")) - len(text.encode("ascii", "ignore"))
+    return pieces + (other_bytes * 5 + 5) // 6
 
 
 def clip_tokens(text: str, tokens: int) -> str:
     """The longest start of `text` that fits in `tokens`."""
-    return text.encode("utf-8", "replace")[: max(tokens, 0) * 3].decode("utf-8", "ignore")
+    text = text[: max(tokens, 0) * _LONGEST_PIECE]
+    if count_tokens(text) <= tokens:
+        return text
+    size = bisect_right(range(1, len(text)), tokens, key=lambda end: count_tokens(text[:end]))
+    return text[:size]
+
+
+def clip_middle(text: str, tokens: int) -> str:
+    """`text` within `tokens`, keeping its start and its end around a visible gap."""
+    if len(text) <= tokens * _LONGEST_PIECE and count_tokens(text) <= tokens:
+        return text
+    room = tokens - count_tokens(GAP) - 2
+    if room < 2:
+        return clip_tokens(text, tokens)
+    start = clip_tokens(text, room - room // 2)
+    sizes = range(1, min(len(text) - len(start), room // 2 * _LONGEST_PIECE) + 1)
+    size = bisect_right(sizes, room // 2, key=lambda size: count_tokens(text[-size:]))
+    return start + GAP + text[len(text) - size :]
+
+
+def message_tokens(messages: Iterable[Message]) -> int:
+    """An estimate for messages as a chat template lays them out, tool calls included."""
+    total = 0
+    for message in messages:
+        total += MESSAGE_OVERHEAD + count_tokens(message.content)
+        total += 2 * MESSAGE_OVERHEAD * (message.role == "tool")
+        for call in message.tool_calls:
+            total += 3 * MESSAGE_OVERHEAD + _json_tokens([call.name, call.arguments])
+    return total
+
+
+def tool_tokens(tools: Iterable[Mapping[str, Any]]) -> int:
+    """An estimate for tool descriptions, with the words in which a template introduces them."""
+    total = sum(_json_tokens(tool) for tool in tools)
+    return total + 100 if total else 0
+
+
+def _json_tokens(value: object) -> int:
+    # Runs of JSON's own punctuation, such as `": {"`, are single tokens.
+    return count_tokens(re.sub(r'[{}\[\]":, ]{2,}', ", ", json.dumps(value, ensure_ascii=False)))

@@ -22,6 +22,18 @@ class Message:
     tool_calls: tuple[ToolCall, ...] = ()
     tool_call_id: str = ""
     tool_name: str = ""
+    # The turn it belongs to: a pair's id where that is stored. It is not sent to the model.
+    source: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LeftOut:
+    """Text that the token budget kept from the model. `id` names the memory, if it is one."""
+
+    section: str
+    tokens: int
+    reason: str
+    id: str = ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,6 +46,31 @@ class Prompt:
     recalled: tuple[str, ...] = ()  # ids of recalled memories that are in `messages`
     history: tuple[str, ...] = ()  # ids of pairs that are in `messages` as recent history
     cut: tuple[str, ...] = ()  # ids of selected memories that did not fit
+    left_out: tuple[LeftOut, ...] = ()  # all that was dropped or shortened, `cut` included
+    tools: tuple[dict[str, Any], ...] = ()  # as described to the model
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ToolUse:
+    """A tool call with its result. Calls that were made together share a `step`."""
+
+    step: int
+    call: ToolCall
+    result: str
+    failed: bool = False
+    memories: tuple[str, ...] = ()  # ids of the memories that the result quotes
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ShortTerm:
+    """What the short-term plugin was given, and what it had noted by the end of the turn."""
+
+    # Before the input, oldest first. An id stands for that pair's two messages.
+    history: tuple[str | Message, ...] = ()
+    # A client's tool round trips since the input.
+    steps: tuple[Message, ...] = ()
+    tools: tuple[dict[str, Any], ...] = ()
+    state: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,9 +1,10 @@
 """What a turn leaves behind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any, Literal
 
-from recallscope.records.messages import Prompt
+from recallscope.records.messages import Prompt, ShortTerm, ToolUse
 from recallscope.records.recall import Fallback, Search
 from recallscope.settings import Settings
 
@@ -21,9 +22,20 @@ class Trace:
     model: str
     embedder: str
     search: Search
-    prompt: Prompt
-    fallbacks: tuple[Fallback, ...] = ()
+    prompt: Prompt  # of the turn's first request
+    fallbacks: tuple[Fallback, ...] = ()  # of every stage, the search's included
     seconds: dict[str, float]  # by stage
+    short_term: ShortTerm = field(default_factory=ShortTerm)
+    tool_uses: tuple[ToolUse, ...] = ()
+    follow_ups: tuple[Prompt, ...] = ()  # the request after each round of tool calls
+    options: dict[str, Any] = field(default_factory=dict)  # sampling options sent to the model
+    finish: Literal["stop", "length"] = "stop"
+    server_tokens: int | None = None  # in `prompt`, as the server counted them
+    # Tokens at the start of `prompt` that the conversation's previous one had too; a server can
+    # reuse its work on those. None if there was no previous one.
+    unchanged_tokens: int | None = None
+    replaces: str = ""  # id of the turn that this one regenerated or edited
+    quoted: tuple[str, ...] = ()  # ids of all other memories whose text is in this trace
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,0 +1,1 @@
+"""The steps of a turn that `turn.py` calls, and the conversations that turns belong to."""

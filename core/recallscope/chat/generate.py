@@ -1,0 +1,143 @@
+"""Asks the model, runs the tools it calls, and asks again until it answers."""
+
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from recallscope.chat.prepare import Prepared
+from recallscope.chat.question import HandOver
+from recallscope.chat.stopwatch import Stopwatch
+from recallscope.context.history import round_trips
+from recallscope.context.prompt import Built, Draft, build
+from recallscope.context.request import asker, chat_request
+from recallscope.context.tools import run_tool
+from recallscope.errors import ModelError
+from recallscope.models.chat import (
+    ChatModel,
+    Completion,
+    PromptTooLongError,
+    ToolsUnsupportedError,
+    answer,
+)
+from recallscope.records.memory import new_id
+from recallscope.records.messages import Prompt, ToolCall, ToolUse
+from recallscope.records.recall import Fallback, Search
+
+_SMALLEST_BUDGET = 200
+
+
+@dataclass(kw_only=True)
+class Exchange:
+    """A turn's requests and answers, as they gather."""
+
+    draft: Draft
+    prompts: list[Prompt] = field(default_factory=list)
+    completions: list[Completion] = field(default_factory=list)
+    uses: list[ToolUse] = field(default_factory=list)
+    fallbacks: list[Fallback] = field(default_factory=list)
+
+    @property
+    def reply(self) -> str:
+        """All that the model said, around its tool calls too."""
+        return "\n\n".join(done.text for done in self.completions if done.text)
+
+
+def generate(
+    model: ChatModel, prepared: Prepared, search: Search, built: Built, watch: Stopwatch
+) -> Generator[str | ToolUse, None, Exchange | HandOver]:
+    """Yield the reply's text and each tool call as they come. `built` is the first prompt."""
+    question = prepared.question
+    exchange = Exchange(draft=prepared.draft)
+    ask = asker(model, question.settings, question.cancelled)
+
+    def rebuild(**changes: Any) -> Built:
+        exchange.draft = replace(exchange.draft, **changes)
+        with watch("prompt"):
+            return build(exchange.draft, search, ask)
+
+    limit = question.settings.tool_steps
+    for step in range(limit + 1):
+        with watch("generate"):
+            calls = yield from _request(model, prepared, exchange, built, rebuild)
+        if not calls or step == limit:
+            break
+        calls = tuple(replace(call, id=call.id or f"call_{new_id()}") for call in calls)
+        if question.client_tools:
+            return HandOver(text=exchange.reply, tool_calls=calls)
+        for call in calls:
+            with watch("tools"):
+                use = run_tool(prepared.tools, call, step=step, tokens=exchange.draft.budget // 2)
+            exchange.uses.append(use)
+            yield use
+        steps = (*question.steps, *round_trips(exchange.uses, question.id))
+        if step + 1 == limit:
+            reason = (
+                f"The model reached the limit of {limit} tool steps, and answered without more."
+            )
+            exchange.fallbacks.append(Fallback("tools", reason))
+        built = rebuild(steps=steps, tools=() if step + 1 == limit else exchange.draft.tools)
+    if not exchange.reply:
+        raise ModelError(_why_empty(model, exchange.completions[-1]))
+    return exchange
+
+
+def _request(
+    model: ChatModel,
+    prepared: Prepared,
+    exchange: Exchange,
+    built: Built,
+    rebuild: Callable[..., Built],
+) -> Generator[str, None, Sequence[ToolCall]]:
+    """One answer. A prompt that the server refuses is built again in a form that it takes."""
+    question = prepared.question
+    while True:
+        exchange.draft = replace(exchange.draft, state=built.state)
+        request = replace(
+            chat_request(question.settings, built.prompt, options=question.options),
+            format=question.format,
+            cancelled=question.cancelled,
+        )
+        try:
+            done = yield from _after(exchange.reply, answer(model, request))
+            break
+        except PromptTooLongError:
+            budget = sum(built.prompt.tokens.values()) * 2 // 3
+            if budget < _SMALLEST_BUDGET:
+                raise
+            changes: Mapping[str, Any] = {"budget": budget}
+            reason = f"The server found the prompt too long, so it was cut to {budget:,} tokens."
+            exchange.fallbacks.append(Fallback("prompt", reason))
+        except ToolsUnsupportedError:
+            if not exchange.draft.tools:
+                raise
+            changes = {"tools": ()}
+            reason = f"{model.name} cannot call tools, so it answered without them."
+            exchange.fallbacks.append(Fallback("tools", reason))
+        built = rebuild(**changes)
+    exchange.prompts.append(built.prompt)
+    exchange.completions.append(done)
+    exchange.fallbacks += [*built.fallbacks, *done.fallbacks]
+    return done.tool_calls
+
+
+def _after(said: str, stream: Generator[str, None, Completion]) -> Generator[str, None, Completion]:
+    """The stream, set off by a blank line from what was `said` before a tool call."""
+    gap = "\n\n" if said else ""
+    with closing(stream):
+        while True:
+            try:
+                piece = next(stream)
+            except StopIteration as end:
+                completion: Completion = end.value
+                return completion
+            yield gap + piece
+            gap = ""
+
+
+def _why_empty(model: ChatModel, last: Completion) -> str:
+    if last.tool_calls:
+        return f"{model.name} kept calling tools and gave no reply; raise the setting tool_steps."
+    if last.finish == "length":
+        return f"{model.name} ran out of tokens before it replied; raise the setting reply_tokens."
+    return f"{model.name} gave an empty reply; try again."

@@ -1,0 +1,57 @@
+"""What a turn needs from its conversation's earlier traces, without reading them each time."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from threading import Lock
+
+from recallscope.records.memory import Pair
+from recallscope.records.messages import Message, ToolUse
+from recallscope.records.trace import Trace
+from recallscope.store.snapshot import Snapshot
+from recallscope.store.store import Store
+
+# Older turns come without their tool calls, which would make every trace large.
+TURNS_WITH_TOOLS = 10
+_REMEMBERED = 128
+
+
+@dataclass(frozen=True)
+class Remains:
+    """The parts of a trace that later turns use; empty where the trace is gone."""
+
+    prompt: tuple[Message, ...] = ()
+    tool_uses: tuple[ToolUse, ...] = ()
+
+
+@dataclass
+class _Cache:
+    remains: OrderedDict[str, Remains] = field(default_factory=OrderedDict)
+    lock: Lock = field(default_factory=Lock)
+
+    def add(self, turn_id: str, trace: Trace | None) -> Remains:
+        remains = Remains(trace.prompt.messages, trace.tool_uses) if trace else Remains()
+        with self.lock:
+            self.remains[turn_id] = remains
+            if len(self.remains) > _REMEMBERED:
+                self.remains.popitem(last=False)
+        return remains
+
+
+def remains_of(store: Store, snapshot: Snapshot, pairs: Sequence[Pair]) -> dict[str, Remains]:
+    """By id, for the latest of `pairs` that came from a chat turn."""
+    cache = _cache(snapshot)
+    ids = [pair.id for pair in pairs[-TURNS_WITH_TOOLS:] if pair.origin in ("chat", "sample")]
+    found = {id: remains for id in ids if (remains := cache.remains.get(id))}
+    missing = [id for id in ids if id not in found]
+    traces = store.traces(missing) if missing else {}
+    return found | {id: cache.add(id, traces.get(id)) for id in missing}
+
+
+def remember(snapshot: Snapshot, trace: Trace) -> None:
+    """Save the next turn a read from disk."""
+    _cache(snapshot).add(trace.id, trace)
+
+
+def _cache(snapshot: Snapshot) -> _Cache:
+    return snapshot.pairs.index("remains of traces", _Cache)

@@ -1,0 +1,76 @@
+"""Gathers what a turn starts from: the conversation so far, the tools and the plugin's notes."""
+
+from dataclasses import dataclass
+
+from recallscope.chat.past import remains_of
+from recallscope.chat.question import Question
+from recallscope.context.budget import prompt_budget
+from recallscope.context.history import pair_messages, recent_pairs
+from recallscope.context.memory_tools import memory_tools
+from recallscope.context.prompt import Draft, in_prompt
+from recallscope.context.tools import Tool
+from recallscope.records.memory import Pair
+from recallscope.records.messages import Message, PluginState
+from recallscope.runtime import Runtime
+from recallscope.tree.lineage import ancestors
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prepared:
+    """A question with its surroundings."""
+
+    question: Question
+    draft: Draft
+    tools: dict[str, Tool]
+    last_pair: Pair | None
+    excluded: tuple[str, ...]  # from recall: what the prompt holds anyway, and a replaced turn
+    previous_prompt: tuple[Message, ...]
+    quoted: tuple[str, ...]  # memories in the results of earlier tool calls
+
+
+def prepare(runtime: Runtime, question: Question) -> Prepared:
+    """Read the store once; the whole turn then works on that snapshot."""
+    snapshot, settings, now = runtime.store.snapshot(), question.settings, runtime.clock()
+    pairs = recent_pairs(
+        snapshot, question.conversation, settings.history_turns, without=question.replaces
+    )
+    remains = remains_of(runtime.store, snapshot, pairs)
+    uses = {id: found.tool_uses for id, found in remains.items()}
+    history = question.history
+    if history is None:
+        history = tuple(m for pair in pairs for m in pair_messages(pair, uses.get(pair.id, ())))
+
+    replaced = [question.replaces] if question.replaces else []
+    hidden = (*replaced, *(summary.id for summary in ancestors(snapshot, replaced)))
+    tools = list(question.tools)
+    if settings.memory_tools and question.history is None:
+        tools[:0] = memory_tools(runtime, snapshot, settings, now=now, hidden=hidden)
+    by_name = {tool.name: tool for tool in tools}
+
+    state = snapshot.note(PluginState, state_id(question))
+    draft = Draft(
+        snapshot=snapshot,
+        settings=settings,
+        time=now,
+        history=history,
+        question=Message("user", question.text, source=question.id),
+        steps=question.steps,
+        tools=(*(tool.schema for tool in by_name.values()), *question.client_tools),
+        state=state.data if state else {},
+        budget=prompt_budget(settings),
+    )
+    last_pair = pairs[-1] if pairs else None
+    return Prepared(
+        question=question,
+        draft=draft,
+        tools=by_name,
+        last_pair=last_pair,
+        excluded=(*in_prompt(draft), *hidden),
+        previous_prompt=remains[last_pair.id].prompt if last_pair and last_pair.id in uses else (),
+        quoted=tuple(id for found in uses.values() for use in found for id in use.memories),
+    )
+
+
+def state_id(question: Question) -> str:
+    """The id of the plugin's notes on the question's conversation."""
+    return f"{question.settings.plugin}:{question.conversation}"

@@ -1,0 +1,50 @@
+"""What a turn is asked, from any front end."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from secrets import randbits
+from typing import Any
+
+from recallscope.context.tools import Tool
+from recallscope.errors import InputError
+from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, new_id
+from recallscope.records.messages import Message, ToolCall
+from recallscope.settings import Settings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """`id` will be that of the turn's pair and trace."""
+
+    text: str
+    conversation: str
+    settings: Settings
+    id: str = field(default_factory=new_id)
+    seed: int = field(default_factory=lambda: randbits(32))
+    tools: tuple[Tool, ...] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)
+    format: str | Mapping[str, Any] | None = None
+    cancelled: Callable[[], bool] | None = None
+    replaces: str = ""  # the pair that is regenerated or edited
+    # The rest is for a client that keeps the history and runs its tools itself.
+    revives: str = ""  # a replaced pair that the client went back to
+    history: tuple[Message, ...] | None = None
+    steps: tuple[Message, ...] = ()
+    client_tools: tuple[dict[str, Any], ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.text.strip():
+            raise InputError("The message is empty.")
+        if len(self.text) > MAX_MESSAGE_CHARACTERS:
+            raise InputError(
+                f"The message has {len(self.text):,} characters, and the limit is "
+                f"{MAX_MESSAGE_CHARACTERS:,}."
+            )
+
+
+@dataclass(frozen=True, kw_only=True)
+class HandOver:
+    """The model called a client's tools. The turn is recorded once the client has answered."""
+
+    text: str
+    tool_calls: tuple[ToolCall, ...]

@@ -1,0 +1,195 @@
+"""Writes a finished turn: its pair, its trace and its counts land together, or not at all."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from recallscope.chat.conversations import title_from
+from recallscope.chat.generate import Exchange
+from recallscope.chat.past import remember
+from recallscope.chat.prepare import Prepared, state_id
+from recallscope.chat.question import Question
+from recallscope.chat.stopwatch import Stopwatch
+from recallscope.context import slicer
+from recallscope.context.history import abridge, recent_pairs
+from recallscope.context.prompt import unchanged_tokens
+from recallscope.errors import EmbedderError
+from recallscope.records.memory import Conversation, Pair, State, clean_text
+from recallscope.records.messages import Message, PluginState, ShortTerm, ToolUse
+from recallscope.records.recall import Fallback, Search
+from recallscope.records.trace import Trace, TurnRecord
+from recallscope.runtime import Runtime
+from recallscope.store.entries import Drop, Entry, Move, Put
+from recallscope.store.snapshot import Snapshot
+from recallscope.tree.lineage import withhold_above
+
+
+def record(
+    runtime: Runtime,
+    prepared: Prepared,
+    search: Search,
+    exchange: Exchange,
+    *,
+    model: str,
+    fallbacks: Sequence[Fallback],
+    watch: Stopwatch,
+) -> Trace:
+    """Embed the pair and commit the turn. `fallbacks` are those of the stages before search."""
+    question, draft = prepared.question, prepared.draft
+    pair = Pair(
+        id=question.id,
+        conversation=question.conversation,
+        input=question.text,
+        reply=clean_text(exchange.reply),
+        time=draft.time,
+        origin="chat",
+        model=model,
+    )
+    with watch("embed"):
+        put, unembedded = _embed(runtime, pair)
+    taken = (*fallbacks, *search.fallbacks, *exchange.fallbacks, *unembedded)
+    trace = _trace(prepared, pair, search, exchange, taken, watch)
+    with runtime.store.transaction() as transaction:
+        snapshot = transaction.snapshot
+        if put.embedder != snapshot.header.embedder:  # re-embedded meanwhile
+            put = Put(pair)
+        transaction.add(*_corrections(snapshot, question), put, *_conversation(snapshot, question))
+        # What was forgotten while the model wrote must not come back in the trace.
+        if not any(_forgotten(snapshot, id) for id in (*trace.quoted, question.replaces)):
+            transaction.add(trace, *_plugin_state(question, trace, draft.state))
+            remember(snapshot, trace)
+        transaction.add(_turn_record(trace))
+    return trace
+
+
+def _embed(runtime: Runtime, pair: Pair) -> tuple[Put, list[Fallback]]:
+    try:
+        return runtime.embed([pair])[0], []
+    except EmbedderError as error:
+        reason = f"{error} The turn is kept, and will be embedded later."
+        return Put(pair), [Fallback("embed", reason)]
+
+
+def _trace(
+    prepared: Prepared,
+    pair: Pair,
+    search: Search,
+    exchange: Exchange,
+    fallbacks: Sequence[Fallback],
+    watch: Stopwatch,
+) -> Trace:
+    question, draft = prepared.question, prepared.draft
+    first, last = exchange.prompts[0], exchange.completions[-1]
+    if last.finish == "length":
+        reason = f"The reply was cut off at {draft.settings.reply_tokens:,} tokens."
+        fallbacks = (*fallbacks, Fallback("reply", reason))
+    short_term = ShortTerm(
+        history=abridge(draft.history, draft.snapshot),
+        steps=draft.steps,
+        tools=draft.tools if first.tools else (),
+        state=exchange.draft.state,
+    )
+    previous = prepared.previous_prompt
+    return Trace(
+        id=pair.id,
+        conversation=pair.conversation,
+        time=draft.time,
+        input=pair.input,
+        reply=pair.reply,
+        settings=draft.settings,
+        model=pair.model,
+        embedder=draft.snapshot.header.embedder,
+        search=search,
+        prompt=first,
+        fallbacks=tuple(dict.fromkeys(fallbacks)),
+        seconds=watch.seconds,
+        short_term=short_term,
+        tool_uses=(*_client_uses(draft.steps), *exchange.uses),
+        follow_ups=tuple(exchange.prompts[1:]),
+        options={"temperature": draft.settings.reply_temperature, **question.options},
+        finish=last.finish,
+        server_tokens=exchange.completions[0].prompt_tokens,
+        unchanged_tokens=unchanged_tokens(previous, first.messages) if previous else None,
+        replaces=question.replaces,
+        quoted=_quoted(prepared, exchange, short_term),
+    )
+
+
+def _quoted(prepared: Prepared, exchange: Exchange, short_term: ShortTerm) -> tuple[str, ...]:
+    draft = prepared.draft
+    # A plugin's notes may draw on any turn that it was offered.
+    written_out = [m for m in short_term.history if isinstance(m, Message)]
+    sources = [m.source for m in (draft.history if short_term.state else written_out)]
+    ids = [
+        *(id for prompt in exchange.prompts for id in (*prompt.recalled, *prompt.history)),
+        *(id for use in exchange.uses for id in use.memories),
+        *prepared.quoted,
+        *([prepared.last_pair.id] if prepared.last_pair else []),
+        *sources,
+    ]
+    return tuple(id for id in dict.fromkeys(ids) if id in draft.snapshot)
+
+
+def _client_uses(steps: Sequence[Message]) -> list[ToolUse]:
+    return [
+        ToolUse(step=step, call=call, result=result.content)
+        for step, (asking, *results) in enumerate(slicer.blocks(steps))
+        for call in asking.tool_calls
+        for result in results
+        if result.tool_call_id == call.id
+    ]
+
+
+def _corrections(snapshot: Snapshot, question: Question) -> list[Entry]:
+    entries: list[Entry] = []
+    if question.revives and snapshot.state(question.revives) == State.REPLACED:
+        entries.append(Move((question.revives,), State.LIVE))
+    if replaced := _replaced(snapshot, question):
+        entries += [Move(replaced, State.REPLACED), *withhold_above(snapshot, replaced)]
+    return entries
+
+
+def _replaced(snapshot: Snapshot, question: Question) -> tuple[str, ...]:
+    if not question.replaces:
+        return ()
+    if snapshot.state(question.replaces) in (State.LIVE, State.PRUNED):
+        return (question.replaces,)
+    # Another regeneration of the same turn got there first.
+    last = recent_pairs(snapshot, question.conversation, 1)
+    return tuple(pair.id for pair in last if pair.input == question.text)
+
+
+def _conversation(snapshot: Snapshot, question: Question) -> list[Entry]:
+    entries: list[Entry] = []
+    if question.replaces:
+        # A client's regenerated opening moves to a new conversation, and leaves the old empty.
+        former = snapshot.note(Conversation, snapshot.get(question.replaces).conversation)
+        moved = former and former.id != question.conversation
+        if former and moved and len(snapshot.pairs.rows(conversation=former.id)) <= 1:
+            entries.append(Drop.of(former))
+    old = snapshot.note(Conversation, question.conversation)
+    new = old or Conversation(id=question.conversation, title="")
+    new = replace(new, title=new.title or title_from(question.text), left=False)
+    return entries if new == old else [*entries, new]
+
+
+def _plugin_state(question: Question, trace: Trace, before: object) -> list[Entry]:
+    state = trace.short_term.state
+    note = PluginState(id=state_id(question), conversation=question.conversation, data=state)
+    return [] if state == before else [note]
+
+
+def _forgotten(snapshot: Snapshot, id: str) -> bool:
+    return id in snapshot and snapshot.state(id) == State.FORGOTTEN
+
+
+def _turn_record(trace: Trace) -> TurnRecord:
+    return TurnRecord(
+        id=trace.id,
+        conversation=trace.conversation,
+        time=trace.time,
+        position=trace.search.position,
+        recalled=trace.prompt.recalled,
+        persona=trace.settings.persona,
+        model=trace.model,
+        preset=trace.settings.preset,
+    )

@@ -1,0 +1,241 @@
+"""Builds the messages of a request within the token budget.
+
+The persona, the tools and the user's question are served first. History and recall share the rest.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from os.path import commonprefix
+from typing import Any
+
+from recallscope.context import slicer
+from recallscope.context.budget import newest_within, prompt_budget, shorten, shorten_results
+from recallscope.context.history import unabridge, whole_sources
+from recallscope.context.plugin import Aids, Context
+from recallscope.context.recalled import Recalled, fit_recalled
+from recallscope.context.short_term import shape
+from recallscope.errors import InputError
+from recallscope.models.tokens import MESSAGE_OVERHEAD, count_tokens, message_tokens, tool_tokens
+from recallscope.records.memory import Item
+from recallscope.records.messages import LeftOut, Message, Prompt
+from recallscope.records.recall import Fallback, Search
+from recallscope.records.trace import Trace
+from recallscope.settings import Settings
+from recallscope.store.snapshot import Snapshot
+
+Ask = Callable[[str, str, int], str]
+_JOINT = "\n\n"
+_JOINT_TOKENS = count_tokens(_JOINT)
+_LEAST_ROOM = 64
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    """All that a prompt is made of, but for what recall finds."""
+
+    snapshot: Snapshot
+    settings: Settings
+    time: datetime
+    history: tuple[Message, ...]
+    question: Message
+    steps: tuple[Message, ...] = ()  # tool round trips since the question
+    tools: tuple[dict[str, Any], ...] = ()
+    state: dict[str, Any] = field(default_factory=dict)  # the plugin's
+    budget: int
+
+
+@dataclass(frozen=True)
+class Built:
+    """A prompt, with what the plugin noted while it was built."""
+
+    prompt: Prompt
+    state: dict[str, Any]
+    fallbacks: tuple[Fallback, ...]
+
+
+@dataclass(frozen=True)
+class _Fixed:
+    """The parts that are served first, cut to size, and the tokens left after them."""
+
+    persona: str
+    date: str
+    current: tuple[Message, ...]
+    free: int
+    left_out: tuple[LeftOut, ...]
+
+
+def in_prompt(draft: Draft) -> tuple[str, ...]:
+    """Ids of the pairs that will be sent as history, and so need not be recalled."""
+    sent = build(draft, None).prompt.messages
+    return tuple(id for id in whole_sources(draft.history, sent) if id in draft.snapshot)
+
+
+def build(draft: Draft, search: Search | None, ask: Ask | None = None) -> Built:
+    """The prompt with what `search` drew. Without `ask`, no model is called."""
+    settings, fixed = draft.settings, _fix(draft)
+    for_history = int(fixed.free * (1 - settings.recall_share))
+    # History gets the same room whatever is recalled, so that `in_prompt` holds.
+    room = fixed.free - _tokens_up_to(draft.history, for_history)
+    room -= count_tokens(settings.recall_instructions) + 2 * _JOINT_TOKENS
+    recalled = fit_recalled(_ranked(draft.snapshot, search), draft.question.content, room)
+    memory = {"instructions": settings.recall_instructions, "recalled": recalled.text}
+    memory = memory if recalled.ids else {}
+
+    at_top = settings.recall_placement == "system"
+    system = {"persona": fixed.persona, **(memory if at_top else {}), "date": fixed.date}
+    offered = Context(
+        history=(*draft.history, *fixed.current), tools=draft.tools, system=_join(system)
+    )
+    aids = Aids(tokens=for_history + message_tokens(fixed.current), state=draft.state, ask=ask)
+    shaped = shape(settings, offered, aids)
+    prompt = _assemble(draft, shaped.context, system, {} if at_top else memory)
+    lost = (*fixed.left_out, *recalled.left_out, *prompt.left_out)
+    lost += _unsent(draft.history, prompt, for_history)
+    return Built(_with_recall(prompt, recalled, lost), shaped.state, shaped.fallbacks)
+
+
+def draft_of(trace: Trace, snapshot: Snapshot, settings: Settings | None = None) -> Draft:
+    """The draft of a past turn, under other `settings` if given. `snapshot` is memory then."""
+    settings = settings or trace.settings
+    given = trace.short_term
+    same_room = prompt_budget(settings) == prompt_budget(trace.settings)
+    return Draft(
+        snapshot=snapshot,
+        settings=settings,
+        time=trace.time,
+        history=unabridge(given.history, snapshot),
+        question=Message("user", trace.input, source=trace.id),
+        steps=given.steps,
+        tools=given.tools,
+        state=given.state if settings.plugin == trace.settings.plugin else {},
+        budget=trace.prompt.budget if same_room else prompt_budget(settings),
+    )
+
+
+def rebuild(
+    trace: Trace,
+    snapshot: Snapshot,
+    *,
+    settings: Settings | None = None,
+    search: Search | None = None,
+) -> Prompt:
+    """A past turn's prompt under other settings or another search, with no model call."""
+    return build(draft_of(trace, snapshot, settings), search or trace.search).prompt
+
+
+def unchanged_tokens(previous: Sequence[Message], messages: Sequence[Message]) -> int:
+    """How many tokens the two prompts start with in common."""
+    total = 0
+    for old, new in zip(previous, messages, strict=False):
+        if (old.role, old.content, old.tool_calls) != (new.role, new.content, new.tool_calls):
+            shared = commonprefix([old.content, new.content]) if old.role == new.role else ""
+            return total + count_tokens(shared)
+        total += message_tokens([new])
+    return total
+
+
+def _fix(draft: Draft) -> _Fixed:
+    time = draft.time
+    date = f"Today is {time:%A}, {time.day} {time:%B %Y}."
+    room = draft.budget - tool_tokens(draft.tools) - count_tokens(date)
+    room -= 2 * MESSAGE_OVERHEAD + _JOINT_TOKENS
+    bare_steps = message_tokens(replace(message, content="") for message in draft.steps)
+    if room - bare_steps < _LEAST_ROOM:
+        raise _no_room("The tools and their calls leave")
+    room -= bare_steps
+
+    asked = count_tokens(draft.question.content)
+    results = message_tokens(draft.steps) - bare_steps
+    most = max(room // 2, (room - asked - results) * 7 // 8)
+    persona, lost = shorten(draft.settings.persona.strip(), most, "persona")
+    room -= count_tokens(persona)
+    # What cannot be sent whole anyway also leaves a little for recall.
+    usable = room if asked + results <= room else room * 7 // 8
+    text, lost_input = shorten(draft.question.content, max(usable // 2, usable - results), "input")
+    steps, lost_results = shorten_results(draft.steps, usable - count_tokens(text) + bare_steps)
+    free = room - count_tokens(text) - (message_tokens(steps) - bare_steps)
+    current = (replace(draft.question, content=text), *steps)
+    return _Fixed(persona, date, current, max(free, 0), (*lost, *lost_input, *lost_results))
+
+
+def _assemble(
+    draft: Draft, context: Context, system: dict[str, str], after: dict[str, str]
+) -> Prompt:
+    """The plugin's result as messages, held to the budget whatever the plugin did."""
+    *earlier, (question, *steps) = slicer.turns(context.history)
+    room = draft.budget - tool_tokens(context.tools) - MESSAGE_OVERHEAD
+    room -= message_tokens([question, *steps]) + sum(_sizes(after).values())
+    if room < 0:
+        raise _no_room(f"What the plugin {draft.settings.plugin} returned leaves")
+    top, left_out = shorten(context.system, room, "system prompt")
+    history = newest_within(earlier, (), room - count_tokens(top))
+
+    tokens = _sizes(system if top == _join(system) else {"system prompt": top})
+    tokens[next(iter(tokens), "system prompt")] = next(iter(tokens.values()), 0) + MESSAGE_OVERHEAD
+    tokens[next(reversed(tokens))] -= _JOINT_TOKENS if top else 0
+    tokens |= {"tools": tool_tokens(context.tools), "history": message_tokens(history)}
+    tokens |= _sizes(after)
+    tokens |= {"input": message_tokens([question]), "tool results": message_tokens(steps)}
+    if after:  # servers gather system messages at the top, so this goes with the question
+        question = replace(question, content=_join({**after, "input": question.content}))
+    stored = (message.source for message in history if message.source in draft.snapshot)
+    return Prompt(
+        messages=(*([Message("system", top)] if top else []), *history, question, *steps),
+        tokens={section: size for section, size in tokens.items() if size},
+        budget=draft.budget,
+        history=tuple(dict.fromkeys(stored)),
+        left_out=tuple(left_out),
+        tools=context.tools,
+    )
+
+
+def _with_recall(prompt: Prompt, recalled: Recalled, lost: tuple[LeftOut, ...]) -> Prompt:
+    return replace(prompt, recalled=recalled.ids, cut=recalled.cut, left_out=lost)
+
+
+def _unsent(offered: Sequence[Message], prompt: Prompt, room: int) -> tuple[LeftOut, ...]:
+    """The newest turn that was not sent, if it was the budget that kept it out."""
+    sent = {message.source for message in prompt.messages}
+    unsent = [turn for turn in slicer.turns(offered) if turn[0].source not in sent]
+    if not unsent or prompt.tokens.get("history", 0) + message_tokens(unsent[-1]) <= room:
+        return ()
+    older = f", nor for the {len(unsent) - 1} before it" if len(unsent) > 1 else ""
+    return (
+        LeftOut(
+            section="history",
+            tokens=message_tokens(message for turn in unsent for message in turn),
+            reason=f"There was no room for an earlier turn{older}.",
+        ),
+    )
+
+
+def _ranked(snapshot: Snapshot, search: Search | None) -> list[tuple[Item, int]]:
+    """The best pair, the summary, then the other pairs: the last is the first to be dropped."""
+    if search is None:
+        return []
+    scores = {candidate.id: candidate.score for candidate in search.candidates}
+    ids = sorted(search.drawn, key=lambda id: -scores.get(id, float("-inf")))
+    ids[1:1] = [search.summary] if search.summary else []
+    places = [snapshot.locate(id) for id in ids]
+    return [(level[row], int(level.first[row])) for level, row in places if level[row].text]
+
+
+def _tokens_up_to(messages: Sequence[Message], limit: int) -> int:
+    total = 0
+    for message in reversed(messages):
+        if (total := total + message_tokens([message])) >= limit:
+            return limit
+    return total
+
+
+def _join(sections: dict[str, str]) -> str:
+    return _JOINT.join(text for text in sections.values() if text)
+
+
+def _sizes(sections: dict[str, str]) -> dict[str, int]:
+    return {name: count_tokens(text) + _JOINT_TOKENS for name, text in sections.items() if text}
+
+
+def _no_room(cause: str) -> InputError:
+    return InputError(f"{cause} no room for the message; raise the setting context_tokens.")

@@ -1,0 +1,116 @@
+"""Recalled memories as the model reads them: dated, in time order and within a budget."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import inf
+
+from recallscope.context.budget import fair_cap
+from recallscope.models.tokens import GAP, clip_middle, count_tokens
+from recallscope.recall.words import words
+from recallscope.records.memory import Item, Pair, format_time, instant
+from recallscope.records.messages import LeftOut
+
+_LEAST_TOKENS = 64  # a shorter excerpt says too little to be worth its date line
+_SENTENCE = re.compile(r".{1,240}?(?:[.!?]\s+|[。！？\n]|\Z)|.{1,240}\s|.{1,240}", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Recalled:
+    """The text for the prompt, the ids in it (best first) and what had to go."""
+
+    text: str = ""
+    ids: tuple[str, ...] = ()
+    cut: tuple[str, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+
+
+def fit_recalled(ranked: Sequence[tuple[Item, int]], question: str, tokens: int) -> Recalled:
+    """Lay out memories, given best first and each with its place in the order of arrival.
+
+    Long ones are cut to the sentences nearest the question before any is dropped.
+    """
+    items = [item for item, _ in ranked]
+    sizes = [count_tokens(describe(item)) + 2 for item in items]
+    count = len(items)
+    while count and fair_cap(sizes[:count], tokens) < min(_LEAST_TOKENS, max(sizes[:count])):
+        count -= 1
+    cap = fair_cap(sizes[:count], tokens)
+
+    texts, left_out = {}, []
+    for item, size in zip(items[:count], sizes, strict=False):
+        texts[item.id] = describe(item) if size <= cap else excerpt(item, question, cap - 2)
+        if size > cap:
+            lost = size - count_tokens(texts[item.id])
+            reason = "Too long: only the parts nearest the question were sent."
+            left_out.append(LeftOut(section="recalled", tokens=lost, reason=reason, id=item.id))
+    left_out += [
+        LeftOut(section="recalled", tokens=size, reason="There was no room for it.", id=item.id)
+        for item, size in zip(items[count:], sizes[count:], strict=True)
+    ]
+    in_order = sorted(ranked[:count], key=_when)
+    return Recalled(
+        "\n\n".join(texts[item.id] for item, _ in in_order),
+        tuple(texts),
+        tuple(item.id for item in items[count:]),
+        tuple(left_out),
+    )
+
+
+def describe(item: Item) -> str:
+    """A memory under its date, on the speaker's own clock."""
+    return _lay_out(item, _bodies(item))
+
+
+def excerpt(item: Item, question: str, tokens: int) -> str:
+    """`describe`, cut to `tokens`."""
+    bodies = _bodies(item)
+    frame = count_tokens(_lay_out(item, [body and "." for body in bodies]))
+    cap = fair_cap([count_tokens(body) for body in bodies], tokens - frame)
+    return clip_middle(_lay_out(item, [_nearest(body, question, cap) for body in bodies]), tokens)
+
+
+def _bodies(item: Item) -> list[str]:
+    return [item.input, item.reply] if isinstance(item, Pair) else [item.text]
+
+
+def _lay_out(item: Item, bodies: Sequence[str]) -> str:
+    if isinstance(item, Pair):
+        said = zip(("User", "Assistant"), bodies, strict=True)
+        lines = [f"{speaker}: {body}" for speaker, body in said if body]
+        return "\n".join([f"[{format_time(item.time)}]", *lines])
+    spans = item.start and item.start != item.time
+    since = f"{format_time(item.start)} to " if spans else ""
+    return f"[Summary, {since}{format_time(item.time)}]\n{bodies[0]}"
+
+
+def _nearest(text: str, question: str, tokens: int) -> str:
+    """The sentences that share the rarest words with `question`, those around them, the ends."""
+    if count_tokens(text) <= tokens:
+        return text
+    sentences = _SENTENCE.findall(text)
+    asked = set(words(question))
+    shared = [asked.intersection(words(sentence)) for sentence in sentences]
+    frequency = Counter(word for found in shared for word in found)
+    scores = [sum(1 / frequency[word] for word in found) for found in shared]
+    anchors = [0, len(sentences) - 1, scores.index(max(scores))]
+    order = sorted(
+        range(len(sentences)), key=lambda at: (-scores[at], min(abs(at - a) for a in anchors))
+    )
+    chosen: set[int] = set()
+    room, gap = tokens - count_tokens(GAP), count_tokens(GAP)
+    for at in order:
+        room -= count_tokens(sentences[at]) + (0 if {at - 1, at + 1} & chosen else gap)
+        if room < 0:
+            break
+        chosen.add(at)
+    if not chosen:
+        return clip_middle(sentences[order[0]], tokens)
+    parts = [("" if at - 1 in chosen or not at else GAP) + sentences[at] for at in sorted(chosen)]
+    return "".join(parts) + ("" if len(sentences) - 1 in chosen else GAP)
+
+
+def _when(entry: tuple[Item, int]) -> tuple[float, bool, int]:
+    item, arrival = entry
+    return instant(item.time) if item.time else -inf, not isinstance(item, Pair), arrival

@@ -1,0 +1,58 @@
+"""One chat turn, from top to bottom. The app, the command line and the proxy all run this."""
+
+from collections.abc import Generator
+
+from recallscope.chat.generate import generate
+from recallscope.chat.prepare import prepare
+from recallscope.chat.question import HandOver, Question
+from recallscope.chat.record import record
+from recallscope.chat.stopwatch import Stopwatch
+from recallscope.context.prompt import build
+from recallscope.context.request import asker
+from recallscope.curation.prune import prune_at_limit
+from recallscope.recall.expand import expand
+from recallscope.recall.search import search
+from recallscope.records.messages import ToolUse
+from recallscope.records.trace import Turn
+from recallscope.runtime import Runtime
+
+
+def take_turn(
+    runtime: Runtime, question: Question, watch: Stopwatch
+) -> Generator[str | ToolUse, None, Turn | HandOver]:
+    """Yield the reply as it is written. Nothing is stored unless it comes to its end."""
+    settings, text, cancelled = question.settings, question.text, question.cancelled
+    model = runtime.chat_model(settings)
+    with runtime.gate.turn():
+        with watch("history"):
+            prepared = prepare(runtime, question)
+        with watch("expand"):
+            expansion = expand(model, settings, text, prepared.last_pair, cancelled=cancelled)
+        with watch("search"):
+            found = search(
+                prepared.draft.snapshot,
+                runtime.embedder,
+                settings,
+                text=text,
+                now=prepared.draft.time,
+                seed=question.seed,
+                last_pair=prepared.last_pair,
+                expansion=expansion.sentences,
+                excluded=prepared.excluded,
+            )
+        with watch("prompt"):
+            prompt = build(prepared.draft, found, asker(model, settings, cancelled))
+        exchange = yield from generate(model, prepared, found, prompt, watch)
+        if isinstance(exchange, HandOver):
+            return exchange
+        trace = record(
+            runtime,
+            prepared,
+            found,
+            exchange,
+            model=model.name,
+            fallbacks=expansion.fallbacks,
+            watch=watch,
+        )
+    prune_at_limit(runtime)
+    return Turn(reply=trace.reply, trace=trace)
