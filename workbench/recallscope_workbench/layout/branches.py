@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from recallscope.records.memory import KINDS, Item, Kind, State, Summary
 from recallscope.store.level import Level
 from recallscope.store.snapshot import KEPT, Snapshot
+from recallscope.tree.lineage import count_parents
 from recallscope.tree.windows import Window, windows
 
 ROWS_PER_PAGE = 26  # three whole megasummaries, at the default window size
@@ -110,8 +111,11 @@ class Tree:
         return Branch(summary=None, pairs=tuple(map(self._pair, window.sources)), waiting=waiting)
 
     def _pair(self, pair: Item) -> Node:
-        level, row = self._snapshot.locate(pair.id)
-        parents = _parent_counts(self._snapshot)[level.first[row]] + (pair.id in self._in_open)
+        snapshot = self._snapshot
+        counts = snapshot.cached(
+            "tree parents", lambda: count_parents(snapshot.pairs, snapshot.summaries, *KEPT)
+        )
+        parents = counts[snapshot.locate(pair.id)[1]] + (pair.id in self._in_open)
         return self._node(pair, shared=bool(parents > 1))
 
     def _node(self, item: Item, *, shared: bool = False) -> Node:
@@ -129,17 +133,6 @@ class Tree:
         under = self._found["megasummary"][megasummaries.link_rows]
         found[summaries.current[megasummaries.link_sources[under]]] = True
         return found
-
-
-def _parent_counts(snapshot: Snapshot) -> NDArray[np.intp]:
-    """By a pair's first row, how many summaries stand above it."""
-
-    def count() -> NDArray[np.intp]:
-        above = snapshot.summaries
-        sources = above.link_sources[above.in_state(*KEPT)[above.link_rows]]
-        return np.bincount(sources, minlength=snapshot.pairs.size)
-
-    return snapshot.cached("tree parents", count)
 
 
 def _containing(snapshot: Snapshot, kind: Kind, folded: str) -> NDArray[np.bool_]:

@@ -1,0 +1,135 @@
+"""The Map page: all levels on one plane, and a turn on top of them."""
+
+import streamlit as st
+
+from recallscope.records.memory import format_time
+from recallscope.store.snapshot import Snapshot
+from recallscope_workbench.figures.map import COLOURINGS, map_figure
+from recallscope_workbench.figures.theme import shorten
+from recallscope_workbench.layout.atlas import FEWEST_FOR_UMAP, Atlas, Map, atlas_of
+from recallscope_workbench.layout.overlay import Overlay, overlay_of
+from recallscope_workbench.panels import chart_choice
+from recallscope_workbench.ui import detail, links, page, session, text, turns
+
+CHART, LASSOED = "map.chart", "map.lassoed"
+
+
+def overview(drawn: Map, overlay: Overlay | None) -> str:
+    shown, total = len(drawn.points), drawn.sample.total
+    what = text.count(total, "memory")
+    what = what if shown == total else f"A sample of {shown:,} of {what}"
+    sentence = f"{what}, laid out by {drawn.method}."
+    if overlay:
+        sentence += f" This turn recalled the {len(overlay.recalled)} in green rings."
+    return sentence if not overlay or overlay.recalled else f"{what}. This turn recalled none."
+
+
+@st.fragment(run_every=1.5)
+def wait_for(atlas: Atlas, method: str) -> None:
+    if not atlas.fitting:
+        st.rerun()
+    meanwhile = (
+        "This PCA is a rough placeholder." if method == "PCA" else "This is the last layout."
+    )
+    st.info(f"UMAP is at work; its first run can take a minute. {meanwhile}", icon="spinner")
+
+
+def status(atlas: Atlas, drawn: Map, fitting: bool) -> None:
+    if fitting:
+        wait_for(atlas, drawn.method)
+    elif atlas.failure:
+        meanwhile = " This PCA is a rough placeholder." if drawn.method == "PCA" else ""
+        st.warning(text.escape(atlas.failure + meanwhile), icon=":material/warning:")
+    elif len(drawn.points) < FEWEST_FOR_UMAP:
+        st.caption(f"UMAP takes over from {FEWEST_FOR_UMAP} memories.")
+
+
+def selected() -> None:
+    ids = chart_choice.selected_ids(CHART)
+    st.session_state[LASSOED] = ids if len(ids) > 1 else []
+    if len(ids) == 1:
+        links.choose(memory=ids[0])
+
+
+def listing(snapshot: Snapshot, ids: list[str], title: str, key: str) -> None:
+    items = [snapshot.get(item_id) for item_id in ids]
+    st.markdown(f"**{title}**")
+    columns = {
+        "Text": [shorten(item.text, 300) for item in items],
+        "Level": [item.kind for item in items],
+        "Time": [format_time(item.time) for item in items],
+    }
+    detail.table(ids, columns, key=key)
+
+
+page.heading("Map", "Memories with similar meanings lie close together.")
+snapshot = session.snapshot()
+atlas = atlas_of(snapshot)
+# Asked before and after, so that a fit that ends in between still leads to a rerun.
+was_fitting = atlas.fitting
+drawn = atlas.map(snapshot)
+fitting = was_fitting or atlas.fitting
+if not len(drawn.points):
+    page.empty("This store has no embedded memories yet, so there is nothing to map.")
+    st.stop()
+
+headline = st.container()
+trace = turns.pick(optional=True)
+overlay = overlay_of(snapshot, drawn, trace) if trace else None
+chosen = chart_choice.chosen(snapshot)
+with headline:
+    page.answer(overview(drawn, overlay))
+
+left, right = st.columns([5, 3], gap="medium")
+with left:
+    with st.container(
+        horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"
+    ):
+        colour = st.segmented_control(
+            "Colour by",
+            COLOURINGS,
+            default="level",
+            required=True,
+            format_func=str.capitalize,
+            key="map.colour",
+            persist_state="session",
+            help="Shape always shows the level. A hollow point is pruned or kept out of recall.",
+        )
+        st.button(
+            "Lay out again",
+            icon=":material/refresh:",
+            disabled=fitting or len(drawn.points) < FEWEST_FOR_UMAP,
+            on_click=atlas.refit,
+            args=(snapshot,),
+            help="Run UMAP on memory as it stands. Points will move.",
+        )
+    with st.container():
+        status(atlas, drawn, fitting)
+    page.chart(
+        map_figure(snapshot, drawn, colour=colour, overlay=overlay, chosen=chosen),
+        key=CHART,
+        on_select=selected,
+        config={"displayModeBar": True},
+    )
+    new = len(drawn.points) - len(drawn.fitted)
+    notes = [
+        "Distances here are approximate; recall scores the full vectors.",
+        f"Placed beside their nearest neighbours since the layout was made: {new:,}."
+        if new
+        else "",
+        "Each query stands beside the memory most like it." if overlay and overlay.queries else "",
+        overlay.note if overlay else "",
+    ]
+    st.caption(text.escape(" ".join(notes)))
+with right:
+    if lassoed := [each for each in st.session_state.get(LASSOED, []) if each in snapshot]:
+        listing(snapshot, lassoed, f"{text.count(len(lassoed), 'memory')} selected", "map.lasso")
+        st.button("Clear the selection", on_click=st.session_state.pop, args=(LASSOED,))
+    else:
+        chart_choice.panel(
+            chosen, "Click a point for its text, or take the lasso above the map to read many."
+        )
+    if overlay and overlay.recalled:
+        st.markdown("**Recalled by this turn**")
+        for item, _ in overlay.recalled:
+            detail.button(item, key="map")

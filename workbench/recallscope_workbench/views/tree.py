@@ -1,0 +1,98 @@
+"""The Tree page: megasummaries, summaries and pairs."""
+
+import streamlit as st
+
+from recallscope.records.memory import State, format_time
+from recallscope.store.snapshot import Snapshot
+from recallscope.tree.windows import buffers
+from recallscope_workbench.figures.tree import tree_figure
+from recallscope_workbench.layout.branches import Branch, Tree
+from recallscope_workbench.panels import chart_choice
+from recallscope_workbench.ui import links, page, session, text
+
+CHART, PAGE, SEARCH, SHOWN = "tree.chart", "tree.page", "tree.search", "tree.shown"
+
+
+def overview(snapshot: Snapshot) -> str:
+    pairs = snapshot.pairs
+    buffered = sum(len(window.fresh) for window in buffers(snapshot) if window.kind == "summary")
+    return (
+        f"{text.count(pairs.count, 'pair')}, {text.count(snapshot.summaries.count, 'summary')} and "
+        f"{text.count(snapshot.megasummaries.count, 'megasummary')}. "
+        f"In the buffer: {buffered:,}. Pruned: {int(pairs.in_state(State.PRUNED).sum()):,}."
+    )
+
+
+def matches(tree: Tree) -> str:
+    found = [text.count(number, kind) for kind, number in tree.found.items() if number]
+    return f"Found in {', '.join(found)}." if found else "No memory contains that text."
+
+
+def span(branches: list[Branch]) -> str:
+    first, last = branches[0].pairs, branches[-1].pairs
+    if not (first and last and first[0].item.time and last[-1].item.time):
+        return ""
+    return f"From {format_time(first[0].item.time)} to {format_time(last[-1].item.time)}. "
+
+
+def turn_to(tree: Tree, chosen: str | None) -> None:
+    """Open the page of a memory that was chosen elsewhere, and otherwise stay."""
+    if chosen and chosen != st.session_state.get(SHOWN):
+        st.session_state[PAGE] = tree.page_of(chosen) or st.session_state.get(PAGE, 1)
+    st.session_state[SHOWN] = chosen
+    st.session_state[PAGE] = min(st.session_state.get(PAGE, 1), tree.pages)
+
+
+def clicked() -> None:
+    if ids := chart_choice.selected_ids(CHART):
+        st.session_state[SHOWN] = ids[0]
+        links.choose(memory=ids[0])
+
+
+page.heading("Tree", "How pairs are gathered into summaries, and summaries into megasummaries.")
+snapshot = session.snapshot()
+if not len(Tree(snapshot)):
+    page.empty("This store has no memories yet, so there is no tree.")
+    st.stop()
+
+if SEARCH not in st.session_state:  # the page has just been opened
+    st.session_state.pop(SHOWN, None)
+search = st.session_state.get(SEARCH, "").strip()
+tree, chosen = Tree(snapshot, search), chart_choice.chosen(snapshot)
+turn_to(tree, chosen)
+page.answer(matches(tree) if search else overview(snapshot))
+
+left, right = st.columns([5, 3], gap="medium")
+with left:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input(
+            "Search",
+            key=SEARCH,
+            max_chars=200,
+            placeholder="Words in any pair or summary",
+            help="Keeps the rows that contain this text, and marks where it is.",
+            on_change=lambda: st.session_state.update({PAGE: 1}),
+        )
+        if tree.pages > 1:
+            st.number_input(
+                f"Page, of {tree.pages:,}",
+                min_value=1,
+                max_value=tree.pages,
+                key=PAGE,
+                width=160,
+                help="Page 1 holds the newest windows.",
+            )
+    if branches := tree.page(st.session_state[PAGE]):
+        page.chart(
+            tree_figure(branches, chosen=chosen),
+            key=CHART,
+            on_select=clicked,
+            selection_mode="points",
+            config={"displayModeBar": False},
+        )
+        st.caption(
+            f"{span(branches)}Each row is a window of pairs. A summary with no line to its left "
+            "is in the buffer of the next megasummary."
+        )
+with right:
+    chart_choice.panel(chosen, "Click a point for its text, its sources and what wrote it.")
