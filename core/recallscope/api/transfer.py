@@ -1,10 +1,13 @@
 """Import and export."""
 
 import os
-from pathlib import Path
+from typing import IO
 
 from recallscope.api.base import Base
-from recallscope.formats.importing import ImportReport, import_file
+from recallscope.formats.export import ExportFormat, export
+from recallscope.formats.history import read_history
+from recallscope.formats.importing import import_history, preview_history
+from recallscope.formats.report import ImportReport
 from recallscope.records.progress import OnProgress, ignore_progress
 
 
@@ -12,7 +15,38 @@ class TransferMethods(Base):
     """Import and export."""
 
     def import_file(
-        self, path: str | os.PathLike[str], *, progress: OnProgress = ignore_progress
+        self,
+        file: str | os.PathLike[str] | IO[bytes],
+        *,
+        preview: bool = False,
+        day_first: bool | None = None,
+        timezone: str | None = None,
+        encoding: str | None = None,
+        include_forgotten: bool = False,
+        progress: OnProgress = ignore_progress,
     ) -> ImportReport:
-        """Add what is new in a chat history, with extractive summaries. Needs no chat model."""
-        return import_file(self._runtime, Path(path), progress)
+        """Add what is new in a file, zip or folder, with extractive summaries and no chat model.
+
+        With `preview`, report what would be added and write nothing. A broken file raises
+        `FormatError` and changes nothing; an interrupted import goes on when it is run again.
+        `day_first` settles dates such as 01/02/2024. `timezone` is for times that have no local
+        offset. Forgotten pairs come back only with `include_forgotten`.
+        """
+        history = read_history(
+            file, day_first=day_first, timezone=timezone, encoding=encoding, progress=progress
+        )
+        if preview:
+            snapshot = self._runtime.store.snapshot()
+            return preview_history(snapshot, history, include_forgotten=include_forgotten)
+        return import_history(
+            self._runtime, history, include_forgotten=include_forgotten, progress=progress
+        )
+
+    def export(
+        self, file: str | os.PathLike[str] | IO[bytes], *, format: ExportFormat | None = None
+    ) -> int:
+        """Write the live pairs and the tree above them, and return the number of rows.
+
+        The format is that of the path's suffix, or else JSON Lines.
+        """
+        return export(self._runtime.store.snapshot(), file, format)

@@ -1,45 +1,138 @@
-"""Adding a file's pairs to the store."""
+"""The second pass of an import: embedding what is new and committing it in batches."""
 
-import json
-from dataclasses import dataclass
-from datetime import datetime
-from hashlib import sha256
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from recallscope.records.memory import Conversation, Pair, new_id
-from recallscope.records.progress import OnProgress, Progress
+from recallscope.formats.batches import PAIRS, Batch, batches
+from recallscope.formats.drafts import PairDraft, Skip
+from recallscope.formats.history import History
+from recallscope.formats.plan import PRESENT, UNSOUND, Plan, plan_import
+from recallscope.formats.report import ImportReport, report_of
+from recallscope.records.memory import Conversation, Item, State, Summary
+from recallscope.records.progress import OnProgress, Progress, ignore_progress
 from recallscope.runtime import Runtime
+from recallscope.store.entries import Entry, Move, Pin, Put
+from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.tree.grow import grow
 
-
-@dataclass(frozen=True, kw_only=True)
-class ImportReport:
-    """What an import did."""
-
-    added: int
-    skipped: int
+_STAGE = "Embedding pairs"
+_UNTITLED = "Imported conversation"
 
 
-def import_file(runtime: Runtime, path: Path, progress: OnProgress) -> ImportReport:
-    """Add the pairs of a JSON Lines file that the store lacks."""
-    level = runtime.store.snapshot().pairs
-    known = {pair.fingerprint for pair in level.take(range(level.size))}
-    lines = [line for line in path.read_bytes().splitlines() if line.strip()]
-    pairs = [
-        Pair(
-            id=new_id(),
-            conversation=row.get("conversation") or path.stem,
-            input=row["input"],
-            reply=row["reply"],
-            time=datetime.fromisoformat(row["time"]) if row.get("time") else None,
-            fingerprint=sha256(line).hexdigest()[:32],
-        )
-        for line, row in zip(lines, map(json.loads, lines), strict=True)
-    ]
-    new = [pair for pair in pairs if pair.fingerprint not in known]
-    names = list(dict.fromkeys(pair.conversation for pair in new))
-    progress(Progress("Embedding pairs", 0, len(new)))
-    notes = [Conversation(id=name, title=name, left=True) for name in names]
-    runtime.store.commit(*runtime.embed(new), *notes)
-    grow(runtime, extractive=True, conversations=names, progress=progress)
-    return ImportReport(added=len(new), skipped=len(pairs) - len(new))
+def preview_history(
+    snapshot: Snapshot, history: History, *, include_forgotten: bool = False
+) -> ImportReport:
+    """What `import_history` would report."""
+    return report_of(plan_import(snapshot, history, include_forgotten=include_forgotten), snapshot)
+
+
+def import_history(
+    runtime: Runtime,
+    history: History,
+    *,
+    include_forgotten: bool = False,
+    progress: OnProgress = ignore_progress,
+) -> ImportReport:
+    """Add what the store lacks, then write the summaries that are due. Nothing is pruned."""
+    before = runtime.store.snapshot()
+    plan = plan_import(before, history, include_forgotten=include_forgotten)
+    writer = _Writer(runtime, plan, before, progress)
+    for batch in batches(plan):
+        writer.write(batch)
+    if plan.conversations:
+        grow(runtime, extractive=True, conversations=plan.conversations, progress=progress)
+    plan.skips.add(Skip("pair", PRESENT, len(plan.pairs) - len(writer.added)), "")
+    report = report_of(replace(plan, pairs=writer.added), before)
+    return replace(report, summaries=_count_new_summaries(before, runtime.store.snapshot()))
+
+
+class _Writer:
+    """Commits batches. Another process may import, edit or forget between any two of them."""
+
+    def __init__(
+        self, runtime: Runtime, plan: Plan, before: Snapshot, progress: OnProgress
+    ) -> None:
+        self._runtime, self._progress = runtime, progress
+        self._done, self._total = 0, len(plan.pairs)
+        self._last = {draft.pair.conversation: draft.pair.id for draft in plan.pairs}
+        self._texts = {d.pair.id: d.pair for d in plan.pairs if plan.summaries}
+        self._refused: set[str] = set()
+        self._scrubbed = {pair.conversation for pair in before.pairs.items(State.FORGOTTEN)}
+        self._waiting = _awaited_sources(before, plan)
+        self.added: list[PairDraft] = []
+
+    def write(self, batch: Batch) -> None:
+        pairs = self._embed([draft.pair for draft in batch.pairs], counted=True)
+        summaries = self._embed([draft.summary for draft in batch.summaries], counted=False)
+        with self._runtime.store.transaction() as transaction:
+            snapshot = transaction.snapshot
+            new = [draft for draft in batch.pairs if draft.pair.id not in snapshot]
+            transaction.add(*(put for put in pairs if put.item.id not in snapshot))
+            transaction.add(*self._conversations(snapshot, new), *self._relinked(snapshot, new))
+            if pinned := tuple(draft.pair.id for draft in new if draft.pinned):
+                transaction.add(Pin(pinned, True))
+            for draft, put in zip(batch.summaries, summaries, strict=True):
+                if self._is_wanted(snapshot, draft.summary):
+                    transaction.add(put)
+                    if draft.quarantined:
+                        transaction.add(Move((put.item.id,), State.QUARANTINED))
+        self.added += new
+        self._progress(Progress(_STAGE, self._done, self._total))
+
+    def _embed(self, items: Sequence[Item], *, counted: bool) -> list[Put]:
+        puts: list[Put] = []
+        for start in range(0, len(items), PAIRS):
+            self._progress(Progress(_STAGE, self._done, self._total))
+            puts += self._runtime.embed(some := items[start : start + PAIRS])
+            self._done += len(some) if counted else 0
+        return puts
+
+    def _conversations(self, snapshot: Snapshot, drafts: list[PairDraft]) -> Iterator[Conversation]:
+        """A conversation is left with its last pair, so that no window closes short before that."""
+        for name, draft in {draft.pair.conversation: draft for draft in drafts}.items():
+            old = snapshot.note(Conversation, name)
+            # The file's title may quote what was forgotten, and the user may have chosen another.
+            fresh = _UNTITLED if name in self._scrubbed else draft.title or _UNTITLED
+            left = draft.pair.id == self._last[name] and not draft.open
+            note = Conversation(id=name, title=old.title if old else fresh, left=left)
+            if note != old:
+                yield note
+
+    def _relinked(self, snapshot: Snapshot, drafts: list[PairDraft]) -> Iterator[Entry]:
+        """A summary that arrived before one of its sources is written again, which links them."""
+        ids = (key for draft in drafts for key in self._waiting.get(draft.pair.id, ()))
+        for key in dict.fromkeys(ids):
+            level, row = snapshot.locate(key)
+            if snapshot.state(key) in KEPT:
+                yield Put(level[row], level.chunks(row), snapshot.header.embedder)
+
+    def _is_wanted(self, snapshot: Snapshot, summary: Summary) -> bool:
+        stale = any(self._is_stale(snapshot, key) for key in summary.sources)
+        if stale:
+            self._refused.add(summary.id)
+        return not stale and summary.id not in snapshot
+
+    def _is_stale(self, snapshot: Snapshot, key: str) -> bool:
+        if key not in snapshot:
+            return key in self._refused
+        edited = key in self._texts and snapshot.get(key).text != self._texts[key].text
+        return edited or snapshot.state(key) in UNSOUND
+
+
+def _awaited_sources(snapshot: Snapshot, plan: Plan) -> dict[str, list[str]]:
+    """For each new pair that stored summaries already name as a source, those summaries."""
+    coming = {draft.pair.id for draft in plan.pairs}
+    waiting: dict[str, list[str]] = {}
+    for summary in snapshot.summaries.items(*KEPT):
+        for key in coming.intersection(summary.sources):
+            waiting.setdefault(key, []).append(summary.id)
+    return waiting
+
+
+def _count_new_summaries(before: Snapshot, after: Snapshot) -> int:
+    """Counted from the store, since background work may have written some of them."""
+
+    def count(snapshot: Snapshot) -> int:
+        return len(snapshot.summaries.rows(*KEPT)) + len(snapshot.megasummaries.rows(*KEPT))
+
+    return max(count(after) - count(before), 0)

@@ -1,0 +1,99 @@
+"""What a reader finds in a file, and its tools for looking into records of unknown soundness."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+from recallscope.formats import limits
+from recallscope.formats.dates import Stamp
+from recallscope.formats.faults import ShapeError
+from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, Pair, Summary, clean_text
+
+T = TypeVar("T", dict[str, Any], list[Any])
+Unit = Literal["pair", "summary", "message", "conversation", "file"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PairDraft:
+    """A pair as a file has it: its id, conversation and fingerprint may be empty."""
+
+    pair: Pair
+    stamp: Stamp | None = None
+    title: str = ""
+    # Equal for the pairs of one record of a format that has a record for each conversation.
+    thread: object = None
+    exported: bool = False  # a store wrote it, so its id and fingerprint can be believed
+    pinned: bool = False
+    open: bool = False  # its conversation had not been left
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SummaryDraft:
+    """A summary as a file has it: its sources are the ids that the file uses."""
+
+    summary: Summary
+    start: Stamp | None = None
+    stamp: Stamp | None = None
+    exported: bool = False
+    quarantined: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Skip:
+    """Something that is left out, and why."""
+
+    unit: Unit
+    reason: str
+    count: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """A sentence on how the file was read."""
+
+    text: str
+
+
+Finding = PairDraft | SummaryDraft | Skip | Remark
+
+
+def part(record: Mapping[str, Any], key: str, kind: type[T]) -> T:
+    """The object or list under `key`; an empty one if that is null or absent."""
+    value = record.get(key)
+    if value is None:
+        return kind()
+    if not isinstance(value, kind):
+        raise ShapeError(f'"{key}" must be {"a list" if kind is list else "an object"}')
+    return value
+
+
+def objects(record: Mapping[str, Any], key: str) -> list[dict[str, Any]]:
+    """The objects in the list under `key`."""
+    items = [item for item in part(record, key, list) if item is not None]
+    if not all(isinstance(item, dict) for item in items):
+        raise ShapeError(f'"{key}" must be a list of objects')
+    return items
+
+
+def label(value: object) -> str:
+    """A name, title or id as text; empty if the value cannot be one."""
+    if isinstance(value, bool) or not isinstance(value, str | int | float) or value != value:
+        return ""
+    return clean_text(str(value)[: limits.NAME_CHARACTERS])
+
+
+def words(value: object, what: str) -> str:
+    """A message's text, fit to be stored."""
+    if isinstance(value, dict | list | bytes):
+        raise ShapeError(f"{what} must be text")
+    text = "" if value is None or value != value else str(value)  # pandas writes a gap as NaN
+    if len(text) > MAX_MESSAGE_CHARACTERS:
+        raise ShapeError(
+            f"{what} has {len(text):,} characters, over the limit of {MAX_MESSAGE_CHARACTERS:,}"
+        )
+    return clean_text(text)
+
+
+def is_true(value: object) -> bool:
+    """A flag, as JSON or a spreadsheet writes it."""
+    return str(value).strip().lower() in ("true", "1", "yes")

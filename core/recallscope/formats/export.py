@@ -1,0 +1,129 @@
+"""The live memory as JSON Lines, CSV or Parquet. Each imports again without loss."""
+
+import csv
+import io
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import fields
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from secrets import token_hex
+from typing import IO, Any, Literal
+
+from recallscope.errors import InputError
+from recallscope.formats.cells import guard
+from recallscope.records.memory import Conversation, Item, State
+from recallscope.store.snapshot import Snapshot
+
+ExportFormat = Literal["jsonl", "csv", "parquet"]
+Row = dict[str, Any]
+COLUMNS = (
+    *("id", "kind", "conversation", "time", "input", "reply", "text", "sources", "title", "origin"),
+    *("model", "pinned", "open", "fingerprint", "start", "method", "quarantined", "prompt"),
+    *("persona", "saw_persona", "saw_summaries", "source_tokens", "fallback"),
+)
+_FLAGS = ("pinned", "open", "quarantined", "saw_persona")
+_LISTS = ("sources", "saw_summaries")
+# JSON allows these in a string, but readers of lines break at them and terminals obey them.
+_UNSAFE = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
+
+
+def export_rows(snapshot: Snapshot) -> Iterator[Row]:
+    """Pairs in order, then summaries, then megasummaries. Withheld ones may be wrong, so stay."""
+    conversations = snapshot.notes(Conversation)
+    for pair in snapshot.pairs.items():
+        note = conversations.get(pair.conversation)
+        title, left = (note.title, note.left) if note else (pair.conversation, False)
+        yield _row(pair, title=title, pinned=pair.id in snapshot.pinned, open=not left)
+    for level in (snapshot.summaries, snapshot.megasummaries):
+        for row in level.rows(State.LIVE, State.QUARANTINED):
+            yield _row(level[row], quarantined=not level.live[row], fingerprint="")
+
+
+def export(
+    snapshot: Snapshot, target: str | os.PathLike[str] | IO[bytes], format: str | None = None
+) -> int:
+    """Write to a path or a binary file, and return the number of rows."""
+    path = Path(target).expanduser() if isinstance(target, str | os.PathLike) else None
+    suffix = path.suffix.lower().removeprefix(".") if path else ""
+    format = format or (suffix if suffix in _WRITERS else "jsonl")
+    if format not in _WRITERS:
+        raise InputError(f"An export is jsonl, csv or parquet, not {format!r}.")
+    if not isinstance(target, str | os.PathLike):
+        _WRITERS[format](export_rows(snapshot), target)
+    elif path:
+        _write_file(path, lambda file: _WRITERS[format](export_rows(snapshot), file))
+    levels = (snapshot.pairs, snapshot.summaries, snapshot.megasummaries)
+    return sum(int(level.in_state(State.LIVE, State.QUARANTINED).sum()) for level in levels)
+
+
+def _write_file(path: Path, write: Callable[[IO[bytes]], None]) -> None:
+    """An earlier export stays as it is until the new one is whole."""
+    special = path.exists() and not path.is_file()  # a pipe is written to, not replaced
+    final = path if special else path.resolve()
+    draft = final if special else final.with_name(f".{final.name[:100]}.{token_hex(4)}.part")
+    try:
+        with draft.open("wb") as file:
+            write(file)
+        if not special:
+            if final.exists():
+                draft.chmod(final.stat().st_mode)
+            draft.replace(final)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written ({error.strerror or error}).") from error
+    finally:
+        if not special and draft.exists():
+            draft.unlink()
+
+
+def _row(item: Item, **more: object) -> Row:
+    values = {field.name: getattr(item, field.name) for field in fields(item)}
+    values |= {"kind": item.kind, **more}
+    return {
+        column: value.isoformat() if isinstance(value := values[column], datetime) else value
+        for column in COLUMNS
+        if column in values
+    }
+
+
+def _write_jsonl(rows: Iterable[Row], file: IO[bytes]) -> None:
+    for row in rows:
+        line = json.dumps(row, ensure_ascii=False)
+        file.write((line if line.isascii() else line.translate(_UNSAFE)).encode() + b"\n")
+
+
+def _write_csv(rows: Iterable[Row], file: IO[bytes]) -> None:
+    # Without the byte-order mark, Excel does not read the file as UTF-8.
+    file.write(("\ufeff" + ",".join(COLUMNS) + "\r\n").encode())
+    for row in rows:
+        line = io.StringIO()
+        csv.writer(line, quoting=csv.QUOTE_ALL).writerow(_cell(row.get(key)) for key in COLUMNS)
+        file.write(line.getvalue().encode())
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, tuple | bool):
+        return json.dumps(value)
+    return "" if value is None else guard(str(value))
+
+
+def _write_parquet(rows: Iterable[Row], file: IO[bytes]) -> None:
+    """Times stay text, since a Parquet timestamp cannot keep each row's own UTC offset."""
+    import pyarrow
+    from pyarrow import parquet
+
+    types = {
+        **dict.fromkeys(COLUMNS, pyarrow.string()),
+        **dict.fromkeys(_FLAGS, pyarrow.bool_()),
+        **dict.fromkeys(_LISTS, pyarrow.list_(pyarrow.string())),
+        "source_tokens": pyarrow.int64(),
+    }
+    schema, rest = pyarrow.schema(types), iter(rows)
+    with parquet.ParquetWriter(file, schema) as writer:
+        while some := list(islice(rest, 5000)):
+            writer.write_table(pyarrow.Table.from_pylist(some, schema))
+
+
+_WRITERS = {"jsonl": _write_jsonl, "csv": _write_csv, "parquet": _write_parquet}

@@ -1,0 +1,26 @@
+"""The ways in which a file can be unusable, and how they are worded."""
+
+from recallscope.errors import FormatError
+
+
+class UnknownFormatError(FormatError):
+    """A file that is sound, but holds no chat history."""
+
+
+class AmbiguousDateError(FormatError):
+    """A date such as 01/02/2024, which nothing else in its file settles."""
+
+
+class ShapeError(Exception):
+    """A record that breaks its format's rules. The caller adds the file and the place."""
+
+
+def sentence(name: str, place: str, cause: object) -> str:
+    """The file, the place and the cause."""
+    return f"{name}, {place}: {cause}." if place else f"{name}: {cause}."
+
+
+def quoted(value: object) -> str:
+    """A value from a file, short enough for a one-line message."""
+    text = " ".join(str(value)[:200].split()).encode("utf-8", "replace").decode()
+    return f'"{text[:40]}…"' if len(text) > 40 else f'"{text}"'

@@ -1,0 +1,163 @@
+"""From a conversation's messages to its pairs: what all chat formats have in common."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from recallscope.formats.dates import Stamp, read_stamp
+from recallscope.formats.drafts import Finding, PairDraft, Remark, Skip, label, words
+from recallscope.formats.faults import ShapeError, quoted
+from recallscope.records.memory import Pair
+
+HIDDEN = Skip("message", "hidden, or a system instruction")
+REASONING = Skip("message", "the model's reasoning")
+TOOL = Skip("message", "a tool call or its output")
+ATTACHMENT = Skip("message", "a picture or another attachment")
+OTHER_BRANCH = "an alternative that is not on the active branch"
+_NO_DATE = Remark("Some times cannot be read, so their pairs have no date.")
+
+_USERS = {"user", "human", "prompter", "me", "you", "customer"}
+_ASSISTANTS = {"assistant", "gpt", "chatgpt", "ai", "bot", "model", "claude", "bard", "bing"}
+_TOOLS = {"tool", "function", "function_call", "function_response", "observation", "ipython"}
+_SYSTEM = {"system", "developer"}
+_TEXT_BLOCKS = {"", "text", "input_text", "output_text", "audio_transcription", "refusal"}
+_THOUGHT = re.compile(r"\s*<(think|thinking|thought|reasoning)>.*?(</\1>|\Z)\s*", re.DOTALL)
+_TOOL_CALL = re.compile(r"^<(tool_call|tool_response)>.*?(</\1>|\Z)", re.DOTALL | re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """What one side said. One without text still ends the other side's turn."""
+
+    from_user: bool
+    text: str
+    time: object = None
+    model: object = None
+
+
+Said = Message | Skip
+
+
+def by_role(role: object, content: object, time: object, model: object = None) -> Iterator[Said]:
+    """A message with a role and content of the usual kinds."""
+    name = label(role).strip().lower()
+    if name in _USERS or name in _ASSISTANTS:
+        text, skips = block_text(content)
+        yield from skips
+        yield Message(name in _USERS, text, time, model)
+    elif name in _TOOLS:
+        yield TOOL
+    elif name in _SYSTEM:
+        yield HIDDEN
+    else:
+        yield Skip("message", f"its role, {quoted(name)}, is neither the user nor the assistant")
+
+
+def block_text(content: object) -> tuple[str, list[Skip]]:
+    """The text of content that is a string or a list of typed blocks, and the blocks left out."""
+    texts, skips = [], []
+    for block in content if isinstance(content, list) else [content]:
+        if not isinstance(block, dict):
+            texts.append(words(block, "a message"))
+            continue
+        kind = label(block.get("type") or block.get("content_type"))
+        if block.get("thought") is True or re.search("think|reason", kind):
+            skips.append(REASONING)
+        elif kind in _TEXT_BLOCKS and ("text" in block or "refusal" in block):
+            text = block.get("text") or block.get("refusal")
+            texts.append(words(text.get("value") if isinstance(text, dict) else text, "a message"))
+        elif kind != "token_budget":
+            skips.append(TOOL if re.search("tool|function|call", kind) else ATTACHMENT)
+    return "\n\n".join(text for text in texts if text.strip()), skips
+
+
+def without_reasoning(reply: str) -> str:
+    """A reply less the reasoning that opens it. A tag that it merely speaks of stays."""
+    start = 0
+    while thought := _THOUGHT.match(reply, start):
+        start = thought.end()
+    reply = reply[start:]
+    # Some chat templates open the tag themselves, so only its end is in the reply.
+    before, tag, after = reply.partition("</think>")
+    spoken_of = "<think>" in before or before.count("`") % 2 or before.endswith((" ", '"', "'"))
+    return after.lstrip() if tag and not spoken_of else reply
+
+
+def active_branch(parents: Mapping[str, str], leaf: str) -> list[str]:
+    """The ids from the root down to `leaf`; to the last message without a child if it is absent."""
+    if leaf not in parents:
+        with_child = set(parents.values())
+        leaves = (key for key in reversed(list(parents)) if key not in with_child)
+        leaf = next(leaves, next(iter(parents), ""))
+    branch: dict[str, None] = {}
+    while leaf in parents:
+        if leaf in branch:
+            raise ShapeError(f"the message {quoted(leaf)} is its own ancestor")
+        branch[leaf] = None
+        leaf = parents[leaf]
+    return list(reversed(branch))
+
+
+def nodes(record: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """A mapping of ids to messages, checked."""
+    if not all(node is None or isinstance(node, dict) for node in record.values()):
+        raise ShapeError("each message must be an object")
+    return {key: node for key, node in record.items() if node is not None}
+
+
+def pair_up(
+    said: Iterable[Said], *, conversation: object = None, title: object = None
+) -> Iterator[Finding]:
+    """The pairs of one conversation. Messages in a row from one side are joined."""
+    thread, name, heading = object(), label(conversation), label(title)
+    turns: list[list[Message]] = []
+    for message in said:
+        if isinstance(message, Skip):
+            yield message
+        elif not turns or (message.from_user and not turns[-1][-1].from_user):
+            turns.append([message])
+        else:
+            turns[-1].append(message)
+    found = False
+    for turn in turns:
+        pair, skips = _pair(turn, name)
+        yield from skips
+        if not pair.text:
+            yield Skip("message", "it has no text", len(turn))
+            continue
+        found = True
+        try:
+            stamp = _first_stamp(turn)
+        except ShapeError:  # an app wrote it, so the user could not mend it
+            stamp = None
+            yield _NO_DATE
+        yield PairDraft(pair=pair, stamp=stamp, title=heading, thread=thread)
+    if not found:
+        yield Skip("conversation", "it has no message with text")
+
+
+def _pair(turn: list[Message], conversation: str) -> tuple[Pair, list[Skip]]:
+    replies, skips, model = [], [], ""
+    for message in turn:
+        if message.from_user:
+            continue
+        spoken = without_reasoning(message.text)
+        reply, calls = _TOOL_CALL.subn("", spoken)
+        skips += [REASONING] * (spoken != message.text) + [TOOL] * calls
+        replies.append(reply)
+        model = label(message.model) or model
+    inputs = [message.text for message in turn if message.from_user]
+    pair = Pair(
+        id="", conversation=conversation, input=_join(inputs), reply=_join(replies), model=model
+    )
+    return pair, skips
+
+
+def _join(texts: list[str]) -> str:
+    return words("\n\n".join(text.strip() for text in texts if text.strip()), "a message")
+
+
+def _first_stamp(turn: list[Message]) -> Stamp | None:
+    stamps = (read_stamp(message.time, universal=True) for message in turn)
+    return next(filter(None, stamps), None)

@@ -1,0 +1,54 @@
+"""Claude's export: a list of messages for each conversation, which may branch."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from recallscope.formats import messages
+from recallscope.formats.drafts import Finding, Skip, label, objects
+from recallscope.formats.messages import Said
+from recallscope.formats.readers import Reader
+from recallscope.formats.rows import Record
+
+
+def _read(records: Iterator[Record]) -> Iterator[Finding]:
+    for record in records:
+        chat = record.value
+        yield from messages.pair_up(
+            _said(chat), conversation=chat.get("uuid"), title=chat.get("name")
+        )
+
+
+def _said(chat: dict[str, Any]) -> Iterator[Said]:
+    everything = objects(chat, "chat_messages")
+    branch = _branch(everything, label(chat.get("current_leaf_message_uuid")))
+    yield Skip("message", messages.OTHER_BRANCH, len(everything) - len(branch))
+    for message in branch:
+        # `text` repeats the blocks with the thinking among them, so it serves only without any.
+        content = message.get("content") or message.get("text")
+        if _only_blank_text(content):
+            content = message.get("text")
+        yield from messages.by_role(
+            message.get("sender"), content, message.get("created_at"), chat.get("model")
+        )
+        if message.get("attachments") or message.get("files"):
+            yield messages.ATTACHMENT
+
+
+def _only_blank_text(content: object) -> bool:
+    text, skips = messages.block_text(content)
+    return not text and not skips
+
+
+def _branch(everything: list[dict[str, Any]], leaf: str) -> list[dict[str, Any]]:
+    """Older exports have no links, and one branch. A message without a link follows the last."""
+    if not any(message.get("parent_message_uuid") for message in everything):
+        return everything
+    by_id = {label(m.get("uuid")) or f"#{index}": m for index, m in enumerate(everything)}
+    parents = {
+        key: label(message.get("parent_message_uuid", before))
+        for before, (key, message) in zip(["", *by_id], by_id.items(), strict=False)
+    }
+    return [by_id[key] for key in messages.active_branch(parents, leaf)]
+
+
+READER = Reader(name="Claude", matches=lambda value: "chat_messages" in value, read=_read)

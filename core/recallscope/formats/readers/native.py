@@ -1,0 +1,185 @@
+"""Our own format: a pair to a line or row, and in an export the summaries as well."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, get_args, get_type_hints
+
+from pydantic import TypeAdapter, ValidationError
+
+from recallscope.formats.columns import find_columns, pick
+from recallscope.formats.dates import Stamp, read_stamp
+from recallscope.formats.drafts import (
+    Finding,
+    PairDraft,
+    Remark,
+    Skip,
+    SummaryDraft,
+    is_true,
+    label,
+    words,
+)
+from recallscope.formats.faults import ShapeError, quoted
+from recallscope.formats.messages import REASONING, without_reasoning
+from recallscope.formats.readers import Reader
+from recallscope.formats.rows import Record
+from recallscope.records.memory import KINDS, Pair, Summary
+
+_SIDES = {
+    "input": (
+        *("question", "prompt", "query", "instruction", "user_input", "user_message"),
+        *("user_prompt", "request", "human", "q", "user", "message"),
+    ),
+    "reply": (
+        *("answer", "response", "output", "completion", "assistant", "assistant_reply"),
+        *(
+            "assistant_message",
+            "assistant_response",
+            "bot_response",
+            "ai_response",
+            "bot",
+            "ai",
+            "a",
+        ),
+    ),
+}
+_SUMMARY_TEXTS = ("text", "prompt", "persona", "fallback")
+_COLUMNS = {
+    **_SIDES,
+    "time": ("timestamp", "datetime", "created_at", "created", "create_time", "sent_at", "when"),
+    "date": ("day",),
+    "conversation": (
+        *("conversation_id", "conversation_name", "chat", "chat_id", "thread", "thread_id"),
+        *("session", "session_id", "topic"),
+    ),
+    **dict.fromkeys(("instruction", "title", "model", "origin", "pinned", "open", "kind"), ()),
+    **dict.fromkeys(("id", "fingerprint", "sources", "start", "method", "quarantined"), ()),
+    **dict.fromkeys(("saw_persona", "saw_summaries", "source_tokens", *_SUMMARY_TEXTS), ()),
+}
+_ORIGINS = get_args(get_type_hints(Pair)["origin"])
+_CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]\.?m\.?)? ?(Z|[+-][\d:]+)?", re.IGNORECASE)
+
+
+def _matches(value: dict[str, Any]) -> bool:
+    names = list(value)
+    sides = find_columns(names, _SIDES)
+    if len(sides) == 2 or _kind(value) != "pair":
+        return True
+    # Beside a column that is not known, a lone side may have its other side under that name.
+    return bool(sides) and len(find_columns(names, _COLUMNS)) == len(names) and "text" not in value
+
+
+def _kind(value: dict[str, Any]) -> str:
+    kind = label(pick(value, {"kind": ()}).get("kind")).strip().lower()
+    return kind if kind in KINDS else "pair"
+
+
+def _read(records: Iterator[Record]) -> Iterator[Finding]:
+    unknown: dict[str, None] = {}
+    for record in records:
+        value = record.value
+        columns = find_columns(list(value), _COLUMNS)
+        unknown.update((key, None) for key in value if key not in columns.values() and value[key])
+        if (kind := _kind(value)) == "pair":
+            yield from _pair({column: value[name] for column, name in columns.items()})
+        else:  # a summary's `prompt` is not an input
+            yield _summary(
+                kind, pick(value, {c: o for c, o in _COLUMNS.items() if c not in _SIDES})
+            )
+    if unknown:
+        names = ", ".join(quoted(name) for name in list(unknown)[:8])
+        yield Remark(f"These columns are not imported: {names}.")
+
+
+def _is_exported(row: dict[str, Any]) -> bool:
+    """Ids such as 1, 2, 3 serve only within their file."""
+    key = label(row.get("id"))
+    ours = "fingerprint" in row or re.fullmatch("[0-9a-f]{16}", key)
+    return bool(key and ours and row.get("kind"))
+
+
+def _pair(row: dict[str, Any]) -> Iterator[Finding]:
+    exported = _is_exported(row)
+    said, reply = words(row.get("input"), "the input"), words(row.get("reply"), "the reply")
+    if instruction := words(row.get("instruction"), "the instruction"):
+        said = words(f"{instruction}\n\n{said}".strip(), "the input")
+    if not exported and (spoken := without_reasoning(reply)) != reply:
+        reply = spoken
+        yield REASONING
+    if not (said.strip() or reply.strip()):
+        yield Skip("pair", "its input and its reply are both empty")
+        return
+    title = label(row.get("title"))
+    pair = Pair(
+        id=label(row.get("id")),
+        conversation=label(row.get("conversation")) or title,
+        input=said,
+        reply=reply,
+        origin=row["origin"] if row.get("origin") in _ORIGINS else "import",
+        model=label(row.get("model")),
+        fingerprint=label(row.get("fingerprint")) if exported else "",
+    )
+    yield PairDraft(
+        pair=pair,
+        stamp=_stamp(row),
+        title=title if exported else title or pair.conversation,
+        exported=exported,
+        pinned=is_true(row.get("pinned")),
+        open=is_true(row.get("open")),
+    )
+
+
+def _stamp(row: dict[str, Any]) -> Stamp | None:
+    time, day = row.get("time"), row.get("date")
+    if day and _CLOCK.fullmatch(str(time).strip()):
+        return read_stamp(f"{day} {time}")
+    return read_stamp(time) or read_stamp(day)
+
+
+def _summary(kind: str, row: dict[str, Any]) -> SummaryDraft:
+    fields = {
+        **{key: words(row.get(key), f"the {kind}'s {key}") for key in _SUMMARY_TEXTS},
+        **{key: label(row.get(key)) for key in ("id", "conversation", "model")},
+        **{key: _ids(row.get(key), key) for key in ("sources", "saw_summaries")},
+        "kind": kind,
+        "method": row.get("method") or "manual",
+        "saw_persona": is_true(row.get("saw_persona")),
+        "source_tokens": row.get("source_tokens") or 0,
+    }
+    try:
+        summary = _adapter().validate_python(fields)
+    except ValidationError as error:
+        key = str(error.errors()[0]["loc"][0])
+        raise ShapeError(f"{quoted(fields[key])} cannot be a {kind}'s {key}") from error
+    if not summary.text.strip() or not summary.sources:
+        raise ShapeError(f"a {kind} needs its text and its sources")
+    return SummaryDraft(
+        summary=summary,
+        start=read_stamp(row.get("start")),
+        stamp=_stamp(row),
+        exported=_is_exported(row),
+        quarantined=is_true(row.get("quarantined")),
+    )
+
+
+def _ids(value: object, key: str) -> tuple[str, ...]:
+    """A list, which a table's cell holds as JSON or as words."""
+    if isinstance(value, str):
+        try:
+            value = json.loads(value) if value.startswith("[") else value.replace(",", " ").split()
+        except (ValueError, RecursionError):
+            value = {}
+    if value is None:
+        return ()
+    if not isinstance(value, list) or not all(map(label, value)):
+        raise ShapeError(f'"{key}" must be a list of ids')
+    return tuple(dict.fromkeys(map(label, value)))
+
+
+@cache
+def _adapter() -> TypeAdapter[Summary]:
+    return TypeAdapter(Summary)
+
+
+READER = Reader(name="Recallscope", matches=_matches, read=_read, generic=True)

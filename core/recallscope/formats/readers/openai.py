@@ -1,0 +1,61 @@
+"""Messages as the OpenAI API takes them: a list for each conversation, or one to a line or row."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from recallscope.formats import messages
+from recallscope.formats.columns import pick
+from recallscope.formats.drafts import Finding, label, objects
+from recallscope.formats.faults import ShapeError
+from recallscope.formats.messages import Said
+from recallscope.formats.readers import Reader
+from recallscope.formats.rows import Record
+
+_COLUMNS = {
+    "role": ("sender", "speaker", "from", "author"),
+    "content": ("text", "message", "value", "parts"),
+    "time": ("timestamp", "created_at", "datetime", "date"),
+    "conversation": ("conversation_id", "chat_id", "thread_id", "session_id", "chat", "session"),
+    "model": (),
+}
+
+
+def _is_message(value: dict[str, Any]) -> bool:
+    calls = "role" in value and ("tool_calls" in value or "function_call" in value)
+    return calls or {"role", "content"} <= pick(value, _COLUMNS).keys()
+
+
+def _matches(value: dict[str, Any]) -> bool:
+    listed = value.get("messages")
+    if isinstance(listed, list):
+        return all(isinstance(first, dict) and _is_message(first) for first in listed[:1])
+    return _is_message(value)
+
+
+def _read(records: Iterator[Record]) -> Iterator[Finding]:
+    loose: dict[tuple[int, str], list[Said]] = {}
+    for record in records:
+        value = record.value
+        name = label(pick(value, _COLUMNS).get("conversation"))
+        if isinstance(value.get("messages"), list):
+            said = [each for message in objects(value, "messages") for each in _said(message)]
+            yield from messages.pair_up(said, title=value.get("title") or name)
+        else:
+            loose.setdefault((record.group, name), []).extend(_said(value))
+    for (_, name), said in loose.items():
+        yield from messages.pair_up(said, conversation=name, title=name)
+
+
+def _said(message: dict[str, Any]) -> Iterator[Said]:
+    row = pick(message, _COLUMNS)
+    if "role" not in row:
+        raise ShapeError('a message has no "role"')
+    if message.get("reasoning_content") or message.get("reasoning") or message.get("thinking"):
+        yield messages.REASONING
+    if message.get("tool_calls") or message.get("function_call"):
+        yield messages.TOOL
+    content = row.get("content") or message.get("refusal")
+    yield from messages.by_role(row["role"], content, row.get("time"), row.get("model"))
+
+
+READER = Reader(name="OpenAI messages", matches=_matches, read=_read, generic=True)

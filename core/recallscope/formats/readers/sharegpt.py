@@ -1,0 +1,32 @@
+"""ShareGPT: a list of `from` and `value` for each conversation, with no times."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from recallscope.formats import messages
+from recallscope.formats.drafts import Finding, objects
+from recallscope.formats.messages import Said
+from recallscope.formats.readers import Reader
+from recallscope.formats.rows import Record
+
+
+def _matches(value: dict[str, Any]) -> bool:
+    turns = value.get("conversations")
+    return isinstance(turns, list) and all(
+        isinstance(turn, dict) and ("from" in turn or "role" in turn) for turn in turns[:1]
+    )
+
+
+def _read(records: Iterator[Record]) -> Iterator[Finding]:
+    # Its ids are often mere row numbers, which would join the conversations of different files.
+    for record in records:
+        yield from messages.pair_up(_said(record.value), title=record.value.get("title"))
+
+
+def _said(chat: dict[str, Any]) -> Iterator[Said]:
+    for turn in objects(chat, "conversations"):
+        role, content = turn.get("from", turn.get("role")), turn.get("value", turn.get("content"))
+        yield from messages.by_role(role, content, None)
+
+
+READER = Reader(name="ShareGPT", matches=_matches, read=_read)

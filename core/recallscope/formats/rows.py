@@ -1,0 +1,77 @@
+"""Any file as a stream of records, be it JSON, JSON Lines, CSV or Parquet."""
+
+import io
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from recallscope.errors import FormatError
+from recallscope.formats.columns import Columns, find_columns, pick
+from recallscope.formats.encoding import detect_encoding, open_text
+from recallscope.formats.faults import UnknownFormatError, quoted, sentence
+from recallscope.formats.json_stream import json_values
+from recallscope.formats.sources import Source, name_of, reading, whole
+from recallscope.formats.tables import csv_rows, find_header, parquet_rows
+
+_JSON_START = re.compile(r'[\s\ufeff]*(\{|\[\s*([\[\]{"]|$))')
+PARQUET = "parquet"
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A JSON value or a table's row. `group` is equal for the items of one JSON list."""
+
+    place: str
+    value: Any
+    group: int = 0
+
+
+def encoding_of(source: Source, asked: str | None = None) -> str:
+    """The encoding to give to `records`."""
+    return PARQUET if source.head(4) == b"PAR1" else asked or detect_encoding(source)
+
+
+def records(
+    source: Source, encoding: str, is_header: Callable[[Sequence[str]], bool], expected: str
+) -> Iterator[Record]:
+    """The records of a file. `expected` says what a table's header should have held."""
+    if encoding == PARQUET:
+        yield from (Record(*row) for row in parquet_rows(source))
+        return
+    with open_text(source, encoding) as text:
+        head = text.read(2**16)
+    if not head.strip() and len(head) < 2**16:
+        raise UnknownFormatError(sentence(source.name, "", "the file is empty"))
+    is_json = _JSON_START.match(head) is not None
+    if not is_json and (header := find_header(head, is_header)):
+        with open_text(source, encoding, newline="") as text:
+            yield from (Record(*row) for row in csv_rows(source.name, text, header))
+    elif is_json or source.name.lower().endswith((".json", ".jsonl", ".ndjson")):
+        with open_text(source, encoding) as text:
+            yield from (Record(*value) for value in json_values(source.name, text))
+    else:
+        first = quoted(head.strip().partition("\n")[0])
+        cause = f"it starts with {first}, and is neither JSON nor a table with {expected}"
+        raise UnknownFormatError(sentence(source.name, "line 1", cause))
+
+
+def read_rows(
+    file: Path | bytes, columns: Columns, *, required: Sequence[str], name: str = ""
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """(place, row) for each row of a file, keyed by those of `columns` that it has."""
+    name = name or ("upload" if isinstance(file, bytes) else name_of(file))
+    expected = f"the column{'s' * (len(required) > 1)} {' and '.join(required)}"
+
+    def is_header(names: Sequence[str]) -> bool:
+        return set(required) <= set(find_columns(names, columns))
+
+    with reading(name), io.BytesIO(file) if isinstance(file, bytes) else file.open("rb") as stream:
+        source = whole(name, stream)
+        for record in records(source, encoding_of(source), is_header, expected):
+            if not record.value:
+                continue
+            if not isinstance(record.value, dict) or not is_header(list(record.value)):
+                raise FormatError(sentence(name, record.place, f"a row must have {expected}"))
+            yield record.place, pick(record.value, columns)

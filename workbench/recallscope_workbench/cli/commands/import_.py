@@ -1,0 +1,91 @@
+"""`recallscope import`."""
+
+import io
+from typing import TYPE_CHECKING
+
+import click
+
+from recallscope_workbench import import_text
+from recallscope_workbench.cli.common import open_memory, progress_bar, report, store_options
+
+if TYPE_CHECKING:
+    from recallscope.formats.report import ImportReport
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--preview", is_flag=True, help="Show what would be added, and add nothing.")
+@click.option(
+    "--day-first/--month-first", default=None, help="How to read a date such as 01/02/2024."
+)
+@click.option(
+    "--timezone",
+    metavar="ZONE",
+    help="Where times without a local offset were said, such as Europe/Paris or +08:00.",
+)
+@click.option("--encoding", metavar="NAME", help="The text encoding, where it is not detected.")
+@click.option("--include-forgotten", is_flag=True, help="Bring back pairs that were forgotten.")
+@store_options
+def command(
+    files: tuple[str, ...],
+    preview: bool,
+    day_first: bool | None,
+    timezone: str | None,
+    encoding: str | None,
+    include_forgotten: bool,
+    store: str | None,
+    as_json: bool,
+) -> None:
+    """Add what is new in chat histories, with extractive summaries.
+
+    Reads the exports of ChatGPT, Claude, Open WebUI and SillyTavern, OpenAI messages, ShareGPT,
+    and JSON Lines, CSV or Parquet with the columns input and reply. FILE may be a zip or a
+    folder, or - for standard input. If any file is broken, nothing is added.
+    """
+    from recallscope.api.base import runtime_of, snapshot_of
+    from recallscope.formats.history import read_history
+    from recallscope.formats.importing import import_history, preview_history
+
+    with progress_bar() as progress:
+        histories = [
+            read_history(
+                io.BytesIO(click.get_binary_stream("stdin").read()) if file == "-" else file,
+                day_first=day_first,
+                timezone=timezone,
+                encoding=encoding,
+                progress=progress,
+            )
+            for file in files
+        ]
+        with open_memory(store, create=True) as memory:
+            reports = [
+                preview_history(snapshot_of(memory), history, include_forgotten=include_forgotten)
+                if preview
+                else import_history(
+                    runtime_of(memory),
+                    history,
+                    include_forgotten=include_forgotten,
+                    progress=progress,
+                )
+                for history in histories
+            ]
+    value = {
+        "added": sum(each.added for each in reports),
+        "skipped": sum(each.skipped for each in reports),
+        "over_limit": reports[-1].over_limit,
+        "files": reports,
+    }
+    lines = [line for each in reports for line in _lines(each, preview)]
+    lines.append(import_text.over_limit(reports[-1], preview=preview))
+    report(as_json, value, "\n".join(filter(None, lines)))
+
+
+def _lines(outcome: "ImportReport", preview: bool) -> list[str]:
+    details = [import_text.dates(outcome), *outcome.notes]
+    for skip in outcome.skips:
+        place = f" (first: {skip.place})" if skip.place else ""
+        details.append(
+            f"Left out {import_text.counted(skip.count, skip.unit)}: {skip.reason}{place}."
+        )
+    headline = import_text.headline(outcome, preview=preview)
+    return [headline, *(f"  {line}" for line in details if line)]

@@ -1,0 +1,46 @@
+"""An import's report in words, for the command line and the Import page alike."""
+
+from typing import TYPE_CHECKING
+
+from recallscope.records.memory import format_time
+
+if TYPE_CHECKING:
+    from recallscope.formats.report import ImportReport
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 pair`, `1,200 summaries`."""
+    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"
+
+
+def headline(report: "ImportReport", *, preview: bool) -> str:
+    """What was, or would be, added and skipped."""
+    verb = "Would add" if preview else "Added"
+    source = f"{report.file} ({', '.join(report.formats)})"
+    skipped = f" {counted(report.skipped, 'pair')} skipped." if report.skipped else ""
+    if not (report.added or report.summaries):
+        return f"Nothing new in {source}.{skipped}"
+    summaries = f" and {counted(report.summaries, 'summary')}" if report.summaries else ""
+    conversations = f" in {counted(report.conversations, 'conversation')}" if report.added else ""
+    pairs = counted(report.added, "pair")
+    return f"{verb} {pairs}{conversations}{summaries} from {source}.{skipped}"
+
+
+def dates(report: "ImportReport") -> str:
+    """The time that the new pairs span; empty if there are none."""
+    if report.start is None:
+        return "The file gives no dates, and none is made up." if report.added else ""
+    undated = f"; {counted(report.undated, 'pair')} without a date" if report.undated else ""
+    start, end = format_time(report.start), format_time(report.end)
+    return f"Dated {start if start == end else f'{start} to {end}'}{undated}."
+
+
+def over_limit(report: "ImportReport", *, preview: bool) -> str:
+    """A warning if the store ends up above its size limit."""
+    if not report.over_limit:
+        return ""
+    return (
+        f"The store {'would be' if preview else 'is now'} {counted(report.over_limit, 'pair')} "
+        "over its size limit. An import prunes nothing: raise the limit (max_pairs), or prune."
+    )
