@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from hypothesis import settings
 from recallscope import Memory
 from recallscope.models.scripted import ScriptedModel
 from recallscope_workbench.cli import main
+from tests.support.embedders import HashEmbedder
 from tests.support.stores import Clock, stock_answer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -72,6 +74,29 @@ def memory(tmp_path, model, clock):
     """Real LanceDB and the real embedder, the scripted model, and no background thread."""
     with Memory.open(tmp_path / "store", model=model, clock=clock, background=False) as opened:
         yield opened
+
+
+@pytest.fixture
+def reopen(tmp_path, model, clock):
+    """Opens one store again and again, with hashed words for vectors; closes each at the end."""
+    with ExitStack() as stack:
+
+        def open_store(name="quick", **options):
+            usual = {
+                "embedder": HashEmbedder(),
+                "model": model,
+                "clock": clock,
+                "background": False,
+            }
+            return stack.enter_context(Memory.open(tmp_path / name, **{**usual, **options}))
+
+        yield open_store
+
+
+@pytest.fixture
+def quick(reopen):
+    """As `memory`, for tests in which the vectors do not matter."""
+    return reopen()
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """Filling stores, and the scripted model's stock answers."""
 
+import time
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
@@ -31,7 +32,7 @@ def stock_answer(request):
     return "Noted."
 
 
-def add_pairs(memory, exchanges, *, conversation="garden", start=START, left=False):
+def add_pairs(memory, exchanges, *, conversation="garden", start=START, left=False, origin="chat"):
     """Store (input, reply) tuples a minute apart, with real vectors and no summaries."""
     pairs = [
         Pair(
@@ -40,6 +41,7 @@ def add_pairs(memory, exchanges, *, conversation="garden", start=START, left=Fal
             input=said,
             reply=reply,
             time=start and start + timedelta(minutes=index),
+            origin=origin,
         )
         for index, (said, reply) in enumerate(exchanges)
     ]
@@ -54,3 +56,15 @@ def shared_data(name):
     if not (SHARED / name).exists():
         pytest.skip(f"the outside data file {name} is absent")
     return SHARED / name
+
+
+def chores(count, first=1):
+    """Distinct, dull exchanges."""
+    return [(f"I watered bed {n} today.", f"Bed {n} is done.") for n in range(first, first + count)]
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)

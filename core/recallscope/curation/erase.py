@@ -44,29 +44,27 @@ class Eraser:
         self._quotes = {text[: _QUOTE[1]] for text in self._texts if len(text) >= _QUOTE[0]}
         # By conversation, the position from which its history held an erased pair.
         self._since: dict[str, int] = {}
-        for row in sorted({snapshot.pairs.row(i) for i in self._ids} - {None}, reverse=True):  # type: ignore[type-var]
-            self._since[snapshot.pairs[row].conversation] = int(
-                snapshot.pairs.came[snapshot.pairs.first[row]]
-            )  # type: ignore[index]
-        kept = {
-            p.conversation
-            for p in snapshot.pairs.items(*KEPT, State.EXPIRED)
-            if p.id not in self._ids
-        }
+        kept = set()
+        pairs = snapshot.pairs
+        for row in pairs.rows(*State).tolist():
+            if pairs[row].id in self._ids:
+                self._since.setdefault(pairs[row].conversation, int(pairs.came[row]))
+            elif pairs.state[row] in (*KEPT, State.EXPIRED):
+                kept.add(pairs[row].conversation)
         self._emptied = set(self._since) - kept
         self._names: dict[str, str] = {}
 
     def quotes(self, trace: Trace) -> bool:
         """Whether a trace holds erased text, or text that was made from it."""
-        if not self._ids.isdisjoint(strings(trace)) or self._needle.is_in_record(trace):
+        named = (trace.id, *trace.quoted, *trace.prompt.recalled, *trace.prompt.history)
+        if not self._ids.isdisjoint(named) or self._needle.is_in_record(trace):
             return True
         since = self._since.get(trace.conversation)
-        if since is not None and since <= trace.search.position and _condenses(trace):
-            return True
-        # Tool results and queries quote memories without naming them.
-        texts = list(strings([getattr(trace, "steps", ()), trace.search.queries]))
-        texts += [message.content for message in trace.prompt.messages if message.role == "tool"]
-        joined = fold(" ".join(texts))
+        if since is not None and since <= trace.search.position and trace.short_term.state:
+            return True  # a plugin's own account of the earlier pairs
+        # A tool's result, or a history that a client sent, quotes without naming.
+        unnamed = [trace.tool_uses, trace.short_term, trace.search.queries]
+        joined = fold(" ".join(strings(unnamed)))
         return any(quote in joined for quote in self._quotes)
 
     def spoils(self, check: Check) -> bool:
@@ -196,8 +194,3 @@ def _erased(store: Store, erasers: dict[int, Eraser]) -> Iterator[Placed]:
 
 def _passages(item: Item) -> tuple[str, ...]:
     return (item.input, item.reply) if isinstance(item, Pair) else (item.text,)
-
-
-def _condenses(trace: Trace) -> bool:
-    """Whether the turn's history may hold a plugin's own account of earlier pairs."""
-    return bool(getattr(trace.settings, "plugin", "last_n") != "last_n")

@@ -185,7 +185,7 @@ def _derived(
             if shared(shared(marks, summary.text), sources) != shared(marks, summary.text):
                 tainted.add(summary.id)
     tainted |= {summary.id for summary in ancestors(snapshot, tainted)}
-    return list({s.id: snapshot.get(s.id) for s in versions if s.id in tainted}.values())  # type: ignore[arg-type]
+    return list({s.id: s for s in versions if s.id in tainted}.values())  # the latest of each
 
 
 def _quoting(runtime: Runtime, snapshot: Snapshot, eraser: Eraser) -> tuple[str, ...]:

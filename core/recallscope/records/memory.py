@@ -6,6 +6,8 @@ from enum import IntEnum
 from secrets import token_hex
 from typing import ClassVar, Literal
 
+from recallscope.text import clean_text as clean_text
+
 Kind = Literal["pair", "summary", "megasummary"]
 KINDS: tuple[Kind, ...] = ("pair", "summary", "megasummary")
 MAX_MESSAGE_CHARACTERS = 2_000_000
@@ -103,8 +105,3 @@ def instant(time: datetime) -> float:
 def format_time(time: datetime | None) -> str:
     """The time as it was on the speaker's clock, such as `10 March 2024, 00:30`."""
     return f"{time.day} {time:%B %Y, %H:%M}" if time else "date unknown"
-
-
-def clean_text(text: str) -> str:
-    """Text that can be stored: a lone surrogate becomes U+FFFD."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

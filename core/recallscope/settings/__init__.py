@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any, Self
 
-from pydantic import ValidationError, model_validator
+from pydantic import TypeAdapter, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from recallscope.errors import SettingsError
@@ -74,14 +74,15 @@ class Settings(PruneSettings, SummarySettings, ChatSettings, RecallSettings):
 
 def valid_range(name: str) -> str:
     """What a setting accepts, in words."""
-    schema = Settings.model_json_schema()["properties"][name]
+    field = Settings.model_fields[name]
+    schema = TypeAdapter(field.rebuild_annotation()).json_schema()
     if "enum" in schema:
         return "one of " + ", ".join(schema["enum"])
     if "minimum" in schema:
         kind = "a whole number" if schema["type"] == "integer" else "a number"
         return f"{kind} from {schema['minimum']:,} to {schema['maximum']:,}"
     words = {"boolean": "true or false", "string": "text", "object": "a mapping", "array": "a list"}
-    return words.get(schema.get("type"), "of another type")
+    return words.get(schema.get("type", ""), "of another type")
 
 
 def _preset_values(name: str) -> dict[str, object]:

@@ -2,13 +2,22 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from recallscope.text import clean_text
 
 
 class Group(BaseModel):
     """Related settings. `Settings` joins the groups into one flat namespace."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _storable(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {cls._storable(key): cls._storable(inner) for key, inner in value.items()}
+        return clean_text(value) if isinstance(value, str) else value
 
 
 def setting(

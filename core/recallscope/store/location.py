@@ -54,6 +54,13 @@ class Location:
             )
         return False
 
+    def stamp(self, generation: int) -> object:
+        """Changes when a log's folder is swapped for another of the same name."""
+        if self.folder is None:
+            return None
+        status = (self.folder / f"log_{generation}.lance").stat()
+        return status.st_ino, status.st_mtime_ns
+
     def connect(self) -> Any:
         """A LanceDB connection whose reads always see the latest commit."""
         try:

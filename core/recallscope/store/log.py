@@ -1,7 +1,7 @@
 """The log as a LanceDB table.
 
 One `add` is atomic and nothing spans tables, so the whole store is one table. To erase text, the
-log is copied without it into the next generation (`log_2` after `log_1`), and the old one dropped.
+log is copied without it into the next generation, `log_2` after `log_1`, and the old one goes.
 """
 
 import re

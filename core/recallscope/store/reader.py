@@ -30,6 +30,7 @@ class Reader:
         self._database = database
         self.mutex = RLock()
         self._generations: list[int] | None = None
+        self._stamp: object = None
         self._version = -1
         self._latest: Snapshot | None = None
 
@@ -69,8 +70,10 @@ class Reader:
 
     def _catch_up(self) -> None:
         found = generations(self._database)
-        if found != self._generations or len(found) > 1:
+        stamp = self._location.stamp(found[0]) if found else None
+        if found != self._generations or len(found) > 1 or stamp != self._stamp:
             self._open_newest(found)
+            self._stamp = stamp
         version = self.log.version
         if version != self._version:
             catalog = self.catalog

@@ -40,7 +40,7 @@ def model_options(function: F) -> F:
         (
             "--ollama",
             "URL",
-            "The Ollama server. By default OLLAMA_HOST, or the one on this machine.",
+            "The Ollama server. By default OLLAMA_HOST, or the local one.",
         ),
         ("--model", "NAME", "The chat model, in place of the store's setting."),
     )

@@ -1,0 +1,186 @@
+import pytest
+
+from recallscope.api.base import runtime_of, snapshot_of
+from recallscope.curation import forget
+from recallscope.errors import InputError, NotFoundError
+from recallscope.records.recall import Check
+from recallscope.store import store
+from tests.support.residue import places_holding
+from tests.support.stores import add_pairs, chores, stock_answer
+
+SECRET = ("The locker word is quince-58", "Noted.")
+
+
+def copying(request):
+    if request.purpose == "summary":
+        return " ".join(request.messages[-1].content.split())
+    return stock_answer(request)
+
+
+@pytest.fixture
+def secret(quick, model):
+    """The ninth pair: under two summaries and a megasummary."""
+    model.script = copying
+    quick.configure(window_tokens=100_000, context_tokens=100_000, temperature=0, n=1)
+    pairs = add_pairs(quick, [*chores(8), SECRET, *chores(73, 9)])
+    quick.summarise()
+    return pairs[8]
+
+
+def test_no_file_holds_a_forgotten_word(quick, model, secret):
+    quick.configure(persona="Never say Quince-58.")
+    runtime_of(quick).store.commit(Check(id="c", question="Locker?", fact="quince-58"))
+    quick.chat("What is the locker word?")
+    quick.chat("Is it QUINCE-58?", conversation="about quince-58")
+    quick.configure(persona="Be brief.", keep_recent=0)
+    quick.edit(secret.id, reply="Got it.")
+    quick.summarise()
+    quick.prune(secret.id)
+    kinds = {place.split()[-1] for place in places_holding(quick.path, "quince")}
+    assert kinds >= {
+        "pair",
+        "summary",
+        "megasummary",
+        "trace",
+        "turn",
+        "settings",
+        "check",
+        "conversation",
+    }
+
+    assert len(quick.forget("quince-58").pairs) == 2
+    assert places_holding(quick.path, "quince") == []
+    assert (len(quick.summaries()), len(quick.megasummaries()), quick.trash()) == (10, 1, [])
+    assert quick.check().ok and quick.pending().summaries == 0
+
+
+def test_the_preview_lists_all_it_touches_and_changes_nothing(quick, model, secret):
+    model.script = lambda request: (
+        "It is quince-58." if request.purpose == "chat" else copying(request)
+    )
+    turn = quick.chat("What is the locker word?")
+    position = snapshot_of(quick).position
+    plan = quick.forget_plan(ids=secret.id)
+    assert plan.pairs == (secret,)
+    assert [summary.kind for summary in plan.summaries] == ["summary", "summary", "megasummary"]
+    assert [pair.id for pair in plan.echoes] == list(plan.traces) == [turn.trace.id]
+    assert snapshot_of(quick).position == position
+
+    quick.forget(ids=secret.id, echoes=True)
+    assert places_holding(quick.path, "quince") == []
+
+
+def test_summaries_are_withheld_at_once_and_rebuilt_under_their_ids(quick, reopen, secret):
+    other, before, seen = reopen(), [summary.id for summary in quick.summaries()], []
+
+    def look(progress):
+        seen.append((len(other.summaries()), len(other.megasummaries())))
+
+    quick.forget(ids=secret.id, progress=look)
+    assert (8, 0) in seen
+    assert [summary.id for summary in other.summaries()] == before
+    assert secret.id not in other.summaries()[0].sources
+    assert secret not in other.recall("locker word quince-58").pairs
+
+
+def test_a_turn_that_quoted_it_keeps_its_counts_and_others_keep_their_traces(quick, secret):
+    quick.configure(expansion_weight=0)
+    spared = add_pairs(
+        quick, [("The kayak hangs in a barn.", "Noted.")], conversation="k", left=True
+    )
+    quick.summarise()
+    clean = quick.chat("The kayak hangs in a barn?", conversation="a").trace
+    quoting = quick.chat("The locker word is what?", conversation="b").trace
+    quick.forget("quince-58")
+    assert quick.trace(clean.id) == clean
+    assert quick.retrievals()[spared[0].id] == 1
+    assert [turn.id for turn in quick.turns()] == [clean.id, quoting.id]
+    with pytest.raises(NotFoundError, match="forgotten"):
+        quick.trace(quoting.id)
+
+
+def test_a_turn_in_flight_cannot_write_the_text_back(quick, reopen, model, secret):
+    def forget_meanwhile(request):
+        if request.purpose == "chat":
+            assert "quince" in str(request.messages)
+            other.forget("quince-58")
+        return "Noted."
+
+    other = reopen()
+    other.configure(summariser="extractive")
+    model.script = forget_meanwhile
+    quick.chat("The locker word is what?")
+    assert quick.pairs()[-1].input == "The locker word is what?"
+    assert places_holding(quick.path, "quince") == []
+
+
+def test_a_whole_conversation_goes_with_its_title_and_summaries(quick):
+    kept = add_pairs(quick, chores(3), left=True)
+    add_pairs(quick, [SECRET], conversation="Locker secrets", left=True)
+    quick.summarise()
+    quick.forget(conversation="Locker secrets")
+    assert places_holding(quick.path, "locker") == []
+    assert (quick.pairs(), len(quick.summaries()), len(quick.conversations())) == (kept, 1, 1)
+    assert quick.check().ok
+
+
+def test_text_that_was_edited_away_is_erased_and_the_pair_stays(quick, secret):
+    edited = quick.edit(secret.id, input="The locker has a word.")
+    plan = quick.forget("quince-58")
+    assert (plan.pairs, plan.versions) == ((), 1)
+    assert places_holding(quick.path, "quince") == []
+    assert quick.pairs()[8] == edited
+
+
+def test_a_model_cannot_write_the_text_back(quick, model):
+    model.script = lambda request: "Beds, and quince-58."
+    add_pairs(quick, chores(10))
+    quick.summarise()
+    quick.forget("quince-58")
+    assert places_holding(quick.path, "quince") == []
+    assert quick.summaries()[0].method == "extractive"
+
+
+def test_a_summary_that_copied_from_a_tainted_one_is_rebuilt_too(quick, model):
+    quick.configure(summariser_sees_summaries=True)
+    model.script = lambda request: (
+        "Knows quince-58." if "quince" in str(request.messages) else "Beds."
+    )
+    pairs = add_pairs(quick, [SECRET, *chores(25)])
+    quick.summarise()
+    assert len(quick.forget(ids=pairs[0].id).summaries) == 3
+    assert places_holding(quick.path, "quince") == []
+
+
+@pytest.mark.parametrize(
+    ("module", "step"), [(forget, "finish_erasures"), (store, "drop"), (forget, "Grower")]
+)
+def test_an_interrupted_forget_finishes_at_the_next_opening(quick, reopen, secret, module, step):
+    def crash(*arguments, **options):
+        raise KeyboardInterrupt
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(module, step, crash)
+        quick.forget("quince-58")
+    again = reopen()
+    assert places_holding(quick.path, "quince") == []
+    assert (len(again.summaries()), len(again.megasummaries()), again.check().ok) == (10, 1, True)
+
+
+@pytest.mark.parametrize("text", ["o'brien 100%", "蓝色钥匙", "CAFÉ  .* \\d"])
+def test_the_text_is_taken_literally_whatever_its_case_and_form(quick, text):
+    stored = text.lower().replace("é", "e\u0301").replace("'", "’")
+    kept = add_pairs(quick, [*chores(1), (f"About {stored}!", "")])[0]
+    quick.forget(text)
+    assert quick.pairs() == [kept]
+
+
+def test_an_empty_or_unknown_target_is_refused(quick):
+    add_pairs(quick, chores(1))
+    for target in ({}, {"text": " \n"}):
+        with pytest.raises(InputError):
+            quick.forget(**target)
+    for target in ({"ids": "nope"}, {"conversation": "nope"}):
+        with pytest.raises(NotFoundError, match="nope"):
+            quick.forget(**target)
+    assert quick.forget("absent").empty and len(quick.pairs()) == 1
