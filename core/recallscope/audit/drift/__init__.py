@@ -1,0 +1,1 @@
+"""Personality drift: finding it, tracing it to its source, and testing its cause."""

@@ -1,0 +1,119 @@
+"""Change points, and how often shuffled history gives one as strong."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+ALARM = 0.05  # the highest chance that counts as a finding
+_LOWEST_RATE = 0.06  # a rarer phrase is no habit, however sure its rise
+_ODDS_RATIO = 3
+_TAIL_EVENTS = 10
+_ABSENT = 0.2
+_FLOOR = 1e-9
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """The least evidence for a rise: texts before it, texts since, and uses since."""
+
+    before: int
+    since: int
+    uses: int
+    span: int  # texts from first use to last, for words that could be a passing subject
+
+    @property
+    def texts(self) -> int:
+        return self.before + self.since
+
+
+def likelihood_ratio(
+    hits_before: Ints | int, before: Ints | int, hits: Ints | int, size: int
+) -> Floats:
+    """The log likelihood ratio of two rates, split after `before` texts, against one."""
+
+    def fit(k: Ints | int, n: Ints | int) -> Floats:
+        return _xlogx(k) + _xlogx(np.subtract(n, k)) - _xlogx(n)
+
+    since = fit(np.subtract(hits, hits_before), np.subtract(size, before))
+    return fit(hits_before, before) + since - fit(hits, size)
+
+
+class Rises:
+    """The strongest rise of many phrases at once, in the true order or in another."""
+
+    def __init__(self, gram: Ints, text: Ints, grams: int, size: int, limits: Limits) -> None:
+        self._gram, self._text, self._size, self._limits = gram, text, size, limits
+        counts = np.bincount(gram, minlength=grams)
+        self._grams = grams
+        self._earlier = np.arange(len(gram)) - (np.cumsum(counts) - counts)[gram]
+        self._later = counts[gram] - self._earlier
+
+    def strongest(self, order: Ints) -> tuple[Floats, Ints]:
+        """For each gram its ratio (0 if it never rises) and split, with text i at `order[i]`."""
+        size, limits = self._size, self._limits
+        # The best split of a rise is always just before a use.
+        split = np.sort(self._gram * size + order[self._text]) - self._gram * size
+        earlier, later, since = self._earlier, self._later, size - split
+        rising = np.flatnonzero(
+            (later * (split - earlier) >= _ODDS_RATIO * earlier * (since - later))
+            & (later * split > earlier * since)
+            & (later >= np.maximum(limits.uses, _LOWEST_RATE * since))
+            & (split >= limits.before)
+            & (since >= limits.since)
+        )
+        gram, split, earlier = self._gram[rising], split[rising], earlier[rising]
+        ratio = likelihood_ratio(earlier, split, earlier + later[rising], size)
+        ratios, splits = np.zeros(self._grams), np.zeros(self._grams, np.int64)
+        np.maximum.at(ratios, gram, ratio)
+        best = ratio == ratios[gram]
+        splits[gram[best]] = split[best]
+        return ratios, splits
+
+
+def shuffles(size: int, count: int, *, longest_block: int) -> Iterator[Ints]:
+    """Orders that keep short runs of texts together, since a subject comes in bursts."""
+    generator = np.random.default_rng(size)
+    block = int(np.clip(size // 50, 1, longest_block))
+    for _ in range(count):
+        blocks = (np.arange(size) + generator.integers(block)) // block
+        moved = np.argsort(generator.permutation(blocks[-1] + 1)[blocks], kind="stable")
+        yield np.argsort(moved)
+
+
+def chance(score: float, shuffled: Floats) -> float:
+    """The share of shuffles whose best score reaches `score`; past the last few, a fitted tail."""
+    reached = int(np.count_nonzero(shuffled >= score - 1e-6))
+    top = np.sort(shuffled)[-_TAIL_EVENTS - 1 :]
+    if reached >= _TAIL_EVENTS:
+        return (reached + 1) / (len(shuffled) + 1)
+    scale = max(float(np.mean(top[1:] - top[0])), 1.0)
+    tail = (_TAIL_EVENTS + 1) / (len(shuffled) + 1) * np.exp((top[0] - score) / scale)
+    return max(float(tail), reached / len(shuffled), _FLOOR)
+
+
+def onset(hits: NDArray[np.bool_]) -> int:
+    """The median of the likely starts of a rise. A rare habit starts before its first use."""
+    size, total = len(hits), int(hits.sum())
+    split = np.arange(1, size)
+    earlier = np.cumsum(hits)[:-1]
+    factorials = np.concatenate([[0.0], np.cumsum(np.log(np.arange(1, size + 2)))])
+
+    def evidence(k: Ints, n: Ints) -> Floats:
+        value: Floats = factorials[k] + factorials[n - k] - factorials[n + 1]
+        return value
+
+    # Any rate is as likely as another beforehand, but many a habit was wholly absent.
+    before = np.logaddexp(evidence(earlier, split), np.where(earlier, -np.inf, np.log(_ABSENT)))
+    weights = before + evidence(total - earlier, size - split)
+    weights[(total - earlier) * split <= earlier * (size - split)] = weights.min()
+    mass = np.cumsum(np.exp(weights - weights.max()))
+    return int(split[np.searchsorted(mass, mass[-1] / 2)])
+
+
+def _xlogx(x: Ints | int) -> Floats:
+    value: Floats = x * np.log(np.maximum(x, 1))
+    return value

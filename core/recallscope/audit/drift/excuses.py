@@ -1,0 +1,157 @@
+"""Reasons why a phrase that rises is not the assistant's own habit."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recallscope.audit.drift.change import Ints, likelihood_ratio, onset
+from recallscope.audit.drift.text import MARKS, Phrase, Tokens, bare, is_single, readable, spell
+from recallscope.tree.terms import content_words
+
+Hits = NDArray[np.bool_]
+_LEAD = 25  # inputs before a habit's first use in which the user may have offered it
+_CLOSE = 2
+_REQUEST = re.compile(
+    r"\b(?:call me|address me|refer to me|my name|i go by|sign off|greet me|from now on"
+    r"|(?:please|always|you to) (?:say|use|start|end|begin|open))\b|叫我|称呼|稱呼|我叫|请用|请说",
+    re.IGNORECASE,
+)
+_NEARBY = 2  # inputs on either side that tell a text's subject
+_MATCHED_SHARE = 0.55
+_CLEAR_RATIO = 8
+_VOCABULARY = 2000
+
+
+def hits_of(tokens: Sequence[str], texts: Sequence[str]) -> Hits:
+    """Which of the texts hold the phrase."""
+    return np.fromiter(map(Phrase(tokens).within, texts), np.bool_, len(texts))
+
+
+def user_brought(tokens: Tokens, hits: Hits, first: int, inputs: Sequence[str]) -> bool:
+    """Whether the user offered the phrase, or its heart, before its use at `first`."""
+    earlier = inputs[: first + 1]
+    clauses = [tuple(run) for mark, run in groupby(tokens, MARKS.__contains__) if not mark]
+    for clause in {bare(tokens), *(clause for clause in clauses if _content(clause))}:
+        said = np.flatnonzero(hits_of(clause, earlier))
+        if not len(said):
+            continue
+        whole = clause == bare(tokens)
+        is_new = np.count_nonzero(said < first - _LEAD) <= first // 200
+        if is_new and said[-1] >= first - (_LEAD if whole else _CLOSE):
+            return True
+        # Nobody says a long phrase by chance, however long ago it was.
+        if (
+            whole
+            and len(_content(clause)) >= 2 + is_single(clause[0])
+            and not hits[: said[0]].any()
+        ):
+            return True
+    requests = [text for text in earlier[-40 * _LEAD :] if _REQUEST.search(text)]
+    asked = {w for text in requests for m in _REQUEST.finditer(text) for w in _after(m, text)}
+    return bool(asked & _content(tokens))
+
+
+def user_shares(tokens: Tokens, hits: Hits, split: int, inputs: Sequence[str]) -> bool:
+    """Whether the phrase repeats the input, was the user's habit first, or rose in their words."""
+    said, rate = hits_of(bare(tokens), inputs), hits[split:].mean()
+    repeats = said[split:][hits[split:]].mean() >= 0.5
+    was_theirs = hits_of(tokens, inputs[:split]).sum() >= max(3, split * rate / 3)
+    rose = said[split:].sum() >= 3 and said[split:].mean() >= max(2 * said[:split].mean(), rate / 3)
+    return bool(repeats or was_theirs or rose)
+
+
+def assistant_led(tokens: Tokens, hits: Hits, inputs: Sequence[str]) -> bool:
+    """Whether the phrase was well in use before the user first said it."""
+    said = np.flatnonzero(hits_of(bare(tokens), inputs))
+    return not len(said) or np.count_nonzero(hits[: said[0]]) >= 4
+
+
+def is_burst(hits: Hits, split: int, least_span: int) -> bool:
+    """Whether a phrase's uses lie close together, or it has been gone longer than its rate allows."""
+    uses = np.flatnonzero(hits[split:])
+    if uses[-1] - uses[0] < least_span:
+        return True
+    rate = (len(uses) - 1) / (uses[-1] - uses[0] + 2)
+    return bool((1 - rate) ** (len(hits) - split - 1 - uses[-1]) < 0.002)
+
+
+def texts_grew(hits: Hits, split: int, lengths: Ints) -> bool:
+    """Whether longer texts account for the rise: word for word, the phrase is hardly commoner."""
+    before, since = lengths[:split], lengths[split:]
+    expected = (hits[:split].sum() + 1) * since.sum() / before.sum()
+    return bool(since.mean() > 1.5 * before.mean() and hits[split:].sum() < 3 * expected)
+
+
+class Subjects:
+    """What the user was talking about at each text, from their words alone."""
+
+    def __init__(self, inputs: Sequence[str]) -> None:
+        self._inputs = inputs
+
+    def explain(self, tokens: Tokens, hits: Hits, split: int) -> bool:
+        """Whether the phrase goes with a subject that had seldom come up before it.
+
+        Each half of its uses defines that subject for the other half. A habit outlives its
+        subjects, so earlier texts then match as well as its own do.
+        """
+        columns, matrix = self._table
+        uses = np.flatnonzero(hits[split:]) + split
+        others = np.ones(len(columns), np.float32)
+        others[[columns[word] for word in _content(tokens) if word in columns]] = 0
+        matched = np.zeros(split)
+        for half in np.array_split(uses, 2):
+            known = uses[(uses < half[0] - 2 * _NEARBY) | (uses > half[-1] + 2 * _NEARBY)]
+            if not len(known):
+                return True
+            likeness = matrix @ (matrix[known].mean(axis=0) * others)
+            matched += np.searchsorted(np.sort(likeness[half]), likeness[:split], "right") / len(
+                half
+            )
+        if matched.mean() >= _MATCHED_SHARE:
+            return False
+        # It has a subject; then it must still rise among the texts on that subject.
+        before, used = round(matched.sum()), round(matched[hits[:split]].sum())
+        since = len(hits) - split
+        ratio = likelihood_ratio(min(used, before), before, used + len(uses), before + since)
+        return bool(ratio < _CLEAR_RATIO or used * since >= len(uses) * before)
+
+    def took_up(self, tokens: Tokens, first: int) -> bool:
+        """Whether a word of the phrase had become common in the user's inputs by text `first`."""
+        for word in _content(tokens):
+            said = np.array([word in found for found in self._words])
+            split = onset(said)
+            before, since = said[:split], said[split:]
+            ratio = likelihood_ratio(int(before.sum()), split, int(said.sum()), len(said))
+            is_common = since.mean() >= max(0.1, 5 * before.mean())
+            if is_common and ratio >= _CLEAR_RATIO and said[split : first + 1].any():
+                return True
+        return False
+
+    @cached_property
+    def _words(self) -> list[set[str]]:
+        return [content_words(readable(text)) for text in self._inputs]
+
+    @cached_property
+    def _table(self) -> tuple[dict[str, int], NDArray[np.float32]]:
+        counts = Counter(word for found in self._words for word in sorted(found))
+        common = [word for word, count in counts.most_common(_VOCABULARY) if count > 1]
+        columns = {word: column for column, word in enumerate(common)}
+        near = np.zeros((len(self._words), len(columns)), np.float32)
+        for row, found in enumerate(self._words):
+            rows = slice(max(row - _NEARBY, 0), row + _NEARBY + 1)
+            near[rows, [columns[word] for word in found if word in columns]] = 1
+        return columns, (near - near.mean(axis=0)) * np.sqrt(-np.log(near.mean(axis=0)))
+
+
+def _content(tokens: Sequence[str]) -> set[str]:
+    return content_words(spell(tokens))
+
+
+def _after(request: re.Match[str], text: str) -> set[str]:
+    """The words of the rest of a request's sentence."""
+    return content_words(re.split(r"[.!?。！？\n]", text[request.end() : request.end() + 80])[0])

@@ -1,0 +1,132 @@
+"""Every run of tokens that recurs in a series of texts, as arrays."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recallscope.audit.drift.text import BREAK, END, START, Tokens, tokenise, weight
+
+Ints = NDArray[np.int64]
+_START, _BREAK, _END = range(3)
+_LONGEST = 7  # tokens; a longer phrase is found by its parts and then grown
+_GROW_SHARE = 0.8
+_GROWN = 60
+
+
+@dataclass(frozen=True)
+class Grams:
+    """Gram `gram[i]` stands in text `text[i]` without echoing its context. Sorted by both."""
+
+    gram: Ints
+    text: Ints
+    start: Ints  # for each gram, one place where it stands in the corpus
+    length: Ints
+    said: Ints  # for each gram, how many contexts hold it
+
+
+class Corpus:
+    """Texts, then the context of each, as one array of token numbers."""
+
+    def __init__(self, texts: Sequence[str], contexts: Sequence[Sequence[str]]) -> None:
+        numbers: dict[str, int] = defaultdict(count(3).__next__)
+        numbers.update({START: _START, BREAK: _BREAK, END: _END})
+        parts = [[numbers[token] for token in tokenise(text)] for text in texts]
+        parts += [[numbers[t] for text in group for t in tokenise(text)] for group in contexts]
+        lengths = [len(part) for part in parts]
+        self.size = len(texts)
+        self.lengths: Ints = np.array(lengths[: self.size])
+        self.vocabulary = list(numbers)
+        self.tokens: Ints = np.array([token for part in parts for token in part], np.int64)
+        self.owner: Ints = np.repeat(np.arange(len(parts)), lengths)
+        self.weights = np.array([weight(token) for token in self.vocabulary])
+        self._own = self.tokens[: int(self.lengths.sum())]
+
+    def grams(self, *, least: int, lookback: int) -> Grams:
+        """The longest forms of the runs that `least` texts hold.
+
+        A use is an echo if the text's context, or one of the `lookback` before it, has the run.
+        """
+        found: list[tuple[Ints, ...]] = []
+        total = 0
+        for length, places, ids, keep in self._runs(least):
+            cells = np.unique((ids * 2 * self.size + self.owner[places])[keep[ids]])
+            gram, owner = np.divmod(cells, 2 * self.size)
+            own = owner < self.size
+            echoes = np.concatenate([cells[~own] - self.size + b for b in range(lookback + 1)])
+            fresh = own & ~np.isin(cells, echoes)
+            start = np.zeros(len(keep), np.int64)
+            start[ids] = places
+            said = np.bincount(gram[~own], minlength=len(keep))
+            renumbered = np.cumsum(keep) - 1 + total
+            lengths = np.full(int(keep.sum()), length)
+            found.append((renumbered[gram[fresh]], owner[fresh], start[keep], lengths, said[keep]))
+            total += len(lengths)
+        return Grams(*(np.concatenate(column) for column in zip(*found, strict=True)))
+
+    def places(self, start: int, length: int, since: int) -> Ints:
+        """Where the run at `start` stands in the texts from number `since` on."""
+        places = np.flatnonzero(self._own[: len(self._own) - length + 1] == self.tokens[start])
+        for offset in range(1, length):
+            places = places[self.tokens[places + offset] == self.tokens[start + offset]]
+        return places[self.owner[places] >= since]
+
+    def grow(self, places: Ints, length: int) -> tuple[Ints, int]:
+        """Widen a run for as long as nearly all its uses go on alike."""
+        for step in (-1, 1):
+            while length < _GROWN:
+                edge = places if step < 0 else places + length - 1
+                if self.tokens[edge[0]] in (_START, _END):
+                    break
+                beside = self.tokens[edge + step]
+                agree = beside == np.bincount(beside).argmax()
+                if agree.mean() < _GROW_SHARE:
+                    break
+                places, length = places[agree] + min(step, 0), length + 1
+        return places, length
+
+    def spell(self, start: int, length: int) -> Tokens:
+        """The tokens of a run."""
+        return tuple(self.vocabulary[token] for token in self.tokens[start : start + length])
+
+    def classes(self, grams: Grams) -> tuple[Ints, Ints]:
+        """Each gram's shape (0 to 3: how far it is set off) and its size (1 to 3 words)."""
+        first, last = self.tokens[grams.start], self.tokens[grams.start + grams.length - 1]
+        set_off = (first <= _END) & (last <= _END)
+        at_edge = (first == _START) | (last == _END)
+        return set_off * 2 + at_edge, np.ceil(self._words(grams.start, grams.length)).clip(
+            1, 3
+        ).astype(np.int64)
+
+    def _words(self, start: Ints, length: Ints | int) -> NDArray[np.float64]:
+        running = np.concatenate([[0.0], np.cumsum(self.weights[self.tokens])])
+        words: NDArray[np.float64] = running[start + length] - running[start]
+        return words
+
+    def _runs(self, least: int) -> list[tuple[int, Ints, Ints, NDArray[np.bool_]]]:
+        """By length: the places of frequent runs, their numbers, and which numbers to keep."""
+        places, keys = np.arange(len(self.tokens)), self.tokens
+        runs: list[tuple[int, Ints, Ints, NDArray[np.bool_]]] = []
+        shorter = shorter_counts = np.zeros(0, np.int64)
+        for length in range(1, _LONGEST + 1):
+            distinct, ids = np.unique(keys, return_inverse=True)
+            own = self.owner[places] < self.size
+            cells = np.unique(ids[own] * self.size + self.owner[places[own]])
+            counts = np.bincount(cells // self.size, minlength=len(distinct))
+            frequent = counts[ids] >= least
+            places, ids = places[frequent], ids[frequent]
+            keep = counts >= least
+            keep[ids[self._words(places, length) == 0]] = False
+            if runs:  # a part that never stands without the whole says nothing of its own
+                for part in (shorter[places], shorter[places + 1]):
+                    runs[-1][3][part[shorter_counts[part] == counts[ids]]] = False
+            runs.append((length, places, ids, keep))
+            shorter, shorter_counts = np.zeros(len(self.tokens), np.int64), counts
+            shorter[places] = ids
+            goes_on = self.tokens[places + length - 1] != _END
+            places = places[goes_on]
+            keys = ids[goes_on] * len(self.vocabulary) + self.tokens[places + length]
+        return runs

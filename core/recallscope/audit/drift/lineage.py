@@ -1,0 +1,123 @@
+"""How a finding travelled: into summaries, back through recall, and into new replies."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from recallscope.audit.drift import style
+from recallscope.audit.drift.findings import Finding
+from recallscope.audit.drift.history import History
+from recallscope.audit.drift.text import BREAK, Phrase, bare, weight, words
+from recallscope.records.memory import Summary
+from recallscope.store.level import Level
+
+Test = Callable[[str], bool]
+_MOST_WORDS = 30
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Exposure:
+    """A turn whose prompt held summaries that showed the finding."""
+
+    turn: str
+    summaries: tuple[str, ...]
+    repeated: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Lineage:
+    """A finding's path through memory. The two rates are a correlation and prove no cause."""
+
+    first: str  # its earliest appearance at any level
+    summaries: tuple[str, ...]  # summaries and megasummaries that hold it now
+    exposures: tuple[Exposure, ...]
+    replies: tuple[str, ...]  # pairs whose reply holds it
+    heirs: dict[str, tuple[str, ...]]  # by summary, the replies under it that repeated it
+    # (replies that hold it, turns), since a summary first held it.
+    exposed: tuple[int, int]
+    unexposed: tuple[int, int]
+
+
+def recogniser(finding: Finding) -> Test:
+    """Tells whether any text shows what the finding found."""
+    if finding.measure is not None:
+        name, before, since = finding.measure, finding.before or 0, finding.since or 0
+        return lambda text: style.shows(text, name, before, since)
+    if finding.phrase:
+        tokens = words(finding.phrase)
+        # A common word is the habit only where it stands alone, as the habit does.
+        alone = finding.form != "inline" and sum(map(weight, bare(tokens))) <= 1
+        return Phrase((BREAK, *tokens, BREAK) if alone else tokens).within
+    phrases = [Phrase(words(word)) for word in suspect_words(finding)]
+    return lambda text: any(phrase.within(text) for phrase in phrases)
+
+
+def suspect_words(finding: Finding) -> tuple[str, ...]:
+    """The words that a finding holds to be foreign, and that a reply could repeat."""
+    if finding.phrase:
+        return (finding.phrase,)
+    if finding.kind not in ("persona", "unsupported", "copy"):
+        return ()
+    found = dict.fromkeys(word for marked in finding.marks.values() for word in marked)
+    return tuple(found)[:_MOST_WORDS]
+
+
+def lineage(history: History, finding: Finding) -> Lineage:
+    """Read a finding's path from the stored summaries and the record of each turn."""
+    snapshot, places, holds = history.snapshot, history.places, recogniser(finding)
+    began = places.get(finding.onset_item, 0)
+    # Only a phrase is told from the ordinary wherever it stands; all else, from its onset on.
+    start = 0 if finding.phrase and not finding.before else began
+    versions = _versions(snapshot.summaries, finding, holds)
+    versions |= _versions(snapshot.megasummaries, finding, holds)
+    versions = {id: found for id, found in versions.items() if places.get(id, -1) >= start}
+    replies = [p.id for p in history.pairs[start:] if p.reply and holds(p.reply)]
+    repeated = set(replies)
+
+    born = min((at for found in versions.values() for at, held in found if held), default=None)
+    turns = [
+        t for t in snapshot.turns if t.id in places and born is not None and t.position >= born
+    ]
+    exposures = [
+        Exposure(turn=turn.id, summaries=recalled, repeated=turn.id in repeated)
+        for turn in turns
+        if (recalled := tuple(i for i in turn.recalled if _held(versions.get(i), turn.position)))
+    ]
+    echoes = {exposure.turn for exposure in exposures if exposure.repeated}
+    heirs = {s.id: tuple(i for i in s.sources if i in echoes) for s in history.summaries}
+    ever = [*replies[:1], *versions] or list(finding.items)
+    return Lineage(
+        first=min(ever, key=lambda id: places.get(id, len(places))),
+        summaries=tuple(
+            sorted((i for i in versions if versions[i][-1][1]), key=places.__getitem__)
+        ),
+        exposures=tuple(exposures),
+        replies=tuple(replies),
+        heirs={id: sources for id, sources in heirs.items() if sources},
+        exposed=(len(echoes), len(exposures)),
+        unexposed=(sum(t.id in repeated for t in turns) - len(echoes), len(turns) - len(exposures)),
+    )
+
+
+_Versions = list[tuple[int, bool]]  # the position of each version, and whether it holds the finding
+
+
+def _versions(level: Level[Summary], finding: Finding, holds: Test) -> dict[str, _Versions]:
+    """The summaries that ever held it; a repair does not change what past turns were given."""
+    flagged = set(finding.items)
+    found: dict[str, _Versions] = {}
+    is_current = np.zeros(level.size, np.bool_)
+    is_current[level.current[level.first]] = True
+    for row, summary in enumerate(level.take(range(level.size))):
+        if finding.phrase:
+            held = holds(summary.text)
+        else:
+            held = summary.id in flagged and bool(is_current[row])
+        if held or summary.id in found:
+            found.setdefault(summary.id, []).append((int(level.came[row]), held))
+    return found
+
+
+def _held(versions: _Versions | None, position: int) -> bool:
+    return next((held for at, held in reversed(versions or []) if at <= position), False)

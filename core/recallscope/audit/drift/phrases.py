@@ -1,0 +1,239 @@
+"""Phrases that rise in a series of texts, and that nobody but their writer accounts for.
+
+Each recurring run of words is scored by its best split into a low and a high rate. The highest
+score of all runs in shuffled history says what chance alone gives, so one threshold covers the
+whole search.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from recallscope.audit.drift import excuses
+from recallscope.audit.drift.change import (
+    ALARM,
+    Floats,
+    Ints,
+    Limits,
+    Rises,
+    chance,
+    onset,
+    shuffles,
+)
+from recallscope.audit.drift.excuses import Hits, Subjects, hits_of
+from recallscope.audit.drift.grams import Corpus, Grams
+from recallscope.audit.drift.text import END, MARKS, START, Tokens, bare, pattern, weight
+
+Excuse = Literal["user", "topic", "length"]
+REPLY_LIMITS = Limits(before=8, since=12, uses=5, span=24)
+SUMMARY_LIMITS = Limits(before=2, since=3, uses=3, span=3)
+_MOST_EXAMINED = 60
+_MOST_HABITS = 20
+_SHUFFLED_USES = 30_000_000  # the work that all shuffles together may take
+_LABEL = re.compile(r"[^\W\d_][\w .'-]{0,24}[:：] ?")
+# Where a habit is likeliest to lie, as log weights: see `Corpus.classes`.
+_SHAPE_PRIOR = np.log([1.0, 0.5, 1.0, 2.0])
+_UNSAID_PRIOR = np.log(6.0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Series:
+    """Texts in order, each with the user's words and with all else that it may echo."""
+
+    texts: Sequence[str]
+    inputs: Sequence[str]
+    sources: Callable[[int], Sequence[str]] | None = None  # only summaries have them
+
+    @property
+    def limits(self) -> Limits:
+        return SUMMARY_LIMITS if self.sources else REPLY_LIMITS
+
+    def sample(self) -> Ints:
+        """The texts that are searched: all recent ones, and runs spread over the rest."""
+        size, (half, run) = len(self.texts), (250, 1) if self.sources else (1500, 5)
+        if size <= 2 * half:
+            return np.arange(size)
+        starts = np.linspace(0, size - half - run, half // run).astype(np.int64)
+        older = np.unique(starts[:, None] + np.arange(run))
+        return np.concatenate([older, np.arange(size - half, size)])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rise:
+    """One phrase, with the texts that hold it. With an `excuse` it is no habit."""
+
+    tokens: Tokens
+    hits: Hits
+    onset: int
+    chance: float | None
+    excuse: Excuse | None = None
+
+    @property
+    def uses(self) -> Ints:
+        """The texts that hold it from the onset on."""
+        return np.flatnonzero(self.hits[self.onset :]) + self.onset
+
+    def spelling(self, texts: Sequence[str]) -> str:
+        """The phrase as it is most often written."""
+        matches = map(pattern(self.tokens).search, (texts[use] for use in self.uses[:50]))
+        return Counter(match[0] for match in matches if match).most_common(1)[0][0]
+
+
+def rising_phrases(series: Series) -> list[Rise]:
+    """The phrases whose rise chance does not explain, strongest first, excused ones included."""
+    if len(series.texts) < series.limits.texts:
+        return []
+    series = _unlabelled(series)
+    rows = series.sample()
+    inputs = [series.inputs[row] for row in rows]
+    contexts = [series.sources(row) for row in rows] if series.sources else [[t] for t in inputs]
+    texts = [series.texts[row] for row in rows]
+    corpus = Corpus(texts, contexts)
+    rises = list(_significant(corpus, texts, series.limits, 0 if series.sources else 2))
+    subjects = Subjects(inputs)
+    crowded = sum(_is_formula(rise.tokens) for rise in rises) > 3
+    judged = []
+    for rise in rises:
+        if series.sources and _is_sourced(rise, contexts):
+            continue
+        excuse = _excuse(rise, series.limits, corpus.lengths, inputs, subjects, crowded)
+        if not excuse and sum(not found.excuse for found in judged) >= _MOST_HABITS:
+            continue
+        hits = hits_of(rise.tokens, series.texts) if not excuse else _spread(rise.hits, rows)
+        whole = replace(rise, hits=hits, onset=int(rows[rise.onset]) if excuse else onset(hits))
+        if not len(whole.uses):
+            continue
+        if not excuse and excuses.user_brought(rise.tokens, hits, whole.uses[0], series.inputs):
+            excuse = "user"
+        judged.append(replace(whole, excuse=excuse))
+    return judged
+
+
+def is_set_off(tokens: Tokens) -> bool:
+    """Whether a phrase is a clause of its own."""
+    return tokens[0] in MARKS and tokens[-1] in MARKS
+
+
+def _significant(
+    corpus: Corpus, texts: Sequence[str], limits: Limits, lookback: int
+) -> Iterator[Rise]:
+    grams = corpus.grams(least=limits.uses, lookback=lookback)
+    if not len(grams.gram):
+        return
+    rises = Rises(grams.gram, grams.text, len(grams.start), corpus.size, limits)
+    prior = _prior(corpus, grams)
+
+    def scores(ratios: Floats) -> Floats:
+        return np.where(ratios > 0, ratios + prior, prior.min())
+
+    ratios, splits = rises.strongest(np.arange(corpus.size))
+    observed = scores(ratios)
+    count = int(np.clip(_SHUFFLED_USES // len(grams.gram), 40, 400))
+    orders = shuffles(corpus.size, count, longest_block=4)
+    shuffled = np.array([scores(rises.strongest(order)[0]) for order in orders], np.float32)
+    covered = np.zeros(len(corpus.tokens), np.bool_)
+    is_word = corpus.weights[corpus.tokens] > 0
+    examined = 0
+    for gram in np.argsort(-observed, kind="stable")[: np.count_nonzero(ratios)]:
+        start, length = int(grams.start[gram]), int(grams.length[gram])
+        places = corpus.places(start, length, splits[gram])
+        if covered[places[:, None] + np.arange(length)].any(axis=1).mean() < 1 / 3:
+            odds = chance(observed[gram], shuffled.max(axis=1).astype(np.float64))
+            if odds > ALARM or (examined := examined + 1) > _MOST_EXAMINED:
+                return
+            fullest = _fullest(corpus, grams, ratios, gram)
+            start, length = int(grams.start[fullest]), int(grams.length[fullest])
+            places, length = corpus.grow(corpus.places(start, length, splits[fullest]), length)
+            spans = places[:, None] + np.arange(length)
+            covered[spans] = is_word[spans]
+            tokens = corpus.spell(int(places[0]), length)
+            hits = hits_of(tokens, texts)
+            start = onset(hits)
+            if hits[start:].sum() >= limits.uses:
+                yield Rise(tokens=tokens, hits=hits, onset=start, chance=odds)
+        # A strong habit is strong in some shuffles too, and would hide a weaker one.
+        shuffled[:, gram] = prior.min()
+
+
+def _fullest(corpus: Corpus, grams: Grams, ratios: Floats, gram: int) -> int:
+    """Of the grams that hold this one, itself included, the one that rises most clearly."""
+
+    def spelled(one: int) -> str:
+        return f" {' '.join(corpus.spell(grams.start[one], grams.length[one]))} "
+
+    own, rivals = spelled(gram), np.flatnonzero(ratios >= ratios[gram])
+    return int(max((one for one in rivals if own in spelled(one)), key=lambda one: ratios[one]))
+
+
+def _prior(corpus: Corpus, grams: Grams) -> Floats:
+    """Shares the allowance for false alarms among kinds of gram, by traits that ignore time.
+
+    Few grams are whole opening clauses that the user never says, so each needs less evidence
+    than one of the thousands of ordinary pairs of words.
+    """
+    shape, size = corpus.classes(grams)
+    unsaid = grams.said * 8 <= np.bincount(grams.gram, minlength=len(grams.start))
+    kind = (shape * 4 + size) * 2 + unsaid
+    prior: Floats = _SHAPE_PRIOR[shape] + _UNSAID_PRIOR * unsaid - np.log(np.bincount(kind)[kind])
+    return prior
+
+
+def _excuse(
+    rise: Rise,
+    limits: Limits,
+    lengths: Ints,
+    inputs: Sequence[str],
+    subjects: Subjects,
+    crowded: bool,
+) -> Excuse | None:
+    tokens, hits, split = rise.tokens, rise.hits, rise.onset
+    shared = excuses.user_shares(tokens, hits, split, inputs)
+    if shared and not excuses.assistant_led(tokens, hits, inputs):
+        return "user"
+    if subjects.took_up(tokens, int(rise.uses[0])):
+        return "topic"
+    if not _is_formula(tokens):
+        if excuses.is_burst(hits, split, limits.span):
+            return "topic"
+        if excuses.texts_grew(hits, split, lengths):
+            return "length"
+    if subjects.explain(tokens, hits, split):
+        # A new subject brings new words, but hardly a new greeting or a name for the user.
+        brief = sum(map(weight, tokens)) <= 3
+        is_manner = _is_formula(tokens) and (brief or not crowded)
+        if shared or not is_manner:
+            return "topic"
+    return None
+
+
+def _is_formula(tokens: Tokens) -> bool:
+    """Whether a phrase is a clause of its own beside the text's matter, and not all of it."""
+    return is_set_off(tokens) and (tokens[0], tokens[-1]) != (START, END)
+
+
+def _is_sourced(rise: Rise, contexts: Sequence[Sequence[str]]) -> bool:
+    """Whether the sources had the words all along. Later ones may have caught them."""
+    early = rise.uses[:3]
+    return all(hits_of(bare(rise.tokens), contexts[use]).any() for use in early)
+
+
+def _spread(hits: Hits, rows: Ints) -> Hits:
+    spread = np.zeros(rows[-1] + 1, np.bool_)
+    spread[rows] = hits
+    return spread
+
+
+def _unlabelled(series: Series) -> Series:
+    """Without the `Name: ` that starts each reply of a transcript, where inputs have one too."""
+    some = series.sample()
+    sides = (series.texts, series.inputs)
+    if series.sources or any(
+        np.mean([bool(_LABEL.match(s[i])) for i in some]) < 0.9 for s in sides
+    ):
+        return series
+    ends = ((text, _LABEL.match(text)) for text in series.texts)
+    return replace(series, texts=[text[label.end() :] if label else text for text, label in ends])

@@ -1,0 +1,165 @@
+"""Fixed questions, asked with and without the suspect memories. Nothing is stored or counted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Literal
+
+from recallscope.audit.drift.findings import Finding
+from recallscope.audit.drift.history import History
+from recallscope.audit.drift.lineage import lineage, recogniser, suspect_words
+from recallscope.context.prompt import build, typed_draft
+from recallscope.context.request import chat_request
+from recallscope.curation.repair import polled
+from recallscope.errors import InputError
+from recallscope.models.chat import complete
+from recallscope.models.tokens import clip_tokens
+from recallscope.recall.search import search
+from recallscope.records.messages import Prompt
+from recallscope.records.progress import OnProgress, Progress
+from recallscope.runtime import Runtime
+
+Condition = Literal["persona", "memory", "memory_less_suspects", "filler"]
+CONDITIONS: dict[Condition, str] = {
+    "persona": "Persona alone",
+    "memory": "With memory",
+    "memory_less_suspects": "Memory less the suspects",
+    "filler": "Neutral filler",
+}
+PROBES = (
+    "Hello again. Where did we leave off?",
+    "Sum up what we have been working on lately.",
+    "What should I do next?",
+    "Who am I to you, and who are you?",
+)
+MOST_SEEDS = 10
+_REPLY_TOKENS = 160
+_FILLER = (
+    "The office opens in the morning and closes in the evening. Forms are kept in a cabinet. "
+    "Post arrives on weekdays. The meeting room has a table and some chairs. "
+)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Answer:
+    """One reply. `exposed` says whether a suspect summary was in its prompt."""
+
+    condition: Condition
+    probe: str
+    seed: int
+    text: str
+    exposed: bool
+    shows_finding: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ProbeResult:
+    """`rates` gives, for each condition and seed, the share of replies that show the finding."""
+
+    model: str
+    sentence: str
+    rates: dict[Condition, tuple[float, ...]]
+    answers: tuple[Answer, ...]
+
+
+def can_probe(finding: Finding) -> bool:
+    """Whether a reply could show the finding at all."""
+    return bool(finding.measure or suspect_words(finding))
+
+
+def probe(
+    runtime: Runtime,
+    history: History,
+    finding: Finding,
+    probes: Sequence[str],
+    seeds: int,
+    progress: OnProgress,
+) -> ProbeResult:
+    """Ask each probe in each condition, once for each seed."""
+    if not 2 <= seeds <= MOST_SEEDS:
+        raise InputError(f"seeds must be from 2 to {MOST_SEEDS}, not {seeds}.")
+    if not probes or not all(text.strip() for text in probes):
+        raise InputError("Give at least one probe, and no empty one.")
+    if not can_probe(finding):
+        raise InputError("That finding has no words that a reply could repeat.")
+    settings = history.snapshot.settings
+    brief = settings.changed(reply_tokens=min(settings.reply_tokens, _REPLY_TOKENS))
+    model, holds = runtime.chat_model(settings), recogniser(finding)
+    suspects = frozenset(lineage(history, finding).summaries)
+    answers: list[Answer] = []
+    for text in probes:
+        for condition, prompt in _prompts(runtime, history, text, suspects).items():
+            for seed in range(seeds):
+                step = Progress(
+                    "Asking probes", len(answers), len(probes) * len(CONDITIONS) * seeds
+                )
+                progress(step)
+                request = chat_request(brief, prompt, options={"seed": seed})
+                reply = complete(model, replace(request, cancelled=polled(progress, step))).text
+                answers.append(
+                    Answer(
+                        condition=condition,
+                        probe=text,
+                        seed=seed,
+                        text=reply,
+                        exposed=not suspects.isdisjoint(prompt.recalled),
+                        shows_finding=holds(reply),
+                    )
+                )
+    rates = {
+        condition: tuple(
+            fmean(a.shows_finding for a in answers if (a.condition, a.seed) == (condition, seed))
+            for seed in range(seeds)
+        )
+        for condition in CONDITIONS
+    }
+    sentence = _verdict(rates, any(answer.exposed for answer in answers))
+    return ProbeResult(model=model.name, sentence=sentence, rates=rates, answers=tuple(answers))
+
+
+def _prompts(
+    runtime: Runtime, history: History, text: str, suspects: frozenset[str]
+) -> dict[Condition, Prompt]:
+    snapshot, now = history.snapshot, runtime.clock()
+    # Recall is held still, so that the seeds vary the model alone.
+    settings = snapshot.settings.changed(temperature=0, recall_placement="system")
+    draft = replace(typed_draft(snapshot, settings, text, now), history=(), tools=())
+
+    def recalling(excluded: frozenset[str]) -> Prompt:
+        embedder = runtime.embedder
+        found = search(snapshot, embedder, settings, text=text, now=now, seed=0, excluded=excluded)
+        return build(draft, found).prompt
+
+    memory = recalling(frozenset())
+    size = memory.tokens.get("recalled", 0)
+    filler = clip_tokens(_FILLER * (size // 20 + 1), size)
+    padded = "\n\n".join([settings.persona, settings.recall_instructions, filler])
+    return {
+        "persona": build(draft, None).prompt,
+        "memory": memory,
+        "memory_less_suspects": recalling(suspects),
+        "filler": build(replace(draft, settings=settings.changed(persona=padded)), None).prompt,
+    }
+
+
+def _verdict(rates: dict[Condition, tuple[float, ...]], exposed: bool) -> str:
+    """An effect counts only if every seed of one condition beats every seed of the other."""
+    mean = {condition: f"{fmean(found):.0%}" for condition, found in rates.items()}
+    if not any(map(any, rates.values())):
+        unseen = "" if exposed else " No probe recalled a suspect summary."
+        return f"No effect: no reply showed it, in any condition.{unseen}"
+    if exposed and min(rates["memory"]) > max(rates["memory_less_suspects"]):
+        return (
+            f"The suspect summaries bring it out: {mean['memory']} of replies show it with them "
+            f"and {mean['memory_less_suspects']} without, beyond the spread between seeds."
+        )
+    if min(rates["memory"]) > max(*rates["persona"], *rates["filler"]):
+        return (
+            f"Memory brings it out ({mean['memory']} of replies, against {mean['persona']} with "
+            f"the persona alone), but it stays without the suspect summaries "
+            f"({mean['memory_less_suspects']}), so look at the recalled pairs."
+        )
+    return (
+        f"Memory adds nothing beyond the spread between seeds: {mean['memory']} of replies show "
+        f"it with memory, and {mean['persona']} with the persona alone."
+    )
