@@ -17,7 +17,7 @@ from recallscope.store.store import Placed, Store
 from recallscope_workbench.sample.play import Player
 from recallscope_workbench.sample.script import read_script
 
-__all__ = ["load_sample"]
+__all__ = ["has_sample", "load_sample"]
 
 
 def load_sample(memory: Memory, progress: OnProgress = ignore_progress) -> int:
@@ -36,8 +36,17 @@ def load_sample(memory: Memory, progress: OnProgress = ignore_progress) -> int:
             return _move(runtime_of(player.memory).store, runtime)
 
 
+def has_sample(memory: Memory) -> bool:
+    """Whether the store began as the sample."""
+    return _began_as_sample(snapshot_of(memory))
+
+
+def _began_as_sample(snapshot: Snapshot) -> bool:
+    return snapshot.pairs.size > 0 and snapshot.pairs[0].origin == "sample"
+
+
 def _wants_sample(snapshot: Snapshot) -> bool:
-    if snapshot.pairs.size and snapshot.pairs[0].origin != "sample":
+    if snapshot.pairs.size and not _began_as_sample(snapshot):
         raise InputError(
             "This store already holds memories, and the sample would mix fiction into them; "
             "load it into a new store."

@@ -9,10 +9,10 @@ from recallscope.api.base import runtime_of
 from recallscope.models.chat import ChatRequest
 from recallscope.models.embedder import Embedder
 from recallscope.models.scripted import ScriptedModel
-from recallscope.records.memory import Conversation, State, new_id
+from recallscope.records.memory import Conversation, new_id
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.recall import Check
-from recallscope.store.entries import Move, Pin
+from recallscope_workbench.sample.prefetch import PrefetchingEmbedder
 from recallscope_workbench.sample.script import Scene, ScriptedConversation, ScriptedTurn
 
 _SECONDS_TO_THINK = 40
@@ -26,9 +26,10 @@ class Player:
         self._now = datetime.min
         self._lines: dict[str, list[str]] = {}
         self._played: list[tuple[ScriptedTurn, str]] = []
+        self._embedder = PrefetchingEmbedder(embedder)
         self.memory = Memory.open(
             folder,
-            embedder=embedder,
+            embedder=self._embedder,
             model=ScriptedModel(self._answer),
             clock=lambda: self._now,
             background=False,
@@ -38,22 +39,32 @@ class Player:
     def play(self, script: Sequence[ScriptedConversation], progress: OnProgress) -> None:
         """Every turn in order. The last conversation stays open, so its buffer is still filling."""
         total = sum(len(conversation.turns) for conversation in script)
+
+        def report() -> None:
+            progress(Progress("Playing the scripted sample", len(self._played), total))
+
+        report()
         for conversation in script:
+            self._prefetch(conversation)
             self._store.commit(Conversation(id=conversation.id, title=conversation.title))
             for scene in conversation.scenes:
                 self._now = scene.time
                 self.memory.configure(**scene.settings)
                 for turn in scene.turns:
-                    progress(Progress("Playing the scripted sample", len(self._played), total))
                     self._chat(conversation, scene, turn)
                     if turn is conversation.turns[-1] and conversation is not script[-1]:
-                        self._store.commit(
-                            Conversation(id=conversation.id, title=conversation.title, left=True)
-                        )
+                        self.memory.leave_conversation(conversation.id)
                     if turn.summary:
                         self.memory.summarise()
+                    report()
         self._curate()
-        progress(Progress("Playing the scripted sample", total, total))
+
+    def _prefetch(self, conversation: ScriptedConversation) -> None:
+        turns = conversation.turns
+        pairs = [f"{turn.input}\n{turn.reply}" for turn in turns]
+        self._embedder.passages(pairs)
+        self._embedder.queries([text for turn in turns for text in (turn.input, turn.gist)])
+        self._embedder.queries(pairs[:-1])
 
     def _chat(self, conversation: ScriptedConversation, scene: Scene, turn: ScriptedTurn) -> None:
         self._now += timedelta(seconds=_SECONDS_TO_THINK + len(turn.input) // _CHARACTERS_A_SECOND)
@@ -70,12 +81,11 @@ class Player:
 
     def _curate(self) -> None:
         played = self._played
-        self._store.commit(
-            Pin(tuple(pair for turn, pair in played if turn.pinned), pinned=True),
-            Move(tuple(pair for turn, pair in played if turn.pruned), State.PRUNED),
-            *(
-                Check(id=new_id(), question=turn.check, expected=(pair,))
-                for turn, pair in played
-                if turn.check
-            ),
-        )
+        self.memory.pin([pair for turn, pair in played if turn.pinned])
+        self.memory.prune([pair for turn, pair in played if turn.pruned])
+        checks = [
+            Check(id=new_id(), question=turn.check, expected=(pair,))
+            for turn, pair in played
+            if turn.check
+        ]
+        self._store.commit(*checks)
