@@ -12,7 +12,8 @@ from recallscope.chat.stream import Stream
 from recallscope.context.history import recent_pairs
 from recallscope.context.plugin import make_plugin
 from recallscope.context.tools import Tool
-from recallscope.errors import InputError
+from recallscope.context.view import ContextView, context_view
+from recallscope.errors import InputError, NotFoundError
 from recallscope.records.memory import Conversation, clean_text, new_id
 from recallscope.records.trace import Turn
 from recallscope.settings import Settings
@@ -126,6 +127,22 @@ class ChatMethods(Base):
         if not title.strip():
             raise InputError("The title is empty.")
         self._change_conversation(conversation, title=_name(title, "title"))
+
+    def context(
+        self, turn: str | None = None, *, plugin: str | None = None, **options: Any
+    ) -> ContextView:
+        """A turn's history before and after its short-term plugin; the latest turn by default.
+
+        With another `plugin` or other `options`, what that would have sent. No model is called.
+        """
+        store = self._runtime.store
+        if turn is None:
+            if not (turns := store.snapshot().turns):
+                raise NotFoundError("This store has no chat turn yet, so it has no context.")
+            turn = turns[-1].id
+        trace = store.trace(turn)
+        snapshot = store.snapshot(trace.search.position)
+        return context_view(trace, snapshot, plugin=plugin, options=options)
 
     def use_plugin(self, name: str, /, **options: Any) -> Settings:
         """Save the choice of short-term plugin, and any changes of its options."""

@@ -11,7 +11,7 @@ from typing import Any
 
 from recallscope.context import slicer
 from recallscope.context.budget import newest_within, prompt_budget, shorten, shorten_results
-from recallscope.context.history import unabridge, whole_sources
+from recallscope.context.history import pair_messages, recent_pairs, unabridge, whole_sources
 from recallscope.context.plugin import Aids, Context
 from recallscope.context.recalled import Recalled, fit_recalled
 from recallscope.context.short_term import shape
@@ -111,6 +111,32 @@ def draft_of(trace: Trace, snapshot: Snapshot, settings: Settings | None = None)
         state=given.state if settings.plugin == trace.settings.plugin else {},
         budget=trace.prompt.budget if same_room else prompt_budget(settings),
     )
+
+
+def typed_draft(
+    snapshot: Snapshot,
+    settings: Settings,
+    text: str,
+    now: datetime,
+    conversation: str | None = None,
+) -> Draft:
+    """The draft of a question that is only tried out, after a conversation's turns if named."""
+    pairs = recent_pairs(snapshot, conversation, settings.history_turns) if conversation else []
+    return Draft(
+        snapshot=snapshot,
+        settings=settings,
+        time=now,
+        history=tuple(message for pair in pairs for message in pair_messages(pair)),
+        question=Message("user", text, source="question"),
+        budget=prompt_budget(settings),
+    )
+
+
+def excluded_under(trace: Trace, snapshot: Snapshot, settings: Settings) -> tuple[str, ...]:
+    """What a past turn would have kept out of recall under other settings."""
+    history = set(in_prompt(draft_of(trace, snapshot)))
+    replaced = (id for id in trace.search.excluded if id not in history)
+    return (*in_prompt(draft_of(trace, snapshot, settings)), *replaced)
 
 
 def rebuild(

@@ -1,6 +1,5 @@
 """Runs the short-term plugin, and stands in for it when it fails."""
 
-import json
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,6 +8,7 @@ from recallscope.context import slicer
 from recallscope.context.last_n import LastN
 from recallscope.context.plugin import Aids, Context, make_plugin
 from recallscope.errors import CancelledError, RecallscopeError
+from recallscope.models.wire import plain_json
 from recallscope.records.memory import clean_text
 from recallscope.records.messages import Message
 from recallscope.records.recall import Fallback
@@ -33,7 +33,7 @@ def shape(settings: Settings, context: Context, aids: Aids) -> Shaped:
     try:
         plugin = make_plugin(name, settings.plugin_options.get(name, {}))
         shaped = plugin.shape(replace(context, tools=deepcopy(context.tools)), own)
-        return Shaped(_checked(shaped, context), _storable(own.state))
+        return Shaped(_checked(shaped, context), plain_json(own.state))
     except CancelledError:
         raise
     except Exception as error:  # noqa: BLE001 - a plugin may raise anything
@@ -54,7 +54,7 @@ def _checked(shaped: Context, original: Context) -> Context:
     question, kept = _question(original.history), _question(history)
     if not (question and kept and (kept.source == question.source or _holds(kept, question))):
         raise ValueError("its history lacks the user's question")
-    tools = tuple(_storable(dict(tool)) for tool in shaped.tools)
+    tools = tuple(plain_json(dict(tool)) for tool in shaped.tools)
     history = tuple(replace(m, content=clean_text(m.content)) for m in history)
     return Context(history=history, tools=tools, system=clean_text(shaped.system))
 
@@ -65,10 +65,3 @@ def _question(history: tuple[Message, ...]) -> Message | None:
 
 def _holds(kept: Message, question: Message) -> bool:
     return not kept.source and question.content in kept.content
-
-
-def _storable(value: dict[str, Any]) -> dict[str, Any]:
-    plain: dict[str, Any] = json.loads(
-        clean_text(json.dumps(value, ensure_ascii=False, allow_nan=False))
-    )
-    return plain

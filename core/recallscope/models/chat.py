@@ -40,6 +40,10 @@ class Completion:
     fallbacks: tuple[Fallback, ...] = ()
 
 
+class ModelTimeoutError(ModelError):
+    """The server stayed silent for too long."""
+
+
 class PromptTooLongError(ModelError):
     """The server refused a prompt that is longer than its context."""
 

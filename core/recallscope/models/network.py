@@ -1,0 +1,145 @@
+"""Requests to a model server that can be dropped at any moment.
+
+A blocking read cannot be interrupted, and a server sends nothing while it reads a long prompt. So
+each request runs as an asyncio task on a thread of its own; cancelling it closes the connection.
+"""
+
+import asyncio
+import re
+import ssl
+from collections.abc import AsyncIterator, Callable, Generator, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cache
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import Any, TypeVar
+
+import httpx
+
+from recallscope.errors import CancelledError, ModelError, ModelUnavailableError
+from recallscope.models.chat import (
+    ChatRequest,
+    ModelTimeoutError,
+    PromptTooLongError,
+    ToolsUnsupportedError,
+)
+from recallscope.records.memory import clean_text
+
+T = TypeVar("T")
+POLL_SECONDS = 0.02
+_EXPANSION_SECONDS = 120  # a turn can do without it, so a silent server is not waited for twice
+_TOO_LONG = re.compile(r"context (length|size|window)|too long|exceeds? .*context", re.I)
+_NO_TOOLS = re.compile(r"not support tools|tool.?choice|tools param requires", re.I)
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A server, and the words for what can go wrong with it."""
+
+    name: str
+    address: str
+    advice: str  # for when nothing answers
+    key: str | None = field(default=None, repr=False)
+
+    @property
+    def shown(self) -> str:
+        """The address without any secret in it."""
+        return re.sub(r"[^/]*@|\?.*", "", self.address)
+
+    def client_options(self, silence: float) -> dict[str, Any]:
+        """Keywords for an httpx client that waits `silence` seconds for each piece."""
+        return {
+            "timeout": httpx.Timeout(silence, connect=min(silence, 10)),
+            "verify": _certificates(),
+            # An HTTP_PROXY is not meant for this machine, and must not be shown its prompts.
+            "mounts": dict.fromkeys(("all://127.0.0.1", "all://localhost", "all://[::1]")),
+        }
+
+    @contextmanager
+    def errors(self, silence: float) -> Iterator[None]:
+        """Turn whatever the network or a wrong kind of server does into one clear sentence."""
+        where = f"{self.name} at {self.shown}"
+        try:
+            yield
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, ConnectionError):
+            raise ModelUnavailableError(f"{where} does not answer; {self.advice}.") from None
+        except httpx.TimeoutException:
+            raise ModelTimeoutError(
+                f"{where} timed out after {silence:g} silent seconds; try again, or raise the "
+                "setting timeout_seconds."
+            ) from None
+        except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError):
+            raise self.bad_address() from None
+        except httpx.HTTPError:
+            raise self.broken() from None
+        except (ValueError, TypeError, LookupError, AttributeError):
+            raise ModelError(
+                f"{where} gave an answer that cannot be read; check the address."
+            ) from None
+
+    def bad_address(self) -> ModelError:
+        return ModelUnavailableError(f"{self.shown!r} is not a usable address for {self.name}.")
+
+    def broken(self) -> ModelError:
+        return ModelError(f"{self.name} at {self.shown} broke off in mid-reply; try again.")
+
+    def refusal(self, said: object) -> ModelError:
+        """The error for what the server `said` in place of an answer."""
+        text = str(said).replace(self.key, "[key]") if self.key else str(said)
+        text = clean_text(" ".join(text.split()))[:300].rstrip(".") or "it gave no reason"
+        if _TOO_LONG.search(text):
+            return PromptTooLongError(
+                f"{self.name} found the prompt too long ({text}); lower the setting context_tokens."
+            )
+        kind = ToolsUnsupportedError if _NO_TOOLS.search(text) else ModelError
+        return kind(f"{self.name} at {self.shown} reported an error: {text}.")
+
+
+def patience(request: ChatRequest, seconds: float) -> float:
+    """How long a server may stay silent on `request`."""
+    return min(seconds, _EXPANSION_SECONDS) if request.purpose == "expansion" else seconds
+
+
+def pump(
+    source: AsyncIterator[T], cancelled: Callable[[], bool] | None
+) -> Generator[T, None, None]:
+    """The items of `source`. It is stopped once `cancelled()` is true or the caller leaves."""
+    queue: SimpleQueue[tuple[T] | None] = SimpleQueue()
+
+    async def forward() -> None:
+        async for item in source:
+            queue.put((item,))
+
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(forward())
+
+    def run() -> None:
+        loop.run_until_complete(asyncio.wait([task]))
+        if not task.cancelled():
+            task.exception()  # seen, in case the caller has left
+        queue.put(None)
+        loop.run_until_complete(loop.shutdown_asyncgens())
+        loop.close()
+
+    Thread(target=run, name="recallscope-request", daemon=True).start()
+    try:
+        while (entry := _next(queue, cancelled)) is not None:
+            yield entry[0]
+        task.result()
+    finally:
+        with suppress(RuntimeError):  # the loop has closed already
+            loop.call_soon_threadsafe(task.cancel)
+
+
+def _next(queue: SimpleQueue[T], cancelled: Callable[[], bool] | None) -> T:
+    while not (cancelled and cancelled()):
+        with suppress(Empty):
+            return queue.get(timeout=POLL_SECONDS)
+    raise CancelledError("The request was dropped.")
+
+
+@cache
+def _certificates() -> ssl.SSLContext:
+    # Loading them takes longer than a small model's answer, so it is done once.
+    return httpx.create_ssl_context()

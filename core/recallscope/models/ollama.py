@@ -1,0 +1,165 @@
+"""Models served by Ollama."""
+
+import json
+import os
+from collections.abc import AsyncIterator, Callable, Generator, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import httpx
+
+from recallscope.errors import ModelError, ModelMissingError
+from recallscope.models.chat import ChatRequest, Completion
+from recallscope.models.network import Endpoint, patience, pump
+from recallscope.models.wire import ollama_message, tool_call
+from recallscope.records.memory import clean_text
+from recallscope.records.progress import OnProgress, Progress
+
+if TYPE_CHECKING:
+    from ollama import AsyncClient
+
+_ADVICE = (
+    "start it with `ollama serve`, get it from https://ollama.com/download, or use the built-in "
+    "model (--model builtin)"
+)
+_PULL_SECONDS = 600
+
+
+def ollama_endpoint(address: str | None) -> Endpoint:
+    """The server at `address`, at OLLAMA_HOST, or on this machine."""
+    address = address or os.environ.get("OLLAMA_HOST") or "http://127.0.0.1:11434"
+    return Endpoint("Ollama", address.strip(), _ADVICE, os.environ.get("OLLAMA_API_KEY"))
+
+
+@dataclass(frozen=True)
+class OllamaModel:
+    """One model on an Ollama server."""
+
+    endpoint: Endpoint
+    name: str
+    silence: float  # seconds that the server may say nothing
+
+    def stream(self, request: ChatRequest) -> Generator[str, None, Completion]:
+        # The client has no `truncate`, and it drops ids of calls and parts of tools' schemas.
+        amended: dict[str, Any] = {
+            "messages": [ollama_message(message) for message in request.messages],
+            "truncate": False,
+            **({"tools": list(request.tools)} if request.tools else {}),
+            **({"format": request.format} if request.format else {}),
+        }
+        limits = {"num_ctx": request.context_tokens, "num_predict": request.reply_tokens}
+        options = {**request.options, **limits}
+
+        def chat(client: "AsyncClient") -> Any:
+            return client.chat(self.name, stream=True, think=False, options=options)
+
+        text, calls = "", []
+        silence = patience(request, self.silence)
+        with closing(self._call(chat, silence, request.cancelled, amended)) as parts:
+            for part in parts:
+                calls += [
+                    tool_call(call.function.name, dict(call.function.arguments))
+                    for call in part.message.tool_calls or ()
+                ]
+                if piece := clean_text(part.message.content or ""):
+                    text += piece
+                    yield piece
+                if part.done:
+                    return Completion(
+                        text=text,
+                        finish="length" if part.done_reason == "length" else "stop",
+                        tool_calls=tuple(calls),
+                        prompt_tokens=part.prompt_eval_count,
+                        reply_tokens=part.eval_count,
+                    )
+        raise self.endpoint.broken()
+
+    def installed(self) -> list[str]:
+        """The names of all the server's models."""
+        (listing,) = self._call(lambda client: client.list(), self.silence)
+        return [model.model for model in listing.models if model.model]
+
+    def context_length(self) -> int | None:
+        """The most tokens that the model was made for, if the server tells."""
+        (shown,) = self._call(lambda client: client.show(self.name), self.silence)
+        facts = shown.modelinfo or {}
+        length = facts.get(f"{facts.get('general.architecture')}.context_length")
+        return length if isinstance(length, int) else None
+
+    def pull(self, progress: OnProgress) -> None:
+        """Download the model. Progress is in bytes, summed over the layers seen so far."""
+        layers: dict[str, tuple[int, int]] = {}
+        stage = f"Downloading {self.name}"
+        progress(Progress(stage, 0))
+        parts = self._call(lambda client: client.pull(self.name, stream=True), _PULL_SECONDS)
+        with closing(parts):
+            for part in parts:
+                if part.status == "success":
+                    return
+                if part.digest and part.total:
+                    layers[part.digest] = (part.completed or 0, part.total)
+                done, total = (sum(sizes[at] for sizes in layers.values()) for at in (0, 1))
+                progress(Progress(stage, done, total or None))
+        raise ModelError(f"The download of {self.name} broke off; pull it again to resume.")
+
+    def missing(self) -> ModelMissingError:
+        """The error for a server that lacks this model."""
+        return ModelMissingError(
+            f"Ollama at {self.endpoint.shown} does not have the model {self.name}; run "
+            f"`ollama pull {self.name}`, or choose another."
+        )
+
+    def _call(
+        self,
+        call: Callable[["AsyncClient"], Any],
+        silence: float,
+        cancelled: Callable[[], bool] | None = None,
+        amended: dict[str, Any] | None = None,
+    ) -> Generator[Any, None, None]:
+        """The one answer, or each part of the streamed answer, to a call of the client."""
+        client = self._client(silence, amended)
+
+        async def parts() -> AsyncIterator[Any]:
+            async with client:
+                answer = await call(client)
+                if isinstance(answer, AsyncIterator):
+                    async for part in answer:
+                        yield part
+                else:
+                    yield answer
+
+        with self.endpoint.errors(silence), self._refusals():
+            yield from pump(parts(), cancelled)
+
+    def _client(self, silence: float, amended: dict[str, Any] | None) -> "AsyncClient":
+        def amend(request: httpx.Request) -> httpx.Request:
+            body = json.loads(request.content) | amended
+            request.headers.pop("content-length", None)
+            return httpx.Request(
+                request.method,
+                request.url,
+                headers=request.headers,
+                json=body,
+                extensions=request.extensions,
+            )
+
+        options = self.endpoint.client_options(silence)
+        try:
+            from ollama import AsyncClient  # reads OLLAMA_HOST as it is imported
+
+            # httpx passes each request through `auth`, and sends the one that comes back.
+            return AsyncClient(self.endpoint.address, auth=amend if amended else None, **options)
+        except (ValueError, httpx.InvalidURL):
+            raise self.endpoint.bad_address() from None
+
+    @contextmanager
+    def _refusals(self) -> Iterator[None]:
+        from ollama import ResponseError
+
+        try:
+            yield
+        except ResponseError as error:
+            if error.status_code == 404 and "model" in str(error.error):
+                raise self.missing() from None
+            raise self.endpoint.refusal(error.error or f"HTTP {error.status_code}") from None

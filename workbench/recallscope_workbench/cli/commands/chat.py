@@ -1,0 +1,107 @@
+"""`recallscope chat`."""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from recallscope_workbench.cli.common import (
+    model_options,
+    open_memory,
+    plain,
+    progress_bar,
+    report,
+    set_option,
+    store_options,
+)
+
+if TYPE_CHECKING:
+    from recallscope import Memory
+    from recallscope.chat.stream import Stream
+    from recallscope.records.trace import Trace
+
+
+@click.command()
+@click.argument("text", required=False)
+@click.option("--conversation", metavar="ID", help="Continue or start this conversation.")
+@click.option("--new", is_flag=True, help="Leave the current conversation and start another.")
+@click.option(
+    "--replace-last", is_flag=True, help="Edit the last turn; without TEXT, regenerate its reply."
+)
+@click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="Fix the random draw of recall.")
+@set_option
+@model_options
+@store_options
+def command(
+    text: str | None,
+    conversation: str | None,
+    new: bool,
+    replace_last: bool,
+    seed: int | None,
+    changes: dict[str, Any],
+    store: str | None,
+    as_json: bool,
+    **model: str | None,
+) -> None:
+    """Take one chat turn. TEXT is the message, or - to read it from standard input."""
+    if new and (conversation or replace_last):
+        raise click.UsageError("--new goes with neither --conversation nor --replace-last.")
+    if text == "-":
+        text = click.get_binary_stream("stdin").read().decode("utf-8-sig", "replace").rstrip("\r\n")
+    if not (text or "").strip() and not (replace_last and text is None):
+        raise click.UsageError("The message is empty; give it as TEXT.")
+    if model["model"] and (model["ollama"] or model["openai"]):
+        changes = {"backend": "ollama" if model["ollama"] else "openai", **changes}
+
+    with open_memory(store, create=not replace_last, **model) as memory:
+        _fetch_builtin(memory, changes)
+        if new:
+            conversation = memory.start_conversation().id
+        if text is None:
+            turn, shown = memory.regenerate(conversation=conversation, seed=seed, **changes), ""
+        else:
+            with memory.stream(
+                text, conversation=conversation, seed=seed, replace_last=replace_last, **changes
+            ) as stream:
+                shown = _show(stream) if sys.stdout.isatty() and not as_json else ""
+                turn = stream.turn
+    if shown.strip() != turn.reply:
+        report(as_json, turn, turn.reply)
+    if not as_json:
+        click.echo(plain("\n".join(_notes(turn.trace))), err=True)
+
+
+def _fetch_builtin(memory: "Memory", changes: dict[str, Any]) -> None:
+    """The first use of the built-in model is a long download, so it gets a progress bar."""
+    from recallscope.api.base import runtime_of
+    from recallscope.models.builtin import BuiltinModel
+
+    model = runtime_of(memory).chat_model(memory.settings.changed(**changes))
+    if isinstance(model, BuiltinModel) and not model.downloaded():
+        with progress_bar() as progress:
+            model.pull(progress)
+
+
+def _show(stream: "Stream") -> str:
+    shown = ""
+    try:
+        for piece in stream:
+            click.echo(plain(piece), nl=False)
+            shown += piece
+    finally:
+        if shown:
+            click.echo()
+    return shown
+
+
+def _notes(trace: "Trace") -> list[str]:
+    count = len(trace.prompt.recalled)
+    return [
+        f"[{trace.model} answered, with {count} {'memory' if count == 1 else 'memories'} recalled]",
+        *(f"[Called {use.call.name}]" for use in trace.tool_uses),
+        *(f"[{fallback.reason}]" for fallback in trace.fallbacks),
+        *(
+            f"[Left out of the {lost.section}: {lost.tokens:,} tokens. {lost.reason}]"
+            for lost in trace.prompt.left_out
+        ),
+    ]
