@@ -1,0 +1,113 @@
+"""What temperature does to a draw, from a stored search alone: no model, embedder or store."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recallscope.audit.race import among_first
+from recallscope.recall import select
+from recallscope.recall.select import Floats, Pool
+from recallscope.records.recall import Search
+from recallscope.settings import Settings
+
+BLEND_DRAWS = 2000
+_CURVE_DRAWS = 500
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Chances:
+    """The odds of each pooled candidate, best first. Softmax's are exact; blend's are sampled."""
+
+    ids: tuple[str, ...]
+    first: tuple[float, ...]  # of being the first draw
+    among: tuple[float, ...]  # of being among the N
+    entropy: float  # of the first draw, in bits
+    effective: float  # how many equally likely candidates would have that entropy
+    variety: float  # the share of the N that differs between two draws
+
+
+def pool_of(search: Search, settings: Settings) -> Pool:
+    """What a search under `settings` drew from."""
+    size = max(settings.pool_size, settings.n)
+    return Pool.of(search, standardise=settings.standardise, size=size)
+
+
+def chances(pool: Pool, settings: Settings) -> Chances:
+    """The odds under the method, N and temperature of `settings`."""
+    first = select.first_chances(pool, settings.temperature, method=settings.selection)
+    among = _among(pool, settings, BLEND_DRAWS)
+    possible = first[first > 0]
+    entropy = abs(float(possible @ np.log2(possible)))
+    drawn = min(settings.n, len(pool.scores))
+    return Chances(
+        ids=pool.ids,
+        first=tuple(first[: len(pool.ids)].tolist()),
+        among=tuple(among.tolist()),
+        entropy=entropy,
+        effective=2**entropy if len(first) else 0.0,
+        variety=max(0.0, 1 - float(among @ among) / drawn) if drawn else 0.0,
+    )
+
+
+def curves(pool: Pool, settings: Settings, temperatures: Sequence[float]) -> Floats:
+    """[candidate, temperature]: the chance of being among the N."""
+    each = [_among(pool, settings.changed(temperature=t), _CURVE_DRAWS) for t in temperatures]
+    return np.array(each).reshape(len(temperatures), len(pool.ids)).T
+
+
+def chance_of_any(pool: Pool, settings: Settings, ids: Collection[str]) -> float:
+    """The chance that at least one of these pairs is among the N."""
+    places = [at for at, item_id in enumerate(pool.ids) if item_id in ids]
+    if not places:
+        return 0.0
+    if not _is_exact(settings):
+        return float(np.isin(_draws(pool, settings, BLEND_DRAWS), places).any(axis=1).mean())
+    # The first of a group to be drawn behaves as one candidate with the odds of them all.
+    logits = select.logits(pool, settings.temperature)
+    merged = np.append(np.logaddexp.reduce(logits[places]), np.delete(logits, places))
+    return float(among_first(merged, settings.n, len(pool.ids) - len(places) + 1)[0])
+
+
+def naming(pool: Pool, item_id: str, score: float) -> Pool:
+    """The pool, with a pair from the unlisted rest of a whole store listed under its id."""
+    listed, rest = np.split(pool.scores, [len(pool.ids)])
+    if item_id in pool.ids or not len(rest):
+        return pool
+    rest = np.delete(rest, np.abs(rest - score).argmin())
+    return replace(pool, ids=(*pool.ids, item_id), scores=np.concatenate([listed, [score], rest]))
+
+
+def redraw(pool: Pool, settings: Settings, seed: int) -> list[int]:
+    """Places in the pool, drawn as a turn with this seed would draw them."""
+    return [int(place) for place in _draws(pool, settings, 1, seed)[0]]
+
+
+def percent(chance: float) -> str:
+    """A chance in words that never rounds a doubt to certainty, or a hope to nothing."""
+    if 0 < chance < 0.01:
+        return "under 1%"
+    return "over 99%" if 0.99 < chance < 1 else f"{chance:.0%}"
+
+
+def _is_exact(settings: Settings) -> bool:
+    return settings.selection == "softmax" and settings.temperature > 0
+
+
+def _among(pool: Pool, settings: Settings, times: int) -> Floats:
+    if _is_exact(settings):
+        return among_first(select.logits(pool, settings.temperature), settings.n, len(pool.ids))
+    draws = _draws(pool, settings, times)
+    return np.bincount(draws.ravel(), minlength=len(pool.ids))[: len(pool.ids)] / len(draws)
+
+
+def _draws(pool: Pool, settings: Settings, times: int, seed: int = 0) -> NDArray[np.intp]:
+    return select.draw_many(
+        pool,
+        method=settings.selection,
+        n=settings.n,
+        temperature=settings.temperature,
+        rng=np.random.default_rng(seed),
+        times=times if settings.temperature else 1,
+    )

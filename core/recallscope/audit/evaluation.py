@@ -1,0 +1,199 @@
+"""Running checks under one setting or many, and choosing among the results."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import product
+from math import log2, prod
+from statistics import fmean
+from typing import Any
+
+from recallscope.audit.chances import chance_of_any, chances, pool_of
+from recallscope.audit.checks import Goal, goal_of
+from recallscope.audit.remedy import Changes, describe_changes, shown
+from recallscope.audit.scene import DRAW_SETTINGS, Scene, typed_scene
+from recallscope.errors import InputError
+from recallscope.models.embedder import Embedder
+from recallscope.recall.score import PARTS
+from recallscope.records.progress import OnProgress, Progress
+from recallscope.records.recall import Check
+from recallscope.settings import Settings
+from recallscope.store.snapshot import Snapshot
+
+Sweep = bool | Mapping[str, Sequence[Any]]
+MAX_TRIALS = 500
+_TEMPERATURES = (0.0, 0.1, 0.3, 0.6, 1.0)
+_SIZES = (3, 4, 5, 8)
+_FEW_CHECKS = 20
+# In shares of recall: what a recommendation must gain, and what it pays for its costs.
+_LEAST_GAIN = 0.02
+_PER_DOUBLING_OF_TOKENS = 0.1
+_PER_CHANGE = 0.01
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Trial:
+    """The checks under one set of `changes`. The figures are means over the checks."""
+
+    changes: dict[str, Any]
+    recall: float  # the chance that what a check expects is recalled, over all seeds
+    variety: float  # the share of the N that differs between two draws
+    tokens: float  # of recalled text in the prompt
+    chances: tuple[float, ...]  # of each check
+
+    @property
+    def label(self) -> str:
+        """The changes, short."""
+        return ", ".join(f"{k}={shown(v)}" for k, v in self.changes.items()) or "as they are"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Evaluation:
+    """The checks under `settings`, and under each change that a sweep tried."""
+
+    checks: tuple[Check, ...]
+    problems: tuple[str, ...]  # for each check, why no setting could meet it; mostly empty
+    settings: Settings
+    current: Trial
+    trials: tuple[Trial, ...]
+    recommended: Trial | None
+
+    @property
+    def recall(self) -> float:
+        """The mean chance, under `settings`, that a check's memory is recalled."""
+        return self.current.recall
+
+    @property
+    def sentence(self) -> str:
+        """The finding, in words."""
+        count, met = len(self.checks), sum(chance >= 0.5 for chance in self.current.chances)
+        return (
+            f"Recall is {self.recall:.0%}: {met:,} of {count:,} check{'s' * (count != 1)} "
+            f"{'is' if met == 1 else 'are'} met more often than not."
+        )
+
+    @property
+    def advice(self) -> str:
+        """The recommendation, in words; empty without a sweep."""
+        if not (best := self.recommended):
+            tried = f"None of the {len(self.trials):,} other settings is clearly better."
+            return f"{tried} Keep these." if self.trials else ""
+        advice = (
+            f"Change {describe_changes(best.changes, dict(self.settings))}: recall goes from "
+            f"{self.recall:.0%} to {best.recall:.0%}, and recalled tokens from "
+            f"{self.current.tokens:,.0f} to {best.tokens:,.0f}."
+        )
+        if len(self.checks) < _FEW_CHECKS:
+            advice += f" With fewer than {_FEW_CHECKS} checks, that may not hold for others."
+        return advice
+
+
+def evaluate(
+    snapshot: Snapshot,
+    embedder: Embedder,
+    settings: Settings,
+    checks: Sequence[Check],
+    *,
+    now: datetime,
+    sweep: Sweep,
+    progress: OnProgress,
+) -> Evaluation:
+    """`sweep` is True for the usual one, or the values to try in every combination."""
+    if not checks:
+        raise InputError("There is no check to run; save one, or name a file of checks.")
+    goals: list[Goal] = []
+
+    def run(stage: str, plan: Sequence[Changes]) -> list[Trial]:
+        variants = _distinct(settings, plan)
+        rows = []
+        for done, check in enumerate(checks):
+            progress(Progress(stage, done, len(checks)))
+            if done == len(goals):
+                goals.append(goal_of(snapshot, embedder, check))
+            scene = typed_scene(snapshot, embedder, settings, check.question, now=now, seed=done)
+            rows.append([_measure(scene, variant, goals[done]) for variant in variants])
+        return [
+            _trial(settings.differences(variant), [row[at] for row in rows])
+            for at, variant in enumerate(variants)
+        ]
+
+    plan = _usual(settings) if sweep is True else _grid(sweep or {})
+    current, *trials = run("Running the checks", [{}, *plan])
+    scorings = [trial for trial in trials if trial.changes.keys().isdisjoint(DRAW_SETTINGS)]
+    if sweep is True and (leader := recommend(current, scorings)):
+        more = run("Refining the best", [{**leader.changes, **draw} for draw in _draws()])
+        trials += [trial for trial in more if trial.changes != leader.changes]
+    return Evaluation(
+        checks=tuple(checks),
+        problems=tuple(goal.problem for goal in goals),
+        settings=settings,
+        current=current,
+        trials=tuple(trials),
+        recommended=recommend(current, trials),
+    )
+
+
+def recommend(current: Trial, trials: Sequence[Trial]) -> Trial | None:
+    """The trial that gains most recall after paying for its tokens and its changes."""
+
+    def gain(trial: Trial) -> float:
+        doublings = max(log2((trial.tokens + 1) / (current.tokens + 1)), 0)
+        cost = _PER_DOUBLING_OF_TOKENS * doublings + _PER_CHANGE * len(trial.changes)
+        return trial.recall - current.recall - cost
+
+    best = max(trials, key=lambda trial: (round(gain(trial), 2), trial.variety), default=None)
+    return best if best and gain(best) >= _LEAST_GAIN else None
+
+
+def _measure(scene: Scene, settings: Settings, goal: Goal) -> tuple[float, float, int]:
+    outcome = scene.run(settings)
+    pool, prompt = pool_of(outcome.search, settings), outcome.prompt
+    met = [
+        1.0
+        if outcome.search.summary in group.intersection(prompt.recalled)
+        else chance_of_any(pool, settings, group.difference(prompt.cut))
+        for group in goal.groups
+    ]
+    return fmean(met), chances(pool, settings).variety, prompt.tokens.get("recalled", 0)
+
+
+def _trial(changes: Changes, measures: Sequence[tuple[float, float, int]]) -> Trial:
+    met, variety, tokens = zip(*measures, strict=True)
+    return Trial(
+        changes=changes,
+        recall=fmean(met),
+        variety=fmean(variety),
+        tokens=fmean(tokens),
+        chances=met,
+    )
+
+
+def _distinct(settings: Settings, plan: Sequence[Changes]) -> list[Settings]:
+    return list(dict.fromkeys(settings.changed(**changes) for changes in plan))
+
+
+def _draws() -> list[Changes]:
+    return _grid({"n": _SIZES, "temperature": _TEMPERATURES})
+
+
+def _usual(settings: Settings) -> list[Changes]:
+    """N by temperature; then each route, the other scorer, and each weight halved and doubled."""
+    plan = _draws() + _grid({"route": ("pairs", "summaries", "megasummaries")})
+    if settings.scorer != "hybrid":
+        return [*plan, {"scorer": "hybrid", "standardise": True}]
+    for name in (part.setting for part in PARTS.values() if part.setting):
+        weight = getattr(settings, name)
+        values = (weight / 2, min(weight * 2, 10)) if weight else (getattr(Settings(), name),)
+        plan += _grid({name: values})
+    return plan
+
+
+def _grid(values: Mapping[str, Sequence[Any]]) -> list[Changes]:
+    for name, options in values.items():
+        if isinstance(options, str) or not isinstance(options, Sequence) or not options:
+            raise InputError(f"To sweep {name}, give a list of its values.")
+    if (count := prod(map(len, values.values()))) > MAX_TRIALS:
+        raise InputError(f"A sweep may try {MAX_TRIALS} settings, and this one has {count:,}.")
+    # The draw's settings vary fastest, so that each scoring is done once.
+    names = sorted(values, key=lambda name: name in DRAW_SETTINGS)
+    return [dict(zip(names, one, strict=True)) for one in product(*map(values.__getitem__, names))]

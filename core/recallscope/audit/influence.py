@@ -1,0 +1,163 @@
+"""Did this memory matter? The reply with and without it, beside what the seed alone changes."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+
+from recallscope.audit.replay import departures
+from recallscope.audit.scene import Scene
+from recallscope.context.request import chat_request
+from recallscope.errors import InputError, ModelError
+from recallscope.models.chat import ChatModel, answer
+from recallscope.recall.select import Floats
+from recallscope.recall.words import words
+from recallscope.records.memory import Item
+from recallscope.records.messages import Prompt
+from recallscope.records.progress import OnProgress, Progress
+from recallscope.records.trace import Trace
+
+SEEDS = range(2, 9)
+_SIGNIFICANT = 0.05
+_SAME = 1e-5  # the distance of a text from itself is not quite 0 in single precision
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Influence:
+    """Replies for each seed. Distances are one minus the cosine of two replies' embeddings."""
+
+    memory: Item
+    model: str
+    with_memory: tuple[str, ...]
+    without_memory: tuple[str, ...]
+    between: tuple[float, ...]  # from a reply with the memory to one without, of another seed
+    within: tuple[float, ...]  # between replies that differ only in their seed
+    p_value: float  # the share of all ways to split the replies in two that part them as well
+    borrowed: tuple[str, ...]  # its words that most replies with it use, and none without
+    mattered: bool
+    notes: tuple[str, ...]
+
+    @property
+    def sentence(self) -> str:
+        """The finding, in words."""
+        sizes = (
+            f"removing it moves the reply by {np.mean(self.between):.3f}, and another seed by "
+            f"{np.mean(self.within):.3f}"
+        )
+        if self.borrowed:
+            return f"It mattered: only replies with it say {', '.join(self.borrowed[:5])}; {sizes}."
+        if self.mattered:
+            return f"It mattered: {sizes}."
+        return f"No effect stands out in {len(self.with_memory)} seeds: {sizes}."
+
+
+def influence(
+    scene: Scene, model: ChatModel, item_id: str, *, seeds: int, progress: OnProgress
+) -> Influence:
+    """Ask `model` twice for each seed. Nothing is stored."""
+    trace = scene.trace
+    assert trace
+    if seeds not in SEEDS:
+        raise InputError(f"seeds must be a whole number from {SEEDS[0]} to {SEEDS[-1]}.")
+    item = scene.snapshot.get(item_id)
+    if item_id not in trace.prompt.recalled:
+        raise InputError("That memory was not recalled into this turn's prompt.")
+    prompts = (_prompt(scene, trace, None), _prompt(scene, trace, item_id))
+    replies: list[str] = []
+    for prompt in prompts:  # one prompt after the other, so that the server reuses its work
+        for seed in range(seeds):
+            step = Progress("Writing replies", len(replies), 2 * seeds)
+            replies.append(_reply(model, trace, prompt, seed, partial(progress, step)))
+    vectors = scene.embedder.queries(replies).astype(np.float64)
+    distances = 1 - vectors @ vectors.T
+    distances[distances < _SAME] = 0
+    p_value = split_p_value(distances)
+    elsewhere = " ".join(message.content for message in prompts[1].messages)
+    borrowed = _borrowed(item.text, elsewhere, replies[:seeds], replies[seeds:])
+    own = range(seeds)
+    return Influence(
+        memory=item,
+        model=model.name,
+        with_memory=tuple(replies[:seeds]),
+        without_memory=tuple(replies[seeds:]),
+        between=tuple(float(distances[a, seeds + b]) for a in own for b in own if a != b),
+        within=tuple(
+            float(distances[at + a, at + b]) for at in (0, seeds) for a, b in combinations(own, 2)
+        ),
+        p_value=p_value,
+        borrowed=borrowed,
+        mattered=bool(borrowed) or p_value <= _SIGNIFICANT,
+        notes=_notes(scene, trace, model, prompts[0], seeds),
+    )
+
+
+def split_p_value(distances: Floats) -> float:
+    """An exact permutation test of whether the first half lies apart from the second."""
+    size = len(distances)
+    halves = np.array([np.isin(range(size), half) for half in combinations(range(size), size // 2)])
+    across = ((halves @ distances) * ~halves).sum(axis=1)
+    return float(np.mean(across >= across[0] - 1e-9))
+
+
+def _prompt(scene: Scene, trace: Trace, without: str | None) -> Prompt:
+    """Only what was sent, so that no cut memory takes the freed room; and no tool to fetch it."""
+    sent = [item_id for item_id in trace.prompt.recalled if item_id != without]
+    search = replace(
+        trace.search,
+        drawn=tuple(item_id for item_id in trace.search.drawn if item_id in sent),
+        summary=trace.search.summary if trace.search.summary in sent else None,
+    )
+    return replace(scene.prompt(trace.settings, search), tools=())
+
+
+def _reply(
+    model: ChatModel, trace: Trace, prompt: Prompt, seed: int, tick: Callable[[], None]
+) -> str:
+    """`tick` is called all along, since it is how the caller stops the work."""
+    tick()
+    request = chat_request(trace.settings, prompt, options={**trace.options, "seed": seed})
+    with closing(answer(model, request)) as stream:
+        while True:
+            try:
+                next(stream)
+            except StopIteration as end:
+                text: str = end.value.text
+                break
+            tick()
+    if not text.strip():
+        raise ModelError(f"The reply of {model.name} was empty.")
+    return text
+
+
+def _borrowed(
+    text: str, elsewhere: str, with_it: Sequence[str], without: Sequence[str]
+) -> tuple[str, ...]:
+    known = set(words(" ".join([elsewhere, *without])))
+    uses = Counter(term for reply in with_it for term in set(words(reply)))
+    taken = {term for term, count in uses.items() if 2 * count > len(with_it)} - known
+    spelled: dict[str, str] = {}
+    for word in re.findall(r"\w+", text):
+        terms = words(word)
+        for term in taken.intersection(terms):
+            spelled.setdefault(term, term if terms[1:] else word)
+    return tuple(sorted(spelled.values(), key=text.find))
+
+
+def _notes(
+    scene: Scene, trace: Trace, model: ChatModel, prompt: Prompt, seeds: int
+) -> tuple[str, ...]:
+    notes = []
+    if model.name != trace.model:
+        notes.append(f"The turn was answered by {trace.model}; these replies are {model.name}'s.")
+    if prompt.messages != trace.prompt.messages:
+        notes += departures(scene, scene.run(trace.settings))
+    if trace.prompt.tools:
+        notes.append("The turn's tools were not offered, so that none could fetch the memory.")
+    if seeds < 4:
+        notes.append("With fewer than 4 seeds, only borrowed words can show an effect.")
+    return tuple(notes)

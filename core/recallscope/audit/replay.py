@@ -1,0 +1,141 @@
+"""A past turn run again against memory as it stood, under its own settings or others."""
+
+from dataclasses import dataclass
+from difflib import unified_diff
+from math import isclose
+
+from recallscope.audit.scene import Outcome, Scene, was_reembedded
+from recallscope.records.memory import KINDS
+from recallscope.records.messages import Prompt
+from recallscope.records.recall import Search
+from recallscope.settings import Settings
+from recallscope.settings.tree import PruneSettings, SummarySettings
+
+# A replay calls no model, and takes the stored summaries as they were.
+_NOT_REPLAYED = frozenset(
+    {*SummarySettings.model_fields, *PruneSettings.model_fields}
+    | {"expansion_prompt", "backend", "model", "reply_temperature", "timeout_seconds"}
+    | {"memory_tools", "tool_steps", "history_turns"}
+)
+_SCORE_TOLERANCE = 1e-4  # processors add up single-precision numbers in different orders
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Replay:
+    """A turn as it was recorded, `before`, beside the same turn run again, `after`."""
+
+    turn: str
+    changes: dict[str, object]
+    before: Outcome
+    after: Outcome
+    exact: bool  # whether its own settings and seed give back the recorded turn
+    notes: tuple[str, ...]  # why not, and which changes a replay cannot try
+    entered: tuple[str, ...]  # ids of memories that only `after` recalls
+    left: tuple[str, ...]
+    diff: str  # of the two prompts, in unified form; empty if they are the same
+
+    @property
+    def sentence(self) -> str:
+        """The finding, in words."""
+        if self.entered or self.left:
+            entered, left = len(self.entered), len(self.left)
+            return (
+                f"{entered} {'memory enters' if entered == 1 else 'memories enter'} the prompt "
+                f"and {left} leave{'s' * (left == 1)}."
+            )
+        if self.diff:
+            return "The same memories are recalled, but the prompt differs."
+        if self.exact and not self.changes and self.before.search.seed == self.after.search.seed:
+            return "The replay gives the same candidates, scores, draws and prompt."
+        return "The same memories are recalled, and the prompt is the same."
+
+
+def replay(scene: Scene, settings: Settings, seed: int | None = None) -> Replay:
+    """Run a past turn under `settings`, having checked that it still runs as recorded."""
+    assert scene.trace
+    before, again = scene.as_it_was(), scene.run(scene.settings)
+    notes = departures(scene, again)
+    after = again if settings == scene.settings and seed is None else scene.run(settings, seed)
+    was, now = before.prompt.recalled, after.prompt.recalled
+    return Replay(
+        turn=scene.trace.id,
+        changes=scene.settings.differences(settings),
+        before=before,
+        after=after,
+        exact=not notes,
+        notes=(*notes, *untried(scene, settings)),
+        entered=tuple(item_id for item_id in now if item_id not in was),
+        left=tuple(item_id for item_id in was if item_id not in now),
+        diff=prompt_diff(before.prompt, after.prompt),
+    )
+
+
+def departures(scene: Scene, again: Outcome) -> tuple[str, ...]:
+    """Why `again`, a turn run under its own settings, is not what was recorded; else nothing."""
+    if not (trace := scene.trace):
+        return ()
+    same_search = _same_search(trace.search, again.search)
+    if same_search and trace.prompt.messages == again.prompt.messages:
+        return ()
+    causes = []
+    if was_reembedded(scene.snapshot):
+        causes.append(
+            f"the store has been re-embedded since, so the scores are {scene.embedder.name}'s "
+            f"and not those that {trace.embedder} gave"
+        )
+    if erased := _erased(scene):
+        causes.append(
+            f"the text of {erased:,} {'memory' if erased == 1 else 'memories'} that it searched "
+            "has been erased since, which moves the scores of the rest"
+        )
+    if not causes:
+        stage = "the plugin builds its prompt" if same_search else "this version scores it"
+        causes.append(f"{stage} differently now")
+    return (f"This turn cannot be replayed exactly: {'; and '.join(causes)}.",)
+
+
+def untried(scene: Scene, settings: Settings) -> tuple[str, ...]:
+    """What a replay cannot show about these settings."""
+    changes = scene.settings.differences(settings)
+    notes = []
+    if names := sorted(_NOT_REPLAYED.intersection(changes)):
+        notes.append(
+            "A replay calls no model, and keeps the summaries, tools and history on offer as they "
+            f"were, so it does not try {', '.join(names)}."
+        )
+    if changes.get("expansion_weight") and all(q.kind != "expansion" for q in scene.queries):
+        notes.append("There are no expansion sentences here, so expansion_weight weighs nothing.")
+    return tuple(notes)
+
+
+def prompt_diff(before: Prompt, after: Prompt) -> str:
+    """The lines that differ between two prompts, with one line around them."""
+    lines = unified_diff(_lines(before), _lines(after), "as it was", "replayed", n=1, lineterm="")
+    return "\n".join(lines)
+
+
+def _lines(prompt: Prompt) -> list[str]:
+    return [
+        line
+        for message in prompt.messages
+        for line in (f"<{message.role}>", *message.content.split("\n"))
+    ]
+
+
+def _same_search(recorded: Search, again: Search) -> bool:
+    scores = {candidate.id: candidate.score for candidate in again.candidates}
+    return (
+        (recorded.drawn, recorded.summary) == (again.drawn, again.summary)
+        and len(scores) == len(recorded.candidates)
+        and all(
+            one.id in scores and isclose(one.score, scores[one.id], abs_tol=_SCORE_TOLERANCE)
+            for one in recorded.candidates
+        )
+    )
+
+
+def _erased(scene: Scene) -> int:
+    """How many memories that were live then are tombstones now, and so have no vector."""
+    levels = [scene.snapshot.level(kind) for kind in KINDS]
+    blank = [level.take((level.live & ~level.embedded).nonzero()[0]) for level in levels]
+    return sum(not item.text for items in blank for item in items)

@@ -1,0 +1,128 @@
+"""A question in its surroundings, which can be run again under any settings without a model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from recallscope.context.prompt import Draft, build, draft_of, excluded_under, typed_draft
+from recallscope.models.embedder import Embedder
+from recallscope.recall.queries import make_queries
+from recallscope.recall.score import Scored, score
+from recallscope.recall.search import choose
+from recallscope.records.memory import clean_text
+from recallscope.records.messages import Prompt
+from recallscope.records.recall import Query, Search
+from recallscope.records.trace import Trace
+from recallscope.runtime import Runtime
+from recallscope.settings import Settings
+from recallscope.store.snapshot import Snapshot
+
+# These act after scoring, so one scoring serves all their values.
+DRAW_SETTINGS = ("n", "temperature", "selection")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Outcome:
+    """What was found under some settings, and the prompt that came of it."""
+
+    settings: Settings
+    search: Search
+    prompt: Prompt
+
+
+class Scene:
+    """Memory at one position, with all else that a turn's search and prompt depend on."""
+
+    def __init__(
+        self,
+        embedder: Embedder,
+        draft: Callable[[Settings], Draft],
+        settings: Settings,
+        queries: tuple[Query, ...],
+        *,
+        seed: int,
+        trace: Trace | None = None,
+    ) -> None:
+        self.embedder = embedder
+        self.settings = settings
+        self.queries = queries
+        self.seed = seed
+        self.trace = trace
+        self._draft = draft
+        first = draft(settings)
+        self.snapshot, self.question, self._now = first.snapshot, first.question.content, first.time
+        self._latest: tuple[Settings, Scored] | None = None
+
+    def scored(self, settings: Settings) -> Scored:
+        """Every pair's score."""
+        same = {name: getattr(self.settings, name) for name in DRAW_SETTINGS}
+        scoring = settings.model_copy(update=same)
+        if self._latest is None or self._latest[0] != scoring:
+            self._latest = scoring, self._score(scoring)
+        return self._latest[1]
+
+    def run(self, settings: Settings, seed: int | None = None) -> Outcome:
+        """Search, draw and build the prompt, with the scene's own seed unless one is given."""
+        found = choose(self.scored(settings), settings, self.seed if seed is None else seed)
+        return Outcome(settings=settings, search=found, prompt=self.prompt(settings, found))
+
+    def prompt(self, settings: Settings, search: Search) -> Prompt:
+        """The prompt that holds what `search` drew."""
+        return build(self._draft(settings), search).prompt
+
+    def as_it_was(self) -> Outcome:
+        """What a past turn recorded, or what a typed question gives now."""
+        if trace := self.trace:
+            return Outcome(settings=trace.settings, search=trace.search, prompt=trace.prompt)
+        return self.run(self.settings)
+
+    def _score(self, settings: Settings) -> Scored:
+        return score(
+            self.snapshot,
+            self.embedder,
+            settings,
+            queries=self.queries,
+            now=self._now,
+            excluded=excluded_under(self.trace, self.snapshot, settings) if self.trace else (),
+        )
+
+
+def past_scene(runtime: Runtime, trace: Trace) -> Scene:
+    """A turn, against memory as it stood."""
+    snapshot = runtime.store.snapshot(trace.search.position)
+    queries = trace.search.queries
+    if was_reembedded(snapshot):
+        vectors = runtime.embedder.queries([query.text for query in queries]).tolist()
+        queries = tuple(replace(q, vector=tuple(v)) for q, v in zip(queries, vectors, strict=True))
+    return Scene(
+        runtime.embedder,
+        lambda settings: draft_of(trace, snapshot, settings),
+        trace.settings,
+        queries,
+        seed=trace.search.seed,
+        trace=trace,
+    )
+
+
+def typed_scene(
+    snapshot: Snapshot,
+    embedder: Embedder,
+    settings: Settings,
+    question: str,
+    *,
+    now: datetime,
+    seed: int = 0,
+) -> Scene:
+    """A question as the first of a new conversation, with no expansion."""
+    return Scene(
+        embedder,
+        lambda settings: typed_draft(snapshot, settings, clean_text(question), now),
+        settings,
+        make_queries(embedder, settings, question),
+        seed=seed,
+    )
+
+
+def was_reembedded(snapshot: Snapshot) -> bool:
+    """Whether the vectors of this position have since been replaced by another embedder's."""
+    return snapshot.position < snapshot.header.reembedded_at

@@ -1,0 +1,148 @@
+"""What became of one memory in one search, and the words for it."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from recallscope.audit.chances import percent
+from recallscope.audit.place import Place, chance_in, place_of
+from recallscope.audit.scene import Outcome, Scene
+from recallscope.recall.score import PARTS
+from recallscope.records.memory import Item, Pair, State
+
+Verdict = Literal[
+    "recalled",
+    "in_history",
+    "cut_for_budget",
+    "unlucky_draw",
+    "outranked",
+    "not_on_route",
+    "pruned",
+    "never_stored",
+]  # from the nearest to the prompt to the farthest
+
+# A pair outside the best N that had less chance than this lost on its score, not on luck.
+_FAIR_CHANCE = 0.1
+_GONE: dict[State, tuple[Verdict, str]] = {
+    State.PRUNED: ("pruned", "It was pruned, and is in the trash, from which it can be restored."),
+    State.EXPIRED: ("pruned", "It was pruned, and has since fallen out of the trash."),
+    State.FORGOTTEN: ("never_stored", "It was forgotten, so nothing of it is stored."),
+    State.REPLACED: ("never_stored", "Its turn was regenerated or edited, which replaced it."),
+    State.WITHHELD: ("not_on_route", "This summary is withheld from recall until it is rebuilt."),
+    State.QUARANTINED: ("not_on_route", "This summary is quarantined, so recall passes it by."),
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Ruling:
+    """A verdict, in a sentence, with the numbers behind it."""
+
+    verdict: Verdict
+    sentence: str
+    place: Place | None = None
+    chance: float | None = None
+    rival: Place | None = None
+    part: str | None = None
+
+
+def rule(scene: Scene, outcome: Outcome, item: Item) -> Ruling:
+    """Follow a memory down the stages of recall, to the one that stopped it."""
+    if item.id in outcome.prompt.history and item.id not in outcome.prompt.recalled:
+        sentence = "It was already in the prompt as recent history, so recall left it out."
+        return Ruling(verdict="in_history", sentence=sentence)
+    state = scene.snapshot.state(item.id)
+    if state == State.LIVE and not item.text:
+        return Ruling(verdict="never_stored", sentence="Its text has been erased since that turn.")
+    if state in _GONE:
+        return Ruling(verdict=_GONE[state][0], sentence=_GONE[state][1])
+    if item.kind == "megasummary":
+        sentence = "A megasummary steers the route, but is never put into the prompt itself."
+        return Ruling(verdict="not_on_route", sentence=sentence)
+    place, chance = place_of(scene, outcome, item), chance_in(scene, outcome, item)
+    ruling = _selected(scene, outcome, place) or _unreached(scene, outcome, place)
+    return replace(
+        ruling or _passed_over(scene, outcome, place, chance), place=place, chance=chance
+    )
+
+
+def _selected(scene: Scene, outcome: Outcome, place: Place) -> Ruling | None:
+    prompt, item = outcome.prompt, place.item
+    lost = next((gap.tokens for gap in prompt.left_out if gap.id == item.id), 0)
+    if item.id in prompt.cut:
+        return Ruling(
+            verdict="cut_for_budget",
+            sentence=f"It was drawn, but its {lost:,} tokens did not fit into the "
+            f"{prompt.budget:,} that the prompt may take.",
+        )
+    if item.id in prompt.recalled:
+        shortened = f", less {lost:,} tokens that did not fit" if lost else ""
+        sentence = f"It ranked {_rank(place)} and was put into the prompt{shortened}."
+        return Ruling(verdict="recalled", sentence=sentence)
+    if scene.trace and any(item.id in use.memories for use in scene.trace.tool_uses):
+        sentence = "Recall did not draw it, but the model fetched it with a memory tool."
+        return Ruling(verdict="recalled", sentence=sentence)
+    return None
+
+
+def _unreached(scene: Scene, outcome: Outcome, place: Place) -> Ruling | None:
+    item, search, snapshot = place.item, outcome.search, scene.snapshot
+    if item.id in search.excluded:
+        sentence = "It belongs to the turn that this one replaced, so it was not searched."
+        return Ruling(verdict="not_on_route", sentence=sentence)
+    if not isinstance(item, Pair) or not search.descended:
+        return None
+    parents = [one for one in snapshot.parents(item.id) if snapshot.state(one.id) == State.LIVE]
+    if not parents or any(parent.id in search.descended for parent in parents):
+        return None
+    above = min((place_of(scene, outcome, one) for one in parents), key=lambda one: one.rank)
+    width = outcome.settings.route_width
+    stopped = (
+        f"its summary ranked {_rank(above)}, and the route follows the best {width}"
+        if above.rank > width
+        else "its summary lies under a megasummary that the route did not follow"
+    )
+    return Ruling(
+        verdict="not_on_route",
+        sentence=f"It was never scored: {stopped}. It would have ranked {_rank(place)}.",
+    )
+
+
+def _passed_over(scene: Scene, outcome: Outcome, place: Place, chance: float) -> Ruling:
+    search, settings, item = outcome.search, outcome.settings, place.item
+    if not isinstance(item, Pair):
+        return _outranked(scene, outcome, place, search.summary, "only the best summary is added")
+    if twin := next((c.duplicate_of for c in search.candidates if c.id == item.id), None):
+        sentence = "It is a near-copy of a pair that scored higher, so it was kept out of the draw."
+        rival = place_of(scene, outcome, scene.snapshot.get(twin))
+        return Ruling(verdict="outranked", sentence=sentence, rival=rival)
+    best = [c.id for c in search.candidates if c.fate != "near_duplicate"][: settings.n]
+    if item.id in best or chance >= _FAIR_CHANCE:
+        return Ruling(
+            verdict="unlucky_draw",
+            sentence=f"It ranked {_rank(place)}, but the draw passed it over: its chance at "
+            f"temperature {settings.temperature:g} was {percent(chance)}.",
+        )
+    taken = f"{settings.n} {'is' if settings.n == 1 else 'are'} recalled"
+    return _outranked(scene, outcome, place, best[-1] if best else None, taken)
+
+
+def _outranked(
+    scene: Scene, outcome: Outcome, place: Place, rival_id: str | None, taken: str
+) -> Ruling:
+    """The rival is the last that makes the cut: the one it had to beat."""
+    sentence = f"It ranked {_rank(place)}, and {taken}."
+    if rival_id is None:
+        return Ruling(verdict="outranked", sentence=sentence)
+    rival = place_of(scene, outcome, scene.snapshot.get(rival_id))
+    gaps = {name: value - place.parts.get(name, 0.0) for name, value in rival.parts.items()}
+    part = max(gaps, key=lambda name: gaps[name])
+    sentence += (
+        f" It is {rival.score - place.score:.3g} behind the one it had to beat, "
+        f"and loses most on {PARTS[part].label.lower()}."
+    )
+    return Ruling(verdict="outranked", sentence=sentence, rival=rival, part=part)
+
+
+def _rank(place: Place) -> str:
+    rank = place.rank
+    ending = "th" if 11 <= rank % 100 <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(rank % 10, "th")
+    return f"{rank:,}{ending} of {place.of:,}"

@@ -1,0 +1,104 @@
+"""`recallscope eval`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from recallscope_workbench.cli.common import (
+    open_memory,
+    parse_changes,
+    progress_bar,
+    report,
+    set_option,
+    store_options,
+)
+from recallscope_workbench.cli.lines import checked, one_line
+
+if TYPE_CHECKING:
+    from recallscope.audit.evaluation import Evaluation
+
+_SHOWN_TRIALS = 15
+
+
+@click.command()
+@click.argument("file", required=False)
+@click.option("--sweep", is_flag=True, help="Try other temperatures, N, weights and routes.")
+@click.option(
+    "--vary",
+    multiple=True,
+    metavar="NAME=A,B,C",
+    help="Sweep these values instead. Repeat it to try every combination.",
+)
+@click.option(
+    "--fail-under",
+    type=float,
+    metavar="SHARE",
+    help="Exit with status 1 if recall is below this share, from 0 to 1.",
+)
+@click.option("--plot", metavar="FILE", help="Write recall against variety and tokens, as HTML.")
+@click.option("--save", is_flag=True, help="Also save FILE's checks with the store.")
+@set_option
+@store_options
+def command(
+    file: str | None,
+    sweep: bool,
+    vary: tuple[str, ...],
+    fail_under: float | None,
+    plot: str | None,
+    save: bool,
+    changes: dict[str, Any],
+    store: str | None,
+    as_json: bool,
+) -> None:
+    """Run the saved checks, or those in FILE (JSON Lines, JSON or CSV). Needs no chat model."""
+    if fail_under is not None and not 0 <= fail_under <= 1:
+        raise click.UsageError(f"--fail-under must be a share from 0 to 1, not {fail_under:g}.")
+    if save and file is None:
+        raise click.UsageError("--save needs a FILE of checks.")
+    grid = {name: _values(values) for name, values in parse_changes(vary).items()}
+    with open_memory(store) as memory, progress_bar() as progress:
+        found = memory.evaluate(file, sweep=grid or sweep, progress=progress, **checked(changes))
+        if save and file:
+            memory.load_checks(file)
+    if plot:
+        from recallscope_workbench.figures.tuning import sweep_figure
+
+        sweep_figure(found).write_html(plot)
+    report(as_json, _value(found), _text(found))
+    if fail_under is not None and found.recall < fail_under - 1e-4:  # the chances' precision
+        raise click.ClickException(f"Recall is {found.recall:.4g}, below {fail_under:g}.")
+
+
+def _values(given: Any) -> Any:
+    return [word.strip() for word in given.split(",")] if isinstance(given, str) else given
+
+
+def _value(found: "Evaluation") -> dict[str, Any]:
+    results = zip(found.checks, found.current.chances, found.problems, strict=True)
+    return {
+        "recall": found.recall,
+        "variety": found.current.variety,
+        "tokens": found.current.tokens,
+        "checks": [
+            {name: getattr(check, name) for name in ("question", "fact", "expected")}
+            | {"chance": chance, "problem": problem}
+            for check, chance, problem in results
+        ],
+        "trials": found.trials,
+        "recommended": found.recommended,
+    }
+
+
+def _text(found: "Evaluation") -> str:
+    lines = [found.sentence, "", "chance  question"]
+    results = zip(found.current.chances, found.checks, found.problems, strict=True)
+    for chance, check, problem in sorted(results, key=lambda result: result[0]):
+        lines.append(f"{chance:6.0%}  {one_line(check.question)}  {problem}".rstrip())
+    if found.trials:
+        best = sorted(found.trials, key=lambda trial: (-round(trial.recall, 2), trial.tokens))
+        lines += ["", "recall  variety  tokens  settings"]
+        for trial in (found.current, *best[:_SHOWN_TRIALS]):
+            figures = f"{trial.recall:6.0%}  {trial.variety:7.0%}  {trial.tokens:6,.0f}"
+            lines.append(f"{figures}  {trial.label}")
+        lines += ["", found.advice]
+    return "\n".join(lines)

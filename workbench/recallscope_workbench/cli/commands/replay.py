@@ -1,0 +1,83 @@
+"""`recallscope replay`."""
+
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from recallscope_workbench.cli.common import (
+    model_options,
+    open_memory,
+    progress_bar,
+    report,
+    set_option,
+    store_options,
+)
+from recallscope_workbench.cli.lines import checked, memory_line, turn_id
+
+if TYPE_CHECKING:
+    from recallscope import Memory
+    from recallscope.audit.influence import Influence
+    from recallscope.audit.replay import Replay
+
+
+@click.command()
+@click.argument("turn", default="last")
+@click.option("--seed", type=int, help="Another draw, in place of the turn's own.")
+@click.option(
+    "--without",
+    metavar="ID",
+    help="Did this memory matter? Have the model answer with and without it, for 4 seeds.",
+)
+@set_option
+@model_options
+@store_options
+def command(
+    turn: str,
+    seed: int | None,
+    without: str | None,
+    changes: dict[str, Any],
+    store: str | None,
+    as_json: bool,
+    **models: str | None,
+) -> None:
+    """Run TURN (an id, a number, or last) again, against memory as it stood. Changes nothing."""
+    if without and (changes or seed is not None):
+        raise click.UsageError("--without takes the turn as it was, so leave out --set and --seed.")
+    with open_memory(store, create=False, background=False, **models) as memory:
+        chosen = turn_id(memory, turn)
+        if without:
+            with progress_bar() as progress:
+                found = memory.influence(without, turn=chosen, progress=progress)
+            report(as_json, found, _influence_text(found))
+        else:
+            replay = memory.replay(chosen, seed=seed, **checked(changes))
+            report(as_json, _value(replay), _text(memory, replay))
+
+
+def _value(replay: "Replay") -> dict[str, Any]:
+    sides = {
+        name: {
+            "seed": side.search.seed,
+            "recalled": side.prompt.recalled,
+            "tokens": side.prompt.tokens,
+            "candidates": side.search.candidates,
+        }
+        for name, side in (("before", replay.before), ("after", replay.after))
+    }
+    return {field.name: getattr(replay, field.name) for field in fields(replay)} | sides
+
+
+def _text(memory: "Memory", replay: "Replay") -> str:
+    lines = [replay.sentence, *(f"Note: {note}" for note in replay.notes)]
+    stays = [one for one in replay.after.prompt.recalled if one not in replay.entered]
+    for label, ids in (("Enters", replay.entered), ("Leaves", replay.left), ("Stays", stays)):
+        lines += [f"{label}: {memory_line(memory.get(one))}" for one in ids]
+    return "\n".join([*lines, "", replay.diff]).rstrip()
+
+
+def _influence_text(found: "Influence") -> str:
+    lines = [found.sentence, f"Model: {found.model}", *(f"Note: {note}" for note in found.notes)]
+    for label, replies in (("With it", found.with_memory), ("Without it", found.without_memory)):
+        lines += ["", label, *(f"  {seed}: {reply}" for seed, reply in enumerate(replies))]
+    return "\n".join(lines)

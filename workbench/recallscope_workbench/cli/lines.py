@@ -1,0 +1,43 @@
+"""What the explaining commands share: naming a turn, and a memory on one line."""
+
+from typing import TYPE_CHECKING, Any
+
+from recallscope.errors import NotFoundError
+from recallscope.records.memory import Item, format_time
+
+if TYPE_CHECKING:
+    from recallscope import Memory
+
+_SHOWN_CHARACTERS = 110
+
+
+def turn_id(memory: "Memory", word: str | None) -> str | None:
+    """The id of the turn that `word` names: by id, by its number from 1, or as `last`."""
+    if word is None or word == "last":
+        return None
+    ids = [turn.id for turn in memory.turns()]
+    if word in ids or not (word.isdecimal() and len(word) < 10):
+        return word
+    if not 1 <= int(word) <= len(ids):
+        raise NotFoundError(f"There is no turn {word}; this store has {len(ids):,}.")
+    return ids[int(word) - 1]
+
+
+def checked(changes: dict[str, Any]) -> dict[str, Any]:
+    """Changes whose names are all settings, so that none is taken for another argument."""
+    from recallscope.settings import Settings
+
+    unknown = changes.keys() - {*Settings.model_fields, "preset"}
+    Settings(**{name: changes[name] for name in unknown})
+    return changes
+
+
+def one_line(text: str) -> str:
+    """The start of a text."""
+    line = " ".join(text[: 8 * _SHOWN_CHARACTERS].split())
+    return line if len(line) <= _SHOWN_CHARACTERS else line[: _SHOWN_CHARACTERS - 1] + "…"
+
+
+def memory_line(item: Item) -> str:
+    """A memory's id, date and first words."""
+    return f"[{item.kind} {item.id}, {format_time(item.time)}] {one_line(item.text) or '(erased)'}"
