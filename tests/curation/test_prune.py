@@ -63,7 +63,7 @@ def test_a_candidate_names_what_its_summary_lacks(quick, model):
 
 def test_a_count_of_zero_weighs_less_with_fewer_chances():
     never_tried, often_tried, _ = use(np.array([0, 0, 50]), np.array([0, 500, 500]))
-    assert never_tried == 1 and often_tried < 0.1
+    assert never_tried == 0 and often_tried < -1
 
 
 def test_the_trash_restores_exactly(quick, reopen):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from recallscope.api.base import Base, id_list
+from recallscope.audit.checks import broken_by
 from recallscope.curation import correct, forget, prune
 from recallscope.curation.forget import ForgetPlan, Target
 from recallscope.curation.prune_plan import PrunePlan, plan_prune
@@ -43,8 +44,6 @@ class CurateMethods(Base):
         settings = snapshot.settings.changed(**({"prune_policy": policy} if policy else {}))
         count = prune.batch_size(snapshot) if count is None else count
         plan = plan_prune(snapshot, settings, runtime.clock(), count)
-        from recallscope.audit.checks import broken_by
-
         ids = [candidate.pair.id for candidate in plan.candidates]
         return replace(plan, broken_checks=tuple(broken_by(runtime, snapshot, ids)))
 

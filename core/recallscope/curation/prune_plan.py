@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
-from recallscope.curation.loss import details, use
+from recallscope.curation.loss import detail, opening, use
 from recallscope.records.memory import Pair, State, Summary, SummaryFailure, instant
 from recallscope.records.recall import Check
 from recallscope.settings import Settings
@@ -15,7 +15,6 @@ from recallscope.store.snapshot import Snapshot
 from recallscope.tree.lineage import count_parents
 from recallscope.tree.terms import content_words, key_terms, lacks
 
-_USE_WEIGHT = 0.3
 _SHORTLIST = 3  # times the number wanted; only these get the costly comparisons
 _ALIKE = 0.8  # share of two pairs' words that both have
 _NEIGHBOURS = 4
@@ -77,7 +76,8 @@ def plan_prune(snapshot: Snapshot, settings: Settings, now: datetime, count: int
     retrievals, chances = _usage(snapshot)
     rows = pairs.rows()
     rows = rows[~np.any(list(protected.values()), axis=0)[rows]]
-    loss = details(pairs) + _USE_WEIGHT * np.log(use(retrievals, chances))
+    own = detail(pairs) + opening(pairs)
+    loss = own + use(retrievals, chances)
     if settings.prune_policy == "least_retrieved":
         rows = rows[np.argsort(retrievals[rows], kind="stable")[:count]]
     else:
@@ -87,7 +87,7 @@ def plan_prune(snapshot: Snapshot, settings: Settings, now: datetime, count: int
     spare = [
         row for row in twins if any(pairs.first[twin] > pairs.first[row] for twin in twins[row])
     ]
-    loss[spare] -= details(pairs)[spare]
+    loss[spare] -= own[spare]
     if settings.prune_policy == "loss_aware":
         rows = rows[np.argsort(loss[rows], kind="stable")[:count]]
     candidates = tuple(

@@ -1,5 +1,6 @@
 """One level of the tree in memory: every version of every item, in columns that only grow."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -37,6 +38,12 @@ class Column:
             self.reserve(self._size + 1)
         self._data[self._size] = value
         self._size += 1
+
+    def extend(self, values: Sequence[Any]) -> None:
+        end = self._size + len(values)
+        self.reserve(end)
+        self._data[self._size : end] = values
+        self._size = end
 
 
 @dataclass

@@ -43,6 +43,11 @@ def key_terms(text: str) -> list[str]:
     return list(dict.fromkeys(match[0] for match in matches))
 
 
+def date_words(text: str) -> list[str]:
+    """Weekdays, and words such as `yesterday` and `last week`."""
+    return _DATE.findall(text)
+
+
 def lacks(text: str, terms: list[str]) -> list[str]:
     """The terms that are not in `text` as whole words."""
     folded = text.lower()

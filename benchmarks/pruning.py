@@ -1,0 +1,103 @@
+"""How much recall each pruning policy keeps, on LoCoMo.
+
+Half of a conversation's questions count retrievals; 30% of its pairs are pruned; recall@5 is
+measured on the other half. Then the halves swap.
+"""
+
+import argparse
+import random
+import shutil
+import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from statistics import mean
+
+from benchmarks.locomo_data import Exchange, History, Question, load
+from recallscope import Memory
+from recallscope.api.base import runtime_of, snapshot_of
+from recallscope.records.memory import new_id
+from recallscope.records.trace import TurnRecord
+
+SHARE = 0.3
+POLICIES = ("unpruned", "loss_aware", "least_retrieved", "oldest_first", "random")
+
+
+def count_retrievals(memory: Memory, questions: Sequence[Question]) -> None:
+    """Record what turns with these questions would recall, without storing them as pairs."""
+    position = snapshot_of(memory).position
+    turns = [
+        TurnRecord(
+            id=new_id(),
+            conversation="",
+            time=datetime.now(UTC),
+            position=position,
+            recalled=memory.recall(question.text, seed=seed).search.drawn,
+            persona="",
+            model="",
+            preset="",
+        )
+        for seed, question in enumerate(questions)
+    ]
+    runtime_of(memory).store.commit(*turns)
+
+
+def choose(memory: Memory, policy: str, count: int) -> list[str]:
+    """Every policy chooses among the same unprotected pairs."""
+    if policy in ("loss_aware", "least_retrieved"):
+        return [c.pair.id for c in memory.prune_plan(count, policy=policy).candidates]
+    free = {c.pair.id for c in memory.prune_plan(len(memory.pairs())).candidates}
+    ids = [pair.id for pair in memory.pairs() if pair.id in free]
+    return {
+        "unpruned": [],
+        "oldest_first": ids[:count],
+        "random": random.Random(0).sample(ids, count),
+    }[policy]
+
+
+def measure(history: History, folder: Path) -> dict[str, list[float]]:
+    """By policy, each question's recall@5."""
+    with Memory.open(folder / "imported", background=False) as memory:
+        memory.import_file(history.write(folder / "history.jsonl"))
+        ids = [pair.id for pair in memory.pairs()]
+    exchanges: dict[str, Exchange] = dict(zip(ids, history.exchanges, strict=True))
+    questions = random.Random(0).sample(history.questions, len(history.questions))
+    results = defaultdict(list)
+    for half in (0, 1):
+        counted = shutil.copytree(folder / "imported", folder / f"half {half}")
+        with Memory.open(counted, background=False) as memory:
+            count_retrievals(memory, questions[half::2])
+            chosen = {
+                policy: choose(memory, policy, round(SHARE * len(ids))) for policy in POLICIES
+            }
+        for policy, pruned in chosen.items():
+            with Memory.open(
+                shutil.copytree(counted, folder / f"{policy} {half}"), background=False
+            ) as memory:
+                memory.prune(pruned)
+                for question in questions[1 - half :: 2]:
+                    found = memory.recall(question.text, n=5, temperature=0)
+                    results[policy].append(question.recall(exchanges[p.id] for p in found.pairs))
+    return results
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", help="a LoCoMo JSON file")
+    runs = []
+    for history in load(parser.parse_args().data):
+        with tempfile.TemporaryDirectory() as folder:
+            runs.append(measure(history, Path(folder)))
+    whole = mean(value for run in runs for value in run["unpruned"])
+    print("| Policy | Recall@5, % | Kept, % | Kept by conversation, % |\n| --- | --- | --- | --- |")
+    for policy in POLICIES:
+        recall = mean(value for run in runs for value in run[policy])
+        kept = [100 * mean(run[policy]) / mean(run["unpruned"]) for run in runs]
+        print(
+            f"| {policy} | {100 * recall:.1f} | {100 * recall / whole:.1f} | {min(kept):.0f}–{max(kept):.0f} |"
+        )
+
+
+if __name__ == "__main__":
+    main()
