@@ -93,7 +93,7 @@ def settle(tab, *, quiet_ms=300):
     tab.wait_for_function(
         """quiet => {
             const idle = document.querySelector('[data-test-script-state="notRunning"]')
-                && document.querySelector('[data-testid="stMain"] h1, [data-testid="stAlert"]')
+                && document.querySelector('.stMainBlockContainer h1, [data-testid="stAlert"]')
                 && !document.querySelector('[data-testid="stSkeleton"], [data-stale="true"]');
             if (!idle) window.busyAt = performance.now();
             return idle && performance.now() - window.busyAt >= quiet;

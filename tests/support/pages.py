@@ -44,6 +44,8 @@ def words(app):
     found = []
     for node in app._tree:
         proto = getattr(node, "proto", None)
+        if node.type == "popover":
+            proto = getattr(proto, "popover", proto)
         if node.type == "html":
             found.append(html.unescape(re.sub(r"(?s)<style.*?</style>|<[^>]+>", "", proto.body)))
             continue
@@ -56,3 +58,13 @@ def words(app):
 def button(app, label):
     """The first button with this label."""
     return next(found for found in app.button if found.label == label)
+
+
+def until(app, phrase):
+    """Run again until the page says `phrase`."""
+    deadline = time.monotonic() + 20
+    while phrase not in words(app):
+        assert time.monotonic() < deadline, words(app)
+        time.sleep(0.1)
+        run(app)
+    return app

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from recallscope_workbench.ui import detail, links, page, sample_offer, session
+from recallscope.errors import RecallscopeError
+from recallscope_workbench.ui import detail, links, page, sample_offer, session, strip, text
 
-st.set_page_config(page_icon=str(Path(__file__).parent / "ui" / "icon.svg"), layout="wide")
-st.html(Path(__file__).parent / "ui" / "style.css")
+ASSETS = Path(__file__).parent / "ui"
 
 groups: dict[str, list[st.Page]] = {}
 for name, entry in links.PAGES.items():
@@ -16,14 +16,28 @@ for name, entry in links.PAGES.items():
             st.Page(links.script(name), title=entry.title, icon=entry.icon, default=name == "chat")
         )
 chosen = st.navigation(groups, expanded=True)
-st.set_page_config(page_title=f"{chosen.title} · Recallscope")
+st.set_page_config(
+    page_title=f"{chosen.title} · Recallscope",
+    page_icon=str(ASSETS / "icon.svg"),
+    layout="wide",
+    initial_sidebar_state=270,
+)
+st.logo(str(ASSETS / "icon.svg"))
+st.html(ASSETS / "style.css")
 
 links.carry(chosen.title)
 session.enter()
+# One container, so that what comes and goes in it does not shift the page's own elements.
+with st.container(key="rs-frame"):
+    page.show_notices()
+    try:
+        session.snapshot()
+    except RecallscopeError as error:
+        st.error(text.escape(str(error)), icon=":material/error:")
+        strip.switcher()
+        st.stop()
+    strip.draw()
+    sample_offer.follow()
+    detail.follow()
 with page.errors():
-    session.memory()
-    with st.container():
-        page.show_notices()
-        sample_offer.follow()
-        detail.follow()
     chosen.run()

@@ -5,10 +5,24 @@ from typing import Any
 
 import streamlit as st
 
-from recallscope.records.memory import Item, Pair, State, Summary, format_time
-from recallscope.store.snapshot import Snapshot
+from recallscope.api.base import runtime_of
+from recallscope.records.memory import Conversation, Item, Pair, State, Summary, format_time
+from recallscope.store.snapshot import KEPT, Snapshot
+from recallscope.tree.summarisers import summary_messages
 from recallscope_workbench.figures.theme import shorten
-from recallscope_workbench.ui import links, page, session, text
+from recallscope_workbench.ui import detail_actions, links, page, session, text, turns
+
+_LEVELS = {"pair": "blue", "summary": "orange", "megasummary": "violet"}
+_STATES = {
+    State.PRUNED: "Pruned: it waits in the trash, and is not recalled.",
+    State.WITHHELD: "Withheld: its sources changed, so it is not recalled until it is rebuilt.",
+    State.QUARANTINED: "Quarantined: it is kept out of recall.",
+    State.SUPERSEDED: "An earlier version of an edited memory.",
+    State.REPLACED: "Replaced: its turn was regenerated or edited.",
+    State.EXPIRED: "Expired: it fell out of the trash.",
+    State.FORGOTTEN: "Forgotten: its text has been erased.",
+}
+_TURNS_LISTED = 5
 
 
 def open(item_id: str) -> None:
@@ -19,9 +33,15 @@ def open(item_id: str) -> None:
 
 def button(item: Item, *, key: str, label: str | None = None) -> None:
     """A line with a memory's date and first words, or plain `label`, that opens the panel."""
-    words = label or f"{format_time(item.time)} · {shorten(item.text, 110) or '(erased)'}"
-    if st.button(text.escape(words), key=f"rs-item-{item.kind}-{key}-{item.id}", type="tertiary"):
-        open(item.id)
+    words = label or f"{format_time(item.time)} · {shorten(item.text, 140) or '(erased)'}"
+    st.button(
+        text.escape(words),
+        key=f"rs-item-{item.kind}-{key}-{item.id}",
+        type="tertiary",
+        wrap=True,
+        on_click=open,
+        args=(item.id,),
+    )
 
 
 def table(
@@ -30,8 +50,11 @@ def table(
     """A table with a row for each memory; a click on any cell opens it. Cells are plain text."""
 
     def clicked() -> None:
-        if cells := st.session_state[key]["selection"]["cells"]:
-            open(ids[cells[0][0]])
+        cells = st.session_state[key]["selection"]["cells"]
+        if cells and (item_id := ids[cells[0][0]]):
+            # Cleared, or the same cell could not be clicked again.
+            st.session_state[key] = {"selection": {"cells": []}}
+            open(item_id)
 
     st.dataframe(
         dict(columns),
@@ -56,8 +79,123 @@ def _drawer(item_id: str) -> None:
 
 def panel(item_id: str, *, key: str = "panel") -> None:
     """Draw the panel in place."""
+    snapshot = session.snapshot()
+    if item_id not in snapshot:
+        st.info("That memory is not in this store.")
+        return
+    item, state = snapshot.get(item_id), snapshot.state(item_id)
+    _facts(snapshot, item, state)
+    _words(item)
     with page.errors():
-        snapshot = session.snapshot()
-        item = snapshot.get(item_id)
-        st.caption(f"{item.kind} · {format_time(item.time)}")
-        text.plain(item.text)
+        if state in KEPT:
+            detail_actions.draw(snapshot, item, key=f"{key}.{item.id}")
+    _links(snapshot, item, state)
+    _family(snapshot, item, key)
+    if isinstance(item, Summary) and item.prompt:
+        _request(snapshot, item)
+    _retrievals(snapshot, item)
+
+
+def author(item: Item) -> str:
+    """Who or what wrote a memory, as plain text."""
+    if isinstance(item, Pair):
+        origin = {
+            "chat": "Chat",
+            "import": "Imported",
+            "manual": "Added by hand",
+            "sample": "Sample",
+        }[item.origin]
+        return f"{origin} · {item.model}" if item.model else origin
+    return {
+        "model": f"Written by {item.model or 'a model'}",
+        "extractive": "Extractive: sentences copied from its sources",
+        "scripted": "Scripted, not written by a model",
+        "manual": "Edited by hand",
+    }[item.method]
+
+
+def _facts(snapshot: Snapshot, item: Item, state: State) -> None:
+    when = format_time(item.time)
+    if isinstance(item, Summary) and item.start and item.start != item.time:
+        when = f"{format_time(item.start)} to {when}"
+    badges = f":{_LEVELS[item.kind]}-badge[{item.kind}]"
+    badges += " :green-badge[pinned]" if item.id in snapshot.pinned else ""
+    st.markdown(f"{badges} **{text.escape(when)}**")
+    note = snapshot.note(Conversation, item.conversation)
+    facts = [shorten(note.title)] if note and note.title else []
+    st.caption(text.escape(" · ".join([*facts, author(item)])))
+    if state in _STATES:
+        st.info(_STATES[state])
+    if isinstance(item, Summary) and item.fallback:
+        st.warning(text.escape(f"The model was asked for this summary. {item.fallback}"))
+
+
+def _words(item: Item) -> None:
+    if not item.text:
+        return
+    with st.container(border=True, gap="xsmall"):
+        if isinstance(item, Summary):
+            text.plain(item.text)
+            return
+        for speaker, said in (("User", item.input), ("Assistant", item.reply)):
+            if said:
+                st.caption(speaker)
+                text.plain(said)
+
+
+def _links(snapshot: Snapshot, item: Item, state: State) -> None:
+    if state not in KEPT:
+        return
+    with st.container(horizontal=True, gap="xsmall"):
+        links.link("tree", "In the tree", memory=item.id)
+        links.link("map", "On the map", memory=item.id)
+        if isinstance(item, Pair):
+            links.link("chat", "Its conversation", conversation=item.conversation)
+            links.link("recall", "Why was it not recalled?", memory=item.id)
+        if item.id in turns.places(snapshot):
+            links.link("recall", "Its turn's trace", turn=item.id, memory=None)
+
+
+def _family(snapshot: Snapshot, item: Item, key: str) -> None:
+    sources = item.sources if isinstance(item, Summary) else ()
+    groups = {
+        "Summarised in": snapshot.parents(item.id),
+        "Sources": [snapshot.get(source) for source in sources if source in snapshot],
+    }
+    for title, members in groups.items():
+        if members:
+            with st.expander(f"{title} ({len(members)})", expanded=True), st.container(gap=None):
+                for member in members:
+                    button(member, key=key)
+    level, _ = snapshot.locate(item.id)
+    if earlier := [version for version in level.versions(item.id)[:-1] if version.text]:
+        with st.expander(f"Earlier versions ({len(earlier)})"):
+            for version in reversed(earlier):
+                text.plain(version.text, muted=True)
+
+
+def _request(snapshot: Snapshot, summary: Summary) -> None:
+    level, row = snapshot.locate(summary.id)
+    then = runtime_of(session.memory()).store.snapshot(int(level.came[row]))
+    sources = [then.get(source) for source in summary.sources if source in then]
+    seen = [then.get(earlier) for earlier in summary.saw_summaries if earlier in then]
+    earlier = [item for item in seen if isinstance(item, Summary)]
+    with st.expander("The prompt that wrote it"):
+        st.caption(
+            f"The summariser {'saw' if summary.saw_persona else 'did not see'} the persona, "
+            f"and saw {text.count(len(earlier), 'earlier summary')}."
+        )
+        for message in summary_messages(summary, sources, earlier):
+            st.caption(message.role.capitalize())
+            st.code(message.content, language=None, wrap_lines=True)
+
+
+def _retrievals(snapshot: Snapshot, item: Item) -> None:
+    recalling = [turn for turn in snapshot.turns if item.id in turn.recalled]
+    if not recalling:
+        st.caption("No chat turn has recalled it.")
+        return
+    with st.expander(f"Recalled in {text.count(len(recalling), 'turn')}"):
+        for turn in recalling[::-1][:_TURNS_LISTED]:
+            label = text.escape(turns.label(snapshot, turn), 100)
+            links.link("recall", label, turn=turn.id, memory=item.id)

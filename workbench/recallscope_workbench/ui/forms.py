@@ -37,15 +37,15 @@ def names(group: type[BaseModel], *, advanced: bool | None = None) -> list[str]:
     ]
 
 
-def trial(base: Settings, fields: Iterable[str], *, key: str) -> dict[str, Any]:
+def trial(base: BaseModel, fields: Iterable[str], *, key: str) -> dict[str, Any]:
     """Controls that start at `base` and save nothing. Returns what the user has changed."""
-    changes = {}
+    changes, values = {}, base.model_dump(mode="json")
     for name in fields:
-        start = getattr(base, name)
+        start = values[name]
         # A new starting value makes a new control.
         widget = f"{key}.{name}.{hash(start)}"
         st.session_state.setdefault(widget, start)
-        if (value := control(name, schemas(Settings)[name], widget)) != start:
+        if (value := control(name, schemas(type(base))[name], widget)) != start:
             changes[name] = value
     return changes
 

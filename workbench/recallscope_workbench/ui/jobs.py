@@ -22,8 +22,9 @@ _MOST_KEPT = 32
 class Job:
     """One piece of work. It ends with a `result`, with an `error`, or `cancelled`."""
 
-    def __init__(self, memory: Memory, label: str) -> None:
+    def __init__(self, memory: Memory, label: str, state: Any) -> None:
         self.label = label
+        self.state = state  # whatever the work shares with its page while it runs
         self.progress: Progress | None = None
         self.result: Any = None
         self.error: RecallscopeError | None = None
@@ -69,7 +70,7 @@ def epoch(memory: Memory) -> object:
     return snapshot_of(memory).pairs.index("workbench.epoch", object)
 
 
-def start(name: str, work: Work, *, label: str) -> Job:
+def start(name: str, work: Work, *, label: str, state: Any = None) -> Job:
     """Run `work(progress)`, which must not call Streamlit, unless this store's `name` is running."""
     memory = session.memory()
     with _mutex:
@@ -79,7 +80,7 @@ def start(name: str, work: Work, *, label: str) -> Job:
         jobs.pop(name, None)
         for old in [key for key, job in jobs.items() if not job.running][:-_MOST_KEPT]:
             del jobs[old]
-        job = jobs[name] = Job(memory, label)
+        job = jobs[name] = Job(memory, label, state)
     Thread(target=job._run, args=(memory, work), name="recallscope-job", daemon=True).start()
     job.ended.wait(_QUICK_SECONDS)  # quick work then needs no progress bar
     return job
@@ -103,13 +104,13 @@ def clear(name: str) -> None:
             del jobs[name]
 
 
-def show(name: str, *, cancellable: bool = True) -> Job | None:
+def show(name: str, *, cancellable: bool = True, key: str = "") -> Job | None:
     """Draw a job's progress, or its error. Returns the job once it has succeeded."""
     job = get(name)
     if job is None:
         return None
     if job.running:
-        _watch(name, job, cancellable)
+        _watch(f"{key}.{name}", job, cancellable)
         return None
     if job.error:
         st.error(text.escape(str(job.error)), icon=":material/error:")

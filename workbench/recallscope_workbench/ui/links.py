@@ -63,7 +63,9 @@ def choose(**values: str | None) -> None:
     _remember()
 
 
-def link(page: str, label: str | None = None, *, help: str | None = None, **values: str) -> None:
+def link(
+    page: str, label: str | None = None, *, help: str | None = None, **values: str | None
+) -> None:
     """A link to a page, with the present choices and `values`. `label` is Markdown."""
     if script(page).exists():
         st.page_link(
@@ -71,17 +73,18 @@ def link(page: str, label: str | None = None, *, help: str | None = None, **valu
             label=label or PAGES[page].title,
             icon=PAGES[page].icon,
             help=help,
-            query_params={**_carried(), **values},
+            query_params=_carried(**values),
         )
 
 
 def go(page: str, **values: str) -> None:
     """Leave for a page now, with the present choices and `values`."""
-    st.switch_page(script(page), query_params={**_carried(), **values})
+    st.switch_page(script(page), query_params=_carried(**values))
 
 
-def _carried() -> dict[str, str]:
-    return {name: value for name in CARRIED if (value := get(name))}
+def _carried(**values: str | None) -> dict[str, str]:
+    merged = {name: get(name) for name in CARRIED} | values
+    return {name: value for name, value in merged.items() if value}
 
 
 def _remember() -> None:

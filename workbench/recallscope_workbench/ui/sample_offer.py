@@ -10,10 +10,11 @@ _JOB = "sample"
 _WAITING = "sample.waiting"
 
 
-def button() -> None:
+def button(*, key: str = "page") -> None:
     """Load the sample if need be, and switch to it."""
     st.button(
         "Explore the sample",
+        key=f"sample.{key}",
         type="primary",
         icon=":material/science:",
         help="Some weeks of scripted chat, in a store of its own. It needs no chat model.",
@@ -44,6 +45,5 @@ def _load(progress: OnProgress) -> str:
     from recallscope_workbench.sample import load_sample
 
     memory = workspace.current().open(workspace.place_of(workspace.SAMPLE))
-    if not memory.turns():
-        load_sample(memory, progress)
+    load_sample(memory, progress)
     return memory.path

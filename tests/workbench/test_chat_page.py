@@ -1,0 +1,125 @@
+from threading import Event
+
+import pytest
+
+from recallscope import Memory
+from recallscope.errors import ModelUnavailableError
+from recallscope.models.chat import Completion
+from recallscope.records.messages import ToolCall
+from tests.support.pages import button, finish_jobs, open_page, run, until, words
+from tests.support.stores import add_pairs, stock_answer
+
+
+def say(app, message):
+    app.chat_input[0].set_value(message)
+    return finish_jobs(run(app))
+
+
+def answer_with(model, reply):
+    model.script = lambda ask: reply(ask) if ask.purpose == "chat" else stock_answer(ask)
+
+
+def test_a_reply_shows_its_model_what_was_recalled_and_a_link_to_its_trace(memory):
+    add_pairs(memory, [("My cat is called Miso.", "A fine name.")])
+    app = say(open_page(memory, "chat"), "What is my cat called?")
+    shown = words(app)
+    assert "Noted." in shown and "Chat · scripted" in shown
+    assert "Recalled 1 pair" in shown and "My cat is called Miso." in shown
+    trace = next(link for link in app.get("page_link") if link.proto.label == "Trace")
+    assert f"turn={memory.trace().id}" in trace.proto.query_string
+
+
+def test_a_failed_turn_keeps_what_was_typed_through_a_reload(memory, model):
+    def broken(request):
+        raise ModelUnavailableError("Nothing answers there.")
+
+    answer_with(model, broken)
+    first = say(open_page(memory, "chat"), "Do not lose this.")
+    app = open_page(memory, "chat", **first.query_params)
+    assert "Nothing answers there." in words(app) and not memory.pairs()
+    assert app.main.text_area[0].value == "Do not lose this."
+    model.script = stock_answer
+    button(app, "Send again").click()
+    assert "Nothing answers" not in words(finish_jobs(run(app)))
+    assert [pair.input for pair in memory.pairs()] == ["Do not lose this."]
+
+
+@pytest.fixture
+def slow_turn(memory, model):
+    """A page whose reply waits until the event is set."""
+    release = Event()
+    answer_with(model, lambda request: release.wait(60) and "At last.")
+    app = open_page(memory, "chat")
+    app.chat_input[0].set_value("Take your time.")
+    yield run(app), release
+    release.set()
+
+
+def test_a_reply_outlives_reruns_and_a_second_message_is_not_lost(memory, slow_turn):
+    app, release = slow_turn
+    app.chat_input[0].set_value("And another thing.")
+    assert run(app).chat_input[0].proto.value == "And another thing."
+    release.set()
+    assert "At last." in words(finish_jobs(app))
+    assert [pair.input for pair in memory.pairs()] == ["Take your time."]
+
+
+def test_stop_stores_nothing(memory, slow_turn):
+    app, release = slow_turn
+    button(app, "Stop").click()
+    run(app)
+    release.set()
+    assert "nothing was stored" in words(finish_jobs(app)) and not memory.pairs()
+
+
+def test_regenerating_and_editing_leave_one_pair(memory, model):
+    app = say(open_page(memory, "chat"), "Name my boat.")
+    answer_with(model, lambda request: "Call it Pebble.")
+    button(app, "Regenerate").click()
+    finish_jobs(run(app))
+    assert [pair.text for pair in memory.pairs()] == ["Name my boat.\nCall it Pebble."]
+    app.main.text_area[0].set_value("Name my dog.")
+    button(app, "Send again").click()
+    finish_jobs(run(app))
+    assert [pair.input for pair in memory.pairs()] == ["Name my dog."]
+
+
+def test_new_leaves_the_conversation_and_the_old_one_can_be_chosen_again(memory):
+    app = say(open_page(memory, "chat"), "About bread.")
+    button(app, "New").click()
+    say(run(app), "About bicycles.")
+    bread, bicycles = memory.conversations()
+    assert bread.left and not bicycles.left
+    app.selectbox("chat.conversation").set_value(bread.id)
+    assert [link.proto.label for link in run(app).get("page_link")].count("Trace") == 1
+    assert "The latest turn is in “About bicycles.”" in words(app)
+
+
+def test_sidebar_settings_apply_to_the_next_turn(memory):
+    app = open_page(memory, "chat")
+    app.text_area("chat.persona").set_value("You keep a lighthouse.")
+    app.number_input("chat.n").set_value(2)
+    app.selectbox("chat.plugin").set_value("agent_summariser")
+    say(run(app), "Hello.")
+    trace = memory.trace()
+    assert trace.prompt.messages[0].content.startswith("You keep a lighthouse.")
+    assert (trace.settings.n, trace.settings.plugin) == (2, "agent_summariser")
+
+
+def test_tool_calls_are_shown_with_their_results(memory, model):
+    def depth(lake: str) -> str:
+        """How deep a lake is."""
+        return "41 metres"
+
+    call = Completion(text="", tool_calls=(ToolCall(name="depth", arguments={"lake": "Eye"}),))
+    answer_with(model, lambda ask: "Deep." if ask.messages[-1].role == "tool" else call)
+    memory.chat("How deep is it?", tools=[depth])
+    shown = words(open_page(memory, "chat"))
+    assert "Called depth" in shown and '"lake": "Eye"' in shown and "41 metres" in shown
+
+
+def test_with_no_ollama_it_says_how_to_get_it_and_offers_the_built_in_model(tmp_path, dead_url):
+    with Memory.open(tmp_path / "store", ollama=dead_url, background=False) as memory:
+        app = until(open_page(memory, "chat"), "no server")
+        assert "Get Ollama" in words(app) and "Use the built-in model" in words(app)
+        assert app.chat_input[0].placeholder == "Message qwen3:4b-instruct"

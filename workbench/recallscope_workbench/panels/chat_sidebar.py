@@ -1,0 +1,96 @@
+"""Chat's sidebar: the conversations, and the settings for the next turn."""
+
+import numpy as np
+import streamlit as st
+
+from recallscope.errors import RecallscopeError
+from recallscope.records.memory import Conversation, new_id
+from recallscope.settings.recall import RecallSettings
+from recallscope.store.snapshot import Snapshot
+from recallscope_workbench.figures.theme import shorten
+from recallscope_workbench.panels import settings_controls
+from recallscope_workbench.ui import forms, links, page, session
+
+_LISTED = 500
+_KEY = "chat.conversation"
+
+
+def shown_conversation(snapshot: Snapshot) -> str:
+    """The one in the address; else the latest turn's, wherever that was taken; else a new one."""
+    latest = snapshot.turns[-1].conversation if snapshot.turns else None
+    fresh: str = st.session_state.setdefault("chat.fresh", new_id())
+    return links.get("conversation") or latest or fresh
+
+
+def title(snapshot: Snapshot, conversation: str) -> str:
+    """A conversation's title, as plain text."""
+    note = snapshot.note(Conversation, conversation)
+    return (shorten(note.title, 70) or "Untitled") if note else "New conversation"
+
+
+def conversations(snapshot: Snapshot, shown: str) -> None:
+    """Choose, start or rename a conversation."""
+    labels = snapshot.cached("conversation labels", lambda: _labels(snapshot))
+    labels = labels if shown in labels else {shown: title(snapshot, shown), **labels}
+    st.session_state[_KEY] = shown
+    st.selectbox(
+        "Conversation",
+        labels,
+        format_func=labels.__getitem__,
+        key=_KEY,
+        help="The latest first; type to search. Recall draws on all of them.",
+        on_change=lambda: links.choose(conversation=st.session_state[_KEY]),
+    )
+    note = snapshot.note(Conversation, shown)
+    with st.container(horizontal=True, gap="xsmall"):
+        st.button(
+            "New",
+            icon=":material/add:",
+            help="Leave this conversation for a new one.",
+            width="stretch",
+            on_click=_start,
+            args=(note,),
+        )
+        with st.popover("Rename", disabled=note is None, width="stretch"):
+            widget, rename = f"chat.title.{shown}", session.memory().rename_conversation
+            forms.hold(widget, note.title if note else "")
+            st.text_input("Title", key=widget, on_change=forms.saver(widget, shown, rename))
+
+
+def settings() -> None:
+    """The settings that matter from turn to turn."""
+    st.caption("Saved with the store, and used from the next turn.")
+    with st.container(gap="xsmall"):
+        with st.expander("Persona"):
+            forms.saved(["persona"], key="chat")
+        with st.expander("Recall"):
+            settings_controls.preset(key="chat")
+            forms.saved(forms.names(RecallSettings, advanced=False), key="chat")
+        with st.expander("Reply and prompt"):
+            forms.saved(settings_controls.prompt_fields(advanced=False), key="chat")
+        with st.expander("Short-term memory"):
+            settings_controls.plugin(key="chat")
+
+
+def _start(old: Conversation | None) -> None:
+    try:
+        if old:
+            session.memory().leave_conversation(old.id)
+    except RecallscopeError as error:
+        page.notify(str(error))
+    links.choose(conversation=new_id())
+
+
+def _labels(snapshot: Snapshot) -> dict[str, str]:
+    pairs = snapshot.pairs
+    newest_first = pairs.rows()[::-1]
+    _, places = np.unique(pairs.conversation[newest_first], return_index=True)
+    labels: dict[str, str] = {}
+    taken: set[str] = set()
+    for pair in pairs.take(newest_first[np.sort(places)[:_LISTED]]):
+        label = title(snapshot, pair.conversation)
+        label += f" · {pair.time.day} {pair.time:%b %Y}" if pair.time else ""
+        # A select box tells its options apart by their labels.
+        labels[pair.conversation] = f"{label} ({len(labels) + 1})" if label in taken else label
+        taken.add(label)
+    return labels

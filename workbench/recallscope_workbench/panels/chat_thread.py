@@ -1,0 +1,101 @@
+"""The stored turns of a conversation, each with what memory brought to it."""
+
+import json
+from collections.abc import Sequence
+
+import streamlit as st
+
+from recallscope.api.base import runtime_of
+from recallscope.records.memory import Pair, format_time
+from recallscope.records.messages import ToolUse
+from recallscope.records.trace import Trace, TurnRecord
+from recallscope.store.snapshot import Snapshot
+from recallscope_workbench.ui import detail, links, session, text, turns
+
+_STEP = 10
+
+
+def draw(snapshot: Snapshot, conversation: str, *, hide_last: bool) -> Pair | None:
+    """Draw the latest turns, and return the last."""
+    rows = snapshot.cached(
+        ("thread", conversation), lambda: snapshot.pairs.rows(conversation=conversation)
+    )
+    key = f"chat.shown.{conversation}"
+    count = st.session_state.get(key, _STEP)
+    if len(rows) > count:
+        st.button(
+            f"Show earlier ({len(rows) - count:,} more)",
+            type="tertiary",
+            icon=":material/expand_less:",
+            on_click=lambda: st.session_state.update({key: count + 2 * _STEP}),
+        )
+    pairs = snapshot.pairs.take(rows[-count:])
+    ids = tuple(pair.id for pair in pairs if pair.id in turns.places(snapshot))
+    store = runtime_of(session.memory()).store
+    traces = snapshot.cached(("traces", ids), lambda: store.traces(ids))
+    for pair in pairs[:-1] if hide_last else pairs:
+        _pair(snapshot, pair, traces.get(pair.id), last=pair is pairs[-1])
+    return pairs[-1] if pairs else None
+
+
+def said(words: str) -> None:
+    """The user's message."""
+    with st.chat_message("user", avatar=":material/person:"):
+        text.plain(words)
+
+
+def tool_calls(uses: Sequence[ToolUse]) -> None:
+    """Each call, with its arguments and its result."""
+    for use in uses:
+        label = f"Called {text.escape(use.call.name, 60)}" + " :red-badge[failed]" * use.failed
+        with st.expander(label, icon=":material/build:", type="compact"):
+            st.code(json.dumps(use.call.arguments, ensure_ascii=False), "json", wrap_lines=True)
+            text.plain(use.result, muted=True)
+
+
+def _pair(snapshot: Snapshot, pair: Pair, trace: Trace | None, *, last: bool) -> None:
+    if pair.input:
+        said(pair.input)
+    if not pair.reply and not trace:
+        return
+    with st.chat_message("assistant", avatar=":material/smart_toy:"), st.container(gap="xsmall"):
+        tool_calls(trace.tool_uses if trace else ())
+        text.markdown(pair.reply)
+        for notice in _notices(trace) if trace else ():
+            st.caption(f":orange[:material/warning:] {text.escape(notice)}")
+        place = turns.places(snapshot).get(pair.id)
+        if place is not None:
+            _recalled(snapshot, snapshot.turns[place], expanded=last)
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            byline = f"{format_time(pair.time)} · {detail.author(pair)}"
+            st.caption(text.escape(byline), width="content")
+            if trace:
+                links.link("recall", "Trace", turn=pair.id, memory=None)
+                links.link("context", turn=pair.id)
+            st.button(
+                "Details",
+                key=f"chat.details.{pair.id}",
+                type="tertiary",
+                icon=":material/info:",
+                on_click=detail.open,
+                args=(pair.id,),
+            )
+
+
+def _notices(trace: Trace) -> list[str]:
+    notices = [fallback.reason for fallback in trace.fallbacks]
+    if trace.finish == "length":
+        notices.append(f"The reply was cut off at {trace.settings.reply_tokens:,} tokens.")
+    return notices
+
+
+def _recalled(snapshot: Snapshot, turn: TurnRecord, *, expanded: bool) -> None:
+    items = [snapshot.get(item_id) for item_id in turn.recalled if item_id in snapshot]
+    if not items:
+        st.caption("Nothing was recalled.")
+        return
+    kinds = [item.kind for item in items]
+    counts = " and ".join(text.count(kinds.count(kind), kind) for kind in dict.fromkeys(kinds))
+    with st.expander(f"Recalled {counts}", expanded, type="compact"), st.container(gap=None):
+        for item in items:
+            detail.button(item, key=turn.id)
