@@ -17,7 +17,7 @@ def counted(count: int, noun: str) -> str:
 def headline(report: "ImportReport", *, preview: bool) -> str:
     """What was, or would be, added and skipped."""
     verb = "Would add" if preview else "Added"
-    source = f"{report.file} ({', '.join(report.formats)})"
+    source = f"{report.file} ({', '.join(report.formats) or 'empty'})"
     skipped = f" {counted(report.skipped, 'pair')} skipped." if report.skipped else ""
     if not (report.added or report.summaries):
         return f"Nothing new in {source}.{skipped}"
@@ -36,11 +36,11 @@ def dates(report: "ImportReport") -> str:
     return f"Dated {start if start == end else f'{start} to {end}'}{undated}."
 
 
-def over_limit(report: "ImportReport", *, preview: bool) -> str:
-    """A warning if the store ends up above its size limit."""
-    if not report.over_limit:
+def over_limit(excess: int, *, preview: bool) -> str:
+    """A warning if the store ends up `excess` pairs above its size limit."""
+    if excess <= 0:
         return ""
     return (
-        f"The store {'would be' if preview else 'is now'} {counted(report.over_limit, 'pair')} "
+        f"The store {'would be' if preview else 'is now'} {counted(excess, 'pair')} "
         "over its size limit. An import prunes nothing: raise the limit (max_pairs), or prune."
     )

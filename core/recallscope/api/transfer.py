@@ -30,7 +30,7 @@ class TransferMethods(Base):
         With `preview`, report what would be added and write nothing. A broken file raises
         `FormatError` and changes nothing; an interrupted import goes on when it is run again.
         `day_first` settles dates such as 01/02/2024. `timezone` is for times that have no local
-        offset. Forgotten pairs come back only with `include_forgotten`.
+        offset. Pairs that were forgotten, or pruned for good, need `include_forgotten`.
         """
         history = read_history(
             file, day_first=day_first, timezone=timezone, encoding=encoding, progress=progress

@@ -70,6 +70,7 @@ def read_history(
     zone = find_zone(timezone) if timezone else None
     encoding = check_encoding(encoding) if encoding else None
     history = History(name_of(file))
+    understood = False
     for source in sources(file):
         one = _FileReading(source, history, progress)
         try:
@@ -81,7 +82,8 @@ def read_history(
             history.skips.add(Skip("file", "it is not a chat history"), source.name)
         else:
             one.settle(day_first, zone)
-    if not history.formats:
+            understood = True
+    if not understood:
         cause = f"it holds no chat history in a known format ({_format_names()})"
         raise UnknownFormatError(sentence(history.name, "", cause))
     history.pairs = _oldest_first(history.pairs)
@@ -121,7 +123,8 @@ class _FileReading:
         if day_first is None:
             day_first = order_shown(draft.stamp for draft in self._drafts if draft.stamp)
         pairs = []
-        for draft, self._place in zip(self._drafts, self._places, strict=True):
+        for draft, place in zip(self._drafts, self._places, strict=True):
+            self._place = place
             if isinstance(draft, PairDraft):
                 time = self._time(draft.stamp, day_first)
                 pairs.append(replace(draft, pair=replace(draft.pair, time=time)))
@@ -211,7 +214,7 @@ class _FileReading:
 
 def _is_header(names: Sequence[str]) -> bool:
     filled = [name for name in names if name]
-    return len(filled) > 1 and reader_for(dict.fromkeys(filled, "")) is not None
+    return len(filled) > 1 and reader_for(dict.fromkeys(filled)) is not None
 
 
 def _unwrapped(record: Record) -> Iterator[tuple[Reader | None, Record]]:

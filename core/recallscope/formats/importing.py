@@ -8,7 +8,7 @@ from recallscope.formats.drafts import PairDraft, Skip
 from recallscope.formats.history import History
 from recallscope.formats.plan import PRESENT, UNSOUND, Plan, plan_import
 from recallscope.formats.report import ImportReport, report_of
-from recallscope.records.memory import Conversation, Item, State, Summary
+from recallscope.records.memory import Conversation, Item, Pair, State, Summary
 from recallscope.records.progress import OnProgress, Progress, ignore_progress
 from recallscope.runtime import Runtime
 from recallscope.store.entries import Entry, Move, Pin, Put
@@ -55,10 +55,10 @@ class _Writer:
         self._runtime, self._progress = runtime, progress
         self._done, self._total = 0, len(plan.pairs)
         self._last = {draft.pair.conversation: draft.pair.id for draft in plan.pairs}
-        self._texts = {d.pair.id: d.pair for d in plan.pairs if plan.summaries}
+        self._planned: dict[str, Item] = {draft.pair.id: draft.pair for draft in plan.pairs}
+        self._planned |= {draft.summary.id: draft.summary for draft in plan.summaries}
         self._refused: set[str] = set()
         self._scrubbed = {pair.conversation for pair in before.pairs.items(State.FORGOTTEN)}
-        self._waiting = _awaited_sources(before, plan)
         self.added: list[PairDraft] = []
 
     def write(self, batch: Batch) -> None:
@@ -68,12 +68,12 @@ class _Writer:
             snapshot = transaction.snapshot
             new = [draft for draft in batch.pairs if draft.pair.id not in snapshot]
             transaction.add(*(put for put in pairs if put.item.id not in snapshot))
-            transaction.add(*self._conversations(snapshot, new), *self._relinked(snapshot, new))
+            transaction.add(*self._conversations(snapshot, new))
             if pinned := tuple(draft.pair.id for draft in new if draft.pinned):
                 transaction.add(Pin(pinned, True))
             for draft, put in zip(batch.summaries, summaries, strict=True):
                 if self._is_wanted(snapshot, draft.summary):
-                    transaction.add(put)
+                    transaction.add(*self._stand_ins(snapshot, draft.summary), put)
                     if draft.quarantined:
                         transaction.add(Move((put.item.id,), State.QUARANTINED))
         self.added += new
@@ -98,13 +98,13 @@ class _Writer:
             if note != old:
                 yield note
 
-    def _relinked(self, snapshot: Snapshot, drafts: list[PairDraft]) -> Iterator[Entry]:
-        """A summary that arrived before one of its sources is written again, which links them."""
-        ids = (key for draft in drafts for key in self._waiting.get(draft.pair.id, ()))
-        for key in dict.fromkeys(ids):
-            level, row = snapshot.locate(key)
-            if snapshot.state(key) in KEPT:
-                yield Put(level[row], level.chunks(row), snapshot.header.embedder)
+    def _stand_ins(self, snapshot: Snapshot, summary: Summary) -> Iterator[Entry]:
+        """Sources that were pruned before the export keep their place, as expired pairs do."""
+        for key in summary.sources:
+            if key not in snapshot and key not in self._planned:
+                pair = Pair(id=key, conversation=summary.conversation, input="", reply="")
+                self._planned[key] = pair
+                yield from (Put(pair), Move((key,), State.EXPIRED))
 
     def _is_wanted(self, snapshot: Snapshot, summary: Summary) -> bool:
         stale = any(self._is_stale(snapshot, key) for key in summary.sources)
@@ -115,18 +115,8 @@ class _Writer:
     def _is_stale(self, snapshot: Snapshot, key: str) -> bool:
         if key not in snapshot:
             return key in self._refused
-        edited = key in self._texts and snapshot.get(key).text != self._texts[key].text
+        edited = key in self._planned and snapshot.get(key).text != self._planned[key].text
         return edited or snapshot.state(key) in UNSOUND
-
-
-def _awaited_sources(snapshot: Snapshot, plan: Plan) -> dict[str, list[str]]:
-    """For each new pair that stored summaries already name as a source, those summaries."""
-    coming = {draft.pair.id for draft in plan.pairs}
-    waiting: dict[str, list[str]] = {}
-    for summary in snapshot.summaries.items(*KEPT):
-        for key in coming.intersection(summary.sources):
-            waiting.setdefault(key, []).append(summary.id)
-    return waiting
 
 
 def _count_new_summaries(before: Snapshot, after: Snapshot) -> int:

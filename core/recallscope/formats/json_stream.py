@@ -11,7 +11,7 @@ from typing import IO, Any
 
 from recallscope.errors import FormatError
 from recallscope.formats import limits
-from recallscope.formats.faults import sentence
+from recallscope.formats.faults import quoted, sentence
 
 _CHUNK = 2**20
 # Between records: also the marks of files that were joined, and the end-of-file byte of DOS.
@@ -92,8 +92,9 @@ class _Cursor:
         if ended:
             return self.fault("the file ends in the middle of a JSON value, so it is incomplete")
         cause = error.msg.removesuffix(" at").lower()
+        found = quoted(self._buffer[error.pos : error.pos + 20].partition("\n")[0] or "\\n")
         begun = f" in the record that starts on line {start:,}" if start != self.line else ""
-        return self.fault(f"this is not valid JSON ({cause}){begun}")
+        return self.fault(f"this is not valid JSON ({cause} at {found}){begun}")
 
     def _too_deep(self) -> FormatError:
         return self.fault(f"its JSON is nested deeper than the limit of {limits.NESTING} levels")

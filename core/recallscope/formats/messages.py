@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from recallscope.formats.columns import plain_name
 from recallscope.formats.dates import Stamp, read_stamp
 from recallscope.formats.drafts import Finding, PairDraft, Remark, Skip, label, words
 from recallscope.formats.faults import ShapeError, quoted
+from recallscope.models.reasoning import CLOSE, OPEN, ReasoningFilter
 from recallscope.records.memory import Pair
 
 HIDDEN = Skip("message", "hidden, or a system instruction")
@@ -19,10 +21,10 @@ _NO_DATE = Remark("Some times cannot be read, so their pairs have no date.")
 
 _USERS = {"user", "human", "prompter", "me", "you", "customer"}
 _ASSISTANTS = {"assistant", "gpt", "chatgpt", "ai", "bot", "model", "claude", "bard", "bing"}
-_TOOLS = {"tool", "function", "function_call", "function_response", "observation", "ipython"}
+_TOOLS = {"tool", "function", "functioncall", "functionresponse", "observation", "ipython"}
 _SYSTEM = {"system", "developer"}
-_TEXT_BLOCKS = {"", "text", "input_text", "output_text", "audio_transcription", "refusal"}
-_THOUGHT = re.compile(r"\s*<(think|thinking|thought|reasoning)>.*?(</\1>|\Z)\s*", re.DOTALL)
+_TEXT_BLOCKS = {"", "text", "inputtext", "outputtext", "audiotranscription", "refusal"}
+_THOUGHT = re.compile(r"\s*<(thinking|thought|reasoning)>.*?(</\1>|\Z)\s*", re.DOTALL)
 _TOOL_CALL = re.compile(r"^<(tool_call|tool_response)>.*?(</\1>|\Z)", re.DOTALL | re.MULTILINE)
 
 
@@ -41,7 +43,7 @@ Said = Message | Skip
 
 def by_role(role: object, content: object, time: object, model: object = None) -> Iterator[Said]:
     """A message with a role and content of the usual kinds."""
-    name = label(role).strip().lower()
+    name = plain_name(label(role))
     if name in _USERS or name in _ASSISTANTS:
         text, skips = block_text(content)
         yield from skips
@@ -51,7 +53,9 @@ def by_role(role: object, content: object, time: object, model: object = None) -
     elif name in _SYSTEM:
         yield HIDDEN
     else:
-        yield Skip("message", f"its role, {quoted(name)}, is neither the user nor the assistant")
+        yield Skip(
+            "message", f"its role, {quoted(label(role))}, is neither the user nor the assistant"
+        )
 
 
 def block_text(content: object) -> tuple[str, list[Skip]]:
@@ -61,27 +65,25 @@ def block_text(content: object) -> tuple[str, list[Skip]]:
         if not isinstance(block, dict):
             texts.append(words(block, "a message"))
             continue
-        kind = label(block.get("type") or block.get("content_type"))
+        kind = plain_name(label(block.get("type") or block.get("content_type")))
         if block.get("thought") is True or re.search("think|reason", kind):
             skips.append(REASONING)
         elif kind in _TEXT_BLOCKS and ("text" in block or "refusal" in block):
             text = block.get("text") or block.get("refusal")
             texts.append(words(text.get("value") if isinstance(text, dict) else text, "a message"))
-        elif kind != "token_budget":
+        elif kind != "tokenbudget":
             skips.append(TOOL if re.search("tool|function|call", kind) else ATTACHMENT)
     return "\n\n".join(text for text in texts if text.strip()), skips
 
 
-def without_reasoning(reply: str) -> str:
+def without_reasoning(reply: str, asked: str) -> str:
     """A reply less the reasoning that opens it. A tag that it merely speaks of stays."""
-    start = 0
-    while thought := _THOUGHT.match(reply, start):
-        start = thought.end()
-    reply = reply[start:]
-    # Some chat templates open the tag themselves, so only its end is in the reply.
-    before, tag, after = reply.partition("</think>")
-    spoken_of = "<think>" in before or before.count("`") % 2 or before.endswith((" ", '"', "'"))
-    return after.lstrip() if tag and not spoken_of else reply
+    if (thought := _THOUGHT.match(reply)) and f"{thought[1]}>" not in asked:
+        reply = reply[thought.end() :]
+    if OPEN not in reply and CLOSE not in reply:
+        return reply
+    spoken = ReasoningFilter(asked).strip(reply)
+    return reply if spoken == reply.strip() else spoken
 
 
 def active_branch(parents: Mapping[str, str], leaf: str) -> list[str]:
@@ -138,19 +140,17 @@ def pair_up(
 
 
 def _pair(turn: list[Message], conversation: str) -> tuple[Pair, list[Skip]]:
+    asked = _join([message.text for message in turn if message.from_user])
     replies, skips, model = [], [], ""
     for message in turn:
         if message.from_user:
             continue
-        spoken = without_reasoning(message.text)
+        spoken = without_reasoning(message.text, asked)
         reply, calls = _TOOL_CALL.subn("", spoken)
         skips += [REASONING] * (spoken != message.text) + [TOOL] * calls
         replies.append(reply)
         model = label(message.model) or model
-    inputs = [message.text for message in turn if message.from_user]
-    pair = Pair(
-        id="", conversation=conversation, input=_join(inputs), reply=_join(replies), model=model
-    )
+    pair = Pair(id="", conversation=conversation, input=asked, reply=_join(replies), model=model)
     return pair, skips
 
 

@@ -13,10 +13,10 @@ from recallscope.records.memory import Item, Pair, State, Summary
 from recallscope.store.snapshot import KEPT, Snapshot
 
 PRESENT = "already in the store"
-FORGOTTEN = "forgotten in this store"
+_GONE = (State.FORGOTTEN, State.EXPIRED)
 _REASONS = {
-    State.FORGOTTEN: FORGOTTEN,
-    State.PRUNED: "pruned from this store",
+    State.FORGOTTEN: "forgotten in this store",
+    State.PRUNED: "in this store's trash",
     State.EXPIRED: "pruned from this store",
     State.REPLACED: "replaced by a regenerated turn",
 }
@@ -53,6 +53,7 @@ class _Planner:
         self._added: dict[str, Item] = {}
         self._ids: dict[str, str] = {}  # from the file's ids to the store's
         self._changed: set[str] = set()  # file ids of what the store has otherwise, or refused
+        self._windows: set[tuple[str, ...]] = set()
         self._homes: dict[object, str] = {}
         self._own_summaries = {draft.summary.id for draft in plan.history.summaries}
 
@@ -66,7 +67,7 @@ class _Planner:
         new_id = pair.id if draft.exported else digest(key, length=16)
         old_id = self._known.get(key) or (new_id if self._has(new_id) else None)
         thread = draft.thread or pair.conversation
-        if old_id and self._is_forgotten(old_id) and self._include_forgotten:
+        if old_id and self._include_forgotten and self._is_gone(old_id):
             self._changed.add(pair.id)
             pair, new_id, old_id = replace(pair, fingerprint=key), digest(old_id, length=16), None
         self._ids[pair.id] = old_id or new_id
@@ -98,6 +99,7 @@ class _Planner:
             self.plan.skips.add(Skip("summary", reason), "")
         else:
             self._added[new_id] = summary = self._placed(summary, new_id, sources)
+            self._windows.add(sources)
             self.plan.summaries.append(replace(draft, summary=summary))
 
     def _objection(self, summary: Summary, sources: tuple[str, ...], *, exported: bool) -> str:
@@ -107,13 +109,16 @@ class _Planner:
         changed = self._changed.intersection((*summary.sources, *summary.saw_summaries))
         if changed or any(snapshot.state(key) in UNSOUND for key in stored):
             return "written over text that was since changed or forgotten"
-        if any(p.id not in self._own_summaries for key in stored for p in snapshot.parents(key)):
+        others = [parent for key in stored for parent in snapshot.parents(key)]
+        if sources in self._windows or any(
+            p.id not in self._own_summaries or p.sources == sources for p in others
+        ):
             return "its sources already have a summary"
         below = "pair" if summary.kind == "summary" else "summary"
         found = [self._get(key) for key in sources if self._has(key)]
-        if any(item.kind != below for item in found) or (
-            len(found) < len(sources) and not exported
-        ):
+        # Only pairs are pruned, and only an export can lack them for that reason.
+        whole = len(found) == len(sources) or (exported and below == "pair")
+        if not whole or any(item.kind != below for item in found):
             return "its sources are not in the file"
         return ""
 
@@ -142,8 +147,8 @@ class _Planner:
     def _get(self, item_id: str) -> Item:
         return self._added.get(item_id) or self._snapshot.get(item_id)
 
-    def _is_forgotten(self, item_id: str) -> bool:
-        return item_id in self._snapshot and self._snapshot.state(item_id) == State.FORGOTTEN
+    def _is_gone(self, item_id: str) -> bool:
+        return item_id in self._snapshot and self._snapshot.state(item_id) in _GONE
 
 
 def _known_fingerprints(snapshot: Snapshot, history: History) -> Iterator[tuple[str, str]]:

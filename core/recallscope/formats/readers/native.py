@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, get_args, get_type_hints
@@ -67,7 +68,8 @@ def _matches(value: dict[str, Any]) -> bool:
     if len(sides) == 2 or _kind(value) != "pair":
         return True
     # Beside a column that is not known, a lone side may have its other side under that name.
-    return bool(sides) and len(find_columns(names, _COLUMNS)) == len(names) and "text" not in value
+    filled = any(value[name] is not None for name in sides.values())
+    return filled and len(find_columns(names, _COLUMNS)) == len(names) and "text" not in value
 
 
 def _kind(value: dict[str, Any]) -> str:
@@ -104,16 +106,17 @@ def _pair(row: dict[str, Any]) -> Iterator[Finding]:
     said, reply = words(row.get("input"), "the input"), words(row.get("reply"), "the reply")
     if instruction := words(row.get("instruction"), "the instruction"):
         said = words(f"{instruction}\n\n{said}".strip(), "the input")
-    if not exported and (spoken := without_reasoning(reply)) != reply:
+    if not exported and (spoken := without_reasoning(reply, said)) != reply:
         reply = spoken
         yield REASONING
     if not (said.strip() or reply.strip()):
         yield Skip("pair", "its input and its reply are both empty")
         return
     title = label(row.get("title"))
+    name = label(row.get("conversation")) or title
     pair = Pair(
         id=label(row.get("id")),
-        conversation=label(row.get("conversation")) or title,
+        conversation=name if exported else unicodedata.normalize("NFC", name.strip()),
         input=said,
         reply=reply,
         origin=row["origin"] if row.get("origin") in _ORIGINS else "import",

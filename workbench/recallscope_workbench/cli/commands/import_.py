@@ -24,7 +24,11 @@ if TYPE_CHECKING:
     help="Where times without a local offset were said, such as Europe/Paris or +08:00.",
 )
 @click.option("--encoding", metavar="NAME", help="The text encoding, where it is not detected.")
-@click.option("--include-forgotten", is_flag=True, help="Bring back pairs that were forgotten.")
+@click.option(
+    "--include-forgotten",
+    is_flag=True,
+    help="Bring back pairs that were forgotten, or pruned for good.",
+)
 @store_options
 def command(
     files: tuple[str, ...],
@@ -76,7 +80,7 @@ def command(
         "files": reports,
     }
     lines = [line for each in reports for line in _lines(each, preview)]
-    lines.append(import_text.over_limit(reports[-1], preview=preview))
+    lines.append(import_text.over_limit(reports[-1].over_limit, preview=preview))
     report(as_json, value, "\n".join(filter(None, lines)))
 
 

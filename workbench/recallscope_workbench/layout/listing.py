@@ -1,0 +1,157 @@
+"""The memories that match a search and its filters, in order, a page at a time."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from threading import Lock
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recallscope.curation.matching import fold
+from recallscope.records.memory import KINDS, Item, Kind, State, instant
+from recallscope.store.level import Level
+from recallscope.store.snapshot import KEPT, Snapshot
+
+PAGE_SIZE = 100
+Status = Literal["any", "live", "pinned", "edited", "never recalled", "pruned", "held back"]
+Order = Literal["newest", "oldest", "most recalled"]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filter:
+    """What to list. `text` is matched as forgetting matches it."""
+
+    text: str = ""
+    kind: Kind | None = None
+    conversation: str | None = None
+    status: Status = "any"
+    days: tuple[date, ...] = ()  # the first and, if given, the last
+    order: Order = "newest"
+
+
+class Listing:
+    """The matches of one filter in one snapshot."""
+
+    def __init__(self, snapshot: Snapshot, wanted: Filter) -> None:
+        self._levels = [snapshot.level(kind) for kind in KINDS]
+        found = [_matching(snapshot, kind, wanted) for kind in KINDS]
+        self.counts = {kind: len(rows) for kind, rows in zip(KINDS, found, strict=True)}
+        # By level, the ordinal of each dated match's day.
+        self.days = {
+            kind: days[days > 0]
+            for kind, level, rows in zip(KINDS, self._levels, found, strict=True)
+            if (days := level.day[rows]).any()
+        }
+        self._kinds = np.repeat(np.arange(len(KINDS)), list(self.counts.values()))
+        self._rows = np.concatenate(found)
+        places = list(zip(self._levels, found, strict=True))
+        times = np.concatenate([_times(level)[rows] for level, rows in places])
+        arrivals = np.concatenate([level.came[level.first[rows]] for level, rows in places])
+        keys = [arrivals, times]
+        if wanted.order == "most recalled":
+            keys.append(np.concatenate([_recalls(snapshot, level)[rows] for level, rows in places]))
+        order = np.lexsort(keys)
+        self._order = order if wanted.order == "oldest" else order[::-1]
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @property
+    def pages(self) -> int:
+        return max(-(-len(self) // PAGE_SIZE), 1)
+
+    def page(self, number: int) -> list[Item]:
+        """The memories of a page; the first is 1."""
+        chosen = self._order[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
+        return [self._levels[self._kinds[index]][self._rows[index]] for index in chosen]
+
+
+def listing(snapshot: Snapshot, wanted: Filter) -> Listing:
+    """The listing, kept while the snapshot and the filter stay the same."""
+    latest: dict[Filter, Listing] = snapshot.cached("listing", dict)
+    found = latest.get(wanted)
+    if found is None:
+        latest.clear()
+        found = latest[wanted] = Listing(snapshot, wanted)
+    return found
+
+
+def excerpt(text: str, search: str) -> str:
+    """The text from a little before the first match, so that a table's cell shows it."""
+    at = text.lower().find(search.lower()) if search else -1
+    return text if at < 50 else "…" + text[text.find(" ", at - 30, at) + 1 or at - 30 :]
+
+
+def _matching(snapshot: Snapshot, kind: Kind, wanted: Filter) -> NDArray[np.intp]:
+    level = snapshot.level(kind)
+    if wanted.kind not in (None, kind):
+        return np.zeros(0, np.intp)
+    rows = level.rows(*KEPT, conversation=wanted.conversation)
+    rows = rows[_with_status(snapshot, level, wanted.status)[rows]]
+    if wanted.days:
+        first, last = wanted.days[0].toordinal(), wanted.days[-1].toordinal()
+        rows = rows[(level.day[rows] >= first) & (level.day[rows] <= last)]
+    if needle := fold(wanted.text):
+        rows = rows[np.array([_holds(item.text, needle) for item in level.take(rows)], np.bool_)]
+    return rows
+
+
+def _holds(text: str, needle: str) -> bool:
+    # Folding is slow, and plain text that lacks the first word cannot match after it.
+    if text.isascii() and needle.partition(" ")[0] not in text.lower():
+        return False
+    return needle in fold(text)
+
+
+def _with_status(snapshot: Snapshot, level: Level[Any], status: Status) -> Mask:
+    mask = np.zeros(level.size, np.bool_)
+    match status:
+        case "any":
+            return ~mask
+        case "live":
+            return level.live
+        case "pruned":
+            return level.in_state(State.PRUNED)
+        case "held back":
+            return level.in_state(State.WITHHELD, State.QUARANTINED)
+        case "never recalled":
+            return level.live & (_recalls(snapshot, level) == 0)
+        case "pinned":
+            mask[[row for key in snapshot.pinned if (row := level.row(key)) is not None]] = True
+        case "edited":
+            rewritten = np.flatnonzero(level.first != np.arange(level.size))
+            mask[rewritten] = [is_edited(snapshot, item) for item in level.take(rewritten)]
+    return mask
+
+
+def is_edited(snapshot: Snapshot, item: Item) -> bool:
+    """Whether the user changed its text. A rebuilt summary was not edited."""
+    if item.kind != "pair":
+        return item.method == "manual"
+    return any(version.text != item.text for version in snapshot.pairs.versions(item.id))
+
+
+def _recalls(snapshot: Snapshot, level: Level[Any]) -> NDArray[np.int64]:
+    counts = np.zeros(level.size, np.int64)
+    for key, count in snapshot.retrievals.items():
+        if (row := level.row(key)) is not None:
+            counts[row] = count
+    return counts
+
+
+@dataclass
+class _Times:
+    values: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))
+    lock: Lock = field(default_factory=Lock)
+
+
+def _times(level: Level[Any]) -> NDArray[np.float64]:
+    """Each row's instant, worked out once. An unknown time sorts as the oldest."""
+    known = level.index("listing.times", _Times)
+    with known.lock:
+        if new := level.take(range(len(known.values), level.size)):
+            more = [instant(item.time) if item.time else -np.inf for item in new]
+            known.values = np.append(known.values, more)
+        return known.values[: level.size]
