@@ -1,0 +1,276 @@
+"""Charts of one recall: scores, chances, and the prompt's tokens."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from recallscope.audit.chances import Chances, chances, curves, percent, pool_of, redraw
+from recallscope.audit.influence import Influence
+from recallscope.audit.place import Place
+from recallscope.recall.score import PARTS
+from recallscope.records.memory import Item, Pair
+from recallscope.records.messages import Prompt
+from recallscope.records.recall import Search
+from recallscope.settings import Settings
+from recallscope.store.snapshot import Snapshot
+from recallscope_workbench.figures.theme import (
+    GRID,
+    HIGHLIGHT,
+    LEVEL_COLOURS,
+    MUTED,
+    PALETTE,
+    escape,
+    styled,
+)
+
+DRAWN = LEVEL_COLOURS["pair"]
+_PART_COLOURS = PALETTE[1:]  # the first is the colour of what was drawn
+_STEPS = (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8)  # about equal on a logarithmic scale
+_ROW_PIXELS = 25
+_CURVE_PIXELS = 150
+_GAP_PIXELS = 78
+
+
+def temperatures(settings: Settings) -> list[float]:
+    """0, then logarithmic steps over the useful range, and the temperature of `settings`."""
+    raw = settings.selection == "softmax" and not settings.standardise
+    steps = {round(step * 10**power, 6) for power in range(-3 if raw else -2, 1) for step in _STEPS}
+    return sorted({0.0, *map(float, steps), 10.0, settings.temperature})
+
+
+def gist(item: Item) -> str:
+    """What a memory is known by: for a pair, what the user said."""
+    return (item.input if isinstance(item, Pair) and item.input else item.text) or "(erased)"
+
+
+def candidates_figure(search: Search, settings: Settings, snapshot: Snapshot) -> go.Figure:
+    """The best candidates' scores in parts, their chances, and those chances over temperature."""
+    pool = pool_of(search, settings)
+    shown = pool.ids[: min(max(10, settings.n + 4), 30)]
+    by_id = {candidate.id: candidate for candidate in search.candidates}
+    names = [
+        f"{escape(gist(snapshot.get(one)), limit=44)}  <b>{rank}</b>"
+        for rank, one in enumerate(shown, 1)
+    ]
+    steps = temperatures(settings)[1:]
+    figure = go.Figure(
+        [
+            *_chance_marks(len(shown)),
+            *_part_bars([by_id[one].parts for one in shown]),
+            *_curve_lines(steps, curves(pool, settings, steps)[: len(shown)], settings.n),
+        ]
+    )
+    _lay_out(figure, names, settings.n, steps)
+    show_draw(figure, chances(pool, settings), redraw(pool, settings, search.seed), settings)
+    return figure
+
+
+def show_draw(figure: go.Figure, odds: Chances, drawn: Sequence[int], settings: Settings) -> None:
+    """Move a `candidates_figure` to another draw, in place: far quicker than making it anew."""
+    among, first, marker = figure.data[:3]
+    rows = range(len(among.y))
+    among.x = odds.among[: len(rows)]
+    among.text = [percent(odds.among[row]) + " · drawn" * (row in drawn) for row in rows]
+    among.marker.color = [DRAWN if row in drawn else MUTED for row in rows]
+    first.x = odds.first[: len(rows)]
+    coldest = 10 ** figure.layout.xaxis3.range[0]
+    marker.x = [max(settings.temperature, coldest * 1.02)] * 2
+    marker.text = ["", f"T = {settings.temperature:g}"]
+
+
+def parts_figure(places: Mapping[str, Place]) -> go.Figure:
+    """Some memories' scores, part by part and side by side."""
+    colours = (HIGHLIGHT, DRAWN)
+    bars = [
+        go.Bar(
+            name=escape(name),
+            x=[PARTS[part].label for part in place.parts] + ["<b>Score</b>"],
+            y=[*place.parts.values(), place.score],
+            marker_color=colour,
+            texttemplate="%{y:.2f}",
+            textposition="outside",
+            cliponaxis=False,
+            hoverinfo="skip",
+        )
+        for (name, place), colour in zip(places.items(), colours, strict=False)
+    ]
+    layout = {"xaxis_title": "Part of the score", "yaxis_title": "Points"}
+    return styled(go.Figure(bars), height=280, barmode="group", showlegend=True, **layout)
+
+
+def tokens_figure(prompt: Prompt) -> go.Figure:
+    """The prompt's tokens by section."""
+    sizes = prompt.tokens
+    bar = go.Bar(
+        x=list(sizes.values()),
+        y=[escape(section.capitalize()) for section in sizes],
+        orientation="h",
+        marker_color=[DRAWN if section == "recalled" else MUTED for section in sizes],
+        texttemplate="%{x:,}",
+        textposition="outside",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    return styled(
+        go.Figure(bar),
+        height=70 + 26 * len(sizes),
+        margin={"t": 4, "r": 48},
+        xaxis_title="Tokens (estimated)",
+        yaxis_autorange="reversed",
+    )
+
+
+def influence_figure(found: Influence) -> go.Figure:
+    """How far apart two replies are when the seed differs, and when the memory does too."""
+    rows = (("Another seed", found.within, MUTED), ("Memory removed", found.between, HIGHLIGHT))
+    boxes = [
+        go.Box(
+            x=distances,
+            name=name,
+            marker_color=colour,
+            boxpoints="all",
+            pointpos=0,
+            jitter=0.5,
+            hoverinfo="skip",
+        )
+        for name, distances, colour in rows
+    ]
+    axis = {"title": "Distance between two replies (1 − cosine)", "rangemode": "tozero"}
+    return styled(go.Figure(boxes), height=210, showlegend=False, margin={"t": 4}, xaxis=axis)
+
+
+def _chance_marks(count: int) -> list[Any]:
+    """The three traces that `show_draw` moves."""
+    place = {"y": list(range(count)), "xaxis": "x2"}
+    return [
+        go.Bar(
+            name="Among the N",
+            orientation="h",
+            textposition="outside",
+            cliponaxis=False,
+            constraintext="none",
+            showlegend=False,
+            hovertemplate="Among those drawn: %{x:.1%}<extra></extra>",
+            **place,
+        ),
+        go.Bar(
+            name="Chance of being first",
+            orientation="h",
+            width=0.24,
+            offset=-0.12,
+            marker_color="#12385C",
+            marker_line={"color": "#FFFFFF", "width": 0.5},
+            hovertemplate="Drawn first: %{x:.1%}<extra></extra>",
+            **place,
+        ),
+        go.Scatter(
+            y=[0, 1.04],
+            mode="lines+text",
+            textposition="top center",
+            textfont_color=HIGHLIGHT,
+            line={"color": HIGHLIGHT, "width": 2},
+            cliponaxis=False,
+            showlegend=False,
+            hoverinfo="skip",
+            xaxis="x3",
+            yaxis="y2",
+        ),
+    ]
+
+
+def _part_bars(parts: Sequence[Mapping[str, float]]) -> list[go.Bar]:
+    return [
+        go.Bar(
+            name=PARTS[name].label,
+            x=[one[name] for one in parts],
+            y=list(range(len(parts))),
+            orientation="h",
+            marker_color=_PART_COLOURS[at % len(_PART_COLOURS)],
+            hovertemplate=f"{PARTS[name].label}: %{{x:.3f}}<extra></extra>",
+        )
+        for at, name in enumerate(parts[0] if parts else ())
+        if any(one[name] for one in parts)
+    ]
+
+
+def _curve_lines(steps: Sequence[float], lines: np.ndarray, n: int) -> list[go.Scatter]:
+    """One trace for the best N and one for the rest, since each trace slows every redraw."""
+    traces = []
+    for ranks, colour in ((range(n, len(lines)), MUTED), (range(min(n, len(lines))), DRAWN)):
+        x, y, labels, owners = [], [], [], []
+        for rank in ranks:
+            line = lines[rank]
+            # Each is numbered where it stands apart: on its way down, or at its peak.
+            at = np.abs(line - (line[0] + line[-1]) / 2).argmin() if rank < n else line.argmax()
+            x += [*steps, None]
+            y += [*line.round(4).tolist(), None]
+            numbered = rank < n or (rank < n + 3 and line[at] > 0.05)
+            labels += [f"{rank + 1}" * bool(numbered and i == at) for i in range(len(steps) + 1)]
+            owners += [rank + 1] * (len(steps) + 1)
+        traces.append(
+            go.Scatter(
+                x=np.array(x, np.float64),
+                y=np.array(y, np.float64),
+                text=np.array(labels),
+                customdata=np.array(owners, np.int16),
+                mode="lines+text",
+                textposition="top right",
+                textfont_color=colour,
+                line={"color": colour, "width": 1.5},
+                showlegend=False,
+                hovertemplate="Candidate %{customdata}: %{y:.0%} at T = %{x}<extra></extra>",
+                xaxis="x3",
+                yaxis="y2",
+            )
+        )
+    return traces
+
+
+def _lay_out(figure: go.Figure, names: Sequence[str], n: int, steps: Sequence[float]) -> None:
+    inner = _ROW_PIXELS * max(len(names), 3) + _GAP_PIXELS + _CURVE_PIXELS
+    fixed = {"fixedrange": True, "gridcolor": GRID, "zerolinecolor": GRID}
+    share = {"tickformat": ".0%", "tickvals": [0, 0.5, 1], **fixed}
+    styled(
+        figure,
+        height=inner + 84,
+        barmode="relative",
+        bargap=0.25,
+        legend={"traceorder": "normal", "itemclick": False, "itemdoubleclick": False},
+        xaxis={"domain": [0, 0.44], "title": "Score, in its parts", "showgrid": True, **fixed},
+        xaxis2={
+            "domain": [0.5, 1],
+            "range": [0, 1.5],
+            "title": f"Chance of being among the {n}",
+            "anchor": "y",
+            "showgrid": True,
+            **share,
+        },
+        yaxis={
+            "domain": [(_GAP_PIXELS + _CURVE_PIXELS) / inner, 1],
+            "range": [len(names) - 0.5, -0.5],
+            "tickvals": list(range(len(names))),
+            "ticktext": names,
+            "showgrid": False,
+            "zeroline": False,
+            "fixedrange": True,
+        },
+        xaxis3={
+            "type": "log",
+            "range": np.log10([steps[0], steps[-1]]).tolist(),
+            "tickvals": [t for t in steps if f"{t:e}"[:4] in ("1.00", "3.00")],
+            "title": "Temperature",
+            "anchor": "y2",
+            **fixed,
+        },
+        yaxis2={
+            "domain": [0, _CURVE_PIXELS / inner],
+            "range": [0, 1.05],
+            "title": f"Among the {n}",
+            "anchor": "x3",
+            **share,
+        },
+    )
+    figure.data[0].update(width=0.75, offset=-0.375, base=0)
+    figure.data[1].update(base=0)

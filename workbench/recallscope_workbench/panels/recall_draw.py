@@ -1,0 +1,205 @@
+"""The draw, live: the slider redraws from the search alone, with no model, embedder or write."""
+
+from dataclasses import dataclass
+from secrets import randbits
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from recallscope.audit.chances import BLEND_DRAWS, Chances, chances, percent, pool_of, redraw
+from recallscope.audit.scene import Outcome
+from recallscope.recall.score import PARTS
+from recallscope.recall.select import Pool
+from recallscope.records.memory import format_time
+from recallscope.records.recall import Search
+from recallscope.settings import Settings
+from recallscope.store.snapshot import Snapshot
+from recallscope_workbench.figures.recall import candidates_figure, show_draw, temperatures
+from recallscope_workbench.figures.theme import shorten
+from recallscope_workbench.panels import recall_apply
+from recallscope_workbench.ui import detail, page, text
+
+_FATES = {"drawn": "drawn", "not_drawn": "", "near_duplicate": "near-copy, skipped"}
+_ODDS = {"min_value": 0.0, "max_value": 1.0, "format": "percent", "width": 130, "color": "#3D8BD4"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Board:
+    """All that stays the same while the slider moves."""
+
+    key: str
+    outcome: Outcome
+    settings: Settings  # the outcome's, with the chosen method and N
+    saved: Settings
+    pool: Pool
+    figure: go.Figure
+    places: list[int | None]  # for each row of the table, its place in the pool
+    words: dict[str, list[Any]]
+    numbers: dict[str, list[Any]]
+    config: dict[str, Any]
+
+
+def draw(outcome: Outcome, snapshot: Snapshot, *, saved: Settings, key: str) -> None:
+    """The answer, the controls, the chart and the table. `key` is new for each search."""
+    search, key = outcome.search, f"draw.{key}"
+    pool = pool_of(search, outcome.settings)
+    if not pool.ids:
+        page.answer(_nothing(search))
+        return
+    settings = outcome.settings.changed(
+        **{name: st.session_state.get(f"{key}.{name}", value) for name, value in _start(outcome)}
+    )
+    places = {item_id: place for place, item_id in enumerate(pool.ids)}
+    words, numbers = _columns(outcome, snapshot)
+    board = _Board(
+        key=key,
+        outcome=outcome,
+        settings=settings,
+        saved=saved,
+        pool=pool,
+        figure=candidates_figure(search, settings, snapshot),
+        places=[places.get(candidate.id) for candidate in search.candidates],
+        words=words,
+        numbers=numbers,
+        config=_config(numbers, settings.n),
+    )
+    _live(board)
+
+
+@st.fragment
+def _live(board: _Board) -> None:
+    headline = st.container(gap=None)
+    temperature, seed = _controls(board)
+    settings = board.settings.model_copy(update={"temperature": temperature})
+    search = board.outcome.search
+    odds = chances(board.pool, settings)
+    as_it_was = settings == board.outcome.settings and seed == search.seed
+    if as_it_was:
+        drawn = [board.pool.ids.index(item_id) for item_id in search.drawn]
+    else:
+        drawn = redraw(board.pool, settings, seed)
+    with headline:
+        page.answer(_sentence(board, odds, drawn, as_it_was))
+        st.caption(_spread(odds, settings, seed))
+    show_draw(board.figure, odds, drawn, settings)
+    page.chart(board.figure, key="draw.chart", config={"displayModeBar": False})
+    detail.table(
+        [candidate.id for candidate in search.candidates],
+        {
+            **board.words,
+            "This draw": ["drawn" if place in drawn else "" for place in board.places],
+            "First": [0.0 if place is None else odds.first[place] for place in board.places],
+            "Among": [0.0 if place is None else odds.among[place] for place in board.places],
+            **board.numbers,
+        },
+        key="draw.table",
+        column_config=board.config,
+        column_order=[c for c in board.config if c != "This draw" or not as_it_was],
+        height=min(len(board.places), 8) * 33 + 36,
+    )
+
+
+def _controls(board: _Board) -> tuple[float, int]:
+    key, outcome = board.key, board.outcome
+    for name, value in _start(outcome):
+        st.session_state.setdefault(f"{key}.{name}", value)
+    st.session_state.setdefault(f"{key}.temperature", outcome.settings.temperature)
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    temperature = row.select_slider(
+        "Recall temperature",
+        temperatures(outcome.settings),
+        format_func="{:g}".format,
+        key=f"{key}.temperature",
+        help="A logarithmic scale. Moving it calls no model and saves nothing.",
+    )
+    method = row.selectbox(
+        "Selection",
+        ("softmax", "blend"),
+        key=f"{key}.selection",
+        help="Sample by score, or match random blends of the queries.",
+        width=112,
+    )
+    most = min(max(outcome.settings.pool_size, outcome.settings.n), 50)
+    n = row.number_input("N", 0, most, key=f"{key}.n", help="How many pairs to draw.", width=70)
+    if (method, n) != (board.settings.selection, board.settings.n):
+        st.rerun()  # the curves depend on these
+    if row.button("Redraw", icon=":material/casino:", help="Draw again, with another seed."):
+        st.session_state[f"{key}.seed"] = randbits(32)
+    row.button("Reset", help="Back to the draw as it was.", on_click=_reset, args=(board,))
+    changes = {"temperature": temperature, **outcome.settings.differences(board.settings)}
+    with row:
+        recall_apply.buttons(changes, board.saved, key="draw")
+    return temperature, st.session_state.get(f"{key}.seed", outcome.search.seed)
+
+
+def _start(outcome: Outcome) -> tuple[tuple[str, object], ...]:
+    return ("selection", outcome.settings.selection), ("n", outcome.settings.n)
+
+
+def _reset(board: _Board) -> None:
+    st.session_state.pop(f"{board.key}.seed", None)
+    for name, value in (
+        *_start(board.outcome),
+        ("temperature", board.outcome.settings.temperature),
+    ):
+        st.session_state[f"{board.key}.{name}"] = value
+
+
+def _sentence(board: _Board, odds: Chances, drawn: list[int], as_it_was: bool) -> str:
+    search, ids = board.outcome.search, board.pool.ids
+    count = f"{len(drawn)} of {text.count(search.searched, 'pair')}"
+    best = f"The best match's chance {'was' if as_it_was else 'is'} {percent(odds.among[0])}."
+    if as_it_was:
+        return f"Drawn: {count}. {best}"
+    new = sum(place >= len(ids) or ids[place] not in search.drawn for place in drawn)
+    return f"Redrawn: {count}, {new or 'none'} of them new. {best}"
+
+
+def _spread(odds: Chances, settings: Settings, seed: int) -> str:
+    method = "exact"
+    if settings.selection == "blend":
+        method = f"counted in {BLEND_DRAWS:,} draws"
+    return (
+        f"Entropy of the first draw **{odds.entropy:.2f} bits** · effective number of candidates "
+        f"**{odds.effective:.1f}** · two draws differ by **{odds.variety:.0%}** · "
+        f"chances are {method} · seed {seed}"
+    )
+
+
+def _nothing(search: Search) -> str:
+    if search.excluded:
+        return "Nothing was drawn: every pair on the route was already in the prompt."
+    return "Nothing was drawn: there was no pair to search."
+
+
+def _columns(
+    outcome: Outcome, snapshot: Snapshot
+) -> tuple[dict[str, list[Any]], dict[str, list[Any]]]:
+    candidates, cut = outcome.search.candidates, outcome.prompt.cut
+    items = [snapshot.get(candidate.id) for candidate in candidates]
+    ranks = iter(range(1, len(candidates) + 1))
+    words: dict[str, list[Any]] = {
+        "#": ["" if one.fate == "near_duplicate" else str(next(ranks)) for one in candidates],
+        "Pair": [shorten(item.text, 160) or "(erased)" for item in items],
+        "Fate": ["drawn, but cut" if one.id in cut else _FATES[one.fate] for one in candidates],
+        "Said": [format_time(item.time) for item in items],
+    }
+    numbers = {"Score": [one.score for one in candidates]}
+    for name in candidates[0].parts:
+        numbers[PARTS[name].label] = [one.parts[name] for one in candidates]
+    return words, numbers
+
+
+def _config(numbers: dict[str, list[Any]], n: int) -> dict[str, Any]:
+    column = st.column_config
+    return {
+        "#": column.TextColumn(width=36, pinned=True),
+        "Pair": column.TextColumn(width=300, help="Click a row to read it."),
+        "Fate": column.TextColumn(help="What became of it, as it was."),
+        "This draw": column.TextColumn(help="With the controls as they are now."),
+        "Among": column.ProgressColumn(f"Among the {n}", **_ODDS),
+        "First": column.ProgressColumn("Drawn first", **_ODDS),
+        **{name: column.NumberColumn(format="%.3f") for name in numbers},
+        "Said": column.TextColumn(),
+    }

@@ -1,0 +1,104 @@
+"""What stood around the draw: the queries before it, and the prompt after it."""
+
+import streamlit as st
+
+from recallscope.audit.scene import Outcome
+from recallscope.records.messages import Prompt
+from recallscope.records.trace import Trace
+from recallscope.store.snapshot import Snapshot
+from recallscope_workbench.figures.recall import tokens_figure
+from recallscope_workbench.figures.theme import shorten
+from recallscope_workbench.ui import detail, page, text
+
+_QUERY_KINDS = {"input": "Input", "last_pair": "Last pair", "expansion": "Expansion"}
+
+
+def fallbacks(outcome: Outcome, trace: Trace | None) -> None:
+    """Each stage that could not do its usual work."""
+    for fallback in trace.fallbacks if trace else outcome.search.fallbacks:
+        words = f"{fallback.stage.capitalize()}: {fallback.reason}"
+        st.warning(text.escape(words), icon=":material/alt_route:")
+
+
+def search(outcome: Outcome, snapshot: Snapshot, trace: Trace | None) -> None:
+    """The summary that was added, the queries and the route."""
+    found, settings = outcome.search, outcome.settings
+    if settings.scorer == "classic" and settings.norms == "exchange":
+        st.caption(
+            "The magnitude term comes from the current exchange, so it is equal for all "
+            "candidates and changes no ranking."
+        )
+    if found.summary:
+        cut = ", but cut for the budget" if found.summary in outcome.prompt.cut else ""
+        st.markdown(f"**The most relevant summary** :gray[always added{cut}]")
+        detail.button(snapshot.get(found.summary), key="best")
+    st.subheader("What it searched with", anchor=False)
+    for query in found.queries:
+        label, said = st.columns([1, 5])
+        label.markdown(f"**{_QUERY_KINDS[query.kind]}** :gray[{query.weight:.0%}]")
+        with said:
+            text.plain(shorten(query.text, 400))
+    notes = [f"Scorer {settings.scorer}, route {settings.route}."]
+    if all(query.kind != "expansion" for query in found.queries):
+        why = "Expansion was off." if not settings.expansion_weight else "No expansion was used."
+        notes.append(why if trace else "A typed question calls no model, so it is not expanded.")
+    if found.excluded:
+        notes.append(f"Left out, as already in the prompt: {len(found.excluded):,}.")
+    if settings.selection == "blend" and sum(query.weight > 0 for query in found.queries) < 2:
+        notes.append("With one query there is nothing to blend, so the best N are taken.")
+    st.caption(" ".join(notes))
+    if found.descended:
+        with st.expander(f"The route followed {text.count(len(found.descended), 'summary')}"):
+            for item_id in found.descended:
+                detail.button(snapshot.get(item_id), key="route")
+
+
+def prompt(outcome: Outcome, trace: Trace | None) -> None:
+    """Tokens by section, what was left out, and the exact messages."""
+    sent = outcome.prompt
+    st.subheader("The prompt", anchor=False)
+    st.markdown(_tokens(sent, trace))
+    page.chart(tokens_figure(sent), key="prompt.tokens", config={"displayModeBar": False})
+    for gap in sent.left_out:
+        words = f"Left out of {gap.section}: {text.count(gap.tokens, 'token')}. {gap.reason}"
+        st.warning(text.escape(words), icon=":material/content_cut:")
+    st.markdown(f"**The exact prompt** :gray[{text.count(len(sent.messages), 'message')}]")
+    with st.container(height=440, gap="xsmall"):
+        _messages(sent)
+    if trace:
+        _reply(trace)
+
+
+def _tokens(sent: Prompt, trace: Trace | None) -> str:
+    total = sum(sent.tokens.values())
+    words = f"It took **{total:,}** of the {sent.budget:,} tokens it may take."
+    if trace and trace.server_tokens is not None:
+        words += f" The server counted {trace.server_tokens:,}."
+    if trace and trace.unchanged_tokens is not None:
+        words += (
+            f" Its first {trace.unchanged_tokens:,} were unchanged from the turn before, so a "
+            "server could reuse its work on those."
+        )
+    return words
+
+
+def _messages(sent: Prompt) -> None:
+    for message in sent.messages:
+        calls = "".join(f"\n→ {call.name}({call.arguments})" for call in message.tool_calls)
+        st.caption(message.role)
+        st.code(message.content + calls, language=None, wrap_lines=True)
+    if sent.tools:
+        st.caption("tools")
+        st.json(list(sent.tools), expanded=False)
+
+
+def _reply(trace: Trace) -> None:
+    st.subheader("The reply", anchor=False)
+    for use in trace.tool_uses:
+        outcome = "failed" if use.failed else "was called"
+        with st.expander(text.escape(f"The tool {use.call.name} {outcome}", 100)):
+            st.code(f"{use.call.arguments}\n\n{use.result}", language=None, wrap_lines=True)
+    text.markdown(trace.reply)
+    times = ", ".join(f"{stage} {seconds:.2f} s" for stage, seconds in trace.seconds.items())
+    cut = " It was cut off at the reply size." if trace.finish == "length" else ""
+    st.caption(text.escape(f"Model: {trace.model}.{cut} Embedder: {trace.embedder}. {times}."))

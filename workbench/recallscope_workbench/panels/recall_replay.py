@@ -1,0 +1,164 @@
+"""A past turn again: under other settings, or without one of its memories."""
+
+from typing import Any
+
+import streamlit as st
+
+from recallscope.audit.influence import SEEDS, Influence
+from recallscope.audit.replay import Replay
+from recallscope.audit.scene import Outcome
+from recallscope.context.plugin import make_plugin, plugins
+from recallscope.records.memory import format_time
+from recallscope.records.trace import Trace
+from recallscope.settings import PRESETS, Settings
+from recallscope.settings.recall import RecallSettings
+from recallscope.store.snapshot import Snapshot
+from recallscope_workbench.figures.recall import influence_figure
+from recallscope_workbench.figures.theme import shorten
+from recallscope_workbench.panels import recall_apply
+from recallscope_workbench.ui import detail, forms, jobs, page, session, text
+
+_PROMPT_SETTINGS = (
+    "context_tokens",
+    "reply_tokens",
+    "recall_share",
+    "recall_placement",
+    "persona",
+    "recall_instructions",
+)
+
+
+def replay(trace: Trace, then: Snapshot) -> None:
+    """Both outcomes side by side, and the prompt's diff."""
+    headline = st.container()
+    changes = _changes(trace.settings, key=f"replay.{trace.id}")
+    with page.errors():
+        with st.spinner("Replaying…"):
+            found = session.memory().replay(trace.id, **changes)
+        with headline:
+            page.answer(found.sentence)
+            for note in found.notes:
+                st.warning(text.escape(note), icon=":material/history:")
+        _sides(found, then)
+        if found.diff:
+            st.markdown("**How the prompt differs**")
+            st.code(found.diff, language="diff", wrap_lines=True)
+        if found.changes:
+            with st.container(horizontal=True):
+                recall_apply.buttons(found.changes, session.snapshot().settings, key="replay")
+
+
+def influence(trace: Trace, then: Snapshot) -> None:
+    """Have the model answer with and without one recalled memory."""
+    items = {item_id: then.get(item_id) for item_id in trace.prompt.recalled}
+    if not items:
+        page.answer("This turn recalled nothing, so there is nothing to take away.")
+        return
+    labels = {
+        item.id: f"{item.kind} · {format_time(item.time)} · {shorten(item.text, 100)}"
+        for item in items.values()
+    }
+    memory = session.memory()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.selectbox(
+            "Memory", labels, format_func=labels.__getitem__, help="One of those in the prompt."
+        )
+        seeds = st.number_input(
+            "Seeds", SEEDS[0], SEEDS[-1], 4, help="Each takes two replies.", width=130
+        )
+        name = f"influence {trace.id} {chosen}"
+        if st.button("Ask the model", type="primary", help="Nothing is stored or counted."):
+            jobs.start(
+                name,
+                lambda progress: memory.influence(
+                    chosen, turn=trace.id, seeds=seeds, progress=progress
+                ),
+                label="Writing replies",
+            )
+    if job := jobs.show(name):
+        _influence(job.result)
+    elif not jobs.get(name):
+        st.caption(
+            "The model answers this turn again with and without the memory, for each seed. The "
+            "memory mattered if taking it away changes the reply more than another seed does."
+        )
+
+
+def _changes(own: Settings, *, key: str) -> dict[str, Any]:
+    ordinary = forms.names(RecallSettings, advanced=False)
+    finer = [n for n in forms.names(RecallSettings, advanced=True) if n != "expansion_prompt"]
+    with st.grid(4, min_column_width=150):
+        preset = st.selectbox(
+            "Start from",
+            PRESETS,
+            index=None,
+            placeholder="The turn's own",
+            key=f"{key}.preset",
+            help="The turn's own settings, or a preset.",
+        )
+        base = own.with_preset(preset) if preset else own
+        changes = forms.trial(base, ordinary, key=key)
+    with st.expander("Weights, pool, prompt and history"):
+        with st.grid(4, min_column_width=150):
+            changes |= forms.trial(base, [*finer, *_PROMPT_SETTINGS[:4]], key=key)
+        with st.grid(2):
+            changes |= forms.trial(base, _PROMPT_SETTINGS[4:], key=key)
+        with st.grid(4, min_column_width=150):
+            changes |= _history(own, key=key)
+    preset_changes = own.differences(base).items()
+    return {k: v for k, v in preset_changes if k in RecallSettings.model_fields} | changes
+
+
+def _history(own: Settings, *, key: str) -> dict[str, Any]:
+    names = list(plugins())
+    name = st.selectbox(
+        "Short-term plugin",
+        names,
+        index=names.index(own.plugin) if own.plugin in names else 0,
+        key=f"{key}.plugin",
+        help="What decides which recent history is sent, and so is not recalled.",
+    )
+    saved = own.plugin_options.get(name, {})
+    plugin = make_plugin(name, saved)
+    options = forms.trial(plugin, forms.names(type(plugin)), key=f"{key}.{name}")
+    changed = {"plugin_options": {**own.plugin_options, name: saved | options}} if options else {}
+    return {"plugin": name, **changed}
+
+
+def _sides(found: Replay, then: Snapshot) -> None:
+    before, after = st.columns(2, border=True)
+    with before:
+        _side("As it was", found.before, dict.fromkeys(found.left, ":red-badge[leaves]"), then)
+    with after:
+        _side("Replayed", found.after, dict.fromkeys(found.entered, ":green-badge[enters]"), then)
+
+
+def _side(title: str, outcome: Outcome, marks: dict[str, str], then: Snapshot) -> None:
+    prompt, search = outcome.prompt, outcome.search
+    searched, tokens = text.count(search.searched, "pair"), sum(prompt.tokens.values())
+    st.markdown(f"**{title}** :gray[{searched} searched · {tokens:,} tokens]")
+    scores = {candidate.id: f"score {candidate.score:.2f}" for candidate in search.candidates}
+    for item_id in (*prompt.recalled, *prompt.cut):
+        mark = ":orange-badge[cut]" if item_id in prompt.cut else marks.get(item_id, "")
+        with st.container(gap=None):
+            st.markdown(f"{mark} :small[:gray[{scores.get(item_id, 'summary')}]]")
+            detail.button(then.get(item_id), key=title.replace(" ", "-"))
+    if not prompt.recalled:
+        st.caption("Nothing is recalled.")
+
+
+def _influence(found: Influence) -> None:
+    page.answer(found.sentence)
+    st.caption(
+        f"Replies by {text.escape(found.model)}. Of all ways to split them in two, "
+        f"{found.p_value:.0%} part them as well as the memory does."
+    )
+    for note in found.notes:
+        st.info(text.escape(note), icon=":material/info:")
+    page.chart(influence_figure(found), key="influence.chart", config={"displayModeBar": False})
+    for seed, replies in enumerate(zip(found.with_memory, found.without_memory, strict=True)):
+        sides = zip(st.columns(2, border=True), ("With", "Without"), replies, strict=True)
+        for column, label, reply in sides:
+            with column:
+                st.caption(f"{label} it, seed {seed}")
+                text.plain(reply)

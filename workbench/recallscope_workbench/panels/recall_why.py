@@ -1,0 +1,129 @@
+"""Why not? One verdict, its evidence, and the change that would have brought the memory in."""
+
+from typing import Any
+
+import streamlit as st
+
+from recallscope.audit.why_not import WhyNot
+from recallscope.records.memory import Item
+from recallscope.records.trace import Trace
+from recallscope_workbench.figures.recall import parts_figure
+from recallscope_workbench.panels import recall_apply
+from recallscope_workbench.ui import detail, jobs, links, page, session, text
+
+# Each stage of recall, with the verdict of a memory that it stops.
+_STAGES = {
+    "never_stored": "Stored",
+    "pruned": "Not pruned",
+    "not_on_route": "On the route",
+    "outranked": "Among the best",
+    "unlucky_draw": "Drawn",
+    "cut_for_budget": "Fits the budget",
+}
+_ASKED = "why.asked"
+
+
+def draw(question: str, trace: Trace | None, *, key: str, fact: str = "") -> None:
+    """Ask what was expected, and answer. The memory in the address, or `fact`, is asked first."""
+    memory, name = session.memory(), f"why-not {key}"
+    subject: dict[str, Any] = {"turn": trace.id} if trace else {"question": question}
+
+    def ask(**expected: Any) -> None:
+        jobs.start(name, lambda _: memory.why_not(**subject, **expected), label="Following it")
+
+    with (
+        st.form("why.form", border=False),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
+        typed = st.text_input(
+            "What did you expect it to remember?",
+            fact,
+            placeholder="The fact, in your own words",
+            help="Or open any memory, on any page, and choose “Why was it not recalled?”.",
+        )
+        submitted = st.form_submit_button("Why not?", type="primary")
+    chosen = links.get("memory")
+    if submitted:
+        ask(fact=typed)
+    elif st.session_state.get(_ASKED) != (key, chosen) and not links.get("detail"):
+        if chosen and chosen in session.snapshot():
+            ask(memory=chosen)
+        elif fact:
+            ask(fact=fact)
+    st.session_state[_ASKED] = key, chosen
+    if job := jobs.show(name, cancellable=False):
+        _verdict(job.result)
+        if instead := _evidence(job.result):
+            ask(memory=instead.id)
+            st.rerun()
+        _next_steps(job.result)
+
+
+def _verdict(found: WhyNot) -> None:
+    title = found.verdict.replace("_", " ").capitalize()
+    page.answer(f"{title}. {found.sentence}")
+    if found.verdict == "in_history":
+        return
+    names = list(_STAGES)
+    stop = names.index(found.verdict) if found.verdict in names else len(names)
+    looks = ["green-badge[:material/check: "] * stop + ["red-badge[:material/close: "]
+    looks += ["gray-badge["] * len(names)
+    steps = (f":{look}{stage}]" for look, stage in zip(looks, _STAGES.values(), strict=False))
+    st.markdown(" :gray[→] ".join(steps))
+
+
+def _evidence(found: WhyNot) -> Item | None:
+    """Returns another memory, if the user says that it is the one they meant."""
+    for note in found.notes:
+        st.info(text.escape(note), icon=":material/info:")
+    if found.memory:
+        st.markdown(f"**The memory** :gray[{_matched(found)}]")
+        detail.button(found.memory, key="why")
+    if found.rival:
+        st.markdown("**What it had to beat**")
+        detail.button(found.rival.item, key="rival")
+    if found.kept_by:
+        st.markdown("**The summary that kept the fact**")
+    for summary in found.kept_by:
+        detail.button(summary, key="kept")
+    if found.place:
+        rival = {"What it had to beat": found.rival} if found.rival else {}
+        figure = parts_figure({"The memory": found.place, **rival})
+        page.chart(figure, key="why.parts", config={"displayModeBar": False})
+    if found.nearest:
+        st.markdown("**Others that say it**" if found.memory else "**What comes closest**")
+    for match in found.nearest:
+        line, choice = st.columns([5, 1], vertical_alignment="center")
+        with line:
+            detail.button(match.item, key="near")
+        if choice.button("I meant this", key=f"why.{match.item.id}", help="Follow this one."):
+            return match.item
+    return None
+
+
+def _matched(found: WhyNot) -> str:
+    if found.match is None:
+        return "as chosen"
+    if found.match.strength == 1:
+        return "has those very words"
+    lacks = text.escape(", ".join(found.match.missing), 100)
+    return "says it in other words" + (f"; it lacks {lacks}" if lacks else "")
+
+
+def _next_steps(found: WhyNot) -> None:
+    if found.memory is None or not found.memory.text:
+        return
+    snapshot, remedy = session.snapshot(), found.remedy
+    with st.container(border=True):
+        if remedy:
+            st.markdown(f"**The smallest change.** {text.escape(remedy.sentence)}")
+            if remedy.displaces:
+                st.caption(f"It displaces {text.count(len(remedy.displaces), 'other memory')}.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if remedy:
+                recall_apply.buttons(remedy.changes, snapshot.settings, key="why")
+            if st.button("Save as a check", help="Tuning then tests that this question finds it."):
+                session.memory().add_check(found.question, expected=found.memory.id)
+                st.toast("Saved; the Tuning page runs it.")
+            if found.verdict == "pruned":
+                links.link("pruning", "Open the trash")
