@@ -4,9 +4,8 @@ from secrets import randbits
 from typing import Any
 
 from recallscope.api.base import Base
-from recallscope.errors import InputError
+from recallscope.recall.queries import check_request
 from recallscope.recall.search import search
-from recallscope.records.memory import MAX_MESSAGE_CHARACTERS
 from recallscope.records.recall import Found
 
 
@@ -28,7 +27,7 @@ class RecallMethods(Base):
         `changes` are settings for this call alone, such as `route="summaries"`. The same `seed`
         gives the same draw.
         """
-        _check(text, seed)
+        check_request(text, seed)
         runtime = self._runtime
         snapshot = runtime.store.snapshot()
         named = {"n": n, "temperature": temperature}
@@ -46,12 +45,3 @@ class RecallMethods(Base):
         row = summaries.row(found.summary or "")
         summary = None if row is None else summaries[row]
         return Found(pairs=pairs.take(rows), summary=summary, search=found)
-
-
-def _check(text: object, seed: object) -> None:
-    if not isinstance(text, str) or not text.strip():
-        raise InputError("Give some text to recall by.")
-    if len(text) > MAX_MESSAGE_CHARACTERS:
-        raise InputError(f"The text is longer than {MAX_MESSAGE_CHARACTERS:,} characters.")
-    if seed is not None and (not isinstance(seed, int) or not 0 <= seed < 2**63):
-        raise InputError(f"seed must be a whole number from 0 to 2**63 - 1, not {seed!r:.40}.")

@@ -103,7 +103,7 @@ def _describes(sentence: str, asked: set[str]) -> bool:
     terms = set(words(sentence))
     if sentence.endswith((":", "：")) or len(sentence) > _LONGEST_SENTENCE:
         return False
-    return bool(terms - asked) and len(terms & asked) < max(4, len(asked) * 0.6)
+    return bool(terms) and len(terms & asked) < max(4, len(asked) * 0.6)
 
 
 def _without(cause: str) -> Expansion:

@@ -4,17 +4,34 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from recallscope.errors import InputError
 from recallscope.models.embedder import Embedder
+from recallscope.recall.keywords import share_holding
 from recallscope.recall.words import fold, words
-from recallscope.records.memory import Pair, clean_text
+from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, Pair, clean_text
 from recallscope.records.recall import Query
 from recallscope.settings import Settings
+from recallscope.store.level import Level
 
 _QUERY_CHARACTERS = 4000
+_EVERYWHERE = 0.5  # a word in a larger share of the pairs tells none of them apart
+_ENOUGH_PAIRS = 30  # to know that
 _POINTS_BACK = re.compile(
     r"\b(?:he|she|him|her|his|hers|it|its|they|them|their|that one|those)\b|^\W*(?:and|but|also)\b"
     r"|\b(?:what|how) about\b|\b(?:that|this|there|then)\W*$|[他她它]|那个|这个|呢\W*$"
 )
+
+
+def check_request(text: object, seed: object = None) -> None:
+    """Refuse a text or a seed that cannot be searched with."""
+    if not isinstance(text, str) or not text.strip():
+        raise InputError("Give some text to recall by.")
+    if len(text) > MAX_MESSAGE_CHARACTERS:
+        raise InputError(f"The text is longer than {MAX_MESSAGE_CHARACTERS:,} characters.")
+    if seed is not None and (not isinstance(seed, int) or not 0 <= seed < 2**63):
+        raise InputError(f"seed must be a whole number from 0 to 2**63 - 1, not {seed!r:.40}.")
 
 
 def make_queries(
@@ -23,6 +40,8 @@ def make_queries(
     text: str,
     last_pair: Pair | None = None,
     expansion: Sequence[str] = (),
+    *,
+    pairs: Level[Pair] | None = None,
 ) -> tuple[Query, ...]:
     """The input, the last pair and the expansion's sentences, embedded and weighted."""
     drafts = [Query(kind="input", text=_ends(text), weight=0, vector=())]
@@ -31,10 +50,14 @@ def make_queries(
         at = len(pair.text) - len(pair.reply)
         drafts.append(Query(kind="last_pair", text=pair.text, weight=0, vector=(), reply_at=at))
     drafts += [Query(kind="expansion", text=line, weight=0, vector=()) for line in expansion]
-    vectors = embedder.queries([draft.text for draft in drafts]).tolist()
+    telling = _telling_words(drafts[0].text, pairs) if pairs else ""
+    vectors = embedder.queries([draft.text for draft in drafts] + ([telling] if telling else []))
     queries = [
-        replace(draft, vector=tuple(row)) for draft, row in zip(drafts, vectors, strict=True)
+        replace(draft, vector=tuple(vectors[at].tolist())) for at, draft in enumerate(drafts)
     ]
+    if telling:
+        both = vectors[0] + vectors[-1]
+        queries[0] = replace(queries[0], focused=tuple((both / np.linalg.norm(both)).tolist()))
     return weigh(queries, settings)
 
 
@@ -55,6 +78,21 @@ def is_follow_up(text: str) -> bool:
     """Whether an input needs the last pair to make sense: it points back, and names little."""
     named = len(set(words(text)))
     return named == 0 or (named <= 3 and _POINTS_BACK.search(fold(text)) is not None)
+
+
+def _telling_words(text: str, pairs: Level[Pair]) -> str:
+    """The text without the words that most pairs hold; empty if that is all or none of them."""
+
+    def everywhere(piece: str) -> bool:
+        terms = words(piece)
+        return bool(terms) and all(share_holding(pairs, term) > _EVERYWHERE for term in terms)
+
+    if pairs.count < _ENOUGH_PAIRS:
+        return ""
+    pieces = text.split()
+    common = set(filter(everywhere, set(pieces)))
+    telling = " ".join(piece for piece in pieces if piece not in common)
+    return telling if common and words(telling) else ""
 
 
 def _ends(text: str) -> str:

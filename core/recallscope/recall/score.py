@@ -13,6 +13,7 @@ from recallscope.recall import classic
 from recallscope.recall.arrays import Mask, Scores, best_rows
 from recallscope.recall.hybrid import hybrid_parts
 from recallscope.recall.queries import weigh
+from recallscope.recall.rerank import rerank_part
 from recallscope.recall.route import follow
 from recallscope.records.recall import Fallback, Query
 from recallscope.settings import Settings
@@ -33,6 +34,8 @@ PARTS = {
     "keywords": Part("Keywords", "keyword_weight"),
     "neighbours": Part("Neighbours", "neighbour_weight"),
     "date": Part("Date", "date_weight"),
+    "detail": Part("Detail", "detail_weight"),
+    "rerank": Part("Reranker", "rerank_weight"),
     "cosine": Part("Cosine"),
     "magnitude": Part("Magnitude"),
 }
@@ -75,21 +78,14 @@ def score(
 
     @cache
     def totals(level: Level[Any]) -> Scores:
-        return _sum(_level_parts(level, queries, settings, now)[0])
+        return _sum(level_parts(level, queries, settings, now)[0])
 
     route = follow(snapshot, settings, totals)
     allowed = _without(pairs, route.pairs, excluded)
-    parts, by_query = _level_parts(pairs, queries, settings, now)
-    fallbacks = route.fallbacks
-    if settings.scorer == "classic":
-        if settings.norms == "stored":
-            magnitude, notes = classic.stored_magnitudes(embedder, pairs, parts["cosine"], allowed)
-            fallbacks += notes
-        else:
-            constant = classic.exchange_magnitude(embedder, queries)
-            magnitude = np.full(pairs.size, constant, np.float32)
-        parts["magnitude"] = magnitude
-        by_query = [scores + magnitude for scores in by_query]
+    parts, by_query = level_parts(pairs, queries, settings, now)
+    extra, notes = _shared_part(snapshot, embedder, settings, queries, parts, allowed)
+    parts |= extra
+    by_query = [reduce(np.add, extra.values(), alone) for alone in by_query]
     best = best_rows(totals(summaries), _without(summaries, summaries.live, excluded), 1)
     return Scored(
         snapshot=snapshot,
@@ -97,17 +93,17 @@ def score(
         now=now,
         excluded=tuple(dict.fromkeys(excluded)),
         parts=parts,
-        total=_sum(parts),
+        total=_sum(parts) if by_query[1:] else by_query[0],
         by_query=by_query,
         on_route=route.pairs,
         allowed=allowed,
         descended=route.descended,
         summary=summaries[best[0]].id if len(best) else None,
-        fallbacks=fallbacks,
+        fallbacks=route.fallbacks + notes,
     )
 
 
-def _level_parts(
+def level_parts(
     level: Level[Any], queries: Sequence[Query], settings: Settings, now: datetime
 ) -> tuple[dict[str, Scores], list[Scores]]:
     """The parts for all the queries together, and the total for each alone."""
@@ -115,11 +111,35 @@ def _level_parts(
         alone = [classic.cosine_part(level, [query]) for query in queries]
         return {"cosine": classic.cosine_part(level, queries) if alone[1:] else alone[0]}, alone
     each = [hybrid_parts(level, query, settings, now) for query in queries]
+    if len(each) == 1:
+        return each[0], [_sum(each[0])]
     parts = {
         name: reduce(np.add, (q.weight * one[name] for q, one in zip(queries, each, strict=True)))
         for name in each[0]
     }
     return parts, [_sum(one) for one in each]
+
+
+def _shared_part(
+    snapshot: Snapshot,
+    embedder: Embedder,
+    settings: Settings,
+    queries: Sequence[Query],
+    parts: dict[str, Scores],
+    allowed: Mask,
+) -> tuple[dict[str, Scores], tuple[Fallback, ...]]:
+    """The part, if any, that needs a model and is the same for every query."""
+    pairs = snapshot.pairs
+    if settings.scorer == "hybrid":
+        if not settings.rerank:
+            return {}, ()
+        part, notes = rerank_part(snapshot, settings, queries, _sum(parts), allowed)
+        return {"rerank": part}, notes
+    if settings.norms == "stored":
+        part, notes = classic.stored_magnitudes(embedder, pairs, parts["cosine"], allowed)
+        return {"magnitude": part}, notes
+    constant = classic.exchange_magnitude(embedder, queries)
+    return {"magnitude": np.full(pairs.size, constant, np.float32)}, ()
 
 
 def _sum(parts: dict[str, Scores]) -> Scores:

@@ -34,7 +34,7 @@ def search(
     excluded: Collection[str] = (),
 ) -> Search:
     """Recall for an input. `excluded` are the ids of what is already in the prompt."""
-    queries = make_queries(embedder, settings, text, last_pair, expansion)
+    queries = make_queries(embedder, settings, text, last_pair, expansion, pairs=snapshot.pairs)
     scored = score(snapshot, embedder, settings, queries=queries, now=now, excluded=excluded)
     return choose(scored, settings, seed)
 

@@ -26,6 +26,21 @@ STOP_WORDS = frozenset(
     yours yourself""".split()  # noqa: SIM905
 )
 
+# What the stemmer cannot join. Forms that are also common words (left, saw, rose) stay apart.
+_IRREGULAR = {
+    form: forms.split()[0]
+    for forms in """become became, begin began begun, break broke broken, bring brought,
+    build built, buy bought, catch caught, child children, choose chose chosen, come came,
+    draw drew drawn, drink drank, drive drove driven, eat ate eaten, feel felt, find found,
+    fly flew flown, forget forgot forgotten, get got gotten, give gave given, go went gone goes,
+    grow grew grown, hear heard, hide hid hidden, hold held, keep kept, know knew known, lend lent,
+    lose lost, make made, meet met, pay paid, ride rode, run ran, say said, see seen, sell sold,
+    send sent, sing sang sung, sleep slept, speak spoke spoken, spend spent, steal stole stolen,
+    swim swam, take took taken, teach taught, tell told, think thought, throw threw thrown,
+    wear wore worn, win won, write wrote written""".split(",")  # noqa: SIM905
+    for form in forms.split()[1:]
+}
+
 
 class _English(threading.local):
     """A stemmer has state, so each thread has its own. Its cache is off: text can be forgotten."""
@@ -54,5 +69,5 @@ def words(text: str) -> list[str]:
             terms += run
             terms += (run[at : at + 2] for at in range(len(run) - 1))
         elif word not in STOP_WORDS:
-            terms.append(stem(word[:_LONGEST_WORD]))
+            terms.append(stem(_IRREGULAR.get(word) or word[:_LONGEST_WORD]))
     return terms

@@ -23,6 +23,8 @@ class Query:
     text: str
     weight: float  # its share of the search; the shares add up to 1
     vector: tuple[float, ...]
+    # What `hybrid` searches with if the input has words that most pairs hold; otherwise empty.
+    focused: tuple[float, ...] = ()
     reply_at: int = 0  # for the last pair, where in `text` its reply starts
 
 

@@ -50,12 +50,28 @@ class RecallSettings(Group):
     new_topic_weight: float = _weight(
         0.15, "New topic weight", "Weight of the last pair when the input stands by itself."
     )
-    meaning_weight: float = _weight(0.6, "Meaning weight", "Hybrid: closeness of the embeddings.")
-    keyword_weight: float = _weight(0.4, "Keyword weight", "Hybrid: shared words, rare ones most.")
-    neighbour_weight: float = _weight(
-        0.75, "Neighbour weight", "Hybrid: how well the pairs just before and after match."
+    meaning_weight: float = _weight(1.0, "Meaning weight", "Hybrid: closeness of the embeddings.")
+    keyword_weight: float = _weight(2.5, "Keyword weight", "Hybrid: shared words, rare ones most.")
+    neighbour_weight: float = setting(
+        0.5,
+        "Neighbour weight",
+        "Hybrid: credit for how well the pairs just before and after match.",
+        low=0,
+        high=1,
+        advanced=True,
     )
-    date_weight: float = _weight(4.0, "Date weight", "Hybrid: being from a date the input names.")
+    date_weight: float = _weight(3.0, "Date weight", "Hybrid: being from a date the input names.")
+    detail_weight: float = _weight(0.8, "Detail weight", "Hybrid: holding names, numbers or times.")
+    rerank: bool = setting(
+        False, "Rerank", "Hybrid: a cross-encoder rereads the best 20 pairs. Slower.", advanced=True
+    )
+    reranker: str = setting(
+        "cross-encoder/ms-marco-MiniLM-L6-v2",
+        "Reranker",
+        "The cross-encoder's name or folder; it is downloaded on first use.",
+        advanced=True,
+    )
+    rerank_weight: float = _weight(0.2, "Rerank weight", "Weight of the cross-encoder's logit.")
     day_first: bool = setting(
         False,
         "Day before month",
