@@ -64,7 +64,7 @@ def generate(
             break
         calls = tuple(replace(call, id=call.id or f"call_{new_id()}") for call in calls)
         if question.client_tools:
-            return HandOver(text=exchange.reply, tool_calls=calls)
+            return HandOver(completion=replace(exchange.completions[-1], tool_calls=calls))
         for call in calls:
             with watch("tools"):
                 use = run_tool(prepared.tools, call, step=step, tokens=exchange.draft.budget // 2)

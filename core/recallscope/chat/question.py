@@ -7,8 +7,9 @@ from typing import Any
 
 from recallscope.context.tools import Tool
 from recallscope.errors import InputError
+from recallscope.models.chat import Completion
 from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, new_id
-from recallscope.records.messages import Message, ToolCall
+from recallscope.records.messages import Message
 from recallscope.settings import Settings
 
 
@@ -46,5 +47,4 @@ class Question:
 class HandOver:
     """The model called a client's tools. The turn is recorded once the client has answered."""
 
-    text: str
-    tool_calls: tuple[ToolCall, ...]
+    completion: Completion

@@ -12,7 +12,7 @@ from recallscope.chat.stopwatch import Stopwatch
 from recallscope.context import slicer
 from recallscope.context.history import abridge, recent_pairs
 from recallscope.context.prompt import unchanged_tokens
-from recallscope.errors import EmbedderError
+from recallscope.errors import CancelledError, EmbedderError
 from recallscope.records.memory import Conversation, Pair, State, clean_text
 from recallscope.records.messages import Message, PluginState, ShortTerm, ToolUse
 from recallscope.records.recall import Fallback, Search
@@ -48,16 +48,15 @@ def record(
         put, unembedded = _embed(runtime, pair)
     taken = (*fallbacks, *search.fallbacks, *exchange.fallbacks, *unembedded)
     trace = _trace(prepared, pair, search, exchange, taken, watch)
+    if question.cancelled and question.cancelled():
+        raise CancelledError("The turn was stopped, so it was not stored.")
     with runtime.store.transaction() as transaction:
         snapshot = transaction.snapshot
         if put.embedder != snapshot.header.embedder:  # re-embedded meanwhile
             put = Put(pair)
         transaction.add(*_corrections(snapshot, question), put, *_conversation(snapshot, question))
-        # What was forgotten while the model wrote must not come back in the trace.
-        if not any(_forgotten(snapshot, id) for id in (*trace.quoted, question.replaces)):
-            transaction.add(trace, *_plugin_state(question, trace, draft.state))
-            remember(snapshot, trace)
-        transaction.add(_turn_record(trace))
+        transaction.add(trace, *_plugin_state(question, trace, draft.state), _turn_record(trace))
+    remember(draft.snapshot, trace)
     return trace
 
 
@@ -108,6 +107,7 @@ def _trace(
         options={"temperature": draft.settings.reply_temperature, **question.options},
         finish=last.finish,
         server_tokens=exchange.completions[0].prompt_tokens,
+        server_reply_tokens=sum(done.reply_tokens or 0 for done in exchange.completions) or None,
         unchanged_tokens=unchanged_tokens(previous, first.messages) if previous else None,
         replaces=question.replaces,
         quoted=_quoted(prepared, exchange, short_term),
@@ -132,10 +132,8 @@ def _quoted(prepared: Prepared, exchange: Exchange, short_term: ShortTerm) -> tu
 def _client_uses(steps: Sequence[Message]) -> list[ToolUse]:
     return [
         ToolUse(step=step, call=call, result=result.content)
-        for step, (asking, *results) in enumerate(slicer.blocks(steps))
-        for call in asking.tool_calls
-        for result in results
-        if result.tool_call_id == call.id
+        for step, block in enumerate(slicer.blocks(steps))
+        for call, result in slicer.calls_with_results(block)
     ]
 
 
@@ -176,10 +174,6 @@ def _plugin_state(question: Question, trace: Trace, before: object) -> list[Entr
     state = trace.short_term.state
     note = PluginState(id=state_id(question), conversation=question.conversation, data=state)
     return [] if state == before else [note]
-
-
-def _forgotten(snapshot: Snapshot, id: str) -> bool:
-    return id in snapshot and snapshot.state(id) == State.FORGOTTEN
 
 
 def _turn_record(trace: Trace) -> TurnRecord:

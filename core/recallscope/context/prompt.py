@@ -13,7 +13,7 @@ from recallscope.context import slicer
 from recallscope.context.budget import newest_within, prompt_budget, shorten, shorten_results
 from recallscope.context.history import pair_messages, recent_pairs, unabridge, whole_sources
 from recallscope.context.plugin import Aids, Context
-from recallscope.context.recalled import Recalled, fit_recalled
+from recallscope.context.recalled import fit_recalled
 from recallscope.context.short_term import shape
 from recallscope.errors import InputError
 from recallscope.models.tokens import MESSAGE_OVERHEAD, count_tokens, message_tokens, tool_tokens
@@ -92,7 +92,8 @@ def build(draft: Draft, search: Search | None, ask: Ask | None = None) -> Built:
     prompt = _assemble(draft, shaped.context, system, {} if at_top else memory)
     lost = (*fixed.left_out, *recalled.left_out, *prompt.left_out)
     lost += _unsent(draft.history, prompt, for_history)
-    return Built(_with_recall(prompt, recalled, lost), shaped.state, shaped.fallbacks)
+    prompt = replace(prompt, recalled=recalled.ids, cut=recalled.cut, left_out=lost)
+    return Built(prompt, shaped.state, shaped.fallbacks)
 
 
 def draft_of(trace: Trace, snapshot: Snapshot, settings: Settings | None = None) -> Draft:
@@ -168,7 +169,10 @@ def _fix(draft: Draft) -> _Fixed:
     room -= 2 * MESSAGE_OVERHEAD + _JOINT_TOKENS
     bare_steps = message_tokens(replace(message, content="") for message in draft.steps)
     if room - bare_steps < _LEAST_ROOM:
-        raise _no_room("The tools and their calls leave")
+        raise InputError(
+            "The tools and their calls leave no room for the message; raise the setting "
+            "context_tokens."
+        )
     room -= bare_steps
 
     asked = count_tokens(draft.question.content)
@@ -192,14 +196,12 @@ def _assemble(
     *earlier, (question, *steps) = slicer.turns(context.history)
     room = draft.budget - tool_tokens(context.tools) - MESSAGE_OVERHEAD
     room -= message_tokens([question, *steps]) + sum(_sizes(after).values())
-    if room < 0:
-        raise _no_room(f"What the plugin {draft.settings.plugin} returned leaves")
     top, left_out = shorten(context.system, room, "system prompt")
     history = newest_within(earlier, (), room - count_tokens(top))
 
     tokens = _sizes(system if top == _join(system) else {"system prompt": top})
-    tokens[next(iter(tokens), "system prompt")] = next(iter(tokens.values()), 0) + MESSAGE_OVERHEAD
-    tokens[next(reversed(tokens))] -= _JOINT_TOKENS if top else 0
+    if tokens:  # the message's own marks, less the joint that the last section lacks
+        tokens[next(iter(tokens))] += MESSAGE_OVERHEAD - _JOINT_TOKENS
     tokens |= {"tools": tool_tokens(context.tools), "history": message_tokens(history)}
     tokens |= _sizes(after)
     tokens |= {"input": message_tokens([question]), "tool results": message_tokens(steps)}
@@ -214,10 +216,6 @@ def _assemble(
         left_out=tuple(left_out),
         tools=context.tools,
     )
-
-
-def _with_recall(prompt: Prompt, recalled: Recalled, lost: tuple[LeftOut, ...]) -> Prompt:
-    return replace(prompt, recalled=recalled.ids, cut=recalled.cut, left_out=lost)
 
 
 def _unsent(offered: Sequence[Message], prompt: Prompt, room: int) -> tuple[LeftOut, ...]:
@@ -261,7 +259,3 @@ def _join(sections: dict[str, str]) -> str:
 
 def _sizes(sections: dict[str, str]) -> dict[str, int]:
     return {name: count_tokens(text) + _JOINT_TOKENS for name, text in sections.items() if text}
-
-
-def _no_room(cause: str) -> InputError:
-    return InputError(f"{cause} no room for the message; raise the setting context_tokens.")

@@ -8,6 +8,7 @@ from recallscope.context import slicer
 from recallscope.context.last_n import LastN
 from recallscope.context.plugin import Aids, Context, make_plugin
 from recallscope.errors import CancelledError, RecallscopeError
+from recallscope.models.tokens import message_tokens, tool_tokens
 from recallscope.models.wire import plain_json
 from recallscope.records.memory import clean_text
 from recallscope.records.messages import Message
@@ -33,7 +34,7 @@ def shape(settings: Settings, context: Context, aids: Aids) -> Shaped:
     try:
         plugin = make_plugin(name, settings.plugin_options.get(name, {}))
         shaped = plugin.shape(replace(context, tools=deepcopy(context.tools)), own)
-        return Shaped(_checked(shaped, context), plain_json(own.state))
+        return Shaped(_checked(shaped, context, aids.tokens), plain_json(own.state))
     except CancelledError:
         raise
     except Exception as error:  # noqa: BLE001 - a plugin may raise anything
@@ -43,11 +44,11 @@ def shape(settings: Settings, context: Context, aids: Aids) -> Shaped:
         return Shaped(LastN().shape(context, aids), aids.state, (fallback,))
 
 
-def _checked(shaped: Context, original: Context) -> Context:
+def _checked(shaped: Context, original: Context, tokens: int) -> Context:
     if not (isinstance(shaped, Context) and isinstance(shaped.system, str)):
         raise TypeError("it returned no Context")
     history = tuple(shaped.history)
-    if not all(isinstance(m, Message) and m.role in _ROLES for m in history):
+    if not all(map(_is_message, history)):
         raise TypeError("its history holds something that is not a Message")
     if not slicer.is_whole(history):
         raise ValueError("its history parts a tool call from its results")
@@ -56,7 +57,14 @@ def _checked(shaped: Context, original: Context) -> Context:
         raise ValueError("its history lacks the user's question")
     tools = tuple(plain_json(dict(tool)) for tool in shaped.tools)
     history = tuple(replace(m, content=clean_text(m.content)) for m in history)
+    added_tools = tool_tokens(tools) - tool_tokens(original.tools)
+    if message_tokens(slicer.turns(history)[-1]) + added_tools > tokens:
+        raise ValueError("its question and tools alone exceed the token budget")
     return Context(history=history, tools=tools, system=clean_text(shaped.system))
+
+
+def _is_message(value: object) -> bool:
+    return isinstance(value, Message) and value.role in _ROLES and isinstance(value.content, str)
 
 
 def _question(history: tuple[Message, ...]) -> Message | None:

@@ -7,7 +7,15 @@ Ollama's (they have none). Every function returns the very objects that it was g
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypeVar
 
-__all__ = ["blocks", "first_summary_tail", "is_whole", "kind", "last_blocks", "turns"]
+__all__ = [
+    "blocks",
+    "calls_with_results",
+    "first_summary_tail",
+    "is_whole",
+    "kind",
+    "last_blocks",
+    "turns",
+]
 
 M = TypeVar("M")
 
@@ -40,6 +48,12 @@ def blocks(history: Sequence[M]) -> list[list[M]]:
                 if not waiting:
                     found.append(trip)
     return found
+
+
+def calls_with_results(block: Sequence[M]) -> list[tuple[Any, M]]:
+    """Each tool call of one block with the message that answers it, in the results' order."""
+    waiting = _calls(block[0])
+    return [(waiting.pop(_answered(waiting, result) or 0), result) for result in block[1:]]
 
 
 def turns(history: Sequence[M]) -> list[list[M]]:

@@ -49,6 +49,11 @@ class BuiltinModel:
                 return repository
         return None
 
+    def context_length(self) -> int | None:
+        """The most tokens that the model was made for, once it is on disk."""
+        repository = self.downloaded()
+        return int(_load(repository)[1].config.max_position_embeddings) if repository else None
+
     def pull(self, progress: OnProgress = ignore_progress) -> None:
         """Download the best candidate that can be had, and load it."""
         repository = self._download(progress)

@@ -1,5 +1,6 @@
 """From settings to a chat model, and whether it is ready."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
@@ -89,7 +90,7 @@ class Servers:
         return OpenAIModel(openai_endpoint(self.openai, self.api_key), name, silence)
 
 
-def is_installed(name: str, installed: tuple[str, ...]) -> bool:
+def is_installed(name: str, installed: Iterable[str]) -> bool:
     """Whether a listing has the model. Ollama ignores case, and adds the tag `latest`."""
     return not {name.lower(), f"{name.lower()}:latest"}.isdisjoint(map(str.lower, installed))
 

@@ -14,10 +14,15 @@ from recallscope.records.messages import Message
 
 MESSAGE_OVERHEAD = 6  # a chat template's marks around each message
 GAP = " […] "
-_LONGEST_PIECE = 6
-_PIECE = re.compile(
-    r" ?[b-df-hj-np-tv-xz]{2}(?=[b-df-hj-np-tv-xz]{2})"  # no word: it splits into short tokens
-    r"| ?[A-Z]?[a-z]{1,4}| ?[A-Z]{1,2}| {1,4}(?![!-/:-@\[-`{-~])| ?[\x00-\x7f]"
+_LONGEST_PIECE = re.compile(
+    r"""
+    (?<=[0-9])[A-Za-z] | (?<=[A-Za-z])[A-Z]                  # a hash, a key or an identifier
+    | (?<=[A-Za-z]{8})[a-z]{1,2}                             # the end of a long, rare word
+    | [ ]?[b-df-hj-np-tv-xz]{2}(?=[b-df-hj-np-tv-xz]{2})     # letters that are no word
+    | [ ]?[A-Z]?[a-z]{1,4}                                   # most of any prose
+    | [ ]?[!-/:-~] | [ ]{1,4} | [\x00-\x7f]
+    """,
+    re.VERBOSE,
 )
 
 

@@ -31,6 +31,7 @@ class Trace:
     options: dict[str, Any] = field(default_factory=dict)  # sampling options sent to the model
     finish: Literal["stop", "length"] = "stop"
     server_tokens: int | None = None  # in `prompt`, as the server counted them
+    server_reply_tokens: int | None = None
     # Tokens at the start of `prompt` that the conversation's previous one had too; a server can
     # reuse its work on those. None if there was no previous one.
     unchanged_tokens: int | None = None

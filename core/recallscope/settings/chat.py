@@ -3,7 +3,7 @@
 import json
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, JsonValue
+from pydantic import AfterValidator, Field, JsonValue
 
 from recallscope.settings.fields import Group, setting
 
@@ -54,14 +54,11 @@ class ChatSettings(Group):
     plugin: str = setting(
         "last_n", "Short-term plugin", "What decides which recent history is sent."
     )
-    plugin_options: Annotated[dict[str, dict[str, JsonValue]], AfterValidator(_PluginOptions)] = (
-        setting(
-            _PluginOptions(),
-            "Plugin options",
-            "Each plugin's options, under its name.",
-            advanced=True,
-        )
-    )
+    plugin_options: Annotated[
+        dict[str, dict[str, JsonValue]],
+        AfterValidator(_PluginOptions),
+        Field(validate_default=True),
+    ] = setting({}, "Plugin options", "Each plugin's options, under its name.", advanced=True)
     history_turns: int = setting(
         50,
         "History offered",

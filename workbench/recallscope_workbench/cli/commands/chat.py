@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from recallscope.errors import RecallscopeError
 from recallscope_workbench.cli.common import (
     model_options,
     open_memory,
@@ -65,10 +66,25 @@ def command(
             ) as stream:
                 shown = _show(stream) if sys.stdout.isatty() and not as_json else ""
                 turn = stream.turn
-    if shown.strip() != turn.reply:
-        report(as_json, turn, turn.reply)
-    if not as_json:
-        click.echo(plain("\n".join(_notes(turn.trace))), err=True)
+        if shown.strip() != turn.reply:
+            report(as_json, turn, turn.reply)
+        if not as_json:
+            click.echo(plain("\n".join(_notes(turn.trace))), err=True)
+        _summarise(memory)
+
+
+def _summarise(memory: "Memory") -> None:
+    """No background thread outlives the command, so what is due is written now."""
+    from recallscope.api.base import runtime_of
+
+    try:
+        if (lock := runtime_of(memory).store.locks.take("summarise")) is None:
+            return  # an open workbench or proxy is at it
+        lock.release()
+        with progress_bar() as progress:
+            memory.summarise(progress=progress)
+    except RecallscopeError as error:
+        click.echo(plain(f"[The turn is stored, but summaries have to wait. {error}]"), err=True)
 
 
 def _fetch_builtin(memory: "Memory", changes: dict[str, Any]) -> None:

@@ -1,0 +1,194 @@
+"""The proxy's routes."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import closing, suppress
+from threading import Event, Thread
+
+from pydantic import BaseModel
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
+from starlette.routing import Route
+
+from recallscope import Memory, errors
+from recallscope.models.chat import Completion, ModelTimeoutError, PromptTooLongError
+from recallscope.models.servers import is_installed
+from recallscope_workbench.proxy.guard import Guard, read_body
+from recallscope_workbench.proxy.protocols import OLLAMA_VERSION, Ollama, OpenAI, protocol_of
+from recallscope_workbench.proxy.request import validated
+from recallscope_workbench.proxy.service import Reply, Service
+
+Handler = Callable[[Service, Request], Awaitable[Response]]
+_Event = str | Completion | Exception
+_STATUSES: tuple[tuple[type[Exception], int], ...] = (
+    (errors.InputError, 400),
+    (PromptTooLongError, 400),
+    (errors.ModelMissingError, 404),
+    (errors.CancelledError, 499),
+    (errors.ModelUnavailableError, 503),
+    (ModelTimeoutError, 504),
+    (errors.ModelError, 502),
+    (errors.RecallscopeError, 500),
+)
+_log = logging.getLogger(__name__)
+
+
+def create_app(memory: Memory, guard: Guard) -> Starlette:
+    """An ASGI app that serves `memory` in both protocols."""
+    service = Service(memory)
+
+    def route(path: str, method: str, handler: Handler) -> Route:
+        async def guarded(request: Request) -> Response:
+            guard.check(request)
+            return await handler(service, request)
+
+        return Route(path, guarded, methods=[method])
+
+    handled = (HTTPException, errors.RecallscopeError, ClientDisconnect, Exception)
+    return Starlette(
+        routes=[
+            route("/", "GET", _home),
+            route("/v1/chat/completions", "POST", _chat),
+            route("/v1/models", "GET", _models),
+            route("/v1/models/{name:path}", "GET", _model),
+            route("/api/chat", "POST", _chat),
+            route("/api/tags", "GET", _tags),
+            route("/api/show", "POST", _show),
+            route("/api/version", "GET", _version),
+        ],
+        exception_handlers=dict.fromkeys(handled, _refuse),
+    )
+
+
+async def _chat(service: Service, request: Request) -> Response:
+    protocol = protocol_of(request.scope["path"])
+    asked = await run_in_threadpool(protocol.parse, await read_body(request))
+    remember = request.headers.get("x-recallscope-memory", "").lower() != "off"
+    gone = Event()
+    reply = await run_in_threadpool(service.reply, asked, gone.is_set, remember)
+    writer = protocol(asked, reply.id, reply.model)
+    events = _events(reply, request, gone)
+    # The status is sent with the first piece, so that an early failure gets its own.
+    event = await anext(events)
+    while isinstance(event, str) and not asked.stream:
+        event = await anext(events)
+    if not isinstance(event, str):
+        await anext(events, None)
+        if isinstance(event, Exception):
+            raise event
+        if not asked.stream:
+            return JSONResponse(writer.whole(event))
+
+    async def lines(event: _Event) -> AsyncIterator[str]:
+        try:
+            while isinstance(event, str):
+                yield writer.piece(event)
+                event = await anext(events)
+        finally:
+            gone.set()
+        if isinstance(event, Completion):
+            yield writer.end(event)
+        else:
+            yield protocol.line(protocol.error(*_explain(event)))
+
+    return StreamingResponse(lines(event), media_type=protocol.media_type)
+
+
+async def _events(reply: Reply, request: Request, gone: Event) -> AsyncIterator[_Event]:
+    """The reply's pieces, then its completion or failure. Sets `gone` if the client leaves."""
+    loop = asyncio.get_running_loop()
+    queue: asyncio.Queue[_Event] = asyncio.Queue()
+
+    def put(event: _Event) -> None:
+        with suppress(RuntimeError):  # the server has stopped
+            loop.call_soon_threadsafe(queue.put_nowait, event)
+
+    def work() -> None:
+        try:
+            with closing(reply.pieces) as pieces:
+                while not gone.is_set():
+                    put(next(pieces))
+            put(errors.CancelledError("The client left."))
+        except StopIteration as end:
+            put(end.value)
+        except Exception as error:  # noqa: BLE001 - it is reported to the client
+            if not isinstance(error, errors.RecallscopeError):
+                _log.exception("A turn failed")
+            put(error)
+
+    async def watch() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+        gone.set()
+
+    Thread(target=work, name="recallscope-proxy", daemon=True).start()
+    watcher = asyncio.create_task(watch())
+    try:
+        while isinstance(event := await queue.get(), str):
+            yield event
+    finally:
+        gone.set()
+        watcher.cancel()
+    yield event
+
+
+async def _home(service: Service, request: Request) -> Response:
+    return PlainTextResponse("Recallscope is running")
+
+
+async def _models(service: Service, request: Request) -> Response:
+    names = await run_in_threadpool(service.models)
+    return JSONResponse({"object": "list", "data": [OpenAI.model(name) for name in names]})
+
+
+async def _model(service: Service, request: Request) -> Response:
+    return JSONResponse(OpenAI.model(await _offered(service, request.path_params["name"])))
+
+
+async def _tags(service: Service, request: Request) -> Response:
+    names = await run_in_threadpool(service.models)
+    return JSONResponse({"models": [Ollama.model(name) for name in names]})
+
+
+class _Show(BaseModel):
+    model: str = ""
+    name: str = ""  # older clients
+
+
+async def _show(service: Service, request: Request) -> Response:
+    body = await run_in_threadpool(validated, _Show, await read_body(request))
+    if not (body.model or body.name):
+        raise errors.InputError("The request names no model.")
+    await _offered(service, body.model or body.name)
+    return JSONResponse(Ollama.show(await run_in_threadpool(lambda: service.context_tokens)))
+
+
+async def _version(service: Service, request: Request) -> Response:
+    return JSONResponse({"version": OLLAMA_VERSION})
+
+
+async def _offered(service: Service, name: str) -> str:
+    if not is_installed(name.removesuffix(":latest"), await run_in_threadpool(service.models)):
+        raise errors.ModelMissingError(f"The model {name!r:.100} is not found here.")
+    return name
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    status, message = _explain(error)
+    headers = error.headers if isinstance(error, HTTPException) else None
+    return JSONResponse(protocol_of(request.scope["path"]).error(status, message), status, headers)
+
+
+def _explain(error: Exception) -> tuple[int, str]:
+    if isinstance(error, HTTPException):
+        return error.status_code, error.detail
+    if isinstance(error, ClientDisconnect):
+        return 499, "The client left."
+    for kind, status in _STATUSES:
+        if isinstance(error, kind):
+            return status, str(error)
+    return 500, f"Recallscope failed with {type(error).__name__}; its terminal has the details."
