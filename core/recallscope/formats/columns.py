@@ -13,7 +13,7 @@ Columns = Mapping[str, Sequence[str]]
 @lru_cache(maxsize=1024)
 def plain_name(name: str) -> str:
     """`Created At (UTC)`, `created_at` and `createdAt` are one name."""
-    return re.sub(r"\(.*\)|[\W_]+", "", unicodedata.normalize("NFKC", name[:100])).casefold()
+    return re.sub(r"\(.*\)|[\W_]", "", unicodedata.normalize("NFKC", name[:100])).casefold()
 
 
 def find_columns(names: Sequence[str], columns: Columns) -> dict[str, str]:

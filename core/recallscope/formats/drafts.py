@@ -34,6 +34,7 @@ class SummaryDraft:
     summary: Summary
     start: Stamp | None = None
     stamp: Stamp | None = None
+    title: str = ""  # of its conversation, all of whose pairs may have been pruned
     exported: bool = False
     quarantined: bool = False
 

@@ -31,7 +31,7 @@ _UNSAFE = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x202
 
 
 def export_rows(snapshot: Snapshot) -> Iterator[Row]:
-    """Pairs in order, then summaries, then megasummaries. Withheld ones may be wrong, so stay."""
+    """Pairs in order, then the levels above. Withheld ones are out of date, and left out."""
     conversations = snapshot.notes(Conversation)
     for pair in snapshot.pairs.items():
         note = conversations.get(pair.conversation)
@@ -39,7 +39,9 @@ def export_rows(snapshot: Snapshot) -> Iterator[Row]:
         yield _row(pair, title=title, pinned=pair.id in snapshot.pinned, open=not left)
     for level in (snapshot.summaries, snapshot.megasummaries):
         for row in level.rows(State.LIVE, State.QUARANTINED):
-            yield _row(level[row], quarantined=not level.live[row], fingerprint="")
+            note = conversations.get(level[row].conversation)
+            title = note.title if note else ""
+            yield _row(level[row], title=title, quarantined=not level.live[row], fingerprint="")
 
 
 def export(

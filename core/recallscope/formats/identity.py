@@ -9,6 +9,8 @@ from hashlib import sha256
 from recallscope.formats.drafts import PairDraft
 from recallscope.records.memory import Pair, instant
 
+_QUESTION = 12
+
 
 def digest(*parts: object, length: int = 32) -> str:
     """A stable hash. Fingerprints are stored, so neither it nor what goes into it may change."""
@@ -18,10 +20,13 @@ def digest(*parts: object, length: int = 32) -> str:
 def content(pair: Pair, scope: str) -> str:
     """A hash of what was said, where and when, that no way of saving a file changes."""
     second = int(instant(pair.time)) if pair.time else ""
-    texts = (
-        " ".join(unicodedata.normalize("NFC", t).split()) for t in (scope, pair.input, pair.reply)
-    )
-    return digest(second, *texts)
+    asked = digest(second, _plain(scope), _plain(pair.input), length=_QUESTION)
+    return asked + digest(asked, _plain(pair.reply))
+
+
+def question_of(fingerprint: str) -> str:
+    """The part of a fingerprint that stays when the same question gets another reply."""
+    return fingerprint[:_QUESTION]
 
 
 def fingerprints(pairs: Iterable[Pair]) -> Iterator[str]:
@@ -30,7 +35,7 @@ def fingerprints(pairs: Iterable[Pair]) -> Iterator[str]:
     for pair in pairs:
         said = content(pair, pair.conversation)
         repeats[said] += 1
-        yield digest(said, repeats[said])
+        yield _fingerprint(said, repeats[said])
 
 
 def identify(drafts: Iterable[PairDraft], file_stem: str) -> Iterator[PairDraft]:
@@ -54,9 +59,17 @@ def identify(drafts: Iterable[PairDraft], file_stem: str) -> Iterator[PairDraft]
         # A conversation that stands twice under one id is a copy, not a repeat.
         key = (draft.thread if pair.conversation else None, content(pair, scope))
         repeats[key] += 1
-        fingerprint = pair.fingerprint if draft.exported else digest(key[1], repeats[key])
+        fingerprint = pair.fingerprint if draft.exported else _fingerprint(key[1], repeats[key])
         yield replace(
             draft,
             pair=replace(pair, conversation=conversation or file_stem, fingerprint=fingerprint),
             title=draft.title or ("" if pair.conversation else file_stem),
         )
+
+
+def _fingerprint(said: str, repeat: int) -> str:
+    return question_of(said) + digest(said, repeat, length=20)
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from recallscope.formats.batches import PAIRS, Batch, batches
-from recallscope.formats.drafts import PairDraft, Skip
+from recallscope.formats.drafts import PairDraft, Skip, SummaryDraft
 from recallscope.formats.history import History
 from recallscope.formats.plan import PRESENT, UNSOUND, Plan, plan_import
 from recallscope.formats.report import ImportReport, report_of
@@ -73,7 +73,7 @@ class _Writer:
                 transaction.add(Pin(pinned, True))
             for draft, put in zip(batch.summaries, summaries, strict=True):
                 if self._is_wanted(snapshot, draft.summary):
-                    transaction.add(*self._stand_ins(snapshot, draft.summary), put)
+                    transaction.add(*self._stand_ins(snapshot, draft), put)
                     if draft.quarantined:
                         transaction.add(Move((put.item.id,), State.QUARANTINED))
         self.added += new
@@ -91,15 +91,21 @@ class _Writer:
         """A conversation is left with its last pair, so that no window closes short before that."""
         for name, draft in {draft.pair.conversation: draft for draft in drafts}.items():
             old = snapshot.note(Conversation, name)
-            # The file's title may quote what was forgotten, and the user may have chosen another.
-            fresh = _UNTITLED if name in self._scrubbed else draft.title or _UNTITLED
+            title = old.title if old else self._title(name, draft.title)
             left = draft.pair.id == self._last[name] and not draft.open
-            note = Conversation(id=name, title=old.title if old else fresh, left=left)
+            note = Conversation(id=name, title=title, left=left)
             if note != old:
                 yield note
 
-    def _stand_ins(self, snapshot: Snapshot, summary: Summary) -> Iterator[Entry]:
+    def _title(self, conversation: str, given: str) -> str:
+        """The file's title, unless it may quote what was forgotten."""
+        return given if given and conversation not in self._scrubbed else _UNTITLED
+
+    def _stand_ins(self, snapshot: Snapshot, draft: SummaryDraft) -> Iterator[Entry]:
         """Sources that were pruned before the export keep their place, as expired pairs do."""
+        summary, name = draft.summary, draft.summary.conversation
+        if name and name not in self._last and snapshot.note(Conversation, name) is None:
+            yield Conversation(id=name, title=self._title(name, draft.title), left=True)
         for key in summary.sources:
             if key not in snapshot and key not in self._planned:
                 pair = Pair(id=key, conversation=summary.conversation, input="", reply="")

@@ -108,6 +108,15 @@ def nodes(record: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     return {key: node for key, node in record.items() if node is not None}
 
 
+def gather(said: Iterable[Said], into: list[Message]) -> Iterator[Skip]:
+    """Keep a line's messages for later, and give its skips now, so that they get its place."""
+    for each in said:
+        if isinstance(each, Skip):
+            yield each
+        else:
+            into.append(each)
+
+
 def pair_up(
     said: Iterable[Said], *, conversation: object = None, title: object = None
 ) -> Iterator[Finding]:
@@ -146,7 +155,8 @@ def _pair(turn: list[Message], conversation: str) -> tuple[Pair, list[Skip]]:
         if message.from_user:
             continue
         spoken = without_reasoning(message.text, asked)
-        reply, calls = _TOOL_CALL.subn("", spoken)
+        # Beside a code block, the tags are more likely an example than a call.
+        reply, calls = (spoken, 0) if "```" in spoken else _TOOL_CALL.subn("", spoken)
         skips += [REASONING] * (spoken != message.text) + [TOOL] * calls
         replies.append(reply)
         model = label(message.model) or model

@@ -8,7 +8,7 @@ import numpy as np
 
 from recallscope.formats.drafts import PairDraft, Skip, SummaryDraft
 from recallscope.formats.history import History, Tally
-from recallscope.formats.identity import digest, fingerprints
+from recallscope.formats.identity import digest, fingerprints, question_of
 from recallscope.records.memory import Item, Pair, State, Summary
 from recallscope.store.snapshot import KEPT, Snapshot
 
@@ -50,6 +50,9 @@ class _Planner:
     def __init__(self, snapshot: Snapshot, plan: Plan, include_forgotten: bool) -> None:
         self._snapshot, self.plan, self._include_forgotten = snapshot, plan, include_forgotten
         self._known = dict(_known_fingerprints(snapshot, plan.history))
+        self._erased = {
+            question_of(p.fingerprint): p.id for p in snapshot.pairs.items(State.FORGOTTEN)
+        }
         self._added: dict[str, Item] = {}
         self._ids: dict[str, str] = {}  # from the file's ids to the store's
         self._changed: set[str] = set()  # file ids of what the store has otherwise, or refused
@@ -66,6 +69,9 @@ class _Planner:
         key = pair.fingerprint or pair.id  # a chat turn has no fingerprint
         new_id = pair.id if draft.exported else digest(key, length=16)
         old_id = self._known.get(key) or (new_id if self._has(new_id) else None)
+        if not old_id and draft.thread and pair.time and pair.input:
+            # An app's later export may have a forgotten question again, with another reply.
+            old_id = None if self._include_forgotten else self._erased.get(question_of(key))
         thread = draft.thread or pair.conversation
         if old_id and self._include_forgotten and self._is_gone(old_id):
             self._changed.add(pair.id)

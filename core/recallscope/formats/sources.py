@@ -49,6 +49,7 @@ class Source:
 def name_of(given: PathOrFile) -> str:
     """What messages call the file."""
     path = given if isinstance(given, str | os.PathLike) else getattr(given, "name", None)
+    path = "stdin" if path == "<stdin>" else path
     known = isinstance(path, str | os.PathLike)
     return clean_text(Path(path).name or str(path)) if path and known else "upload"
 

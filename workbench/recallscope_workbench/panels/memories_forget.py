@@ -26,8 +26,9 @@ def begin(target: Target) -> None:
 def draw() -> bool:
     """Draw whatever forget is under way, and say whether it takes up the page."""
     if done := jobs.show(_FORGET, cancellable=False):
-        jobs.clear(_FORGET)
-        st.success(text.escape(done.result), icon=":material/check:")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.success(text.escape(done.result), icon=":material/check:")
+            st.button("Dismiss", type="tertiary", on_click=jobs.clear, args=(_FORGET,))
     if (job := jobs.get(_FORGET)) and job.running:
         return True
     if (target := st.session_state.get(_TARGET)) is None:
@@ -100,13 +101,9 @@ def _sentence(subject: str, plan: ForgetPlan) -> str:
 
 
 def _done(plan: ForgetPlan) -> str:
-    counts = (
-        (len(plan.pairs), "pair"),
-        (len(plan.summaries), "summary"),
-        (len(plan.traces), "trace"),
-    )
-    pairs, summaries, traces = (text.count(*each) for each in counts)
-    return f"Erased {pairs} and {traces}, and rebuilt {summaries} from what is left."
+    pairs, traces = text.count(len(plan.pairs), "pair"), text.count(len(plan.traces), "trace")
+    rebuilt = " Summaries are rebuilt from what is left." if plan.summaries else ""
+    return f"Erased {pairs} and {traces}.{rebuilt}"
 
 
 def _lists(snapshot: Snapshot, plan: ForgetPlan) -> None:

@@ -1,13 +1,22 @@
 """Claude's export: a list of messages for each conversation, which may branch."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from recallscope.formats import messages
 from recallscope.formats.drafts import Finding, Skip, label, objects
-from recallscope.formats.messages import Said
+from recallscope.formats.messages import Message, Said
 from recallscope.formats.readers import Reader
 from recallscope.formats.rows import Record
+
+# Older exports keep reasoning, and a notice in place of each tool's block, inside the text.
+_UNSPOKEN = re.compile(
+    r"<antThinking>.*?(</antThinking>|\Z)\s*"
+    r"|```\nThis block is not supported on your current device yet\.\n```\s*",
+    re.DOTALL,
+)
 
 
 def _read(records: Iterator[Record]) -> Iterator[Finding]:
@@ -27,9 +36,11 @@ def _said(chat: dict[str, Any]) -> Iterator[Said]:
         content = message.get("content") or message.get("text")
         if _only_blank_text(content):
             content = message.get("text")
-        yield from messages.by_role(
-            message.get("sender"), content, message.get("created_at"), chat.get("model")
-        )
+        role, time = message.get("sender"), message.get("created_at")
+        for said in messages.by_role(role, content, time, chat.get("model")):
+            if isinstance(said, Message) and not said.from_user:
+                said = replace(said, text=_UNSPOKEN.sub("", said.text))
+            yield said
         if message.get("attachments") or message.get("files"):
             yield messages.ATTACHMENT
 

@@ -161,6 +161,7 @@ def _summary(kind: str, row: dict[str, Any]) -> SummaryDraft:
         summary=summary,
         start=read_stamp(row.get("start")),
         stamp=_stamp(row),
+        title=label(row.get("title")),
         exported=_is_exported(row),
         quarantined=is_true(row.get("quarantined")),
     )

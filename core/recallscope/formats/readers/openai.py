@@ -7,7 +7,7 @@ from recallscope.formats import messages
 from recallscope.formats.columns import pick
 from recallscope.formats.drafts import Finding, label, objects
 from recallscope.formats.faults import ShapeError
-from recallscope.formats.messages import Said
+from recallscope.formats.messages import Message, Said
 from recallscope.formats.readers import Reader
 from recallscope.formats.rows import Record
 
@@ -33,7 +33,7 @@ def _matches(value: dict[str, Any]) -> bool:
 
 
 def _read(records: Iterator[Record]) -> Iterator[Finding]:
-    loose: dict[tuple[int, str], list[Said]] = {}
+    loose: dict[tuple[int, str], list[Message]] = {}
     for record in records:
         value = record.value
         name = label(pick(value, _COLUMNS).get("conversation"))
@@ -41,9 +41,9 @@ def _read(records: Iterator[Record]) -> Iterator[Finding]:
             said = [each for message in objects(value, "messages") for each in _said(message)]
             yield from messages.pair_up(said, title=value.get("title") or name)
         else:
-            loose.setdefault((record.group, name), []).extend(_said(value))
-    for (_, name), said in loose.items():
-        yield from messages.pair_up(said, conversation=name, title=name)
+            yield from messages.gather(_said(value), loose.setdefault((record.group, name), []))
+    for (_, name), spoken in loose.items():
+        yield from messages.pair_up(spoken, conversation=name, title=name)
 
 
 def _said(message: dict[str, Any]) -> Iterator[Said]:

@@ -17,12 +17,12 @@ def _is_header(value: dict[str, Any]) -> bool:
 
 
 def _read(records: Iterator[Record]) -> Iterator[Finding]:
-    said: list[Said] = []
+    said: list[Message] = []
     character = ""
     for record in records:
         line = record.value
         if not _is_header(line):
-            said += _said(line)
+            yield from messages.gather(_said(line), said)
             if not (character or is_true(line.get("is_user")) or is_true(line.get("is_system"))):
                 character = label(line.get("name"))
         elif said:

@@ -1,14 +1,25 @@
 """`recallscope import`."""
 
-import io
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import click
 
 from recallscope_workbench import import_text
-from recallscope_workbench.cli.common import open_memory, progress_bar, report, store_options
+from recallscope_workbench.cli.common import (
+    open_memory,
+    progress_bar,
+    report,
+    store_options,
+    store_path,
+)
 
 if TYPE_CHECKING:
+    from recallscope import Memory
     from recallscope.formats.report import ImportReport
 
 
@@ -53,7 +64,7 @@ def command(
     with progress_bar() as progress:
         histories = [
             read_history(
-                io.BytesIO(click.get_binary_stream("stdin").read()) if file == "-" else file,
+                sys.stdin.buffer if file == "-" else file,
                 day_first=day_first,
                 timezone=timezone,
                 encoding=encoding,
@@ -61,7 +72,7 @@ def command(
             )
             for file in files
         ]
-        with open_memory(store, create=True) as memory:
+        with _opened(store, preview) as memory:
             reports = [
                 preview_history(snapshot_of(memory), history, include_forgotten=include_forgotten)
                 if preview
@@ -73,15 +84,28 @@ def command(
                 )
                 for history in histories
             ]
+            pairs, limit = snapshot_of(memory).pairs.count, memory.settings.max_pairs
+    added = sum(each.added for each in reports)
+    excess = max(pairs + (added if preview else 0) - limit, 0)
     value = {
-        "added": sum(each.added for each in reports),
+        "added": added,
         "skipped": sum(each.skipped for each in reports),
-        "over_limit": reports[-1].over_limit,
+        "over_limit": excess,
         "files": reports,
     }
     lines = [line for each in reports for line in _lines(each, preview)]
-    lines.append(import_text.over_limit(reports[-1].over_limit, preview=preview))
+    lines.append(import_text.over_limit(excess, preview=preview))
     report(as_json, value, "\n".join(filter(None, lines)))
+
+
+@contextmanager
+def _opened(store: str | None, preview: bool) -> Iterator["Memory"]:
+    """A preview makes no store: in place of one that is absent, it looks at an empty one."""
+    path = store_path(store)
+    with ExitStack() as stack:
+        if preview and "://" not in path and not Path(path).expanduser().exists():
+            path = stack.enter_context(TemporaryDirectory())
+        yield stack.enter_context(open_memory(path, create=True))
 
 
 def _lines(outcome: "ImportReport", preview: bool) -> list[str]:

@@ -1,0 +1,144 @@
+"""Searching, correcting, forgetting and pruning in the workbench."""
+
+from datetime import date
+
+import pytest
+
+from recallscope.api.base import snapshot_of
+from recallscope_workbench.figures.memories import timeline_figure
+from recallscope_workbench.figures.pruning import candidates_figure, store_figure
+from recallscope_workbench.layout import listing
+from recallscope_workbench.layout.listing import Filter, Listing, excerpt
+from recallscope_workbench.panels.ticked_table import TickedTable
+from tests.support.exports import diary, lines, named
+from tests.support.pages import button, finish_jobs, open_page, run, words
+
+LOCKER = "The locker word is quince-58 <b>"
+
+
+@pytest.fixture
+def filled(memory):
+    memory.configure(keep_recent=1, summariser="extractive")
+    locker = {"conversation": "gym", "time": "2024-03-10T00:30+08:00", "input": LOCKER}
+    memory.import_file(named(lines(locker, *diary(5), {"input": "Ｃａｆé, undated"})))
+    return memory
+
+
+def texts(memory, **wanted):
+    found = Listing(snapshot_of(memory), Filter(**{"kind": "pair", **wanted}))
+    return [item.input for number in range(found.pages) for item in found.page(number + 1)]
+
+
+def click(app, label):
+    button(app, label).click()
+    return finish_jobs(run(app))
+
+
+def tick(monkeypatch, *ids):
+    """AppTest cannot click in a table; the browser test does."""
+    ticked = property(lambda table: [key for key in ids if key in table._ids])
+    monkeypatch.setattr(TickedTable, "ticked", ticked)
+
+
+def test_search_filters_order_and_pages(filled, monkeypatch):
+    monkeypatch.setattr(listing, "PAGE_SIZE", 2)
+    pairs = filled.pairs()
+    beds = [pair.input for pair in pairs[1:6]]
+    assert texts(filled) == [*beds[::-1], LOCKER, pairs[6].input]
+    assert texts(filled, conversation="garden", order="oldest") == beds
+    assert (
+        texts(filled, text="LOCKER  word") == texts(filled, days=(date(2024, 3, 10),)) == [LOCKER]
+    )
+    assert texts(filled, text="cafe\u0301") == [pairs[6].input]
+    filled.prune(pairs[1].id)
+    filled.pin(pairs[2].id)
+    filled.edit(pairs[3].id, input="Kale")
+    found = [texts(filled, status=status) for status in ("pruned", "pinned", "edited")]
+    assert found == [[beds[0]], [beds[1]], ["Kale"]]
+    assert Listing(snapshot_of(filled), Filter(status="held back")).counts["summary"] == 1
+    filled.chat("What is the locker word?", n=1, temperature=0)
+    assert texts(filled, order="most recalled")[0] == LOCKER
+    assert LOCKER not in texts(filled, status="never recalled")
+
+
+def test_a_late_match_is_brought_into_view():
+    assert excerpt("word " * 40 + "Quince jam", "quince") == "…" + "word " * 5 + "Quince jam"
+
+
+def test_figures_show_the_stored_numbers(filled):
+    days = Listing(snapshot_of(filled), Filter()).days
+    assert {bars.name: sum(bars.y) for bars in timeline_figure(days).data} == {
+        "pair": 6,
+        "summary": 2,
+    }
+    filled.pin(filled.pairs()[1].id)
+    filled.chat("What is the locker word?", n=1, temperature=0)
+    plan = filled.prune_plan(10, policy="least_retrieved")
+    assert [bar.x[0] for bar in store_figure(plan).data] == [6, 0, 0, 1, 1]
+    recalled, passed, lost, _ = candidates_figure(plan.candidates).data
+    assert (recalled.y, passed.y) == ((0, 0, 0, 0, 0, 1), (1, 1, 1, 1, 1, 0))
+    assert list(lost.y) == [len(candidate.missing) for candidate in plan.candidates]
+    assert "&lt;b&gt;" in recalled.hovertext[-1]
+
+
+def test_a_fact_can_be_added_to_an_empty_store(memory):
+    app = open_page(memory, "memories")
+    app.text_area[0].set_value("The valve is brass.")
+    assert "This store holds 1 pair." in words(click(app, "Add"))
+    assert list(app.dataframe[0].value["Marks"]) == ["pinned"]
+
+
+def test_forgetting_a_text_shows_all_it_touches_first(filled, model):
+    model.script = lambda request: "It is quince-58."
+    filled.chat("What is the locker word?")
+    position = snapshot_of(filled).position
+    app = open_page(filled, "memories")
+    app.text_input(key="memories.search").set_value("Quince-58")
+    assert "Found 2 pairs and 1 summary." in words(run(app))
+    shown = words(click(app, "Forget this text…"))
+    assert "erases 2 pairs, rebuilds 1 summary and deletes 1 trace" in shown
+    assert "Later replies that repeated it, and are erased (1)" in shown
+    assert "Found 2 pairs" in words(click(app, "Cancel"))
+    assert snapshot_of(filled).position == position
+
+    shown = words(click(click(app, "Forget this text…"), "Erase for good"))
+    assert "Erased 2 pairs and 1 trace" in shown and "This store holds 6 pairs" in shown
+    assert filled.forget_plan("quince").empty
+    assert not app.text_input(key="memories.search").value
+
+
+def test_ticked_pairs_are_pinned_and_a_conversation_is_forgotten(filled, monkeypatch):
+    locker = filled.pairs()[0]
+    tick(monkeypatch, locker.id, filled.summaries()[0].id)
+    app = click(open_page(filled, "memories"), "Pin")
+    assert snapshot_of(filled).pinned == {locker.id}
+    app.selectbox(key="memories.conversation").set_value("garden")
+    assert "“garden” erases 5 pairs" in words(click(run(app), "Forget conversation…"))
+    click(app, "Erase for good")
+    assert [pair.conversation for pair in filled.pairs()] == ["gym", "chat"]
+
+
+def test_pruning_previews_applies_and_restores(filled, monkeypatch):
+    before = filled.pairs()
+    filled.add_check("What is the locker word?", expected=[before[0].id])
+    filled.configure(trash_size=5)
+    position = snapshot_of(filled).position
+    app = finish_jobs(open_page(filled, "pruning"))
+    assert "6 of 7 pairs would go" in words(app)
+    assert "1 saved check would break" in words(app) and "1 pair would expire" in words(app)
+    app.segmented_control[0].set_value("least_retrieved")
+    app.number_input[0].set_value(3)
+    table = finish_jobs(run(app)).dataframe[0].value
+    assert [text[:5] for text in table["Pair"]] == ["The l", "Bed 0", "Bed 1"]
+    assert "The summary that outlives it" in words(app)
+    assert snapshot_of(filled).position == position
+
+    assert "The trash holds 3 pairs" in words(click(app, "Prune 3 pairs"))
+    assert filled.trash() == before[:3]
+    tick(monkeypatch, before[1].id, before[3].id)
+    click(run(app), "Restore ticked")
+    assert filled.trash() == [before[0], before[2]]
+    click(app, "Pin ticked")
+    assert snapshot_of(filled).pinned == {before[3].id}
+    assert "The trash is empty" in words(click(app, "Restore all"))
+    assert filled.pairs() == before
