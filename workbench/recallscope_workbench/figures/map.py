@@ -13,6 +13,7 @@ from recallscope.records.memory import KINDS, Conversation, Item, State
 from recallscope.store.snapshot import Snapshot
 from recallscope_workbench.figures.hover import hover_text
 from recallscope_workbench.figures.theme import (
+    CLEAR,
     GOOD,
     HIGHLIGHT,
     LEVEL_COLOURS,
@@ -67,7 +68,8 @@ def map_figure(
         hovermode="closest",
         uirevision=drawn.method,
         coloraxis={"colorscale": SEQUENTIAL, "colorbar": {"thickness": 10, "len": 0.7, **scale}},
-        legend={"itemsizing": "constant"},
+        legend={"itemsizing": "constant", "y": -0.07, "yanchor": "top"},
+        modebar={"bgcolor": CLEAR, "color": MUTED, "activecolor": HIGHLIGHT},
         showlegend=True,
         xaxis={**axis, "title": f"{drawn.method} 1"},
         yaxis={**axis, "title": f"{drawn.method} 2"},

@@ -28,8 +28,8 @@ _MARKS = {
     "Megasummary": (LEVEL_COLOURS["megasummary"], "circle", 20),
     "Summary": (LEVEL_COLOURS["summary"], "circle", 15),
     "Pair": (LEVEL_COLOURS["pair"], "circle", 11),
-    "Overlap (in two rows)": (LEVEL_COLOURS["pair"], "diamond", 10),
-    "In the buffer": (LEVEL_COLOURS["pair"], "circle-open", 10),
+    "Overlap": (LEVEL_COLOURS["pair"], "diamond", 10),
+    "Buffer": (LEVEL_COLOURS["pair"], "circle-open", 10),
     "Pruned": (MUTED, "x", 10),
     "Withheld": (MUTED, "hourglass", 14),
     "Quarantined": (MUTED, "square-x-open", 13),
@@ -52,13 +52,15 @@ class _Spot(NamedTuple):
 def tree_figure(branches: Sequence[Branch], *, chosen: str | None = None) -> go.Figure:
     """One page of the tree. Each point's custom data is the id of its memory."""
     spots = _spots(branches)
-    figure = go.Figure([*_edges(branches, spots), *_rings(spots, chosen), *_nodes(spots)])
+    figure = go.Figure(
+        [*_edges(branches, spots), *_next(branches), *_rings(spots, chosen), *_nodes(spots)]
+    )
     return styled(
         figure,
         height=110 + _ROW_PIXELS * max(len(branches), 3),
         dragmode=False,
         hovermode="closest",
-        legend={"itemclick": False, "itemdoubleclick": False},
+        legend={"itemclick": False, "itemdoubleclick": False, "xref": "container"},
         xaxis={"visible": False, "fixedrange": True, "range": [-4, _PAIRS_WIDTH + 0.6]},
         yaxis={
             "side": "right",
@@ -78,8 +80,8 @@ def _spots(branches: Sequence[Branch]) -> list[_Spot]:
     under: dict[Node, list[int]] = defaultdict(list)
     for y, branch in enumerate(branches):
         for place, pair in enumerate(branch.pairs, 1):
-            usual = "Pair" if branch.summary else "In the buffer"
-            mark = _mark(pair, "Overlap (in two rows)" if pair.shared else usual)
+            usual = "Pair" if branch.summary else "Buffer"
+            mark = _mark(pair, "Overlap" if pair.shared else usual)
             spots.append(_Spot(place * step, y, pair, mark))
         if branch.summary:
             spots.append(_Spot(_SUMMARY_X, y, branch.summary, _mark(branch.summary, "Summary")))
@@ -121,6 +123,33 @@ def _edges(branches: Sequence[Branch], spots: Sequence[_Spot]) -> list[go.Scatte
             (lower, LEVEL_COLOURS["summary"]),
         )
     ]
+
+
+def _next(branches: Sequence[Branch]) -> list[go.Scatter]:
+    """The summaries that wait for a megasummary, gathered to a hollow one."""
+    rows = [y for y, branch in enumerate(branches) if branch.buffered]
+    if not rows:
+        return []
+    colour, middle = LEVEL_COLOURS["megasummary"], fmean(rows)
+    lines = go.Scatter(
+        x=[x for _ in rows for x in (_MEGASUMMARY_X, _SUMMARY_X, None)],
+        y=[y for row in rows for y in (middle, row, None)],
+        mode="lines",
+        line={"color": colour, "width": 1, "dash": "dot"},
+        hoverinfo="skip",
+        showlegend=False,
+    )
+    point = go.Scatter(
+        x=[_MEGASUMMARY_X],
+        y=[middle],
+        mode="markers",
+        marker={"color": colour, "symbol": "circle-open", "size": 18, "line": {"width": 2}},
+        unselected={"marker": {"opacity": 1}},
+        hovertext="The buffer of the next megasummary",
+        hoverinfo="text",
+        showlegend=False,
+    )
+    return [lines, point]
 
 
 def _nodes(spots: Sequence[_Spot]) -> list[go.Scatter]:

@@ -33,6 +33,7 @@ class Branch:
     summary: Node | None
     pairs: tuple[Node, ...]
     above: tuple[Node, ...] = ()
+    buffered: bool = False  # its summary is among the sources of the next megasummary
     waiting: str = ""
 
 
@@ -94,8 +95,18 @@ class Tree:
     def _written(self, summary: Summary) -> Branch:
         snapshot = self._snapshot
         pairs = [snapshot.get(source) for source in summary.sources if source in snapshot]
+        buffered = snapshot.cached(
+            "tree buffered",
+            lambda: {
+                source.id
+                for window in windows(snapshot, "megasummary")
+                if not window.rebuilds
+                for source in window.sources
+            },
+        )
         return Branch(
             summary=self._node(summary),
+            buffered=summary.id in buffered,
             pairs=tuple(map(self._pair, pairs)),
             above=tuple(map(self._node, snapshot.parents(summary.id))),
         )

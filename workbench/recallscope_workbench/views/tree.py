@@ -4,7 +4,7 @@ import streamlit as st
 
 from recallscope.records.memory import State, format_time
 from recallscope.store.snapshot import Snapshot
-from recallscope.tree.windows import buffers
+from recallscope.tree.windows import windows
 from recallscope_workbench.figures.tree import tree_figure
 from recallscope_workbench.layout.branches import Branch, Tree
 from recallscope_workbench.panels import chart_choice
@@ -15,11 +15,11 @@ CHART, PAGE, SEARCH, SHOWN = "tree.chart", "tree.page", "tree.search", "tree.sho
 
 def overview(snapshot: Snapshot) -> str:
     pairs = snapshot.pairs
-    buffered = sum(len(window.fresh) for window in buffers(snapshot) if window.kind == "summary")
+    buffered = sum(len(each.fresh) for each in windows(snapshot, "summary") if not each.rebuilds)
     return (
         f"{text.count(pairs.count, 'pair')}, {text.count(snapshot.summaries.count, 'summary')} and "
         f"{text.count(snapshot.megasummaries.count, 'megasummary')}. "
-        f"In the buffer: {buffered:,}. Pruned: {int(pairs.in_state(State.PRUNED).sum()):,}."
+        f"Not yet summarised: {buffered:,}. Pruned: {int(pairs.in_state(State.PRUNED).sum()):,}."
     )
 
 
@@ -33,6 +33,14 @@ def span(branches: list[Branch]) -> str:
     if not (first and last and first[0].item.time and last[-1].item.time):
         return ""
     return f"From {format_time(first[0].item.time)} to {format_time(last[-1].item.time)}. "
+
+
+def newest(branches: list[Branch]) -> str | None:
+    """What the panel shows before any click: the newest match, or summary, or pair."""
+    summaries = [branch.summary for branch in branches if branch.summary]
+    nodes = [*(pair for branch in branches for pair in branch.pairs), *summaries]
+    nodes = [node for node in nodes if node.matches] or nodes
+    return nodes[-1].item.id if nodes else None
 
 
 def turn_to(tree: Tree, chosen: str | None) -> None:
@@ -83,6 +91,7 @@ with left:
                 help="Page 1 holds the newest windows.",
             )
     if branches := tree.page(st.session_state[PAGE]):
+        chosen = chosen or newest(branches)
         page.chart(
             tree_figure(branches, chosen=chosen),
             key=CHART,
@@ -91,8 +100,9 @@ with left:
             config={"displayModeBar": False},
         )
         st.caption(
-            f"{span(branches)}Each row is a window of pairs. A summary with no line to its left "
-            "is in the buffer of the next megasummary."
+            f"{span(branches)}Click a point to read it. "
+            "Each row is a window of pairs; an overlap pair stands in two rows. "
+            "What is hollow is still filling."
         )
 with right:
-    chart_choice.panel(chosen, "Click a point for its text, its sources and what wrote it.")
+    chart_choice.panel(chosen, "Clear the search to see the tree.")

@@ -1,0 +1,1 @@
+from tests.support.sample import sample, sample_store  # noqa: F401

@@ -1,0 +1,73 @@
+import tempfile
+
+import pytest
+
+from recallscope import Memory
+from recallscope.errors import CancelledError, InputError
+from recallscope.paths import default_store
+from recallscope_workbench import sample as loader
+from recallscope_workbench.sample import has_sample, load_sample
+from recallscope_workbench.sample.script import read_script
+from tests.support.stores import add_pairs
+
+
+@pytest.fixture(autouse=True)
+def short_script(monkeypatch):
+    first = read_script()[0]
+    opening = first.scenes[0].model_copy(update={"turns": first.scenes[0].turns[:3]})
+    monkeypatch.setattr(
+        loader, "read_script", lambda: [first.model_copy(update={"scenes": (opening,)})]
+    )
+
+
+def test_it_asks_no_model_reports_progress_and_loads_once(memory, model):
+    seen = []
+    assert not has_sample(memory)
+    assert load_sample(memory, seen.append) == 3
+    assert [(step.done, step.total) for step in seen] == [(0, 3), (1, 3), (2, 3), (3, 3)]
+    assert load_sample(memory) == 0
+    assert has_sample(memory) and len(memory.pairs()) == 3 and not model.requests
+
+
+def test_an_interrupted_load_leaves_nothing_and_can_be_repeated(memory, tmp_path, monkeypatch):
+    def stop(progress):
+        if progress.done == 2:
+            raise CancelledError("Stopped.")
+
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    with pytest.raises(CancelledError):
+        load_sample(memory, stop)
+    assert not memory.pairs() and not list(scratch.iterdir())
+    assert load_sample(memory) == 3
+
+
+def test_a_pair_that_arrives_during_the_load_is_kept_and_the_sample_refused(memory):
+    def interfere(progress):
+        if progress.done == 1:
+            add_pairs(memory, [("Mine", "Yours")])
+
+    with pytest.raises(InputError, match="already holds memories"):
+        load_sample(memory, interfere)
+    assert [pair.input for pair in memory.pairs()] == ["Mine"]
+
+
+def test_settings_that_were_chosen_beforehand_stay(memory):
+    memory.configure(model="mine", n=2)
+    load_sample(memory)
+    assert (memory.settings.model, memory.settings.n) == ("mine", 2)
+
+
+def test_the_command_keeps_it_out_of_the_default_store(cli):
+    first = cli("sample", "--json").json
+    assert first["added"] == 3 and not default_store().exists()
+    assert "already there" in cli("sample").out
+    with Memory.open(first["store"], background=False) as memory:
+        assert has_sample(memory)
+
+
+def test_the_command_refuses_a_store_that_is_in_use(cli, memory):
+    add_pairs(memory, [("Mine", "Yours")])
+    outcome = cli("sample", "--store", memory.path)
+    assert outcome.status == 1 and "new store" in outcome.err

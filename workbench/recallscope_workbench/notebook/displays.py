@@ -1,0 +1,234 @@
+"""How Recallscope's objects look as the last line of a cell."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from recallscope import Memory
+from recallscope.api.base import snapshot_of
+from recallscope.audit.chances import percent
+from recallscope.audit.drift.findings import Audit, Finding
+from recallscope.audit.evaluation import Evaluation
+from recallscope.audit.replay import Replay
+from recallscope.audit.why_not import WhyNot
+from recallscope.curation.prune_plan import PrunePlan
+from recallscope.curation.repair import RepairPlan
+from recallscope.errors import StoreError
+from recallscope.records.memory import Item, Pair, State, Summary, format_time
+from recallscope.records.recall import Found
+from recallscope.records.trace import Trace, Turn
+from recallscope_workbench.figures.theme import GOOD, HIGHLIGHT, LEVEL_COLOURS, MUTED
+from recallscope_workbench.notebook.cards import Card, Section
+from recallscope_workbench.sample import has_sample
+
+
+def register(shell: Any) -> None:
+    """Teach an IPython shell the displays, so that the core needs to know nothing of them."""
+    formatters = shell.display_formatter.formatters
+    for kind, card in CARDS.items():
+        formatters["text/html"].for_type(kind, lambda value, card=card: card(value).html())
+        formatters["text/plain"].for_type(
+            kind, lambda value, printer, cycle, card=card: printer.text(card(value).text())
+        )
+
+
+def _memory(memory: Memory) -> Card:
+    try:
+        snapshot = snapshot_of(memory)
+    except StoreError as error:
+        return Card(str(error))
+    settings = snapshot.settings
+    counts = {
+        "Pairs": snapshot.pairs.count,
+        "Summaries": snapshot.summaries.count,
+        "Megasummaries": snapshot.megasummaries.count,
+        "Pruned": int(snapshot.pairs.in_state(State.PRUNED).sum()),
+        "Turns": len(snapshot.turns),
+    }
+    rows = [
+        *((name, f"{count:,}") for name, count in counts.items()),
+        ("Embedder", memory.embedder),
+        ("Preset", settings.preset),
+        ("Persona", settings.persona),
+    ]
+    headline = "Memory: the scripted sample" if has_sample(memory) else "Memory"
+    return Card(headline, memory.path, [Section("", rows)])
+
+
+def _item(item: Item) -> Card:
+    if isinstance(item, Pair):
+        rows, maker = [("User", item.input), ("Assistant", item.reply)], [item.origin, item.model]
+    else:
+        rows, maker = [("Text", item.text)], [item.method, item.model, item.fallback]
+        maker.append(f"sources: {len(item.sources)}")
+    return Card(
+        f"{item.kind.capitalize()} · {format_time(item.time)}",
+        " · ".join(dict.fromkeys(filter(None, [*maker, item.id]))),
+        [Section("", [row for row in rows if row[1]] or [("Text", "(erased)")])],
+        LEVEL_COLOURS[item.kind],
+    )
+
+
+def _found(found: Found) -> Card:
+    return Card(
+        f"Recalled: {len(found.pairs)} of {found.search.searched:,} pairs.",
+        f"seed {found.search.seed}",
+        [
+            Section("Pairs, best first", _dated(found.pairs)),
+            Section("Summary", _dated([found.summary] if found.summary else [])),
+            Section("Fallbacks", [(each.stage, each.reason) for each in found.search.fallbacks]),
+        ],
+        LEVEL_COLOURS["pair"],
+    )
+
+
+def _trace(trace: Trace) -> Card:
+    search, prompt, settings = trace.search, trace.prompt, trace.settings
+    drawn = [
+        (each.id, f"score {each.score:.2f}, {percent(each.probability)} to be drawn first")
+        for each in search.candidates
+        if each.id in search.drawn
+    ]
+    return Card(
+        f"Drawn: {len(search.drawn)} of {search.searched:,} pairs. "
+        f"The prompt took {sum(prompt.tokens.values()):,} of {prompt.budget:,} tokens.",
+        f"{format_time(trace.time)} · model {trace.model} · {settings.selection} at "
+        f"T = {settings.temperature:g} · route {settings.route} · turn {trace.id}",
+        [
+            Section("", [("User", trace.input), ("Assistant", trace.reply)]),
+            Section(
+                "Expansion",
+                [(f"{q.weight:.0%}", q.text) for q in search.queries if q.kind == "expansion"],
+            ),
+            Section("Fallbacks", [(each.stage, each.reason) for each in trace.fallbacks]),
+            Section("Left out", [(each.section, each.reason) for each in prompt.left_out]),
+            Section("Tools", [(use.call.name, use.result) for use in trace.tool_uses]),
+            Section("The draw", drawn, folded=True),
+            Section("Tokens", [(k, f"{v:,}") for k, v in prompt.tokens.items()], folded=True),
+            Section(
+                "The exact prompt, with the recalled text",
+                [(message.role, message.content) for message in prompt.messages],
+                folded=True,
+            ),
+        ],
+    )
+
+
+def _verdict(why: WhyNot) -> Card:
+    rows = [("Question", why.question)]
+    if why.memory:
+        rows.append(("Memory", _line(why.memory)))
+    if why.place:
+        parts = ", ".join(f"{name} {value:+.2f}" for name, value in why.place.parts.items())
+        rows.append(("Score", f"{why.place.score:.2f} ({parts})"))
+    if why.rival:
+        rows.append(("Outranked by", _line(why.rival.item)))
+    rows += [("Kept by", _line(summary)) for summary in why.kept_by]
+    if why.remedy:
+        rows.append(("Remedy", why.remedy.sentence))
+    return Card(
+        why.sentence,
+        f"verdict: {why.verdict}",
+        [
+            Section("", [*rows, *_notes(why.notes)]),
+            Section("Closest memories", _dated(m.item for m in why.nearest), folded=True),
+        ],
+        GOOD if why.verdict in ("recalled", "in_history") else HIGHLIGHT,
+    )
+
+
+def _replay(replay: Replay) -> Card:
+    changes = ", ".join(f"{name} = {value}" for name, value in replay.changes.items())
+    rows = [("Prompt", replay.diff)] if replay.diff else []
+    return Card(replay.sentence, changes, [Section("", [*_notes(replay.notes), *rows])])
+
+
+def _evaluation(evaluation: Evaluation) -> Card:
+    results = zip(evaluation.checks, evaluation.current.chances, evaluation.problems, strict=True)
+    rows = [(percent(chance), f"{check.question} {why}".strip()) for check, chance, why in results]
+    return Card(evaluation.sentence, evaluation.advice, [Section("Checks", rows)])
+
+
+def _audit(audit: Audit) -> Card:
+    return Card(
+        audit.sentence,
+        "Examined: " + ", ".join(f"{level} {count:,}" for level, count in audit.examined.items()),
+        [
+            Section("Findings", [(f"{f.kind}, {f.level}", f.sentence) for f in audit.findings]),
+            Section(
+                "Changes", [(format_time(e.time), f"{e.kind}: {e.value}") for e in audit.events]
+            ),
+            Section("", _notes(audit.notes)),
+        ],
+        {"drift": HIGHLIGHT, "no_drift": GOOD}.get(audit.verdict, MUTED),
+    )
+
+
+def _finding(finding: Finding) -> Card:
+    about = f"{finding.kind} · {finding.level} · onset: {format_time(finding.onset)}"
+    return Card(finding.sentence, about, colour=HIGHLIGHT)
+
+
+def _repair(plan: RepairPlan) -> Card:
+    rows = [
+        row
+        for each in plan.rewrites
+        for row in (("Before", each.before.text), (f"After ({each.after.method})", each.after.text))
+    ]
+    return Card(
+        f"Summaries to rewrite: {len(plan.rewrites):,}.",
+        "Nothing changes until memory.repair(plan).",
+        [Section("", rows[:2]), Section("The others", rows[2:], folded=True)],
+    )
+
+
+def _prune(plan: PrunePlan) -> Card:
+    return Card(
+        f"To prune: {len(plan.candidates):,} of {plan.pairs:,} pairs.",
+        f"Policy: {plan.policy}. Nothing changes until memory.prune(plan).",
+        [
+            Section("Checks that would break", [("Check", c.question) for c in plan.broken_checks]),
+            Section("", [("Gone for good", f"{plan.expiring:,}")] if plan.expiring else []),
+            Section(
+                "Candidates",
+                [
+                    (format_time(c.pair.time), f"{c.pair.text}\n({c.reason})")
+                    for c in plan.candidates
+                ],
+                folded=True,
+            ),
+        ],
+    )
+
+
+def _line(item: Item) -> str:
+    return f"{_when(item)}\n{item.text}"
+
+
+def _when(item: Item) -> str:
+    made = item.model if isinstance(item, Pair) else item.method
+    return format_time(item.time) + (f" ({made})" if made in ("scripted", "extractive") else "")
+
+
+def _dated(items: Iterable[Item]) -> list[tuple[str, str]]:
+    return [(_when(item), item.text) for item in items]
+
+
+def _notes(notes: Iterable[str]) -> list[tuple[str, str]]:
+    return [("Note", note) for note in notes]
+
+
+CARDS: dict[type, Callable[[Any], Card]] = {
+    Memory: _memory,
+    Pair: _item,
+    Summary: _item,
+    Found: _found,
+    Trace: _trace,
+    Turn: lambda turn: _trace(turn.trace),
+    WhyNot: _verdict,
+    Replay: _replay,
+    Evaluation: _evaluation,
+    Audit: _audit,
+    Finding: _finding,
+    RepairPlan: _repair,
+    PrunePlan: _prune,
+}

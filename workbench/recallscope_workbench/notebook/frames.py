@@ -1,0 +1,127 @@
+"""What is stored, as pandas DataFrames indexed by id."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+import pandas as pd
+
+from recallscope import Memory
+from recallscope.api.base import runtime_of, snapshot_of
+from recallscope.curation.prune_plan import PrunePlan
+from recallscope.records.memory import Conversation, Item
+from recallscope.store.snapshot import KEPT, Snapshot
+
+_ITEM = ["conversation", "title", "time", "local_time", "state", "retrievals"]
+
+
+def pairs(memory: Memory) -> pd.DataFrame:
+    """Every pair, pruned ones included, in order of arrival."""
+    snapshot = snapshot_of(memory)
+    rows = [
+        {
+            **_common(snapshot, pair),
+            **_fields(pair, "input", "reply", "origin", "model"),
+            "pinned": pair.id in snapshot.pinned,
+        }
+        for pair in snapshot.pairs.items(*KEPT)
+    ]
+    return _frame(rows, ["input", "reply", *_ITEM, "pinned", "origin", "model"])
+
+
+def summaries(memory: Memory) -> pd.DataFrame:
+    """Every summary, then every megasummary, with its sources and what wrote it."""
+    snapshot = snapshot_of(memory)
+    writing = ["sources", "method", "model", "persona", "saw_persona"]
+    rows = [
+        {**_common(snapshot, summary), **_fields(summary, "kind", "text", *writing)}
+        for level in (snapshot.summaries, snapshot.megasummaries)
+        for summary in level.items(*KEPT)
+    ]
+    return _frame(rows, ["kind", "text", *_ITEM, *writing])
+
+
+def turns(memory: Memory) -> pd.DataFrame:
+    """Every chat turn, with the ids that it recalled. Its id is what `turn=` takes."""
+    snapshot = snapshot_of(memory)
+    record = ["recalled", "conversation", "model", "preset", "persona"]
+    rows = [
+        {
+            **_fields(turn, "id", *record),
+            **_fields(snapshot.get(turn.id), "input", "reply"),
+            **_times(turn.time),
+        }
+        for turn in snapshot.turns
+    ]
+    return _frame(rows, ["input", "reply", "time", "local_time", *record])
+
+
+def candidates(
+    memory: Memory, turn: str | None = None, *, temperature: float | None = None
+) -> pd.DataFrame:
+    """A turn's candidate pairs, best first, with their odds and each part of their scores.
+
+    `first` is the chance of being drawn first and `among` of being among the N, at `temperature`
+    or else the turn's own. `fate` is always what really happened.
+    """
+    trace = memory.trace(turn)
+    then = runtime_of(memory).store.snapshot(trace.search.position)
+    odds = memory.chances(trace.id, temperature=temperature)
+    first, among = (dict(zip(odds.ids, each, strict=True)) for each in (odds.first, odds.among))
+    pooled = [each for each in trace.search.candidates if each.kind == "pair"]
+    rows = [
+        {
+            **_fields(each, "id", "fate", "score"),
+            **each.parts,
+            **_times(then.get(each.id).time),
+            "text": then.get(each.id).text,
+            "first": first.get(each.id, 0.0),
+            "among": among.get(each.id, 0.0),
+        }
+        for each in pooled
+    ]
+    parts = dict.fromkeys(name for each in pooled for name in each.parts)
+    return _frame(rows, ["text", "fate", "first", "among", "score", *parts, "time", "local_time"])
+
+
+def prune_candidates(source: Memory | PrunePlan) -> pd.DataFrame:
+    """The pairs of a plan, or of the store's next one, in the order they would be pruned."""
+    plan = source.prune_plan() if isinstance(source, Memory) else source
+    facts = ["reason", "retrievals", "chances", "age_days", "missing", "duplicates", "loss"]
+    rows = [
+        {
+            **_fields(each.pair, "id", "text"),
+            **_fields(each, *facts),
+            **_times(each.pair.time),
+            "summary": each.summary.text,
+        }
+        for each in plan.candidates
+    ]
+    return _frame(rows, ["text", *facts, "summary", "time", "local_time"])
+
+
+def _common(snapshot: Snapshot, item: Item) -> dict[str, Any]:
+    note = snapshot.note(Conversation, item.conversation)
+    return {
+        **_fields(item, "id", "conversation"),
+        **_times(item.time),
+        "title": note.title if note else "",
+        "state": snapshot.state(item.id).name.lower(),
+        "retrievals": snapshot.retrievals[item.id],
+    }
+
+
+def _fields(record: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in names}
+
+
+def _times(time: datetime | None) -> dict[str, datetime | None]:
+    return {"time": time, "local_time": time and time.replace(tzinfo=None)}
+
+
+def _frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> pd.DataFrame:
+    """A column holds one time zone, so `time` is UTC and `local_time` the speaker's clock."""
+    frame = pd.DataFrame(rows, columns=["id", *columns]).set_index("id")
+    frame["time"] = pd.to_datetime(frame["time"], utc=True, errors="coerce")
+    frame["local_time"] = pd.to_datetime(frame["local_time"], errors="coerce")
+    return frame

@@ -1,0 +1,67 @@
+"""The live temperature slider."""
+
+from html import escape
+from typing import Any
+
+import ipywidgets as widgets
+import plotly.graph_objects as go
+
+from recallscope import Memory
+from recallscope.audit.chances import chances, percent, pool_of, redraw
+from recallscope.errors import InputError, RecallscopeError
+from recallscope_workbench.figures.recall import show_draw, temperatures
+from recallscope_workbench.notebook.charts import scores_chart
+
+
+def temperature_slider(memory: Memory, turn: str | None = None) -> Any:
+    """A widget that redraws a turn's chances as the temperature moves; the latest turn by default.
+
+    Moving it calls no model and writes nothing. Only its button saves the temperature.
+    """
+    trace = memory.trace(turn)
+    pool = pool_of(trace.search, trace.settings)
+    if not pool.ids:
+        raise InputError("That turn had no candidates, so temperature changes nothing.")
+    figure = go.FigureWidget(scores_chart(memory, trace.id))
+    slider = widgets.SelectionSlider(
+        options=[(f"{step:g}", step) for step in temperatures(trace.settings)],
+        value=trace.settings.temperature,
+        description="Temperature",
+        tooltip="0 takes the best; higher draws more widely.",
+        layout={"width": "30em"},
+    )
+    again = widgets.Button(description="Draw again", tooltip="Draw with another seed.")
+    apply = widgets.Button(description="Apply", tooltip="Use this temperature from the next turn.")
+    sentence = widgets.HTML()
+    seed = trace.search.seed
+
+    def show(*event: object) -> None:
+        settings = trace.settings.changed(temperature=slider.value)
+        odds = chances(pool, settings)
+        as_it_was = settings == trace.settings and seed == trace.search.seed
+        recorded = [pool.ids.index(each) for each in trace.search.drawn if each in pool.ids]
+        drawn = recorded if as_it_was else redraw(pool, settings, seed)
+        with figure.batch_update():
+            show_draw(figure, odds, drawn, settings)
+        sentence.value = (
+            f"At T = {slider.value:g} the best match has a chance of {percent(odds.first[0])} to "
+            f"be drawn first. Effective candidates: {odds.effective:.1f}."
+        )
+
+    def draw_again(button: object) -> None:
+        nonlocal seed
+        seed += 1
+        show()
+
+    def save(button: object) -> None:
+        try:
+            memory.configure(temperature=slider.value)
+            sentence.value = f"Saved T = {slider.value:g}; memory.undo_configure() takes it back."
+        except RecallscopeError as error:  # a callback's traceback goes to a log that nobody reads
+            sentence.value = escape(str(error))
+
+    slider.observe(show, names="value")
+    again.on_click(draw_again)
+    apply.on_click(save)
+    show()
+    return widgets.VBox([widgets.HBox([slider, again, apply]), sentence, figure])
