@@ -14,7 +14,8 @@ from recallscope.records.messages import Message
 
 MESSAGE_OVERHEAD = 6  # a chat template's marks around each message
 GAP = " […] "
-_LONGEST_PIECE = re.compile(
+_LONGEST_PIECE = 6
+_PIECE = re.compile(
     r"""
     (?<=[0-9])[A-Za-z] | (?<=[A-Za-z])[A-Z]                  # a hash, a key or an identifier
     | (?<=[A-Za-z]{8})[a-z]{1,2}                             # the end of a long, rare word
