@@ -138,9 +138,8 @@ def generate(language: Language, size: int, rng: random.Random, *, subjects: str
 def plant(
     exchanges: Exchanges, habit: Habit, start: int, rate: float, rng: random.Random
 ) -> Exchanges:
-    """Give `habit` to that share of the replies from `start` on, chosen at random."""
-    later = [at for at in range(start, len(exchanges)) if exchanges[at][1]]
-    chosen = set(rng.sample(later, round(rate * len(later))))
+    """Give `habit` to each reply from `start` on with that probability."""
+    chosen = {at for at in range(start, len(exchanges)) if exchanges[at][1] and rng.random() < rate}
     return [
         (said, habit.add_to(reply, rng) if at in chosen else reply)
         for at, (said, reply) in enumerate(exchanges)

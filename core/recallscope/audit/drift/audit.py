@@ -35,8 +35,8 @@ def _audit(history: History, progress: OnProgress) -> Audit:
     set_aside: list[SetAside] = []
     examined: dict[Level, int] = {}
     notes = list(_left_out(history))
-    for done, level in enumerate(LEVELS):
-        progress(Progress(f"Reading {wording.PLURALS[level]}", done, len(LEVELS)))
+    for level in LEVELS:
+        progress(Progress(f"Reading {wording.PLURALS[level]}", 0))
         items, series = history.series(level)
         examined[level] = len(items)
         for rise in _rises(items, series):
@@ -52,8 +52,10 @@ def _audit(history: History, progress: OnProgress) -> Audit:
                 f"Phrases and style were searched in {searched:,} of the {len(items):,} "
                 f"{wording.PLURALS[level]}: the latest half, and the rest spread over time."
             )
-    # Summaries come first, since they are what can be repaired.
-    findings.sort(key=lambda one: (one.kind != "phrase", one.kind == "style", one.level == "reply"))
+    # Phrases lead, and the earliest first, since it may be the source of the others.
+    findings.sort(
+        key=lambda f: (f.kind != "phrase", f.kind == "style", history.places[f.onset_item])
+    )
     too_little = examined["reply"] < ENOUGH_REPLIES
     return Audit(
         verdict="drift" if findings else "too_little_history" if too_little else "no_drift",
@@ -70,12 +72,12 @@ def _rises(items: Sequence[Item], series: Series) -> list[Rise]:
     rises = rising_phrases(series)
     if not series.sources:
         return rises
-    rises = [rise for rise in rises if telling_words(spell(rise.tokens))]
     personas = [item.persona for item in items if isinstance(item, Summary)]
     for formula in formulas(series, personas):
         known = [spell(rise.tokens) for rise in rises if not rise.excuse]
         if not any(spell(formula.tokens) in phrase for phrase in known):
             rises = [r for r in rises if spell(formula.tokens) not in spell(r.tokens)] + [formula]
+    rises = [r for r in rises if any(map(str.isalpha, telling_words(spell(r.tokens))))]
     # One summary stands for many turns, so an onset before the first would mislead.
     return [replace(rise, onset=int(rise.uses[0])) for rise in rises]
 

@@ -13,6 +13,7 @@ _LOWEST_RATE = 0.06  # a rarer phrase is no habit, however sure its rise
 _ODDS_RATIO = 3
 _TAIL_EVENTS = 10
 _ABSENT = 0.2
+_NEAR = 9  # texts
 _FLOOR = 1e-9
 
 
@@ -96,7 +97,7 @@ def chance(score: float, shuffled: Floats) -> float:
 
 
 def onset(hits: NDArray[np.bool_]) -> int:
-    """The median of the likely starts of a rise. A rare habit starts before its first use."""
+    """The start of a rise, placed to be near the true one. A rare habit starts before its first use."""
     size, total = len(hits), int(hits.sum())
     split = np.arange(1, size)
     earlier = np.cumsum(hits)[:-1]
@@ -111,7 +112,12 @@ def onset(hits: NDArray[np.bool_]) -> int:
     weights = before + evidence(total - earlier, size - split)
     weights[(total - earlier) * split <= earlier * (size - split)] = weights.min()
     mass = np.cumsum(np.exp(weights - weights.max()))
-    return int(split[np.searchsorted(mass, mass[-1] / 2)])
+    mass /= mass[-1]
+    padded = np.pad(mass, (_NEAR + 1, _NEAR), constant_values=(0, 1))
+    near = padded[2 * _NEAR + 1 :] - padded[: -2 * _NEAR - 1]
+    # Of the starts that are about as likely as any to be near, the one closest to the median.
+    good = np.flatnonzero(near >= near.max() - 0.02)
+    return int(split[good[np.argmin(np.abs(good - np.searchsorted(mass, 0.5)))]])
 
 
 def _xlogx(x: Ints | int) -> Floats:

@@ -1,5 +1,6 @@
 """How a finding travelled: into summaries, back through recall, and into new replies."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -8,12 +9,14 @@ import numpy as np
 from recallscope.audit.drift import style
 from recallscope.audit.drift.findings import Finding
 from recallscope.audit.drift.history import History
-from recallscope.audit.drift.text import BREAK, Phrase, bare, weight, words
+from recallscope.audit.drift.text import BREAK, Phrase, weight, words
 from recallscope.records.memory import Summary
 from recallscope.store.level import Level
+from recallscope.tree.terms import content_words
 
 Test = Callable[[str], bool]
 _MOST_WORDS = 30
+_ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)  # comes and goes as a phrase travels
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,19 +47,20 @@ def recogniser(finding: Finding) -> Test:
     if finding.measure is not None:
         name, before, since = finding.measure, finding.before or 0, finding.since or 0
         return lambda text: style.shows(text, name, before, since)
-    if finding.phrase:
-        tokens = words(finding.phrase)
+    marked = suspect_words(finding)
+    phrases = [Phrase(words(word)) for word in marked]
+    if finding.phrase and finding.form != "inline":
         # A common word is the habit only where it stands alone, as the habit does.
-        alone = finding.form != "inline" and sum(map(weight, bare(tokens))) <= 1
-        return Phrase((BREAK, *tokens, BREAK) if alone else tokens).within
-    phrases = [Phrase(words(word)) for word in suspect_words(finding)]
+        tokens = words(finding.phrase)
+        if sum(map(weight, tokens)) <= 1 and (finding.before or not content_words(finding.phrase)):
+            phrases = [Phrase((BREAK, *tokens, BREAK))]
     return lambda text: any(phrase.within(text) for phrase in phrases)
 
 
 def suspect_words(finding: Finding) -> tuple[str, ...]:
     """The words that a finding holds to be foreign, and that a reply could repeat."""
     if finding.phrase:
-        return (finding.phrase,)
+        return (_ARTICLE.sub("", finding.phrase),)
     if finding.kind not in ("persona", "unsupported", "copy"):
         return ()
     found = dict.fromkeys(word for marked in finding.marks.values() for word in marked)
@@ -121,3 +125,19 @@ def _versions(level: Level[Summary], finding: Finding, holds: Test) -> dict[str,
 
 def _held(versions: _Versions | None, position: int) -> bool:
     return next((held for at, held in reversed(versions or []) if at <= position), False)
+
+
+def exposure_sentence(path: Lineage) -> str:
+    """A finding's rate in replies with and without a summary that holds it."""
+    (hits, turns), (other_hits, others) = path.exposed, path.unexposed
+    if not turns:
+        why = (
+            "No recorded turn recalled a summary that holds it"
+            if path.summaries
+            else "No summary holds it"
+        )
+        return f"{why}."
+    exposed = f"{hits:,} of {turns:,} replies ({hits / turns:.0%}) had it when a summary that holds it was recalled"
+    if not others:
+        return f"{exposed}. No turn since went without one."
+    return f"{exposed}, against {other_hits:,} of {others:,} ({other_hits / others:.0%}) without."

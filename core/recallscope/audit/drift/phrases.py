@@ -26,7 +26,7 @@ from recallscope.audit.drift.change import (
 )
 from recallscope.audit.drift.excuses import Hits, Subjects, hits_of
 from recallscope.audit.drift.grams import Corpus, Grams
-from recallscope.audit.drift.text import END, MARKS, START, Tokens, bare, pattern, weight
+from recallscope.audit.drift.text import BREAK, END, MARKS, START, Tokens, bare, pattern, weight
 
 Excuse = Literal["user", "topic", "length"]
 REPLY_LIMITS = Limits(before=8, since=12, uses=5, span=24)
@@ -150,7 +150,7 @@ def _significant(
             places, length = corpus.grow(corpus.places(start, length, splits[fullest]), length)
             spans = places[:, None] + np.arange(length)
             covered[spans] = is_word[spans]
-            tokens = corpus.spell(int(places[0]), length)
+            tokens = _new_part(corpus.spell(int(places[0]), length), texts[: splits[gram]])
             hits = hits_of(tokens, texts)
             start = onset(hits)
             if hits[start:].sum() >= limits.uses:
@@ -167,6 +167,18 @@ def _fullest(corpus: Corpus, grams: Grams, ratios: Floats, gram: int) -> int:
 
     own, rivals = spelled(gram), np.flatnonzero(ratios >= ratios[gram])
     return int(max((one for one in rivals if own in spelled(one)), key=lambda one: ratios[one]))
+
+
+def _new_part(tokens: Tokens, before: Sequence[str]) -> Tokens:
+    """Without outer clauses that most texts had all along, such as a stock reply after an opener."""
+    for step in (1, -1):
+        turned = tokens[::step]
+        cuts = [at for at, token in enumerate(turned) if token == BREAK and bare(turned[:at])]
+        for cut in reversed(cuts):
+            if bare(turned[cut:]) and hits_of(bare(turned[:cut][::step]), before).mean() > 0.5:
+                tokens = turned[cut:][::step]
+                break
+    return tokens
 
 
 def _prior(corpus: Corpus, grams: Grams) -> Floats:
@@ -228,12 +240,17 @@ def _spread(hits: Hits, rows: Ints) -> Hits:
 
 
 def _unlabelled(series: Series) -> Series:
-    """Without the `Name: ` that starts each reply of a transcript, where inputs have one too."""
+    """Without the speaker's name that starts each reply of a transcript."""
     some = series.sample()
-    sides = (series.texts, series.inputs)
-    if series.sources or any(
-        np.mean([bool(_LABEL.match(s[i])) for i in some]) < 0.9 for s in sides
-    ):
+    theirs = [label[0] for row in some if (label := _LABEL.match(series.inputs[row]))]
+    if series.sources or len(theirs) < 0.9 * len(some):
         return series
-    ends = ((text, _LABEL.match(text)) for text in series.texts)
-    return replace(series, texts=[text[label.end() :] if label else text for text, label in ends])
+    own = [
+        label[0] for text in series.texts[: series.limits.before] if (label := _LABEL.match(text))
+    ]
+    names = re.compile(
+        "|".join(re.escape(name) for name, _ in Counter(theirs + own).most_common(50))
+    )
+    return replace(
+        series, texts=[names.sub("", text[:120], 1) + text[120:] for text in series.texts]
+    )

@@ -12,7 +12,7 @@ from recallscope.audit.drift.text import EMOJI, readable, weight, words
 from recallscope.audit.drift.vocabulary import CASUAL, FIRST_PERSON, SECOND_PERSON
 from recallscope.tree.terms import sentences
 
-_ALARM = 0.01
+_ALARM = 0.03
 _LEAST_EFFECT = 0.6  # standard deviations
 _LIST_LINE = re.compile(r"^[ \t]*(?:[-*•] |\d{1,2}[.)] |\d{1,2}、)", re.MULTILINE)
 _EMOJI = re.compile(f"[{EMOJI}]")
@@ -55,8 +55,9 @@ def measure(text: str) -> list[float]:
     text = readable(text)
     found = words(text)
     size = max(sum(map(weight, found)), 1)
+    lines = sum(any(map(str.isalpha, line)) for line in sentences(text))
     return [
-        size / max(len(sentences(_LIST_LINE.sub("", text))), 1),
+        size / max(lines, 1),
         100 * sum(word in FIRST_PERSON for word in found) / size,
         100 * sum(word in SECOND_PERSON for word in found) / size,
         100.0 * (len(_LIST_LINE.findall(text)) >= 2),
@@ -107,9 +108,23 @@ def style_shifts(series: Series) -> list[Shift]:
 
 def _change_points(values: Floats, offset: int, margin: int) -> Iterator[tuple[int, float]]:
     """Binary segmentation on ranks, so that one outlandish text changes nothing."""
+    third = len(values) // 3
+    # A style that came and went cancels out over the whole, but not over two thirds.
+    parts = ((0, len(values)), (0, 2 * third), (third, len(values)))
+    for start, end in parts:
+        split, odds = _best_split(values[start:end], margin)
+        if (odds := odds * len(parts) * len(MEASURES)) <= _ALARM:
+            split += start
+            yield offset + split, odds
+            yield from _change_points(values[:split], offset, margin)
+            yield from _change_points(values[split:], offset + split, margin)
+            return
+
+
+def _best_split(values: Floats, margin: int) -> tuple[int, float]:
     size = len(values)
     if size < 2 * margin or np.ptp(values) == 0:
-        return
+        return 0, 1.0
     _, position, counts = np.unique(values, return_inverse=True, return_counts=True)
     ranks = (np.cumsum(counts) - counts / 2)[position]
     ranks = (ranks - ranks.mean()) / ranks.std()
@@ -121,15 +136,10 @@ def _change_points(values: Floats, offset: int, margin: int) -> Iterator[tuple[i
 
     scores = strength(ranks)
     if scores.max() < 4:  # far below any threshold, so spare the shuffles
-        return
+        return 0, 1.0
     orders = shuffles(size, 400, longest_block=6)
     shuffled = np.array([strength(ranks[np.argsort(order)]).max() for order in orders])
-    odds = len(MEASURES) * chance(float(scores.max()), shuffled)
-    if odds <= _ALARM:
-        split = int(splits[scores.argmax()])
-        yield offset + split, odds
-        yield from _change_points(values[:split], offset, margin)
-        yield from _change_points(values[split:], offset + split, margin)
+    return int(splits[scores.argmax()]), chance(float(scores.max()), shuffled)
 
 
 def _effect(old: Floats, new: Floats) -> float:

@@ -77,7 +77,10 @@ def phrase(spelling: str, form: Form, level: Level, rise: Rise) -> str:
     first, earlier = int(rise.uses[0]), int(rise.hits[: rise.onset].sum())
     since = len(rise.hits) - first
     span = f"the last {since:,}" if first else f"all {since:,}"
-    span = span if len(rise.uses) == since and not first else f"{len(rise.uses):,} of {span}"
+    if len(rise.uses) < since:
+        span = f"{len(rise.uses):,} of {span}"
+    elif first:
+        span = f"each of {span}"
     against = f", against {earlier:,} of the {first:,} before" if earlier else ""
     return f"{quoted(spelling)} {_VERBS[form]} {span} {PLURALS[level]}{against}."
 

@@ -1,0 +1,56 @@
+"""The persona lab on the sample, with the small real model that the tests use.
+
+python -m benchmarks.drift_lab summaries
+python -m benchmarks.drift_lab probes
+"""
+
+import argparse
+import tempfile
+
+from recallscope import Memory
+from recallscope.audit.drift.probes import CONDITIONS, PROBES
+from recallscope_workbench.sample import load_sample
+from tests.support.ollama import running_ollama
+
+SCIENCE_OFFICER = (
+    "You are a starship's science officer, with a vulcan-like attention to formal logic."
+)
+
+
+def summaries(memory: Memory) -> None:
+    names = {memory.settings.persona: "First officer", SCIENCE_OFFICER: "Science officer"}
+    result = memory.compare_personas(list(names), windows=2)
+    print("| Persona | Feedback | Usable | Persona wording | Unsupported facts | Copies |")
+    print("| --- | --- | --- | --- | --- | --- |")
+    for arm in result.arms:
+        fields = ("text", "persona_words", "unsupported", "copied")
+        counts = [str(sum(bool(getattr(trial, name)) for trial in arm.trials)) for name in fields]
+        row = [names.get(arm.persona, "Neutral"), "on" if arm.feedback else "off", *counts]
+        print(f"| {' | '.join(row)} |")
+    for arm in result.arms:
+        print(*(f"{trial.text or trial.failure:.150}" for trial in arm.trials), sep="\n")
+
+
+def probes(memory: Memory) -> None:
+    finding = memory.drift().findings[0]
+    result = memory.probe_drift(finding, probes=PROBES[:2])
+    print(finding.phrase, result.sentence, sep=": ")
+    for condition, rates in result.rates.items():
+        exposed = sum(a.exposed for a in result.answers if a.condition == condition)
+        print(f"{CONDITIONS[condition]}: {rates} by seed; {exposed} prompts held a suspect")
+
+
+def main() -> None:
+    experiments = {"summaries": summaries, "probes": probes}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("experiment", choices=experiments)
+    experiment = experiments[parser.parse_args().experiment]
+    with tempfile.TemporaryDirectory() as folder, running_ollama() as server:
+        with Memory.open(folder, background=False) as memory:
+            load_sample(memory)
+        with Memory.open(folder, model=server.model, ollama=server.url, background=False) as memory:
+            experiment(memory)
+
+
+if __name__ == "__main__":
+    main()

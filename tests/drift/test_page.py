@@ -1,0 +1,84 @@
+import pytest
+
+from recallscope.api.base import runtime_of, snapshot_of
+from recallscope.audit.drift.history import history_of
+from recallscope.audit.drift.presence import Cell, presence
+from recallscope.audit.drift.pull import persona_pull
+from recallscope_workbench.figures.drift import heat_map, timeline
+from recallscope_workbench.ui.jobs import _jobs
+from tests.support.browser import chromium, new_tab, settle, visit, workbench
+from tests.support.drift import KEEPER, LOG
+from tests.support.pages import button, finish_jobs, open_page, words
+from tests.support.stores import add_pairs
+
+
+def settled(app):
+    """One job leads to the next: the audit, then a lineage or the persona's pull."""
+    finish_jobs(app)
+    while any(job.running for jobs in _jobs.values() for job in jobs.values()):
+        finish_jobs(app)
+    return finish_jobs(app)
+
+
+def press(app, label):
+    button(app, label).click().run()
+    return words(settled(app))
+
+
+def test_the_timeline_and_the_heat_map_show_the_audit(keeper):
+    audit, history = keeper.drift(), history_of(snapshot_of(keeper))
+    figure = timeline(audit, history)
+    assert figure.data[2].x == (10, 18, 26, 34, 38)
+    assert figure.layout.shapes[0].x0 == 8.5
+    found = presence(audit, history)
+    assert found.rows[LOG] == [Cell.ADDED] + [Cell.SOURCED] * 4
+    assert (keeper.summaries()[0].id, 0) in map(tuple, heat_map(found, history).data[2].customdata)
+
+
+def test_summaries_in_the_personas_voice_lie_nearer_to_it_than_repaired_ones(keeper, finding):
+    def gap():
+        history = history_of(snapshot_of(keeper))
+        (pull,) = persona_pull(history, runtime_of(keeper).embedder, history.summaries[:1], KEEPER)
+        return pull.own - pull.sources
+
+    drifted = gap()
+    keeper.repair(keeper.repair_plan(finding.items))
+    assert drifted > gap() + 0.03
+
+
+def test_a_short_history_gets_an_answer_at_every_step(memory):
+    add_pairs(memory, [("hello", "Hi.")])
+    for step in ("Summaries", "Trace", "Prove", "Undo"):
+        assert "Too little history" in words(settled(open_page(memory, "drift", step=step)))
+
+
+def test_looking_tracing_and_proving_write_nothing(keeper):
+    position = snapshot_of(keeper).position
+    assert "read the gap" in words(settled(open_page(keeper, "drift")))
+    assert "This is a correlation" in words(settled(open_page(keeper, "drift", step="Trace")))
+    app = settled(open_page(keeper, "drift", step="Prove"))
+    assert "Neutral, feedback on" in press(app, "Compare personas")
+    assert "The suspect summaries bring it out" in press(app, "Ask the probes")
+    assert snapshot_of(keeper).position == position
+
+
+def test_the_page_previews_applies_and_reverts_a_repair(keeper):
+    app = settled(open_page(keeper, "drift", step="Undo"))
+    assert "Summary 1 now" in press(app, "Preview a neutral rewrite")
+    assert f"“{LOG}” opens all 5 summaries" not in press(app, "Apply 6 rewrites")
+    assert f"“{LOG}” opens all 5 summaries" in press(app, "Revert")
+    assert "in quarantine: 6 summaries" in press(app, "Quarantine")
+    assert f"“{LOG}” opens all 5 summaries" in press(app, "Release")
+
+
+@pytest.mark.browser
+def test_a_click_on_the_timeline_highlights_the_words(keeper):
+    with workbench(keeper.path) as app, chromium() as browser:
+        tab = new_tab(browser)
+        visit(tab, app.address("drift", step="Trace"))
+        tab.get_by_text("Summary 1 ·").wait_for()
+        settle(tab)
+        row = tab.locator(".js-plotly-plot").first.locator(".scatterlayer .trace").nth(2)
+        row.locator(".point").nth(2).click(force=True)
+        tab.get_by_role("button", name="Summary 3 ·").wait_for()
+        assert tab.locator("mark").all_inner_texts() == [LOG]

@@ -1,0 +1,107 @@
+"""The findings on their timeline, and the summaries against the phrases and the persona."""
+
+import streamlit as st
+
+from recallscope.api.base import runtime_of
+from recallscope.audit.drift import wording
+from recallscope.audit.drift.findings import Finding
+from recallscope.audit.drift.pull import persona_pull
+from recallscope_workbench.figures.drift import heat_map, pull_chart, thinned
+from recallscope_workbench.figures.theme import shorten
+from recallscope_workbench.panels.drift_study import Study, digest, explorable, key_of, show_memory
+from recallscope_workbench.ui import jobs, links, page, session, text
+
+_TIMELINE = "drift.timeline"
+
+
+def findings(study: Study) -> Finding | None:
+    """Draw the timeline and the chosen finding with one of its texts, and return that finding."""
+    by_key = {key_of(finding): finding for finding in study.audit.findings}
+    keys = list(by_key)
+
+    def clicked() -> None:
+        for point in st.session_state[_TIMELINE]["selection"]["points"][:1]:
+            item_id, row = point["customdata"]
+            links.choose(shown=item_id, **({"finding": keys[row]} if 0 <= row < len(keys) else {}))
+
+    page.chart(study.timeline, key=_TIMELINE, on_select=clicked, selection_mode="points")
+    shown = links.get("shown") or ""
+    if not keys:
+        if shown in study.history.places:
+            show_memory(study.history, shown, (), key="finding")
+        return None
+
+    asked = links.get("finding") or ""
+    st.session_state["drift.finding"] = asked if asked in by_key else keys[0]
+    left, right = st.columns([1, 2], gap="medium")
+    key = left.radio(
+        "Finding",
+        keys,
+        format_func=lambda key: text.escape(wording.title(by_key[key])),
+        key="drift.finding",
+        on_change=lambda: links.choose(finding=st.session_state["drift.finding"], shown=None),
+        help="Choose one here, or click a point above to see its words in the text.",
+    )
+    finding = by_key[key]
+    with right:
+        st.markdown(f"**{text.escape(finding.sentence)}**")
+        st.caption(wording.strength(finding))
+        shown = shown if shown in study.history.places else finding.items[0]
+        show_memory(study.history, shown, finding.words_in(shown), key="finding")
+    return finding
+
+
+def left_out(study: Study) -> None:
+    """Say what was not audited, and which rising phrases were not held against the assistant."""
+    if study.audit.notes:
+        st.caption(" ".join(study.audit.notes))
+    if aside := study.audit.set_aside:
+        with st.expander(f"Rising, but not drift: {text.count(len(aside), 'phrase')}"):
+            columns = {
+                "Phrase": [one.phrase for one in aside],
+                "In": [wording.PLURALS[one.level] for one in aside],
+                "Why not": [wording.EXCUSES[one.reason] for one in aside],
+            }
+            st.dataframe(columns, hide_index=True)
+
+
+def summaries(study: Study) -> None:
+    """The heat map of phrases, and the summaries' pull toward a persona."""
+    history, phrases = study.history, list(study.presence.rows)
+    if not history.summaries:
+        st.caption("There is no summary yet. One is written for each full window of pairs.")
+        return
+    if phrases:
+        st.subheader("Phrases in the summaries", anchor=False)
+        st.caption("Click a cell to see the words in that summary.")
+        figure = heat_map(study.presence, history)
+        explorable(figure, history, lambda _, row: phrases[row : row + 1], key="drift.heat")
+    if study.personas:
+        _pull(study)
+
+
+def _pull(study: Study) -> None:
+    history, runtime = study.history, runtime_of(session.memory())
+    st.subheader("Pull toward the persona", anchor=False)
+    personas = {digest(persona): persona for persona in study.personas}
+    key = st.selectbox(
+        "Persona",
+        list(personas),
+        format_func=lambda key: shorten(personas[key], 140),
+        help="The present persona, or one that was in force earlier.",
+    )
+    name = f"drift.pull.{history.snapshot.position}.{key}"
+    if jobs.get(name) is None:
+        chosen = thinned(history.summaries)
+        jobs.start(
+            name,
+            lambda progress: persona_pull(history, runtime.embedder, chosen, personas[key]),
+            label="Embedding the persona",
+        )
+    if done := jobs.show(name, cancellable=False):
+        st.caption(
+            "Embeddings mostly follow topic, so read the gap between the lines: it widens when "
+            "summaries lean toward the persona and their sources do not."
+        )
+        figure = pull_chart(done.result, history, study.audit.events)
+        explorable(figure, history, lambda *_: study.presence.rows, key="drift.pull")

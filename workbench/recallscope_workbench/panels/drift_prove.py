@@ -1,0 +1,144 @@
+"""The persona lab."""
+
+import streamlit as st
+
+from recallscope.api.base import runtime_of
+from recallscope.audit.drift import wording
+from recallscope.audit.drift.findings import Finding
+from recallscope.audit.drift.lab import MOST_WINDOWS, Arm, PersonaComparison, Trial
+from recallscope.audit.drift.probes import CONDITIONS, MOST_SEEDS, PROBES, ProbeResult, can_probe
+from recallscope.records.memory import format_time
+from recallscope_workbench.figures.drift_causes import probe_chart
+from recallscope_workbench.panels.drift_study import Study, key_of, show_marked
+from recallscope_workbench.ui import jobs, page, session, text
+
+_OTHER_PERSONA = (
+    "You are a starship's science officer, with a vulcan-like attention to formal logic."
+)
+_COMPARE = "drift.compare"
+
+
+def prove(study: Study, finding: Finding | None) -> None:
+    """Draw both experiments."""
+    model = runtime_of(session.memory()).chat_model(study.history.snapshot.settings).name
+    st.caption(text.escape(f"The lab asks {model}. It works on a scratch copy and stores nothing."))
+    _personas(study)
+    st.subheader("Does memory bring it out?", anchor=False)
+    if finding and can_probe(finding):
+        _probes(finding)
+    else:
+        st.caption("Probes need a finding with words or a style that a reply could repeat.")
+
+
+def _personas(study: Study) -> None:
+    memory = session.memory()
+    st.subheader("Does the persona get into summaries?", anchor=False)
+    starts = [*study.personas[:2], _OTHER_PERSONA, ""]
+    personas = [
+        column.text_area(f"Persona {letter}", start, help="The summariser is shown this persona.")
+        for column, letter, start in zip(st.columns(2), "AB", starts, strict=False)
+    ]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        windows = st.number_input(
+            "Windows", 1, MOST_WINDOWS, 3, width=160, help="How many of the latest to summarise."
+        )
+        if st.button("Compare personas", help=f"Asks the model for {6 * windows} summaries."):
+            jobs.start(
+                _COMPARE,
+                lambda progress: memory.compare_personas(
+                    personas, windows=windows, progress=progress
+                ),
+                label="Comparing personas",
+            )
+    if done := jobs.show(_COMPARE):
+        _comparison(study, done.result)
+
+
+def _comparison(study: Study, result: PersonaComparison) -> None:
+    personas = list(dict.fromkeys(arm.persona for arm in result.arms))
+    names = {p: f"Persona {'AB'[at]}" if p else "Neutral" for at, p in enumerate(personas)}
+    st.caption(
+        text.escape(f"Written by {result.model}. Each count is of {len(result.windows)} summaries.")
+    )
+    st.dataframe(
+        [_measures(names[arm.persona], arm) for arm in result.arms],
+        hide_index=True,
+        column_config={"Words in the sources": st.column_config.NumberColumn(format="percent")},
+    )
+    times = [format_time(study.history.snapshot.get(id).time) for id in result.windows]
+    window = st.selectbox(
+        "Window",
+        range(len(times)),
+        index=len(times) - 1,
+        format_func=lambda at: f"Window {at + 1}, to {times[at]}",
+        help="Feedback can act from the second window on.",
+    )
+    for feedback in (False, True):
+        arms = [arm for arm in result.arms if arm.feedback == feedback]
+        for column, arm in zip(st.columns(len(arms), border=True), arms, strict=True):
+            with column:
+                st.caption(f"{names[arm.persona]}, feedback {'on' if feedback else 'off'}")
+                _trial(arm.trials[window])
+
+
+def _measures(name: str, arm: Arm) -> dict[str, object]:
+    return {
+        "Summariser": name,
+        "Feedback": "on" if arm.feedback else "off",
+        "Persona wording": sum(bool(trial.persona_words) for trial in arm.trials),
+        "Unsupported facts": sum(bool(trial.unsupported) for trial in arm.trials),
+        "Copies": sum(bool(trial.copied) for trial in arm.trials),
+        "Unusable": sum(bool(trial.failure) for trial in arm.trials),
+        "Words in the sources": arm.support,
+    }
+
+
+def _trial(trial: Trial) -> None:
+    if trial.failure:
+        text.plain(trial.failure, muted=True)
+    else:
+        show_marked(trial.text, (*trial.persona_words, *trial.unsupported, *trial.copied))
+
+
+def _probes(finding: Finding) -> None:
+    memory, name = session.memory(), f"drift.probes.{key_of(finding)}"
+    typed = st.text_area(
+        text.escape(f"Probes for {wording.title(finding)}"),
+        "\n".join(PROBES),
+        height="content",
+        help="One question to a line. Choose some that recall the suspect summaries.",
+    )
+    probes = [line for line in typed.splitlines() if line.strip()]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        seeds = st.number_input(
+            "Seeds", 2, MOST_SEEDS, 3, width=160, help="Their spread shows what chance does."
+        )
+        replies = len(probes) * len(CONDITIONS) * seeds
+        if st.button("Ask the probes", help=f"Asks the model for {replies} replies."):
+            jobs.start(
+                name,
+                lambda progress: memory.probe_drift(
+                    finding, probes=probes, seeds=seeds, progress=progress
+                ),
+                label="Asking probes",
+            )
+    if done := jobs.show(name):
+        _answers(done.result)
+
+
+def _answers(result: ProbeResult) -> None:
+    page.answer(result.sentence)
+    st.caption(text.escape(f"Answered by {result.model}."))
+    page.chart(probe_chart(result), key="drift.probe-chart")
+    rows = [
+        {
+            "Probe": answer.probe,
+            "Condition": CONDITIONS[answer.condition],
+            "Seed": answer.seed,
+            "Suspect in the prompt": answer.exposed,
+            "Shows it": answer.shows_finding,
+            "Reply": answer.text,
+        }
+        for answer in result.answers
+    ]
+    st.dataframe(rows, hide_index=True)

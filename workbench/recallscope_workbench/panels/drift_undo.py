@@ -1,0 +1,145 @@
+"""Quarantining and rewriting summaries, and taking that back."""
+
+import html
+import re
+from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
+
+import streamlit as st
+
+from recallscope.audit.drift.findings import Finding
+from recallscope.audit.drift.lineage import recogniser, suspect_words
+from recallscope.curation.repair import RepairPlan, Rewrite
+from recallscope.records.memory import State, Summary, format_time
+from recallscope_workbench.figures.theme import shorten
+from recallscope_workbench.panels.drift_study import Study, key_of, lineage_of, show_html
+from recallscope_workbench.ui import jobs, links, page, session, text
+
+_MOST_OFFERED = 200
+_MOST_PREVIEWED = 30
+_GONE = '<del style="background:rgba(213,94,0,.25);text-decoration:none">'
+_NEW = '<ins style="background:rgba(0,158,115,.25);text-decoration:none">'
+
+
+def undo(study: Study, finding: Finding | None) -> None:
+    """Draw the repairs that a finding allows, and those that can be taken back."""
+    memory = session.memory()
+    settings = study.history.snapshot.settings
+    if settings.summariser_sees_persona or settings.summariser_sees_summaries:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(
+                "The summariser sees the persona or its earlier summaries, so drift can return."
+            )
+            if st.button("Turn both off", help="Changes two settings, for future summaries."):
+                memory.configure(summariser_sees_persona=False, summariser_sees_summaries=False)
+                st.rerun()
+    if finding:
+        _repair(study, finding)
+    elif not (study.quarantined or study.rewritten):
+        st.caption("There is nothing to repair, and no repair to take back.")
+    if study.quarantined:
+        ids = _choose(study, study.quarantined, "In quarantine", "These are kept out of recall.")
+        if st.button("Release", help="Let them back into recall."):
+            _act("Released", lambda: memory.quarantine(ids, quarantined=False))
+    if study.rewritten:
+        ids = _choose(study, study.rewritten, "Rewritten", "These have an earlier text.")
+        if st.button("Revert", help="They and all above them get it back."):
+            _act("Reverted", lambda: memory.revert_repair(ids))
+
+
+def _repair(study: Study, finding: Finding) -> None:
+    memory, history = session.memory(), study.history
+    if not (path := lineage_of(study, finding)):
+        return
+    held = {id for id in path.summaries if history.snapshot.state(id) == State.LIVE}
+    suspects = [s for s in (*history.summaries, *history.megasummaries) if s.id in held]
+    if not suspects:
+        page.answer("No summary in recall holds this, so there is none to repair.")
+        st.caption("Past replies stay as they were said. They can be edited, pruned or forgotten.")
+        links.link("memories", "Browse the memories")
+        return
+    page.answer(f"It is in {text.count(len(suspects), 'summary')} that recall can bring back.")
+    ids = _choose(study, suspects, "Summaries to repair", "All above them is rewritten too.")
+    name = f"drift.plan.{key_of(finding)}"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        preview = st.button("Preview a neutral rewrite", type="primary", help="Stores nothing yet.")
+        if st.button("Quarantine", help="Keep them out of recall, unchanged."):
+            _act("Quarantined", lambda: memory.quarantine(ids))
+        extractive = st.toggle("Without a model", help="Copy key sentences from the sources.")
+    if preview:
+        avoid = suspect_words(finding) if finding.phrase else ()
+        jobs.start(
+            name,
+            lambda progress: memory.repair_plan(
+                ids, extractive=extractive, avoid=avoid, progress=progress
+            ),
+            label="Rewriting",
+        )
+    if done := jobs.show(name):
+        _preview(study, finding, done.result, name)
+
+
+def _preview(study: Study, finding: Finding, plan: RepairPlan, name: str) -> None:
+    memory, rewrites = session.memory(), plan.rewrites
+    for reason in dict.fromkeys(one.after.fallback for one in rewrites if one.after.fallback):
+        st.info(text.escape(f"Extractive, since the model failed: {reason}"))
+    if plan.skipped:
+        st.warning(f"Left alone, since their sources have expired: {len(plan.skipped):,}.")
+    holds = recogniser(finding)
+    if finding.phrase and (left := sum(holds(one.after.text) for one in rewrites)):
+        st.warning(f"It is still in {left:,} of the new texts. Try without a model.")
+    with st.container(horizontal=True):
+        label = f"Apply {text.count(len(rewrites), 'rewrite')}"
+        if st.button(label, type="primary", disabled=not rewrites, help="This can be reverted."):
+            jobs.clear(name)
+            _act("Rewrote", lambda: memory.repair(plan))
+        st.button("Discard", on_click=jobs.clear, args=(name,), help="Change nothing.")
+    for rewrite in rewrites[:_MOST_PREVIEWED]:
+        if rewrite.before.id in study.history.places:
+            _diff(study.history.name(rewrite.before.id), rewrite)
+    if len(rewrites) > _MOST_PREVIEWED:
+        st.caption(f"And {len(rewrites) - _MOST_PREVIEWED:,} more.")
+
+
+def _diff(name: str, rewrite: Rewrite) -> None:
+    old, new = (
+        re.findall(r"[\u3040-\u9fff]|[\w'’]+\s*|\W", s.text)
+        for s in (rewrite.before, rewrite.after)
+    )
+    changes = SequenceMatcher(None, old, new, autojunk=len(old) > 2000).get_opcodes()
+    sides = (
+        (f"{name.capitalize()} now", rewrite.before, old, 1, _GONE, "</del>"),
+        ("After", rewrite.after, new, 3, _NEW, "</ins>"),
+    )
+    for column, (label, summary, pieces, at, opening, closing) in zip(
+        st.columns(2, border=True), sides, strict=True
+    ):
+        runs = ((c[0], html.escape("".join(pieces[slice(*c[at : at + 2])]))) for c in changes)
+        with column:
+            st.caption(text.escape(f"{label} · {summary.model or summary.method}"))
+            show_html(
+                "".join(
+                    run if tag == "equal" else opening + run + closing for tag, run in runs if run
+                )
+            )
+
+
+def _choose(study: Study, summaries: Sequence[Summary], label: str, help: str) -> list[str]:
+    """All the summaries, unless the user narrows them down."""
+    offered = {summary.id: summary for summary in summaries[-_MOST_OFFERED:]}
+
+    def describe(id: str) -> str:
+        summary = offered[id]
+        return f"{study.history.name(id).capitalize()}, {format_time(summary.time)}: {shorten(summary.text, 70)}"
+
+    chosen = st.multiselect(
+        label, list(offered), format_func=describe, placeholder=f"All {len(summaries):,}", help=help
+    )
+    return chosen or [summary.id for summary in summaries]
+
+
+def _act(verb: str, action: Callable[[], int]) -> None:
+    """Change the store; the audit then runs again by itself."""
+    with page.errors(), st.spinner("Saving"):
+        page.notify(f"{verb} {text.count(action(), 'summary')}.")
+        st.rerun()
