@@ -13,6 +13,7 @@ from recallscope.paths import stores_folder
 from recallscope_workbench import workspace
 from recallscope_workbench.figures import theme
 from recallscope_workbench.ui import links, text
+from tests.support.maps import quick_umap  # noqa: F401
 from tests.support.pages import button, finish_jobs, open_page, run, words
 from tests.support.sample import sample, sample_store  # noqa: F401
 from tests.support.stores import add_pairs
@@ -62,12 +63,12 @@ def test_every_view_is_in_the_menu():
     assert {script.stem for script in scripts} == set(links.PAGES)
 
 
-def test_looking_at_every_page_writes_nothing(sample, model):  # noqa: F811
+def test_looking_at_every_page_writes_nothing(sample, model, quick_umap):  # noqa: F811
     before = snapshot_of(sample).position, sample.retrievals()
     app = open_page(sample, "recall")
     for _ in range(20):
         run(app)
-    for name in set(links.PAGES) - {"map"}:  # the browser tests open it, and start UMAP once
+    for name in links.PAGES:
         finish_jobs(run(app.switch_page(f"views/{name}.py")))
         assert not app.error, words(app)
     assert (snapshot_of(sample).position, sample.retrievals()) == before
@@ -99,13 +100,9 @@ def test_a_summarys_panel_shows_its_sources_and_the_request_that_wrote_it(memory
     memory.summarise()
     sent = [message.content for message in model.requests[-1].messages]
     memory.edit(pairs[0].id, input="Bed 0 holds kale.")
-    app = open_page(memory, "chat", detail=memory_summary(memory))
+    app = open_page(memory, "chat", detail=snapshot_of(memory).summaries[0].id)
     assert "Sources (10)" in words(app) and "Withheld" in words(app)
     assert [code.value for code in app.code] == sent
-
-
-def memory_summary(memory):
-    return snapshot_of(memory).summaries[0].id
 
 
 def test_the_panel_pins_edits_and_forgets(memory):

@@ -9,19 +9,15 @@ from recallscope_workbench.ui import detail, links, page, sample_offer, session,
 
 ASSETS = Path(__file__).parent / "ui"
 
+# Before the menu: with no icon set, the browser would fetch the page's own from Google.
+st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=270)
 groups: dict[str, list[st.Page]] = {}
 for name, entry in links.PAGES.items():
-    if links.script(name).exists():
-        groups.setdefault(entry.group, []).append(
-            st.Page(links.script(name), title=entry.title, icon=entry.icon, default=name == "chat")
-        )
+    groups.setdefault(entry.group, []).append(
+        st.Page(links.script(name), title=entry.title, icon=entry.icon, default=name == "chat")
+    )
 chosen = st.navigation(groups, expanded=True)
-st.set_page_config(
-    page_title=f"{chosen.title} · Recallscope",
-    page_icon=str(ASSETS / "icon.svg"),
-    layout="wide",
-    initial_sidebar_state=270,
-)
+st.set_page_config(page_title=f"{chosen.title} · Recallscope")
 st.logo(str(ASSETS / "icon.svg"))
 st.html(ASSETS / "style.css")
 

@@ -51,7 +51,7 @@ def listen(host: str, port: int | None) -> socket.socket:
     except OSError as error:
         cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "the address is unknown"
         raise InputError(
-            f"The workbench cannot listen on {host}, port {port or 'any'}: {cause.lower()}; "
+            f"Recallscope cannot listen on {host}, port {port or 'any'}: {cause.lower()}; "
             "choose another with --host or --port."
         ) from error
 

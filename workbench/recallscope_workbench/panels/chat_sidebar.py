@@ -59,7 +59,7 @@ def conversations(snapshot: Snapshot, shown: str) -> None:
 
 def settings() -> None:
     """The settings that matter from turn to turn."""
-    st.caption("Saved with the store, and used from the next turn.")
+    st.caption("Settings for the next turn")
     with st.container(gap="xsmall"):
         with st.expander("Persona"):
             forms.saved(["persona"], key="chat")

@@ -84,6 +84,10 @@ def _pair(snapshot: Snapshot, pair: Pair, trace: Trace | None, *, last: bool) ->
 
 def _notices(trace: Trace) -> list[str]:
     notices = [fallback.reason for fallback in trace.fallbacks]
+    if left_out := trace.prompt.left_out:
+        sections = ", ".join(dict.fromkeys(part.section for part in left_out))
+        tokens = text.count(sum(part.tokens for part in left_out), "token")
+        notices.append(f"{tokens} did not fit in the prompt ({sections}); the trace lists them.")
     if trace.finish == "length":
         notices.append(f"The reply was cut off at {trace.settings.reply_tokens:,} tokens.")
     return notices

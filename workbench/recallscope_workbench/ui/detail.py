@@ -33,12 +33,12 @@ def open(item_id: str) -> None:
 
 def button(item: Item, *, key: str, label: str | None = None) -> None:
     """A line with a memory's date and first words, or plain `label`, that opens the panel."""
-    words = label or f"{format_time(item.time)} · {shorten(item.text, 140) or '(erased)'}"
+    words = text.escape(item.text, 200) or "(erased)"
     st.button(
-        text.escape(words),
+        text.escape(label) if label else f":gray[{text.escape(format_time(item.time))}] {words}",
         key=f"rs-item-{item.kind}-{key}-{item.id}",
         type="tertiary",
-        wrap=True,
+        wrap=label is not None,
         on_click=open,
         args=(item.id,),
     )
@@ -151,7 +151,7 @@ def _links(snapshot: Snapshot, item: Item, state: State) -> None:
         links.link("map", "On the map", memory=item.id)
         if isinstance(item, Pair):
             links.link("chat", "Its conversation", conversation=item.conversation)
-            links.link("recall", "Why was it not recalled?", memory=item.id)
+            links.link("recall", "Why was it not recalled?", memory=item.id, view="why-not")
         if item.id in turns.places(snapshot):
             links.link("recall", "Its turn's trace", turn=item.id, memory=None)
 

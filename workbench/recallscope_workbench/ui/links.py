@@ -67,14 +67,13 @@ def link(
     page: str, label: str | None = None, *, help: str | None = None, **values: str | None
 ) -> None:
     """A link to a page, with the present choices and `values`. `label` is Markdown."""
-    if script(page).exists():
-        st.page_link(
-            script(page),
-            label=label or PAGES[page].title,
-            icon=PAGES[page].icon,
-            help=help,
-            query_params=_carried(**values),
-        )
+    st.page_link(
+        script(page),
+        label=label or PAGES[page].title,
+        icon=PAGES[page].icon,
+        help=help,
+        query_params=_carried(**values),
+    )
 
 
 def go(page: str, **values: str) -> None:

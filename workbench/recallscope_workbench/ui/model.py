@@ -1,5 +1,6 @@
 """The chat model: which one answers, whether it can, and how to get one that does."""
 
+import re
 import time
 from dataclasses import dataclass, field
 from threading import Thread
@@ -103,7 +104,7 @@ def guidance(*, key: str) -> None:
     memory = session.memory()
     settings = _in_force(memory)
     with st.container(border=True):
-        st.markdown(f":orange[:material/warning:] {text.escape(known.advice)}")
+        st.markdown(f":orange[:material/warning:] {_with_commands(known.advice)}")
         jobs.show(PULL, key=key)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             if known.backend == "ollama" and known.reachable:
@@ -134,3 +135,11 @@ def _offer(label: str, memory: Memory, settings: Settings, key: str) -> None:
 def _in_force(memory: Memory) -> Settings:
     own = runtime_of(memory).own_model
     return memory.settings.changed(model=own) if isinstance(own, str) else memory.settings
+
+
+def _with_commands(advice: str) -> str:
+    parts = re.split(r"( `[\w :./-]+`)", advice)
+    return "".join(
+        part if at % 2 else " " * part.startswith(" ") + text.escape(part)
+        for at, part in enumerate(parts)
+    )

@@ -22,7 +22,7 @@ def heading(title: str, purpose: str) -> None:
 
 def answer(sentence: str) -> None:
     """The sentence that a page or section opens with, as plain text."""
-    st.markdown(f"#### {text.escape(sentence)}", anchors=False)
+    st.markdown(f"### {text.escape(sentence)}", anchors=False)
 
 
 def chart(figure: go.Figure, *, key: str, **options: Any) -> Any:
