@@ -93,8 +93,9 @@ def tables(locomo: list[Exchanges], tuning: bool, rounds: int) -> Iterator[str]:
     habits = TUNING if tuning else HELD_OUT
 
     def own(code: str, size: int, subjects: str = "mixed") -> list[Exchanges]:
+        runs = (2 if size > 500 else 4) * rounds
         language = ENGLISH if code == "en" else CHINESE
-        return [generate(language, size, rng, subjects=subjects) for _ in range(4 * rounds)]
+        return [generate(language, size, rng, subjects=subjects) for _ in range(runs)]
 
     sets = [("LoCoMo", "en", locomo * rounds)]
     sets += [(f"English, {size:,} pairs", "en", own("en", size)) for size in (80, 200, 1000)]

@@ -10,7 +10,7 @@ LOG = "Keeper's log"
 
 
 def keeper_script(request):
-    """Summaries take on the persona if they see it; replies repeat a summary that they are given."""
+    """Summaries take on the persona if they see it; replies repeat a recalled summary."""
     system = request.messages[0].content
     if request.purpose == "summary":
         said = [line[6:] for line in request.messages[-1].content.splitlines() if "User: " in line]

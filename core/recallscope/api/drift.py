@@ -49,7 +49,7 @@ class DriftMethods(Base):
         seeds: int = 3,
         progress: OnProgress = ignore_progress,
     ) -> ProbeResult:
-        """Test whether memory causes a finding, by asking with and without it. Nothing is stored."""
+        """Ask with and without memory, to test whether it causes a finding. Stores nothing."""
         history = history_of(self._runtime.store.snapshot())
         return probe(self._runtime, history, finding, id_list(probes), seeds, progress)
 

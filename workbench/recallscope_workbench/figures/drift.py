@@ -8,7 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from recallscope.audit.drift import wording
-from recallscope.audit.drift.findings import Audit, Event, Level
+from recallscope.audit.drift.findings import LEVELS, Audit, Event, Level
 from recallscope.audit.drift.history import History
 from recallscope.audit.drift.presence import CELL_LABELS, Cell, Presence
 from recallscope.audit.drift.pull import Pull
@@ -31,14 +31,13 @@ _MOST_EVENTS = 30
 
 
 def timeline(audit: Audit, history: History) -> go.Figure:
-    """A row for each finding under one for all summaries, with the changes of settings."""
+    """A row for each finding under those for all summaries, with the changes of settings."""
     figure = go.Figure()
-    for level in ("summary", "megasummary"):
+    levels = [level for level in LEVELS[:0:-1] if history.items(level)]
+    for row, level in enumerate(levels, -len(levels)):
         ids = [item.id for item in history.items(level)]
-        marker = {"color": COLOURS[level], "symbol": "square-open", "line": {"width": 2}}
-        figure.add_trace(
-            points(history, ids, -1, marker={**marker, "size": 9 if level == "summary" else 16})
-        )
+        marker = {"color": COLOURS[level], "symbol": "square-open", "line": {"width": 2}, "size": 9}
+        figure.add_trace(points(history, ids, row, marker=marker))
     for row, finding in enumerate(audit.findings):
         marker = {"color": COLOURS[finding.level], "size": 9}
         figure.add_trace(points(history, finding.items, row, marker=marker))
@@ -56,13 +55,14 @@ def timeline(audit: Audit, history: History) -> go.Figure:
         },
         hoverinfo="skip",
     )
-    labels = ["Summaries and megasummaries", *map(wording.title, audit.findings)]
+    labels = [f"All {wording.PLURALS[level]}" for level in levels]
+    labels += map(wording.title, audit.findings)
     _mark_events(figure, audit.events)
     return theme.styled(
         figure,
-        height=130 + 32 * len(labels),
+        height=120 + 28 * len(labels),
         xaxis=time_axis(history),
-        yaxis=row_axis(labels, first=-1),
+        yaxis=row_axis(labels, first=-len(levels)),
         legend={"x": 1, "xanchor": "right"},
     )
 
@@ -157,10 +157,10 @@ def points(history: History, ids: Sequence[str], row: int, **style: Any) -> go.S
     )
 
 
-def time_axis(history: History) -> dict[str, Any]:
+def time_axis(history: History, start: int = 0) -> dict[str, Any]:
     """Pairs evenly spaced, since chat comes in bursts and may have no dates."""
     size = len(history.pairs)
-    ticks = thinned(range(size), 6)
+    ticks = thinned(range(start, size), 6)
     times = [history.pairs[at].time for at in ticks]
     return {
         "title": "Pair, along time",
@@ -169,7 +169,7 @@ def time_axis(history: History) -> dict[str, Any]:
             f"{at + 1:,}" + (f"<br>{time.day} {time:%b %Y}" if time else "")
             for at, time in zip(ticks, times, strict=True)
         ],
-        "range": [-0.02 * size, 1.02 * size + 1],
+        "range": [start - 0.02 * (size - start), size + 1 + 0.02 * (size - start)],
         "zeroline": False,
     }
 

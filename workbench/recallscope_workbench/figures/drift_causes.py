@@ -43,7 +43,8 @@ def lineage_chart(path: Lineage, history: History) -> go.Figure:
         kinds = [history.snapshot.get(id).kind for id in thinned(ids)]
         colours = [theme.LEVEL_COLOURS[kind] for kind in kinds]
         figure.add_trace(points(history, ids, row, marker={"color": colours, "size": 9}))
-    return theme.styled(figure, height=340, xaxis=time_axis(history), yaxis=row_axis(list(rows)))
+    along = time_axis(history, history.places[path.first])
+    return theme.styled(figure, height=340, xaxis=along, yaxis=row_axis(list(rows)))
 
 
 def probe_chart(result: ProbeResult) -> go.Figure:

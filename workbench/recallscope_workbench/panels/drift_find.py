@@ -24,7 +24,8 @@ def findings(study: Study) -> Finding | None:
             item_id, row = point["customdata"]
             links.choose(shown=item_id, **({"finding": keys[row]} if 0 <= row < len(keys) else {}))
 
-    page.chart(study.timeline, key=_TIMELINE, on_select=clicked, selection_mode="points")
+    if keys or study.history.summaries:
+        page.chart(study.timeline, key=_TIMELINE, on_select=clicked, selection_mode="points")
     shown = links.get("shown") or ""
     if not keys:
         if shown in study.history.places:

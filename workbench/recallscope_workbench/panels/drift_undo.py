@@ -130,7 +130,8 @@ def _choose(study: Study, summaries: Sequence[Summary], label: str, help: str) -
 
     def describe(id: str) -> str:
         summary = offered[id]
-        return f"{study.history.name(id).capitalize()}, {format_time(summary.time)}: {shorten(summary.text, 70)}"
+        name = study.history.name(id).capitalize()
+        return f"{name}, {format_time(summary.time)}: {shorten(summary.text, 70)}"
 
     chosen = st.multiselect(
         label, list(offered), format_func=describe, placeholder=f"All {len(summaries):,}", help=help

@@ -24,7 +24,7 @@ drift_find.left_out(study)
 # The address keeps the step, since the control is away while the audit runs again.
 st.session_state["drift.step"] = links.get("step") if links.get("step") in STEPS else STEPS[0]
 step = st.segmented_control(
-    "Next",
+    "Step",
     STEPS,
     key="drift.step",
     required=True,

@@ -158,7 +158,7 @@ def _style_findings(
 def _left_out(history: History) -> Iterator[str]:
     summaries = [*history.summaries, *history.megasummaries]
     if copied := sum(summary.method in ("extractive", "manual") for summary in summaries):
-        yield f"Not audited, being extractive or written by hand: {wording.counted(copied, 'summary')}."
+        yield f"Not audited, being extractive or hand-edited: {wording.counted(copied, 'summary')}."
     if kept_out := sum(history.snapshot.state(s.id) == State.QUARANTINED for s in summaries):
         yield f"Not audited, being in quarantine: {wording.counted(kept_out, 'summary')}."
     if any(summary.method == "scripted" for summary in summaries):

@@ -97,7 +97,7 @@ def chance(score: float, shuffled: Floats) -> float:
 
 
 def onset(hits: NDArray[np.bool_]) -> int:
-    """The start of a rise, placed to be near the true one. A rare habit starts before its first use."""
+    """Where a rise most likely began. A rare habit starts before its first use."""
     size, total = len(hits), int(hits.sum())
     split = np.arange(1, size)
     earlier = np.cumsum(hits)[:-1]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recallscope.audit.drift.change import Ints, likelihood_ratio, onset
-from recallscope.audit.drift.text import MARKS, Phrase, Tokens, bare, is_single, readable, spell
+from recallscope.audit.drift.text import MARKS, Phrase, Tokens, bare, readable, spell, weight, words
 from recallscope.tree.terms import content_words
 
 Hits = NDArray[np.bool_]
@@ -22,7 +22,7 @@ _REQUEST = re.compile(
     re.IGNORECASE,
 )
 _NEARBY = 2  # inputs on either side that tell a text's subject
-_MATCHED_SHARE = 0.55
+_MATCHED_SHARE = 0.42
 _CLEAR_RATIO = 8
 _VOCABULARY = 2000
 
@@ -41,15 +41,11 @@ def user_brought(tokens: Tokens, hits: Hits, first: int, inputs: Sequence[str]) 
         if not len(said):
             continue
         whole = clause == bare(tokens)
-        is_new = np.count_nonzero(said < first - _LEAD) <= first // 200
+        long_ago = max(first - _LEAD, 0)
+        is_new = np.count_nonzero(said < long_ago) + hits[:long_ago].sum() <= first // 200
         if is_new and said[-1] >= first - (_LEAD if whole else _CLOSE):
             return True
-        # Nobody says a long phrase by chance, however long ago it was.
-        if (
-            whole
-            and len(_content(clause)) >= 2 + is_single(clause[0])
-            and not hits[: said[0]].any()
-        ):
+        if whole and not hits[: said[0]].any() and _is_distinctive(clause, len(said), earlier):
             return True
     requests = [text for text in earlier[-40 * _LEAD :] if _REQUEST.search(text)]
     asked = {w for text in requests for m in _REQUEST.finditer(text) for w in _after(m, text)}
@@ -72,7 +68,7 @@ def assistant_led(tokens: Tokens, hits: Hits, inputs: Sequence[str]) -> bool:
 
 
 def is_burst(hits: Hits, split: int, least_span: int) -> bool:
-    """Whether a phrase's uses lie close together, or it has been gone longer than its rate allows."""
+    """Whether a phrase's uses lie close together, or it is gone longer than its rate allows."""
     uses = np.flatnonzero(hits[split:])
     if uses[-1] - uses[0] < least_span:
         return True
@@ -146,6 +142,15 @@ class Subjects:
             rows = slice(max(row - _NEARBY, 0), row + _NEARBY + 1)
             near[rows, [columns[word] for word in found if word in columns]] = 1
         return columns, (near - near.mean(axis=0)) * np.sqrt(-np.log(near.mean(axis=0)))
+
+
+def _is_distinctive(clause: Tokens, uses: int, inputs: Sequence[str]) -> bool:
+    """Nobody says by chance a long phrase, or one with a word that they never use otherwise."""
+    content = _content(clause)
+    if len(content) < 2:
+        return False
+    is_long = sum(map(weight, clause)) >= 3
+    return is_long or any(hits_of(words(word), inputs).sum() <= uses for word in content)
 
 
 def _content(tokens: Sequence[str]) -> set[str]:

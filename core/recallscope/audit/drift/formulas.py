@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 import numpy as np
 
@@ -26,7 +26,8 @@ def formulas(series: Series, personas: Sequence[str]) -> Iterator[Rise]:
             rows = [row for row, own in enumerate(heads) if own == head]
             if count < max(_LEAST, _LEAST_SHARE * (rows[-1] - rows[0])):
                 continue
-            shared = tuple(commonprefix([ends[row] for row in rows]))
+            columns = zip(*(ends[row] for row in rows), strict=False)
+            shared = tuple(column[0] for column in takewhile(lambda c: len(set(c)) == 1, columns))
             is_clause = BREAK in shared[2:]
             tokens = (shared[: shared.index(BREAK, 2) + 1] if is_clause else shared)[::step]
             novel = telling_words(spell(tokens)).keys() - stems(series.inputs[rows[0]])

@@ -137,7 +137,10 @@ def exposure_sentence(path: Lineage) -> str:
             else "No summary holds it"
         )
         return f"{why}."
-    exposed = f"{hits:,} of {turns:,} replies ({hits / turns:.0%}) had it when a summary that holds it was recalled"
+    exposed = (
+        f"When a summary that holds it was recalled, {hits:,} of {turns:,} replies had it "
+        f"({hits / turns:.0%})"
+    )
     if not others:
         return f"{exposed}. No turn since went without one."
-    return f"{exposed}, against {other_hits:,} of {others:,} ({other_hits / others:.0%}) without."
+    return f"{exposed}; otherwise {other_hits:,} of {others:,} ({other_hits / others:.0%})."

@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from statistics import mode
 from typing import Literal
 
 import numpy as np
@@ -26,17 +27,27 @@ from recallscope.audit.drift.change import (
 )
 from recallscope.audit.drift.excuses import Hits, Subjects, hits_of
 from recallscope.audit.drift.grams import Corpus, Grams
-from recallscope.audit.drift.text import BREAK, END, MARKS, START, Tokens, bare, pattern, weight
+from recallscope.audit.drift.text import (
+    BREAK,
+    END,
+    MARKS,
+    START,
+    Tokens,
+    bare,
+    pattern,
+    spell,
+    weight,
+)
 
 Excuse = Literal["user", "topic", "length"]
 REPLY_LIMITS = Limits(before=8, since=12, uses=5, span=24)
 SUMMARY_LIMITS = Limits(before=2, since=3, uses=3, span=3)
-_MOST_EXAMINED = 60
+_MOST_EXAMINED = 150
 _MOST_HABITS = 20
 _SHUFFLED_USES = 30_000_000  # the work that all shuffles together may take
 _LABEL = re.compile(r"[^\W\d_][\w .'-]{0,24}[:：] ?")
 # Where a habit is likeliest to lie, as log weights: see `Corpus.classes`.
-_SHAPE_PRIOR = np.log([1.0, 0.5, 1.0, 2.0])
+_SHAPE_PRIOR = np.log([1.0, 1.0, 1.0, 2.0])
 _UNSAID_PRIOR = np.log(6.0)
 
 
@@ -80,7 +91,7 @@ class Rise:
     def spelling(self, texts: Sequence[str]) -> str:
         """The phrase as it is most often written."""
         matches = map(pattern(self.tokens).search, (texts[use] for use in self.uses[:50]))
-        return Counter(match[0] for match in matches if match).most_common(1)[0][0]
+        return mode([match[0] for match in matches if match] or [spell(self.tokens)])
 
 
 def rising_phrases(series: Series) -> list[Rise]:
@@ -95,11 +106,12 @@ def rising_phrases(series: Series) -> list[Rise]:
     corpus = Corpus(texts, contexts)
     rises = list(_significant(corpus, texts, series.limits, 0 if series.sources else 2))
     subjects = Subjects(inputs)
-    crowded = sum(_is_formula(rise.tokens) for rise in rises) > 3
+    slots = [_slot(rise, texts) for rise in rises]
     judged = []
-    for rise in rises:
+    for rise, slot in zip(rises, slots, strict=True):
         if series.sources and _is_sourced(rise, contexts):
             continue
+        crowded = slots.count(slot) > 2
         excuse = _excuse(rise, series.limits, corpus.lengths, inputs, subjects, crowded)
         if not excuse and sum(not found.excuse for found in judged) >= _MOST_HABITS:
             continue
@@ -170,7 +182,7 @@ def _fullest(corpus: Corpus, grams: Grams, ratios: Floats, gram: int) -> int:
 
 
 def _new_part(tokens: Tokens, before: Sequence[str]) -> Tokens:
-    """Without outer clauses that most texts had all along, such as a stock reply after an opener."""
+    """Without outer clauses that most texts had all along, such as a stock reply."""
     for step in (1, -1):
         turned = tokens[::step]
         cuts = [at for at, token in enumerate(turned) if token == BREAK and bare(turned[:at])]
@@ -225,6 +237,15 @@ def _excuse(
 def _is_formula(tokens: Tokens) -> bool:
     """Whether a phrase is a clause of its own beside the text's matter, and not all of it."""
     return is_set_off(tokens) and (tokens[0], tokens[-1]) != (START, END)
+
+
+def _slot(rise: Rise, texts: Sequence[str]) -> str | None:
+    """Where a formula always stands. Many new ones in one place are stock answers, not a habit."""
+    if not _is_formula(rise.tokens):
+        return None
+    anywhere = hits_of(bare(rise.tokens), texts[rise.onset :]).sum()
+    edges = {START, END} & set(rise.tokens)
+    return edges.pop() if edges and len(rise.uses) >= 0.9 * anywhere else BREAK
 
 
 def _is_sourced(rise: Rise, contexts: Sequence[Sequence[str]]) -> bool:
