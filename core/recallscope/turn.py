@@ -6,12 +6,12 @@ from recallscope.chat.generate import generate
 from recallscope.chat.prepare import prepare
 from recallscope.chat.question import HandOver, Question
 from recallscope.chat.record import record
+from recallscope.chat.search import search
 from recallscope.chat.stopwatch import Stopwatch
 from recallscope.context.prompt import build
 from recallscope.context.request import asker
 from recallscope.curation.prune import prune_at_limit
 from recallscope.recall.expand import expand
-from recallscope.recall.search import search
 from recallscope.records.messages import ToolUse
 from recallscope.records.trace import Turn
 from recallscope.runtime import Runtime
@@ -29,30 +29,12 @@ def take_turn(
         with watch("expand"):
             expansion = expand(model, settings, text, prepared.last_pair, cancelled=cancelled)
         with watch("search"):
-            found = search(
-                prepared.draft.snapshot,
-                runtime.embedder,
-                settings,
-                text=text,
-                now=prepared.draft.time,
-                seed=question.seed,
-                last_pair=prepared.last_pair,
-                expansion=expansion.sentences,
-                excluded=prepared.excluded,
-            )
+            found = search(runtime, prepared, expansion.sentences)
         with watch("prompt"):
             prompt = build(prepared.draft, found, asker(model, settings, cancelled))
         exchange = yield from generate(model, prepared, found, prompt, watch)
         if isinstance(exchange, HandOver):
             return exchange
-        trace = record(
-            runtime,
-            prepared,
-            found,
-            exchange,
-            model=model.name,
-            fallbacks=expansion.fallbacks,
-            watch=watch,
-        )
+        trace = record(runtime, prepared, expansion, found, exchange, watch)
     prune_at_limit(runtime)
     return Turn(reply=trace.reply, trace=trace)

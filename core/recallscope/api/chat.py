@@ -14,6 +14,7 @@ from recallscope.context.plugin import make_plugin
 from recallscope.context.tools import Tool
 from recallscope.context.view import ContextView, context_view
 from recallscope.errors import InputError, NotFoundError
+from recallscope.recall.queries import check_request
 from recallscope.records.memory import Conversation, clean_text, new_id
 from recallscope.records.trace import Turn
 from recallscope.settings import Settings
@@ -79,8 +80,7 @@ class ChatMethods(Base):
             cancelled=cancelled,
         )
         if seed is not None:
-            if not isinstance(seed, int) or seed < 0:
-                raise InputError(f"A seed must be a whole number from 0, not {seed!r:.40}.")
+            check_request(text, seed)
             question = replace(question, seed=seed)
         watch = Stopwatch()
         return Stream(take_turn(self._runtime, question, watch), watch)

@@ -1,33 +1,46 @@
 """Which conversation a message continues."""
 
+from dataclasses import dataclass, field
 from textwrap import shorten
-
-import numpy as np
+from threading import Lock
 
 from recallscope.errors import NotFoundError
-from recallscope.records.memory import Conversation
+from recallscope.records.memory import Conversation, Pair
+from recallscope.store.level import Level
 from recallscope.store.snapshot import Snapshot
 
 CLIENT_PREFIX = "client-"  # of conversations that a client of the proxy keeps
 _TITLE_CHARACTERS = 60
 
 
+@dataclass
+class _OwnPairs:
+    """The first rows of the pairs that were chatted here. It grows with the store."""
+
+    rows: list[int] = field(default_factory=list)
+    size: int = 0
+    lock: Lock = field(default_factory=Lock)
+
+    def latest(self, pairs: Level[Pair]) -> Pair | None:
+        with self.lock:
+            new = range(self.size, pairs.size)
+            self.rows += [row for row in new if _is_own(pairs[row]) and pairs.first[row] == row]
+            self.size = max(self.size, pairs.size)
+            rows = (pairs.current[row] for row in reversed(self.rows) if row < pairs.size)
+            return next((pairs[row] for row in rows if pairs.live[row]), None)
+
+
 def current_conversation(snapshot: Snapshot) -> Conversation | None:
     """The one last chatted in; once that is left, one that was started and is still empty."""
     pairs = snapshot.pairs
-    rows = np.flatnonzero(pairs.live)
-    for row in rows[np.argsort(pairs.first[rows], kind="stable")][::-1]:
-        pair = pairs[row]
-        # An import gives a fingerprint, also to an exported pair whose origin is a chat.
-        own = pair.origin == "chat" and not pair.fingerprint
-        if own and not pair.conversation.startswith(CLIENT_PREFIX):
-            latest = snapshot.note(Conversation, pair.conversation)
-            if latest and not latest.left:
-                return latest
-            break
+    pair = pairs.index("own pairs", _OwnPairs).latest(pairs)
+    latest = snapshot.note(Conversation, pair.conversation) if pair else None
+    if latest and not latest.left:
+        return latest
     for note in reversed(snapshot.notes(Conversation).values()):
-        if not note.left and not len(pairs.rows(conversation=note.id)):
-            return None if note.id.startswith(CLIENT_PREFIX) else note
+        is_open = not (note.left or note.id.startswith(CLIENT_PREFIX))
+        if is_open and not len(pairs.rows(conversation=note.id)):
+            return note
     return None
 
 
@@ -43,3 +56,9 @@ def title_from(text: str) -> str:
     start = " ".join(text[: _TITLE_CHARACTERS * 10].split())
     title = shorten(start, _TITLE_CHARACTERS, placeholder="…")
     return title if len(title) > 10 or title == start else start[: _TITLE_CHARACTERS - 1] + "…"
+
+
+def _is_own(pair: Pair) -> bool:
+    # An import gives a fingerprint, also to an exported pair whose origin is a chat.
+    chatted = pair.origin == "chat" and not pair.fingerprint
+    return chatted and not pair.conversation.startswith(CLIENT_PREFIX)

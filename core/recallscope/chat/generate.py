@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from recallscope.chat.prepare import Prepared
-from recallscope.chat.question import HandOver
+from recallscope.chat.question import HandOver, Question
 from recallscope.chat.stopwatch import Stopwatch
 from recallscope.context.history import round_trips
 from recallscope.context.prompt import Built, Draft, build
@@ -31,6 +31,7 @@ _SMALLEST_BUDGET = 200
 class Exchange:
     """A turn's requests and answers, as they gather."""
 
+    model: ChatModel
     draft: Draft
     prompts: list[Prompt] = field(default_factory=list)
     completions: list[Completion] = field(default_factory=list)
@@ -48,7 +49,7 @@ def generate(
 ) -> Generator[str | ToolUse, None, Exchange | HandOver]:
     """Yield the reply's text and each tool call as they come. `built` is the first prompt."""
     question = prepared.question
-    exchange = Exchange(draft=prepared.draft)
+    exchange = Exchange(model=model, draft=prepared.draft)
     ask = asker(model, question.settings, question.cancelled)
 
     def rebuild(**changes: Any) -> Built:
@@ -59,7 +60,7 @@ def generate(
     limit = question.settings.tool_steps
     for step in range(limit + 1):
         with watch("generate"):
-            calls = yield from _request(model, prepared, exchange, built, rebuild)
+            calls = yield from _request(question, exchange, built, rebuild)
         if not calls or step == limit:
             break
         calls = tuple(replace(call, id=call.id or f"call_{new_id()}") for call in calls)
@@ -83,14 +84,13 @@ def generate(
 
 
 def _request(
-    model: ChatModel,
-    prepared: Prepared,
+    question: Question,
     exchange: Exchange,
     built: Built,
     rebuild: Callable[..., Built],
 ) -> Generator[str, None, Sequence[ToolCall]]:
     """One answer. A prompt that the server refuses is built again in a form that it takes."""
-    question = prepared.question
+    model = exchange.model
     while True:
         exchange.draft = replace(exchange.draft, state=built.state)
         request = replace(

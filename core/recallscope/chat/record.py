@@ -13,6 +13,7 @@ from recallscope.context import slicer
 from recallscope.context.history import abridge, recent_pairs
 from recallscope.context.prompt import unchanged_tokens
 from recallscope.errors import CancelledError, EmbedderError
+from recallscope.recall.expand import Expansion
 from recallscope.records.memory import Conversation, Pair, State, clean_text
 from recallscope.records.messages import Message, PluginState, ShortTerm, ToolUse
 from recallscope.records.recall import Fallback, Search
@@ -26,14 +27,12 @@ from recallscope.tree.lineage import withhold_above
 def record(
     runtime: Runtime,
     prepared: Prepared,
+    expansion: Expansion,
     search: Search,
     exchange: Exchange,
-    *,
-    model: str,
-    fallbacks: Sequence[Fallback],
     watch: Stopwatch,
 ) -> Trace:
-    """Embed the pair and commit the turn. `fallbacks` are those of the stages before search."""
+    """Embed the pair and commit the turn."""
     question, draft = prepared.question, prepared.draft
     pair = Pair(
         id=question.id,
@@ -42,11 +41,11 @@ def record(
         reply=clean_text(exchange.reply),
         time=draft.time,
         origin="chat",
-        model=model,
+        model=exchange.model.name,
     )
     with watch("embed"):
         put, unembedded = _embed(runtime, pair)
-    taken = (*fallbacks, *search.fallbacks, *exchange.fallbacks, *unembedded)
+    taken = (*expansion.fallbacks, *search.fallbacks, *exchange.fallbacks, *unembedded)
     trace = _trace(prepared, pair, search, exchange, taken, watch)
     if question.cancelled and question.cancelled():
         raise CancelledError("The turn was stopped, so it was not stored.")

@@ -45,6 +45,7 @@ class OllamaModel:
         amended: dict[str, Any] = {
             "messages": [ollama_message(message) for message in request.messages],
             "truncate": False,
+            "shift": False,  # or a long reply would push the prompt's start out
             **({"tools": list(request.tools)} if request.tools else {}),
             **({"format": request.format} if request.format else {}),
         }

@@ -48,7 +48,7 @@ def command(
     if new and (conversation or replace_last):
         raise click.UsageError("--new goes with neither --conversation nor --replace-last.")
     if text == "-":
-        text = click.get_binary_stream("stdin").read().decode("utf-8-sig", "replace").rstrip("\r\n")
+        text = sys.stdin.buffer.read().decode("utf-8-sig", "replace").rstrip("\r\n")
     if not (text or "").strip() and not (replace_last and text is None):
         raise click.UsageError("The message is empty; give it as TEXT.")
     if model["model"] and (model["ollama"] or model["openai"]):

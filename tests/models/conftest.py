@@ -1,0 +1,1 @@
+from tests.support.model_server import server  # noqa: F401

@@ -1,0 +1,136 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from itertools import count
+
+import pytest
+
+from recallscope.api.base import runtime_of
+from recallscope.context.prompt import rebuild
+from tests.support.proxy import assistant, running_proxy, user
+
+
+@pytest.fixture
+def say(proxy, model):
+    """Sends a history and a message, and returns the history that the client then has."""
+    numbers = count(1)
+    model.script = lambda request: f"This is reply number {next(numbers)}. Anything else?"
+
+    def send(history, text):
+        messages = [*history, user(text)]
+        return [*messages, assistant(proxy.ollama.chat("any", messages).message.content)]
+
+    return send
+
+
+def threads(memory):
+    return [
+        [pair.input for pair in memory.pairs(conversation=conversation.id)]
+        for conversation in memory.conversations()
+    ]
+
+
+def test_only_the_new_pair_is_stored_and_interleaved_chats_stay_apart(say, quick):
+    ferns, boats = say([], "Ferns."), say([], "Boats.")
+    ferns, boats = say(ferns, "More."), say(boats, "More.")
+    say(ferns, "Fronds.")
+    assert threads(quick) == [["Ferns.", "More.", "Fronds."], ["Boats.", "More."]]
+    trace = quick.trace()
+    assert {quick.get(id).conversation for id in trace.prompt.history} == {trace.conversation}
+    assert trace.short_term.history == trace.prompt.history == trace.search.excluded
+
+
+def test_a_history_that_memory_never_saw_is_sent_but_not_stored(say, quick):
+    history = say([assistant("Welcome!"), user("Old."), assistant("Older.")], "New.")
+    say(history, "Newer.")
+    trace = quick.trace()
+    assert threads(quick) == [["New.", "Newer."]]
+    assert [m.content for m in trace.prompt.messages[1:3]] == ["Welcome!", "Old."]
+    assert rebuild(trace, runtime_of(quick).store.snapshot(trace.search.position)) == trace.prompt
+
+
+@pytest.mark.parametrize("again", ["Name my dog.", "Name my cat."])
+def test_a_regenerated_or_edited_last_turn_replaces_it(say, quick, model, again):
+    start = say([], "Hello.")
+    say(start, "Name my dog.")
+    say(start, again)
+    assert threads(quick) == [["Hello.", again]]
+    assert "number 2" not in repr(model.requests[-1].messages)
+
+
+def test_a_regenerated_opening_replaces_it_but_a_later_repeat_does_not(say, quick, clock):
+    say([], "Hello.")
+    say([], "Hello.")
+    assert threads(quick) == [["Hello."]]
+    clock.now += timedelta(days=1)
+    say([], "Hello.")
+    assert threads(quick) == [["Hello."], ["Hello."]]
+
+
+def test_two_chats_that_open_alike_both_survive(say, quick):
+    first, second = say([], "Hello."), say([], "Hello.")
+    say(first, "Ferns.")
+    say(second, "Boats.")
+    assert sorted(threads(quick)) == [["Hello.", "Boats."], ["Hello.", "Ferns."]]
+    assert quick.check().ok
+
+
+def test_going_back_to_an_earlier_reply_brings_it_back(say, quick):
+    start = say([], "Hello.")
+    preferred = say(start, "Name my dog.")
+    say(start, "Name my dog.")
+    say(preferred, "Thanks.")
+    assert [pair.reply[:22] for pair in quick.pairs()] == [
+        f"This is reply number {n}" for n in (1, 2, 4)
+    ]
+
+
+def test_a_branch_from_further_back_hides_nothing(say, quick):
+    start = say([], "Hello.")
+    say(say(start, "Ferns."), "Fronds.")
+    say(start, "Boats.")
+    assert threads(quick) == [["Hello.", "Ferns.", "Fronds."], ["Boats."]]
+
+
+def test_trimmed_rewritten_and_aborted_replies_do_not_break_the_thread(say, quick):
+    history = say([], "One.")
+    history[-1] = assistant("This is reply number 1.")
+    history = say(history, "Two.")
+    history[-1] = assistant("Something else entirely.")
+    history = say(history, "Three.")
+    history = say([*history, user("Aborted."), assistant("This")], "Four.")
+    say(history[-2:], "Five.")
+    assert threads(quick) == [["One.", "Two.", "Three.", "Four.", "Five."]]
+
+
+def test_a_chat_that_only_shares_one_exchange_replaces_nothing(say, quick, model):
+    model.script = lambda request: "Noted."
+    say(say(say([], "Ferns."), "ok"), "Fronds.")
+    say([user("Boats."), assistant("Noted."), user("ok"), assistant("Noted.")], "Sails.")
+    assert threads(quick) == [["Ferns.", "ok", "Fronds."], ["Sails."]]
+
+
+def test_eight_clients_lose_and_double_nothing(reopen, model):
+    memory, watching = reopen(background=True), reopen()
+    memory.configure(window_size=4, window_overlap=1)
+    expected = [[f"Client {c} waters bed {n}." for n in range(5)] for c in range(8)]
+
+    def talk(texts):
+        history = []
+        for number, text in enumerate(texts):
+            history.append(user(text))
+            if number % 2:
+                chunks = proxy.openai.chat.completions.create(
+                    model="any", messages=history, stream=True
+                )
+                reply = "".join(chunk.choices[0].delta.content or "" for chunk in chunks)
+            else:
+                reply = proxy.ollama.chat("any", history).message.content
+            history.append(assistant(reply))
+            assert text in [pair.input for pair in watching.pairs()]
+
+    with running_proxy(memory) as proxy, ThreadPoolExecutor(8) as pool:
+        list(pool.map(talk, expected))
+    watching.summarise()
+    assert sorted(threads(watching)) == expected
+    assert (len(watching.turns()), len(watching.summaries())) == (40, 8)
+    assert watching.check().ok
