@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from recallscope.errors import InputError
-from recallscope.models.embedder import Embedder
+from recallscope.models.embedder import Embedder, Vectors
 from recallscope.recall.keywords import share_holding
 from recallscope.recall.words import fold, words
 from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, Pair, clean_text
@@ -52,12 +52,10 @@ def make_queries(
     drafts += [Query(kind="expansion", text=line, weight=0, vector=()) for line in expansion]
     telling = _telling_words(drafts[0].text, pairs) if pairs else ""
     vectors = embedder.queries([draft.text for draft in drafts] + ([telling] if telling else []))
-    queries = [
-        replace(draft, vector=tuple(vectors[at].tolist())) for at, draft in enumerate(drafts)
-    ]
+    queries = [replace(draft, vector=_rounded(vectors[at])) for at, draft in enumerate(drafts)]
     if telling:
         both = vectors[0] + vectors[-1]
-        queries[0] = replace(queries[0], focused=tuple((both / np.linalg.norm(both)).tolist()))
+        queries[0] = replace(queries[0], focused=_rounded(both / np.linalg.norm(both)))
     return weigh(queries, settings)
 
 
@@ -93,6 +91,11 @@ def _telling_words(text: str, pairs: Level[Pair]) -> str:
     common = set(filter(everywhere, set(pieces)))
     telling = " ".join(piece for piece in pieces if piece not in common)
     return telling if common and words(telling) else ""
+
+
+def _rounded(vector: Vectors) -> tuple[float, ...]:
+    """Short numbers halve a trace. Scores come from these too, so replay stays exact."""
+    return tuple(vector.astype(np.float64).round(6).tolist())
 
 
 def _ends(text: str) -> str:
