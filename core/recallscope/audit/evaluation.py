@@ -10,11 +10,10 @@ from typing import Any
 
 from recallscope.audit.chances import chance_of_any, chances, pool_of
 from recallscope.audit.checks import Goal, goal_of
-from recallscope.audit.remedy import Changes, describe_changes, shown
+from recallscope.audit.remedy import Changes, describe_changes, scaled, shown, weights_in_use
 from recallscope.audit.scene import DRAW_SETTINGS, Scene, typed_scene
 from recallscope.errors import InputError
 from recallscope.models.embedder import Embedder
-from recallscope.recall.score import PARTS
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.recall import Check
 from recallscope.settings import Settings
@@ -181,11 +180,9 @@ def _usual(settings: Settings) -> list[Changes]:
     plan = _draws() + _grid({"route": ("pairs", "summaries", "megasummaries")})
     if settings.scorer != "hybrid":
         return [*plan, {"scorer": "hybrid", "standardise": True}]
-    for name in (part.setting for part in PARTS.values() if part.setting):
-        weight = getattr(settings, name)
-        values = (weight / 2, min(weight * 2, 10)) if weight else (getattr(Settings(), name),)
-        plan += _grid({name: values})
-    return plan
+    return plan + [
+        step for name in weights_in_use(settings) for step in scaled(settings, name, (0.5, 2))
+    ]
 
 
 def _grid(values: Mapping[str, Sequence[Any]]) -> list[Changes]:

@@ -21,6 +21,7 @@ from recallscope.recall.postings import Postings
 from recallscope.recall.words import fold, words
 from recallscope.records.memory import Item, clean_text
 from recallscope.store.level import Level
+from recallscope.tree.terms import sentences
 
 MAX_FACT_CHARACTERS = 2000
 _HOLDS = 0.45  # of the mean of shared words and closeness in meaning
@@ -44,7 +45,7 @@ _UNRELATED_TEXTS = (
 _UNRELATED_WORDS = ("invoice", "granite", "whistle", "referee", "yellow", "library", "quickly")
 _NUMBER_WORDS = words("one two three four five six seven eight nine ten eleven twelve")
 _DIGITS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS, 1)}
-_FILLER = frozenset(words("user assistant said says told mentioned"))
+_FILLER = frozenset(words("user assistant said says told mentioned someone somebody something"))
 _WORD = re.compile(r"[^\s!-&(-/:-@\[-`{-~]+")
 _NAME = re.compile(r"(?<=[^\s.!?:] )\w+")
 
@@ -56,6 +57,7 @@ class Match:
     item: Item
     strength: float
     missing: tuple[str, ...] = ()  # words of the fact that it has no counterpart for
+    only_asks: bool = False  # it has the fact's words in a question, and does not state them
 
     @property
     def holds(self) -> bool:
@@ -74,7 +76,10 @@ def check_fact(fact: object) -> str:
 
 def holders(matches: Sequence[Match]) -> list[Match]:
     """Those of the matches, given best first, that say the fact about as well as the best."""
-    return [m for m in matches if m.holds and m.strength >= matches[0].strength - _NEARLY_BEST]
+    holding = [match for match in matches if match.holds]
+    # Someone who debugs a miss has often asked about the fact before; that is not its source.
+    holding = [match for match in holding if not match.only_asks] or holding
+    return [match for match in holding if match.strength >= holding[0].strength - _NEARLY_BEST]
 
 
 class Fact:
@@ -92,12 +97,29 @@ class Fact:
         self._literal = literal & self._answer
 
     def matches(self, level: Level[Any], among: Mask) -> list[Match]:
-        """The rows that come closest, best first: only those that quote it, if any does."""
+        """The rows that come closest, best first; only the word-for-word ones, if any is."""
         if not among.any():
             return []
         keywords = bm25(level, words(self.text))
-        if quotes := self._quotes(level, among, keywords):
-            return [Match(item=item, strength=1.0) for item in quotes]
+        quotes = [
+            Match(item=item, strength=1.0, only_asks=self._only_asks(item))
+            for item in self._quotes(level, among, keywords)
+        ]
+        if not all(match.only_asks for match in quotes):
+            return quotes
+        quoted = {match.item.id for match in quotes}
+        return quotes + [m for m in self._loose(level, among, keywords) if m.item.id not in quoted]
+
+    def words_in(self, text: str) -> set[str]:
+        """The terms of the fact that a text has."""
+        return self._words.keys() & dict(_tokens(text)).keys()
+
+    def _only_asks(self, item: Item) -> bool:
+        stated = [line for line in sentences(item.text) if not line.endswith(("?", "？"))]
+        said = self.words_in(item.text)
+        return 2 * len(self.words_in(" ".join(stated))) <= len(said) > 0
+
+    def _loose(self, level: Level[Any], among: Mask, keywords: Scores) -> list[Match]:
         closeness = self._closeness(level)
         shortlist = {
             *best_rows(keywords, among & (keywords > 0), _SHORTLIST).tolist(),
@@ -110,14 +132,12 @@ class Fact:
         def judge(row: int) -> Match:
             return self._judge(level[row], found[row], weights, float(closeness[row]))
 
-        if not any(judge(row).holds for row in shortlist):
-            for row in sorted(shortlist, key=lambda row: -closeness[row])[:_READ_CLOSELY]:
+        judged = {row: judge(row) for row in sorted(shortlist)}
+        if not any(match.holds and not match.only_asks for match in judged.values()):
+            for row in sorted(judged, key=lambda row: -closeness[row])[:_READ_CLOSELY]:
                 found[row] |= self._synonyms(weights.keys() - found[row], passages[row])
-        return sorted(map(judge, sorted(shortlist)), key=lambda match: -match.strength)
-
-    def words_in(self, text: str) -> set[str]:
-        """The terms of the fact that a text has."""
-        return self._words.keys() & dict(_tokens(text)).keys()
+                judged[row] = judge(row)
+        return sorted(judged.values(), key=lambda match: -match.strength)
 
     def _quotes(self, level: Level[Any], among: Mask, keywords: Scores) -> list[Item]:
         index, terms = Postings.of(level), set(words(self.text))
@@ -157,7 +177,8 @@ class Fact:
         if self._literal - found or (self._answer and not self._answer & found):
             strength -= _LACKS_THE_POINT
         missing = tuple(dict.fromkeys(w for term, w in self._words.items() if term not in found))
-        return Match(item=item, strength=max(strength, 0.0), missing=missing)
+        only_asks = strength >= _HOLDS and self._only_asks(item)
+        return Match(item=item, strength=max(strength, 0.0), missing=missing, only_asks=only_asks)
 
     def _synonyms(self, lacking: set[str], passage: dict[str, str]) -> set[str]:
         """The lacking terms for which the passage has another word of the same meaning."""

@@ -4,7 +4,7 @@ A change's size is the number of doublings or halvings in it, a switch counts as
 further setting adds one.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from math import inf, log2
@@ -23,6 +23,7 @@ Changes = dict[str, Any]
 IsCut = Callable[[Prompt], bool]  # whether the budget kept what is wanted out of a prompt
 _RELIABLE = 0.5  # a change that works only by the luck of one seed is no remedy
 _FACTORS = (1.5, 1 / 1.5, 2, 0.5, 4, 0)
+_USUAL = Settings()
 _MOST_N = 50
 _QUERY_WEIGHTS = {
     "expansion": ("expansion_weight",),
@@ -43,7 +44,7 @@ class Remedy:
     def sentence(self) -> str:
         """The remedy, in words."""
         return (
-            f"Change {describe_changes(self.changes, self.was)}: a replay then recalls it, and its "
+            f"Change {describe_changes(self.changes, self.was)}: a replay then brings it in, and its "
             f"chance with any seed is {percent(self.chance)}."
         )
 
@@ -61,6 +62,8 @@ def shown(value: object) -> str:
 def find_remedy(scene: Scene, outcome: Outcome, item: Item, is_cut: IsCut) -> Remedy | None:
     """Try changes in order of size. None if none of them works."""
     base = outcome.settings
+    if is_cut(outcome.prompt):
+        return _try(scene, outcome, _rooms(base), item, is_cut)
     best, least = None, inf
     for scoring in sorted(_scorings(scene, base), key=lambda changes: _size(base, changes)):
         if _size(base, scoring) >= least:
@@ -69,51 +72,61 @@ def find_remedy(scene: Scene, outcome: Outcome, item: Item, is_cut: IsCut) -> Re
         for changes in sorted(draws, key=lambda changes: _size(base, changes)):
             if _size(base, changes) >= least:
                 break
-            remedy = _try(scene, outcome, changes, item, is_cut)
-            if remedy and (size := _size(base, remedy.changes)) < least:
-                best, least = remedy, size
+            # A larger N may draw the memory only for the budget to cut it.
+            roomier = [changes | room for room in _rooms(base)] if not scoring else []
+            remedy = _try(scene, outcome, [changes, *roomier], item, is_cut)
+            if remedy and remedy.chance >= _RELIABLE and _size(base, remedy.changes) < least:
+                best, least = remedy, _size(base, remedy.changes)
     return best
 
 
+def weights_in_use(settings: Settings) -> list[str]:
+    """The settings that weigh a part of the score under `settings`."""
+    names = [part.setting for part in PARTS.values() if part.setting]
+    names = [name for name in names if settings.rerank or name != "rerank_weight"]
+    return names if settings.scorer == "hybrid" else []
+
+
+def scaled(settings: Settings, name: str, factors: Sequence[float]) -> list[Changes]:
+    """A weight times each factor, within its range; for a weight of 0, its default."""
+    start = getattr(settings, name)
+    values = [round(start * factor, 2) for factor in factors] if start else [getattr(_USUAL, name)]
+    return [{name: value} for value in values if _is_a_change(settings, {name: value})]
+
+
 def _try(
-    scene: Scene, outcome: Outcome, changes: Changes, item: Item, is_cut: IsCut
+    scene: Scene, outcome: Outcome, attempts: Sequence[Changes], item: Item, is_cut: IsCut
 ) -> Remedy | None:
-    """Replay with `changes`, and with more room as well if the memory is drawn but cut."""
+    """Replay with each of `attempts` in turn, for as long as it is the budget that is at fault."""
     base = outcome.settings
-    for room in ({}, *_rooms(base)):
-        tried = base.differences(base.changed(**changes, **room))
+    for changes in attempts:
+        tried = base.differences(base.changed(**changes))
         after = scene.run(base.changed(**tried), outcome.search.seed)
         if is_cut(after.prompt):
             continue
-        if item.id not in after.prompt.recalled or not tried:
-            return None
-        chance = chance_in(scene, after, item)
-        if chance < _RELIABLE and not room:
-            return None
         sent = (*after.prompt.recalled, *after.prompt.history)
+        if item.id not in sent or not tried:
+            return None
         return Remedy(
             changes=tried,
             was={name: getattr(base, name) for name in tried},
-            chance=chance,
+            chance=1.0 if item.id in after.prompt.history else chance_in(scene, after, item),
             displaces=tuple(one for one in outcome.prompt.recalled if one not in sent),
         )
     return None
 
 
-def _scorings(scene: Scene, base: Settings) -> Iterator[Changes]:
-    """Changes that move scores or the route, one setting at a time, and no change at all."""
-    yield {}
-    names = [part.setting for part in PARTS.values() if part.setting and base.scorer == "hybrid"]
-    kinds = dict.fromkeys(query.kind for query in scene.queries)
-    names += [name for kind in kinds for name in _QUERY_WEIGHTS.get(kind, ())]
-    steps: list[Changes] = [{"scorer": "hybrid"}, {"norms": "exchange"}, {"skip_duplicates": False}]
-    for name in names:
-        start = getattr(base, name)
-        values = [round(start * factor, 2) for factor in _FACTORS]
-        steps += [{name: value} for value in (values if start else [getattr(Settings(), name)])]
+def _scorings(scene: Scene, base: Settings) -> list[Changes]:
+    """No change at all, and those that move scores or the route, one setting at a time."""
+    switches: list[Changes] = [{"scorer": "hybrid"}, {"skip_duplicates": False}]
+    if base.scorer == "classic":
+        switches.append({"norms": "exchange"})
     if base.route != "pairs":
-        steps += [{"route_width": base.route_width + 1}, {"route": "pairs"}]
-    yield from (step for step in steps if _is_a_change(base, step))
+        switches += [{"route_width": base.route_width + 1}, {"route": "pairs"}]
+    kinds = dict.fromkeys(query.kind for query in scene.queries)
+    names = weights_in_use(base) + [name for kind in kinds for name in _QUERY_WEIGHTS.get(kind, ())]
+    weights = [step for name in names for step in scaled(base, name, _FACTORS)]
+    return [{}, *(step for step in switches if _is_a_change(base, step)), *weights]
 
 
 def _draws(scene: Scene, base: Settings, scoring: Changes, item: Item) -> list[Changes]:

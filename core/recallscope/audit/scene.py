@@ -92,8 +92,15 @@ def past_scene(runtime: Runtime, trace: Trace) -> Scene:
     snapshot = runtime.store.snapshot(trace.search.position)
     queries = trace.search.queries
     if was_reembedded(snapshot):
-        vectors = runtime.embedder.queries([query.text for query in queries]).tolist()
-        queries = tuple(replace(q, vector=tuple(v)) for q, v in zip(queries, vectors, strict=True))
+        embedder, (_, *others) = runtime.embedder, queries
+        vectors = embedder.queries([query.text for query in others]).tolist()
+        queries = (
+            *make_queries(embedder, trace.settings, trace.input, pairs=snapshot.pairs),
+            *(
+                replace(query, vector=tuple(row))
+                for query, row in zip(others, vectors, strict=True)
+            ),
+        )
     return Scene(
         runtime.embedder,
         lambda settings: draft_of(trace, snapshot, settings),
@@ -118,7 +125,7 @@ def typed_scene(
         embedder,
         lambda settings: typed_draft(snapshot, settings, clean_text(question), now),
         settings,
-        make_queries(embedder, settings, question),
+        make_queries(embedder, settings, question, pairs=snapshot.pairs),
         seed=seed,
     )
 

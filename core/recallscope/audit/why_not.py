@@ -49,7 +49,7 @@ def why_not_fact(scene: Scene, outcome: Outcome, today: Snapshot, text: str) -> 
     found = holders(close)
     if not found:
         summaries = snapshot.summaries
-        found = holders(fact.matches(summaries, summaries.in_state(*KEPT)))
+        found = holders(fact.matches(summaries, summaries.in_state(State.LIVE, State.QUARANTINED)))
         if expired := _expired_source(snapshot, found):
             return _explain(scene, outcome, expired, rule(scene, outcome, expired), fact)
     if not found:
@@ -60,7 +60,9 @@ def why_not_fact(scene: Scene, outcome: Outcome, today: Snapshot, text: str) -> 
         sentence = "It was drawn, but only an excerpt of it fitted, and the fact was not in that."
         ruling = replace(ruling, verdict="cut_for_budget", sentence=sentence)
     others = tuple(other for other in found if other is not match)[:_NEAREST]
-    return replace(_explain(scene, outcome, match.item, ruling, fact), match=match, nearest=others)
+    answer = _explain(scene, outcome, match.item, ruling, fact)
+    doubt = ("These words were found only in a question; no pair states them.",) * match.only_asks
+    return replace(answer, match=match, nearest=others, notes=(*doubt, *answer.notes))
 
 
 def why_not_memory(scene: Scene, outcome: Outcome, today: Snapshot, item_id: str) -> WhyNot:
@@ -111,6 +113,8 @@ def _never_stored(
 ) -> WhyNot:
     then, now = scene.snapshot.pairs, today.pairs
     later = now.in_state(*KEPT) & (now.came > scene.snapshot.position)
+    if scene.trace and (own := now.row(scene.trace.id)) is not None:
+        later[own] = False
     sentence, nearest = f"None of the {then.count:,} stored pairs says that.", close
     if found := holders(fact.matches(then, then.in_state(State.SUPERSEDED, State.REPLACED))):
         sentence = "It was stored once, but that text has been edited or regenerated away."

@@ -1,0 +1,1 @@
+from tests.support.home_life import home_life, ids  # noqa: F401

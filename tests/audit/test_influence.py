@@ -1,0 +1,56 @@
+import pytest
+
+from recallscope.errors import CancelledError, InputError
+
+OPENINGS = ("Well,", "As I recall,", "Let me think:", "Right,")
+
+
+def reader(request):
+    knows = "Miso" in request.messages[0].content
+    opening = OPENINGS[request.options.get("seed", 0) % 4]
+    return f"{opening} {'your cat is Miso.' if knows else 'I cannot say.'}"
+
+
+@pytest.fixture
+def turn(home_life, model):
+    model.script = reader
+    home_life.edit(home_life.summaries()[0].id, text="They talked of home.")
+    return home_life.chat("What is my cat called?", temperature=0).trace
+
+
+def test_a_memory_that_the_reply_uses_mattered(home_life, turn, ids, model):
+    model.requests.clear()
+    found = home_life.influence(ids["cat"])
+    assert (found.mattered, found.borrowed) == (True, ("Miso",))
+    assert found.p_value == pytest.approx(2 / 70)
+    assert min(found.between) > 0
+    assert [request.options["seed"] for request in model.requests] == [0, 1, 2, 3] * 2
+    assert model.requests[0].messages == turn.prompt.messages
+
+
+def test_a_memory_that_the_reply_ignores_did_not(home_life, turn):
+    found = home_life.influence(turn.search.drawn[-1])
+    assert found.with_memory == found.without_memory
+    assert (found.mattered, found.borrowed) == (False, ())
+    assert min(found.within) > 0
+    assert found.sentence.startswith("No effect stands out in 4 seeds")
+
+
+def test_it_can_be_stopped_in_the_middle_of_a_reply(home_life, turn, ids, model):
+    model.requests.clear()
+
+    def stop(progress):
+        if model.requests:
+            raise CancelledError("Stopped.")
+
+    with pytest.raises(CancelledError):
+        home_life.influence(ids["cat"], progress=stop)
+    assert len(model.requests) == 1
+
+
+def test_only_a_recalled_memory_can_be_taken_away(home_life, turn, ids):
+    absent = next(pair for pair in home_life.pairs() if pair.id not in turn.prompt.recalled)
+    with pytest.raises(InputError, match="not recalled"):
+        home_life.influence(absent.id)
+    with pytest.raises(InputError, match="from 2 to 8"):
+        home_life.influence(ids["cat"], seeds=1)

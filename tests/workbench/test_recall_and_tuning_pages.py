@@ -1,0 +1,137 @@
+import numpy as np
+import pytest
+
+from recallscope.api.base import runtime_of, snapshot_of
+from recallscope.audit.chances import chances, pool_of
+from recallscope_workbench.figures.recall import DRAWN, candidates_figure, show_draw, temperatures
+from recallscope_workbench.figures.tuning import sweep_figure, usage_figure
+from tests.support.home_life import home_life, ids, untouched  # noqa: F401
+from tests.support.pages import button, finish_jobs, open_page, run, words
+
+CAT = "What is my cat called?"
+
+
+@pytest.fixture
+def memory(home_life):  # noqa: F811
+    home_life.chat(CAT, seed=1, expansion_weight=0.3)
+    return home_life
+
+
+def click(app, label):
+    button(app, label).click()
+    return finish_jobs(run(app))
+
+
+def type_in(app, label, value):
+    inputs = (*app.text_input, *app.number_input)
+    next(one for one in inputs if one.label.startswith(label)).set_value(value)
+
+
+def test_the_page_shows_the_trace(memory):
+    trace, app = memory.trace(), open_page(memory, "recall")
+    page, table = words(app), app.dataframe[0].value
+    assert "Drawn: 4 of 26 pairs." in page
+    assert all(query.text in page for query in trace.search.queries)
+    assert all(message.content in page for message in trace.prompt.messages)
+    assert table["Score"].tolist() == [one.score for one in trace.search.candidates]
+    assert table["First"].tolist() == pytest.approx(
+        [c.probability for c in trace.search.candidates]
+    )
+    assert (table["Fate"] == "drawn").tolist() == [
+        c.fate == "drawn" for c in trace.search.candidates
+    ]
+
+
+def test_twenty_redraws_call_no_model_embed_nothing_and_write_nothing(memory, model, monkeypatch):
+    before, asked = untouched(memory), len(model.requests)
+    monkeypatch.setattr(type(runtime_of(memory).embedder), "_encode", None)
+    app = open_page(memory, "recall")
+    for temperature in temperatures(memory.settings)[-19:]:
+        app.select_slider[0].set_value(temperature)
+        shown = run(app).dataframe[0].value["Among"]
+        expected = memory.chances(temperature=temperature).among
+        assert shown[shown > 0].tolist() == [chance for chance in expected if chance]
+    assert "Redrawn: 4 of 26 pairs" in words(click(app, "Redraw"))
+    assert "Drawn: 4 of 26 pairs" in words(click(app, "Reset"))
+    assert (untouched(memory), len(model.requests)) == (before, asked)
+
+
+def test_apply_takes_effect_on_the_next_turn_and_can_be_undone(memory):
+    app, was = open_page(memory, "recall"), memory.settings
+    app.select_slider[0].set_value(2.0)
+    next(box for box in app.selectbox if box.label == "Selection").set_value("blend")
+    assert "counted in 2,000 draws" in words(run(app))
+    click(app, "Apply")
+    assert was.differences(memory.chat("And?").trace.settings) == {
+        "temperature": 2,
+        "selection": "blend",
+    }
+    click(app, "Undo")
+    assert memory.settings == was
+
+
+def test_why_not_leads_to_a_remedy_and_a_check(memory, ids):  # noqa: F811
+    memory.configure(n=0)
+    memory.start_conversation()
+    memory.chat("What is the gate code?")
+    app = open_page(memory, "recall", view="why-not")
+    type_in(app, "What did you expect", "the code is 4172")
+    assert "Outranked. It ranked 1st" in words(click(app, "Why not?"))
+    click(click(app, "Apply"), "Save as a check")
+    assert memory.settings.n == 1
+    assert memory.checks()[0].expected == (ids["gate"],)
+
+
+def test_a_store_without_turns_takes_a_typed_question(home_life, ids):  # noqa: F811
+    app = open_page(home_life, "recall")
+    type_in(app, "Question", CAT)
+    assert "Drawn: 4 of 26 pairs." in words(run(app))
+    app.query_params.update(view="why-not", memory=ids["cat"])
+    assert "Recalled. It ranked 1st of 26" in words(finish_jobs(run(app)))
+
+
+def test_replay_and_influence_show_both_sides_and_change_nothing(memory):
+    before, app = untouched(memory), open_page(memory, "recall", view="replay")
+    assert "the same candidates, scores, draws and prompt" in words(app)
+    type_in(app, "Pairs to recall", 6)
+    assert "2 memories enter the prompt and 0 leave." in words(run(app))
+    assert "+User: " in app.code[0].value
+    app.query_params["view"] = "influence"
+    page = words(click(run(app), "Ask the model"))
+    assert "No effect stands out in 4 seeds" in page
+    assert "Replies by scripted" in page
+    assert untouched(memory) == before
+
+
+def test_tuning_runs_a_new_check_and_applies_what_the_sweep_recommends(memory):
+    memory.configure(n=0)
+    app = open_page(memory, "tuning")
+    type_in(app, "This question", "What is the gate code?")
+    type_in(app, "should recall", "4172")
+    assert "Recall is 0%" in words(click(app, "Save the check"))
+    click(click(app, "Find better settings"), "Apply")
+    assert "Recall is 100%" in words(finish_jobs(app))
+    app.query_params["view"] = "usage"
+    assert "In 1 turn, 4 of 27 pairs were recalled" in words(run(app))
+
+
+def test_the_chart_draws_the_trace_and_moves_in_place(memory):
+    trace = memory.trace()
+    figure = candidates_figure(trace.search, trace.settings, snapshot_of(memory))
+    shown = [one for one in trace.search.candidates if one.fate != "near_duplicate"][:10]
+    parts = [bars.x for bars in figure.data[3:] if bars.type == "bar"]
+    assert np.sum(parts, axis=0) == pytest.approx([one.score for one in shown], abs=1e-4)
+    assert figure.data[1].x == pytest.approx([one.probability for one in shown])
+    assert [c == DRAWN for c in figure.data[0].marker.color] == [c.fate == "drawn" for c in shown]
+    hot = trace.settings.changed(temperature=5)
+    odds = chances(pool_of(trace.search, hot), hot)
+    show_draw(figure, odds, [7], hot)
+    assert (figure.data[0].x, figure.data[2].x) == (odds.among[:10], (5, 5))
+
+
+def test_the_tuning_charts_hold_every_trial_and_every_memory(memory):
+    memory.add_check(CAT, fact="Miso")
+    found = memory.evaluate(sweep={"n": [1, 2], "route": ["pairs", "summaries"]})
+    tokens = [x for points in sweep_figure(found).data if points.xaxis == "x2" for x in points.x]
+    assert set(tokens) == {trial.tokens for trial in (found.current, *found.trials)}
+    assert sum(sum(bars.y) for bars in usage_figure(memory.usage()).data) == 27
