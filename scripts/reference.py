@@ -1,0 +1,111 @@
+"""Writes the reference tables of `docs/` from the code. Run it with the Python of `.venv`."""
+
+import inspect
+import re
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+import recallscope
+from recallscope import Memory, Settings
+from recallscope.settings import GROUPS, PRESETS, valid_range
+from recallscope_workbench.cli import build
+
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+MARKER = "<!-- The rest is written by scripts/reference.py. -->\n"
+
+
+def table(header: list[str], rows: list[list[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(c.replace("|", "\\|") for c in row) + " |" for row in lines)
+
+
+def first_paragraph(thing: Any) -> str:
+    return " ".join((inspect.getdoc(thing) or "").split("\n\n")[0].split())
+
+
+def settings() -> Iterator[str]:
+    yield "## Presets"
+    changes = {name: Settings().differences(Settings().with_preset(name)) for name in PRESETS}
+    rows = [
+        [f"`{name}`", ", ".join(f"`{key}={value}`" for key, value in values.items()) or "none"]
+        for name, values in changes.items()
+    ]
+    yield table(["Preset", "Differences from the defaults"], rows)
+    for group in GROUPS:
+        yield f"## {group.__doc__}"
+        rows = [
+            [f"`{name}`", _default(field.default), valid_range(name), field.description or ""]
+            for name, field in group.model_fields.items()
+        ]
+        yield table(["Setting", "Default", "Values", "Meaning"], rows)
+
+
+def _default(value: object) -> str:
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    return f'"{text}"' if " " in text else f"`{text}`" if text else "empty"
+
+
+def commands() -> Iterator[str]:
+    root = build()
+    for name, command in [("", root), *sorted(root.commands.items())]:
+        context = click.Context(command)
+        pieces = command.collect_usage_pieces(context)[1:] if name else []
+        yield f"## `{' '.join(filter(None, ['recallscope', name, *pieces]))}`"
+        yield inspect.cleandoc(command.help or "").replace("\b\n", "")
+        records = [
+            record
+            for option in command.params
+            if option.name not in ("store", "as_json") and isinstance(option, click.Option)
+            if (record := option.get_help_record(context))
+        ]
+        if records:
+            yield table(["Option", "Meaning"], [[f"`{flag}`", text] for flag, text in records])
+
+
+def signature(function: Any) -> str:
+    """The parameters with their defaults, without annotations."""
+    parameters = []
+    for parameter in inspect.signature(function).parameters.values():
+        default = parameter.default
+        if callable(default) and default is not parameter.empty:
+            default = ...
+        if parameter.name != "self":
+            parameters.append(parameter.replace(annotation=parameter.empty, default=default))
+    return str(inspect.Signature(parameters)).replace("Ellipsis", "…")
+
+
+def api() -> Iterator[str]:
+    for part in Memory.__mro__[:-2]:
+        yield "## " + ("Opening" if part is Memory else first_paragraph(part).rstrip("."))
+        rows = []
+        for name in (name for name in vars(part) if not name.startswith("_")):
+            member = getattr(Memory, name)
+            call = name if isinstance(member, property) else name + signature(member)
+            rows.append([f"`{call}`", " ".join((inspect.getdoc(member) or "").split())])
+        yield table(["`Memory.`", "Does"], rows)
+    yield "## Other names in `recallscope`"
+    rows = []
+    for name in sorted(set(recallscope.__all__) - {"Memory"}):
+        thing = getattr(recallscope, name)
+        names = [field.name for field in fields(thing)] if is_dataclass(thing) else []
+        listed = ", ".join(f"`{field}`" for field in names if not field.startswith("_"))
+        rows.append([f"`{name}`", first_paragraph(thing), listed])
+    yield table(["Name", "Is", "Fields"], rows)
+
+
+PAGES = {"settings.md": settings, "cli.md": commands, "api.md": api}
+
+
+def render(page: str) -> str:
+    """The page with its own opening and fresh tables."""
+    opening = re.split(re.escape(MARKER), (DOCS / page).read_text(encoding="utf-8"))[0]
+    return opening + MARKER + "\n" + "\n\n".join(PAGES[page]()) + "\n"
+
+
+if __name__ == "__main__":
+    for page in PAGES:
+        (DOCS / page).write_text(render(page), encoding="utf-8")
