@@ -5,10 +5,11 @@ from datetime import date
 import pytest
 
 from recallscope.api.base import snapshot_of
+from recallscope.records.memory import Pair
 from recallscope_workbench.figures.memories import timeline_figure
 from recallscope_workbench.figures.pruning import candidates_figure, store_figure
 from recallscope_workbench.layout import listing
-from recallscope_workbench.layout.listing import Filter, Listing, excerpt
+from recallscope_workbench.layout.listing import Filter, Listing, one_line
 from recallscope_workbench.panels.ticked_table import TickedTable
 from tests.support.exports import diary, lines, named
 from tests.support.pages import button, finish_jobs, open_page, run, words
@@ -62,7 +63,8 @@ def test_search_filters_order_and_pages(filled, monkeypatch):
 
 
 def test_a_late_match_is_brought_into_view():
-    assert excerpt("word " * 40 + "Quince jam", "quince") == "…" + "word " * 5 + "Quince jam"
+    pair = Pair(id="p", conversation="c", input="word " * 40 + "Quince", reply="Jam")
+    assert one_line(pair, "quince") == "…" + "word " * 5 + "Quince → Jam"
 
 
 def test_figures_show_the_stored_numbers(filled):

@@ -21,10 +21,10 @@ def headline(report: "ImportReport", *, preview: bool) -> str:
     skipped = f" {counted(report.skipped, 'pair')} skipped." if report.skipped else ""
     if not (report.added or report.summaries):
         return f"Nothing new in {source}.{skipped}"
-    summaries = f" and {counted(report.summaries, 'summary')}" if report.summaries else ""
     conversations = f" in {counted(report.conversations, 'conversation')}" if report.added else ""
+    summaries = f", with {counted(report.summaries, 'summary')}" if report.summaries else ""
     pairs = counted(report.added, "pair")
-    return f"{verb} {pairs}{conversations}{summaries} from {source}.{skipped}"
+    return f"{verb} {pairs}{conversations} from {source}{summaries}.{skipped}"
 
 
 def dates(report: "ImportReport") -> str:

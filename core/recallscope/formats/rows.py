@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from recallscope.errors import FormatError
-from recallscope.formats.columns import Columns, find_columns, pick
+from recallscope.formats.columns import Columns, Layout
 from recallscope.formats.encoding import detect_encoding, open_text
 from recallscope.formats.faults import UnknownFormatError, quoted, sentence
 from recallscope.formats.json_stream import json_values
@@ -64,8 +64,10 @@ def read_rows(
     name = name or ("upload" if isinstance(file, bytes) else name_of(file))
     expected = f"the column{'s' * (len(required) > 1)} {' and '.join(required)}"
 
+    layout = Layout(columns)
+
     def is_header(names: Sequence[str]) -> bool:
-        return set(required) <= set(find_columns(names, columns))
+        return set(required) <= set(layout.find(names))
 
     with reading(name), io.BytesIO(file) if isinstance(file, bytes) else file.open("rb") as stream:
         source = whole(name, stream)
@@ -74,4 +76,4 @@ def read_rows(
                 continue
             if not isinstance(record.value, dict) or not is_header(list(record.value)):
                 raise FormatError(sentence(name, record.place, f"a row must have {expected}"))
-            yield record.place, pick(record.value, columns)
+            yield record.place, layout.pick(record.value)

@@ -40,5 +40,9 @@ def timeline_figure(days: Mapping[Kind, NDArray[np.int32]]) -> go.Figure:
         showlegend=True,
         legend_traceorder="normal",
         xaxis={"type": "date", "range": ends, "fixedrange": True},
-        yaxis={"title": "A day" if span == 1 else f"In {span} days", "fixedrange": True},
+        yaxis={
+            "title": "Per day" if span == 1 else f"Per {span} days",
+            "fixedrange": True,
+            "dtick": 1 if sum(map(len, days.values())) < 5 else None,
+        },
     )

@@ -50,11 +50,11 @@ def store_figure(plan: PrunePlan) -> go.Figure:
         figure.add_vline(plan.limit, line_dash="dash", annotation_text="Size limit")
     return styled(
         figure,
-        height=110,
+        height=90,
         barmode="stack",
         legend_traceorder="normal",
         xaxis={
-            "title": {"text": "Live pairs", "standoff": 2},
+            "ticksuffix": " pairs",
             "fixedrange": True,
             "showgrid": False,
         },
@@ -73,7 +73,7 @@ def candidates_figure(candidates: Sequence[PruneCandidate]) -> go.Figure:
         ("Turns that recalled it", recalled, LEVEL_COLOURS["pair"], 1),
         ("Turns that did not", passed, MUTED, 1),
         ("Its summary lacks", lost, HIGHLIGHT, 2),
-        ("Its summary keeps", kept, LEVEL_COLOURS["summary"], 2),
+        ("Its summary keeps", kept, GOOD, 2),
     ):
         figure.add_bar(
             name=name,

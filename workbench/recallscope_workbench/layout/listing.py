@@ -1,5 +1,6 @@
 """The memories that match a search and its filters, in order, a page at a time."""
 
+import unicodedata
 from dataclasses import dataclass, field
 from datetime import date
 from threading import Lock
@@ -12,6 +13,7 @@ from recallscope.curation.matching import fold
 from recallscope.records.memory import KINDS, Item, Kind, State, instant
 from recallscope.store.level import Level
 from recallscope.store.snapshot import KEPT, Snapshot
+from recallscope_workbench.figures.theme import shorten
 
 PAGE_SIZE = 100
 Status = Literal["any", "live", "pinned", "edited", "never recalled", "pruned", "held back"]
@@ -36,7 +38,7 @@ class Listing:
 
     def __init__(self, snapshot: Snapshot, wanted: Filter) -> None:
         self._levels = [snapshot.level(kind) for kind in KINDS]
-        found = [_matching(snapshot, kind, wanted) for kind in KINDS]
+        found = [matching(snapshot, kind, wanted) for kind in KINDS]
         self.counts = {kind: len(rows) for kind, rows in zip(KINDS, found, strict=True)}
         # By level, the ordinal of each dated match's day.
         self.days = {
@@ -44,6 +46,7 @@ class Listing:
             for kind, level, rows in zip(KINDS, self._levels, found, strict=True)
             if (days := level.day[rows]).any()
         }
+        self.pruned = int(np.count_nonzero(snapshot.pairs.state[found[0]] == State.PRUNED))
         self._kinds = np.repeat(np.arange(len(KINDS)), list(self.counts.values()))
         self._rows = np.concatenate(found)
         places = list(zip(self._levels, found, strict=True))
@@ -78,13 +81,16 @@ def listing(snapshot: Snapshot, wanted: Filter) -> Listing:
     return found
 
 
-def excerpt(text: str, search: str) -> str:
-    """The text from a little before the first match, so that a table's cell shows it."""
-    at = text.lower().find(search.lower()) if search else -1
-    return text if at < 50 else "…" + text[text.find(" ", at - 30, at) + 1 or at - 30 :]
+def one_line(item: Item, search: str = "") -> str:
+    """A memory for a table's cell; from a little before `search`, if that would be out of view."""
+    text = " → ".join(filter(None, (item.input, item.reply))) if item.kind == "pair" else item.text
+    if (at := text.lower().find(search.lower())) >= 50:
+        text = "…" + text[text.find(" ", at - 30, at) + 1 or at - 30 :]
+    return shorten(text, 400)
 
 
-def _matching(snapshot: Snapshot, kind: Kind, wanted: Filter) -> NDArray[np.intp]:
+def matching(snapshot: Snapshot, kind: Kind, wanted: Filter) -> NDArray[np.intp]:
+    """The rows of one level that pass the filter, in order of arrival."""
     level = snapshot.level(kind)
     if wanted.kind not in (None, kind):
         return np.zeros(0, np.intp)
@@ -99,8 +105,9 @@ def _matching(snapshot: Snapshot, kind: Kind, wanted: Filter) -> NDArray[np.intp
 
 
 def _holds(text: str, needle: str) -> bool:
-    # Folding is slow, and plain text that lacks the first word cannot match after it.
-    if text.isascii() and needle.partition(" ")[0] not in text.lower():
+    # Folding is slow, and changes no word of a text that is already in its normal form.
+    word = needle.partition(" ")[0].partition("'")[0]
+    if word not in text.casefold() and unicodedata.is_normalized("NFKC", text):
         return False
     return needle in fold(text)
 

@@ -19,7 +19,7 @@ _DAYS = (date(1900, 1, 1), date(2199, 12, 31))
 
 def draw(snapshot: Snapshot) -> Filter:
     """The controls, and what they ask for."""
-    search, level, thread, status, days, order = st.columns([3, 1.7, 2.5, 1.7, 2.3, 1.7])
+    search, level, thread, status, days, order = st.columns([2.6, 1.6, 2.2, 1.6, 3.3, 1.6])
     return Filter(
         text=search.text_input(
             "Search",

@@ -9,6 +9,7 @@ from recallscope.curation.forget import ForgetPlan, Target
 from recallscope.records.memory import Conversation, Item, format_time
 from recallscope.store.snapshot import Snapshot
 from recallscope_workbench.figures.theme import shorten
+from recallscope_workbench.layout.listing import one_line
 from recallscope_workbench.panels.memories_filter import CONVERSATION, SEARCH
 from recallscope_workbench.ui import detail, jobs, page, session, text
 
@@ -138,7 +139,7 @@ def _table(title: str, items: Sequence[Item]) -> None:
         {
             "Date": [format_time(item.time) for item in shown],
             "Level": [item.kind for item in shown],
-            "Text": [shorten(item.text, 400) for item in shown],
+            "Text": [one_line(item, st.session_state[_TARGET].text or "") for item in shown],
         },
         key=f"memories.forget.{title}",
         column_config={"Date": {"width": 170}, "Level": {"width": 100}, "Text": {"width": 640}},

@@ -9,6 +9,7 @@ from recallscope.curation.prune_plan import PruneCandidate, PrunePlan
 from recallscope.store.snapshot import Snapshot
 from recallscope_workbench.figures.pruning import candidates_figure, store_figure
 from recallscope_workbench.figures.theme import shorten
+from recallscope_workbench.layout.listing import one_line
 from recallscope_workbench.panels import chart_choice
 from recallscope_workbench.panels.ticked_table import TickedTable
 from recallscope_workbench.ui import detail, jobs, links, page, session, text
@@ -18,7 +19,7 @@ _CHART, _CHOSEN = "pruning.chart", "pruning.chosen"
 _MOST = 2000  # candidates in one plan
 _DRAWN = 200
 _QUIET = {"displayModeBar": False}
-_WIDTHS = {"#": 35, "Pair": 250, "Recalled": 85, "Days old": 70, "Alike": 50, "Summary lacks": 140}
+_WIDTHS = {"#": 35, "Pair": 250, "Recalled": 85, "Days old": 70, "Alike": 50, "Summary lacks": 120}
 
 
 def draw(snapshot: Snapshot) -> None:
@@ -125,7 +126,8 @@ def _actions(plan: PrunePlan, ticked: list[str]) -> None:
 
 def _costs(plan: PrunePlan) -> None:
     size = f"{plan.bytes / 1e6:,.1f} MB" if plan.bytes >= 1e6 else f"{plan.bytes / 1e3:,.0f} kB"
-    checks = "" if plan.broken_checks else " No saved check would break."
+    safe = session.memory().checks() and not plan.broken_checks
+    checks = " No saved check would break." if safe else ""
     st.markdown(f"Frees **{size}** once they leave the trash.{checks}")
     if plan.expiring:
         st.warning(
@@ -142,12 +144,13 @@ def _costs(plan: PrunePlan) -> None:
 def _columns(candidates: Sequence[PruneCandidate]) -> dict[str, list[object]]:
     return {
         "#": list(range(1, len(candidates) + 1)),
-        "Pair": [shorten(each.pair.text, 300) for each in candidates],
+        "Pair": [one_line(each.pair) for each in candidates],
         "Recalled": [f"{each.retrievals:,} of {each.chances:,}" for each in candidates],
         "Days old": [each.age_days for each in candidates],
         "Alike": [len(each.duplicates) for each in candidates],
         "Summary lacks": [shorten(", ".join(each.missing), 200) for each in candidates],
-        "Reason": [each.reason for each in candidates],
+        # Its first clause is the column "Recalled".
+        "Reason": [each.reason.partition("; ")[2] or each.reason for each in candidates],
     }
 
 
@@ -169,7 +172,8 @@ def _evidence(snapshot: Snapshot, candidates: Sequence[PruneCandidate]) -> None:
     left, right = st.columns(2, border=True)
     with left:
         st.markdown(f"**Candidate {index + 1}** · {text.escape(detail.author(candidate.pair))}")
-        text.plain(candidate.pair.text)
+        text.plain(candidate.pair.input)
+        text.plain(candidate.pair.reply, muted=True)
         st.caption(text.escape(candidate.reason))
         detail.button(candidate.pair, key="pruning", label="Open this pair")
         for key in candidate.duplicates:

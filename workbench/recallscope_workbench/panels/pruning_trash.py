@@ -5,7 +5,7 @@ import streamlit as st
 from recallscope.curation.prune import trash
 from recallscope.records.memory import format_time
 from recallscope.store.snapshot import Snapshot
-from recallscope_workbench.figures.theme import shorten
+from recallscope_workbench.layout.listing import one_line
 from recallscope_workbench.panels.ticked_table import TickedTable
 from recallscope_workbench.ui import page, session, text
 
@@ -35,7 +35,7 @@ def draw(snapshot: Snapshot) -> None:
         table.draw(
             {
                 "Date": [format_time(pair.time) for pair in shown],
-                "Text": [shorten(pair.text, 400) for pair in shown],
+                "Text": [one_line(pair) for pair in shown],
                 "Recalled": [snapshot.retrievals[pair.id] for pair in shown],
             },
             column_config={

@@ -28,13 +28,13 @@ class TickedTable:
         **options: Any,
     ) -> None:
         """Draw it. Cells are plain text."""
-        seen = f"{self._key}.cell"
 
         def changed() -> None:
-            cells = list(self._selection().get("cells", ()))
-            # Ticking a row leaves the chosen cell as it was, and must not open it again.
-            moved, st.session_state[seen] = cells != st.session_state.get(seen), cells
-            if cells and moved:
+            selection = self._selection()
+            if cells := selection.get("cells"):
+                # Cleared, or the next tick would open it again.
+                rows = list(selection.get("rows", ()))
+                st.session_state[self._key] = {"selection": {"rows": rows, "cells": []}}
                 on_open(self._ids[cells[0][0]])
 
         st.dataframe(

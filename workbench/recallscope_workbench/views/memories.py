@@ -7,7 +7,7 @@ from recallscope.records.memory import Conversation, Item, Pair, State, format_t
 from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope_workbench.figures.memories import timeline_figure
 from recallscope_workbench.figures.theme import shorten
-from recallscope_workbench.layout.listing import Filter, Listing, excerpt, is_edited, listing
+from recallscope_workbench.layout.listing import Filter, Listing, is_edited, listing, one_line
 from recallscope_workbench.panels import memories_filter, memories_forget
 from recallscope_workbench.panels.ticked_table import TickedTable
 from recallscope_workbench.ui import jobs, page, session, text
@@ -20,7 +20,9 @@ def sentence(found: Listing, wanted: Filter) -> str:
     if not parts:
         return "No memory matches."
     listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-    return f"{'This store holds' if wanted == Filter(order=wanted.order) else 'Found'} {listed}."
+    opening = "This store holds" if wanted == Filter(order=wanted.order) else "Found"
+    trash = f" In the trash: {found.pruned:,} of them." if found.pruned else ""
+    return f"{opening} {listed}.{trash}"
 
 
 def fact_form() -> None:
@@ -93,13 +95,10 @@ def marks(snapshot: Snapshot, item: Item) -> str:
 
 def columns(snapshot: Snapshot, items: list[Item], search: str) -> dict[str, list[object]]:
     notes = [snapshot.note(Conversation, item.conversation) for item in items]
-    texts = (
-        i.text if i.kind != "pair" else " → ".join(filter(None, (i.input, i.reply))) for i in items
-    )
     return {
         "Date": [format_time(item.time) for item in items],
         "Level": [item.kind for item in items],
-        "Text": [shorten(excerpt(words, search), 400) for words in texts],
+        "Text": [one_line(item, search) for item in items],
         "Conversation": [shorten(note.title) if note else "" for note in notes],
         "Recalled": [snapshot.retrievals[item.id] for item in items],
         "Marks": [marks(snapshot, item) for item in items],

@@ -9,7 +9,7 @@ from typing import Any, get_args, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 
-from recallscope.formats.columns import find_columns, pick
+from recallscope.formats.columns import Layout
 from recallscope.formats.dates import Stamp, read_stamp
 from recallscope.formats.drafts import (
     Finding,
@@ -27,7 +27,7 @@ from recallscope.formats.readers import Reader
 from recallscope.formats.rows import Record
 from recallscope.records.memory import KINDS, Pair, Summary
 
-_SIDES = {
+_SIDES: dict[str, tuple[str, ...]] = {
     "input": (
         *("question", "prompt", "query", "instruction", "user_input", "user_message"),
         *("user_prompt", "request", "human", "q", "user", "message"),
@@ -46,8 +46,7 @@ _SIDES = {
     ),
 }
 _SUMMARY_TEXTS = ("text", "prompt", "persona", "fallback")
-_COLUMNS = {
-    **_SIDES,
+_OTHERS: dict[str, tuple[str, ...]] = {
     "time": ("timestamp", "datetime", "created_at", "created", "create_time", "sent_at", "when"),
     "date": ("day",),
     "conversation": (
@@ -58,22 +57,23 @@ _COLUMNS = {
     **dict.fromkeys(("id", "fingerprint", "sources", "start", "method", "quarantined"), ()),
     **dict.fromkeys(("saw_persona", "saw_summaries", "source_tokens", *_SUMMARY_TEXTS), ()),
 }
+_EITHER_SIDE, _PAIR = Layout(_SIDES), Layout(_SIDES | _OTHERS)
+_SUMMARY = Layout(_OTHERS)  # its `prompt` is not an input
 _ORIGINS = get_args(get_type_hints(Pair)["origin"])
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]\.?m\.?)? ?(Z|[+-][\d:]+)?", re.IGNORECASE)
 
 
 def _matches(value: dict[str, Any]) -> bool:
-    names = list(value)
-    sides = find_columns(names, _SIDES)
+    sides = _EITHER_SIDE.find(value)
     if len(sides) == 2 or _kind(value) != "pair":
         return True
     # Beside a column that is not known, a lone side may have its other side under that name.
     filled = any(value[name] is not None for name in sides.values())
-    return filled and len(find_columns(names, _COLUMNS)) == len(names) and "text" not in value
+    return filled and len(_PAIR.find(value)) == len(value) and "text" not in value
 
 
 def _kind(value: dict[str, Any]) -> str:
-    kind = label(pick(value, {"kind": ()}).get("kind")).strip().lower()
+    kind = label(_SUMMARY.pick(value).get("kind")).strip().lower()
     return kind if kind in KINDS else "pair"
 
 
@@ -81,14 +81,12 @@ def _read(records: Iterator[Record]) -> Iterator[Finding]:
     unknown: dict[str, None] = {}
     for record in records:
         value = record.value
-        columns = find_columns(list(value), _COLUMNS)
+        columns = _PAIR.find(value)
         unknown.update((key, None) for key in value if key not in columns.values() and value[key])
         if (kind := _kind(value)) == "pair":
-            yield from _pair({column: value[name] for column, name in columns.items()})
-        else:  # a summary's `prompt` is not an input
-            yield _summary(
-                kind, pick(value, {c: o for c, o in _COLUMNS.items() if c not in _SIDES})
-            )
+            yield from _pair(_PAIR.pick(value))
+        else:
+            yield _summary(kind, _SUMMARY.pick(value))
     if unknown:
         names = ", ".join(quoted(name) for name in list(unknown)[:8])
         yield Remark(f"These columns are not imported: {names}.")

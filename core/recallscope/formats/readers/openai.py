@@ -4,25 +4,34 @@ from collections.abc import Iterator
 from typing import Any
 
 from recallscope.formats import messages
-from recallscope.formats.columns import pick
+from recallscope.formats.columns import Layout
 from recallscope.formats.drafts import Finding, label, objects
 from recallscope.formats.faults import ShapeError
 from recallscope.formats.messages import Message, Said
 from recallscope.formats.readers import Reader
 from recallscope.formats.rows import Record
 
-_COLUMNS = {
-    "role": ("sender", "speaker", "from", "author"),
-    "content": ("text", "message", "value", "parts"),
-    "time": ("timestamp", "created_at", "datetime", "date"),
-    "conversation": ("conversation_id", "chat_id", "thread_id", "session_id", "chat", "session"),
-    "model": (),
-}
+_COLUMNS = Layout(
+    {
+        "role": ("sender", "speaker", "from", "author"),
+        "content": ("text", "message", "value", "parts"),
+        "time": ("timestamp", "created_at", "datetime", "date"),
+        "conversation": (
+            "conversation_id",
+            "chat_id",
+            "thread_id",
+            "session_id",
+            "chat",
+            "session",
+        ),
+        "model": (),
+    }
+)
 
 
 def _is_message(value: dict[str, Any]) -> bool:
     calls = "role" in value and ("tool_calls" in value or "function_call" in value)
-    return calls or {"role", "content"} <= pick(value, _COLUMNS).keys()
+    return calls or {"role", "content"} <= _COLUMNS.find(value).keys()
 
 
 def _matches(value: dict[str, Any]) -> bool:
@@ -36,7 +45,7 @@ def _read(records: Iterator[Record]) -> Iterator[Finding]:
     loose: dict[tuple[int, str], list[Message]] = {}
     for record in records:
         value = record.value
-        name = label(pick(value, _COLUMNS).get("conversation"))
+        name = label(_COLUMNS.pick(value).get("conversation"))
         if isinstance(value.get("messages"), list):
             said = [each for message in objects(value, "messages") for each in _said(message)]
             yield from messages.pair_up(said, title=value.get("title") or name)
@@ -47,7 +56,7 @@ def _read(records: Iterator[Record]) -> Iterator[Finding]:
 
 
 def _said(message: dict[str, Any]) -> Iterator[Said]:
-    row = pick(message, _COLUMNS)
+    row = _COLUMNS.pick(message)
     if "role" not in row:
         raise ShapeError('a message has no "role"')
     if message.get("reasoning_content") or message.get("reasoning") or message.get("thinking"):
