@@ -177,6 +177,7 @@ def test_the_last_turn_can_be_edited_and_survives_a_failed_edit(quick, model):
     model.script = stock_answer
     quick.chat("The boat is green.", replace_last=True)
     assert [pair.input for pair in quick.pairs()] == ["The boat is green."]
+    assert quick.conversation.title == "The boat is green."
 
 
 def test_two_regenerations_at_once_leave_one_pair(quick):

@@ -75,10 +75,11 @@ def test_an_input_longer_than_the_window_is_cut_by_us_and_stored_whole(quick, te
     assert [lost.section for lost in follow_up.prompt.left_out] == ["recalled", "history"]
 
 
-@pytest.mark.parametrize("after", [0, 150])
-def test_a_long_memory_gives_the_part_that_was_asked_for(memory, model, after):
+@pytest.mark.parametrize(("store", "after"), [("memory", 0), ("quick", 150)])
+def test_a_long_memory_gives_the_part_that_was_asked_for(request, model, store, after):
+    memory = request.getfixturevalue(store)
     reply = FILLER * (330 - after) + "In short, the valve is brass. " + FILLER * after
-    model.script = lambda request: reply
+    model.script = lambda asked: reply if "boiler" in asked.messages[-1].content else "Brass."
     memory.chat("Tell me about the boiler.", expansion_weight=0)
     memory.start_conversation()
     trace = memory.chat("What is the valve made of?", context_tokens=2048, expansion_weight=0).trace

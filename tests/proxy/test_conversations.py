@@ -1,11 +1,13 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from itertools import count
+from threading import Barrier
 
 import pytest
 
 from recallscope.api.base import runtime_of
 from recallscope.context.prompt import rebuild
+from recallscope.store.entries import to_json
 from tests.support.proxy import assistant, running_proxy, user
 
 
@@ -72,6 +74,29 @@ def test_two_chats_that_open_alike_both_survive(say, quick):
     say(second, "Boats.")
     assert sorted(threads(quick)) == [["Hello.", "Boats."], ["Hello.", "Ferns."]]
     assert quick.check().ok
+
+
+def test_clients_that_open_alike_at_the_same_moment_lose_no_turn(proxy, quick, model):
+    together = Barrier(4)
+    model.script = lambda request: (together.wait(30), "Noted.")[1]
+
+    def talk(client):
+        history = []
+        for text in ("Hello.", f"I am {client}.", f"Still {client}.", f"Bye from {client}."):
+            history += [user(text), assistant("Noted.")]
+            proxy.ollama.chat("any", history[:-1])
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(talk, "abcd"))
+    assert sorted(thread[-3:] for thread in threads(quick) if len(thread) > 1) == [
+        [f"I am {client}.", f"Still {client}.", f"Bye from {client}."] for client in "abcd"
+    ]
+
+
+def test_a_huge_history_makes_no_huge_trace(say, quick):
+    say([user("Read this."), assistant("word " * 20_000)] * 40, "Well?")
+    assert len(to_json(quick.trace())) < 150_000
+    assert quick.trace().prompt.left_out[0].section == "history"
 
 
 def test_going_back_to_an_earlier_reply_brings_it_back(say, quick):

@@ -87,7 +87,8 @@ def test_a_clients_tools_pass_through_and_the_turn_is_stored_once(
         asked = {"model": "any", "messages": messages, "tools": [WEIGH]}
         if kind == "ollama":
             answer = proxy.ollama.chat(**asked, stream=stream)
-            return (list(answer)[0] if stream else answer).message.model_dump(exclude_none=True)
+            first, *_ = answer if stream else [answer]
+            return first.message.model_dump(exclude_none=True)
         if not stream:
             return proxy.openai.chat.completions.create(**asked).choices[0].message.model_dump()
         chunks = list(proxy.openai.chat.completions.create(**asked, stream=True))

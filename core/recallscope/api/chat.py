@@ -75,6 +75,7 @@ class ChatMethods(Base):
             text=clean_text(text),
             conversation=conversation,
             settings=snapshot.settings.changed(**changes),
+            position=snapshot.position,
             tools=tuple(Tool.of(function) for function in tools),
             replaces=self._last_turn(conversation)[0] if replace_last else "",
             cancelled=cancelled,

@@ -20,6 +20,7 @@ class Question:
     text: str
     conversation: str
     settings: Settings
+    position: int  # of the store, when the question was placed in its conversation
     id: str = field(default_factory=new_id)
     seed: int = field(default_factory=lambda: randbits(32))
     tools: tuple[Tool, ...] = ()
@@ -28,7 +29,7 @@ class Question:
     cancelled: Callable[[], bool] | None = None
     replaces: str = ""  # the pair that is regenerated or edited
     # The rest is for a client that keeps the history and runs its tools itself.
-    revives: str = ""  # a replaced pair that the client went back to
+    revives: str = ""  # a pair in its history, to be brought back if it is replaced
     history: tuple[Message, ...] | None = None
     steps: tuple[Message, ...] = ()
     client_tools: tuple[dict[str, Any], ...] = ()

@@ -29,7 +29,7 @@ class Placement:
 
     conversation: str
     replaces: str = ""
-    revives: str = ""
+    revives: str = ""  # the last stored pair of its history, which must not stay replaced
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ def _reading(
     compared = zip(reversed(known[:-1]), reversed(before), strict=False)
     agreeing = [said.matches(stored) for said, stored in compared]
     standing = bool(pairs.state[row] != State.REPLACED)
-    placement = Placement(pair.conversation, revives="" if standing else pair.id)
+    placement = Placement(pair.conversation, revives=pair.id)
     if len(after) <= gap:
         return (sum(agreeing), 3 if standing else 1), placement
     if len(after) == gap + 1:

@@ -3,25 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from recallscope.chat.conversations import title_from
+from recallscope.chat.filing import filing, settled
 from recallscope.chat.generate import Exchange
 from recallscope.chat.past import remember
 from recallscope.chat.prepare import Prepared, state_id
 from recallscope.chat.question import Question
 from recallscope.chat.stopwatch import Stopwatch
 from recallscope.context import slicer
-from recallscope.context.history import abridge, recent_pairs
+from recallscope.context.history import abridge
 from recallscope.context.prompt import unchanged_tokens
 from recallscope.errors import CancelledError, EmbedderError
 from recallscope.recall.expand import Expansion
-from recallscope.records.memory import Conversation, Pair, State, clean_text
+from recallscope.records.memory import Pair, clean_text
 from recallscope.records.messages import Message, PluginState, ShortTerm, ToolUse
 from recallscope.records.recall import Fallback, Search
 from recallscope.records.trace import Trace, TurnRecord
 from recallscope.runtime import Runtime
-from recallscope.store.entries import Drop, Entry, Move, Put
-from recallscope.store.snapshot import Snapshot
-from recallscope.tree.lineage import withhold_above
+from recallscope.store.entries import Entry, Put
 
 
 def record(
@@ -51,9 +49,12 @@ def record(
         raise CancelledError("The turn was stopped, so it was not stored.")
     with runtime.store.transaction() as transaction:
         snapshot = transaction.snapshot
-        if put.embedder != snapshot.header.embedder:  # re-embedded meanwhile
-            put = Put(pair)
-        transaction.add(*_corrections(snapshot, question), put, *_conversation(snapshot, question))
+        question = settled(snapshot, question)
+        trace = replace(trace, conversation=question.conversation, replaces=question.replaces)
+        pair = replace(pair, conversation=question.conversation)
+        usable = put.embedder == snapshot.header.embedder  # unless re-embedded meanwhile
+        transaction.add(replace(put, item=pair) if usable else Put(pair))
+        transaction.add(*filing(snapshot, question))
         transaction.add(trace, *_plugin_state(question, trace, draft.state), _turn_record(trace))
     remember(draft.snapshot, trace)
     return trace
@@ -108,7 +109,6 @@ def _trace(
         server_tokens=exchange.completions[0].prompt_tokens,
         server_reply_tokens=sum(done.reply_tokens or 0 for done in exchange.completions) or None,
         unchanged_tokens=unchanged_tokens(previous, first.messages) if previous else None,
-        replaces=question.replaces,
         quoted=_quoted(prepared, exchange, short_term),
     )
 
@@ -134,39 +134,6 @@ def _client_uses(steps: Sequence[Message]) -> list[ToolUse]:
         for step, block in enumerate(slicer.blocks(steps))
         for call, result in slicer.calls_with_results(block)
     ]
-
-
-def _corrections(snapshot: Snapshot, question: Question) -> list[Entry]:
-    entries: list[Entry] = []
-    if question.revives and snapshot.state(question.revives) == State.REPLACED:
-        entries.append(Move((question.revives,), State.LIVE))
-    if replaced := _replaced(snapshot, question):
-        entries += [Move(replaced, State.REPLACED), *withhold_above(snapshot, replaced)]
-    return entries
-
-
-def _replaced(snapshot: Snapshot, question: Question) -> tuple[str, ...]:
-    if not question.replaces:
-        return ()
-    if snapshot.state(question.replaces) in (State.LIVE, State.PRUNED):
-        return (question.replaces,)
-    # Another regeneration of the same turn got there first.
-    last = recent_pairs(snapshot, question.conversation, 1)
-    return tuple(pair.id for pair in last if pair.input == question.text)
-
-
-def _conversation(snapshot: Snapshot, question: Question) -> list[Entry]:
-    entries: list[Entry] = []
-    if question.replaces:
-        # A client's regenerated opening moves to a new conversation, and leaves the old empty.
-        former = snapshot.note(Conversation, snapshot.get(question.replaces).conversation)
-        moved = former and former.id != question.conversation
-        if former and moved and len(snapshot.pairs.rows(conversation=former.id)) <= 1:
-            entries.append(Drop.of(former))
-    old = snapshot.note(Conversation, question.conversation)
-    new = old or Conversation(id=question.conversation, title="")
-    new = replace(new, title=new.title or title_from(question.text), left=False)
-    return entries if new == old else [*entries, new]
 
 
 def _plugin_state(question: Question, trace: Trace, before: object) -> list[Entry]:

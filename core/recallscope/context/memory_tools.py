@@ -11,8 +11,8 @@ from recallscope.context.budget import prompt_budget
 from recallscope.context.recalled import excerpt
 from recallscope.context.tools import Quotation, Tool
 from recallscope.errors import InputError, NotFoundError
-from recallscope.records.memory import Item, State, Summary, format_time
 from recallscope.recall.search import search
+from recallscope.records.memory import Item, State, Summary, format_time
 from recallscope.runtime import Runtime
 from recallscope.settings import Settings
 from recallscope.store.snapshot import Snapshot

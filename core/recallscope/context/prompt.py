@@ -6,7 +6,7 @@ The persona, the tools and the user's question are served first. History and rec
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 from recallscope.context import slicer
@@ -156,8 +156,8 @@ def unchanged_tokens(previous: Sequence[Message], messages: Sequence[Message]) -
     total = 0
     for old, new in zip(previous, messages, strict=False):
         if (old.role, old.content, old.tool_calls) != (new.role, new.content, new.tool_calls):
-            shared = commonprefix([old.content, new.content]) if old.role == new.role else ""
-            return total + count_tokens(shared)
+            alike = takewhile(bool, map(str.__eq__, old.content, new.content))
+            return total + count_tokens(new.content[: sum(alike)]) * (old.role == new.role)
         total += message_tokens([new])
     return total
 

@@ -1,8 +1,9 @@
 """Answers a client's request: as a turn with memory, or straight from the model."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from recallscope import Memory
 from recallscope.api.base import runtime_of
@@ -22,6 +23,8 @@ from recallscope.settings import Settings
 from recallscope.turn import take_turn
 from recallscope_workbench.proxy.chores import is_chore
 from recallscope_workbench.proxy.request import ClientRequest
+
+_CHARACTERS_PER_TOKEN = 6  # at most
 
 
 @dataclass(frozen=True)
@@ -84,19 +87,21 @@ class Service:
         history = [message for turn in earlier for message in turn]
         snapshot, client = self._runtime.store.snapshot(), f"{request.user}\n{request.system}"
         placed = place(snapshot, history, asked.content, client=client, now=self._runtime.clock())
+        offered = with_sources(snapshot, history, placed, settings.history_turns)
         turn_id = new_id()
         return Question(
             id=turn_id,
             text=asked.content,
             conversation=placed.conversation,
             settings=settings,
+            position=snapshot.position,
             options=request.options,
             format=request.format,
             cancelled=cancelled,
             replaces=placed.replaces,
             revives=placed.revives,
-            history=with_sources(snapshot, history, placed, settings.history_turns),
-            steps=tuple(replace(step, source=turn_id) for step in steps),
+            history=_latest(offered, settings),
+            steps=tuple(_bounded(replace(step, source=turn_id), settings) for step in steps),
             client_tools=request.tools,
         )
 
@@ -129,6 +134,21 @@ class Service:
             done = yield from answer(self._runtime.chat_model(settings), relayed)
         calls = tuple(replace(call, id=call.id or f"call_{new_id()}") for call in done.tool_calls)
         return replace(done, tool_calls=calls)
+
+
+def _bounded(message: Message, settings: Settings) -> Message:
+    """The trace keeps what the client sent, but not text far beyond what any prompt can hold."""
+    if len(message.content) <= settings.context_tokens * _CHARACTERS_PER_TOKEN:
+        return message
+    return replace(message, content=clip_middle(message.content, settings.context_tokens))
+
+
+def _latest(history: Sequence[Message], settings: Settings) -> tuple[Message, ...]:
+    """The latest turns, up to a few times what a prompt holds."""
+    turns = slicer.turns([_bounded(message, settings) for message in history])
+    sizes = accumulate(sum(len(message.content) for message in turn) for turn in reversed(turns))
+    count = sum(size <= 2 * settings.context_tokens * _CHARACTERS_PER_TOKEN for size in sizes)
+    return tuple(message for turn in turns[-max(count, 1) :] for message in turn)
 
 
 def _is_turn(request: ClientRequest) -> bool:

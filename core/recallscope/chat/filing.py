@@ -1,0 +1,57 @@
+"""Files a turn in its conversation as that stands at the commit, which other turns may precede."""
+
+from dataclasses import replace
+
+from recallscope.chat.conversations import CLIENT_PREFIX, title_from
+from recallscope.chat.question import Question
+from recallscope.context.history import recent_pairs
+from recallscope.records.memory import Conversation, Pair, State, new_id
+from recallscope.store.entries import Drop, Entry, Move
+from recallscope.store.snapshot import Snapshot
+from recallscope.tree.lineage import withhold_above
+
+
+def settled(snapshot: Snapshot, question: Question) -> Question:
+    """The question with its place as of `snapshot`."""
+    latest = _last(snapshot, question.conversation)
+    overtaken = latest and _arrival(snapshot, latest) > question.position
+    if latest and overtaken and question.replaces and latest.input == question.text:
+        return replace(question, replaces=latest.id)  # another regeneration came first
+    if question.history is None:
+        return question
+    if overtaken:  # two clients went on from exchanges that read the same
+        return replace(question, conversation=CLIENT_PREFIX + new_id(), replaces="", revives="")
+    if question.replaces:
+        ending = _last(snapshot, snapshot.get(question.replaces).conversation)
+        if not (ending and ending.id == question.replaces):
+            return replace(question, replaces="")
+    return question
+
+
+def filing(snapshot: Snapshot, question: Question) -> list[Entry]:
+    """What a settled question changes beside its own pair."""
+    entries: list[Entry] = []
+    if question.revives and snapshot.state(question.revives) == State.REPLACED:
+        entries.append(Move((question.revives,), State.LIVE))
+    old = snapshot.note(Conversation, question.conversation)
+    title = old.title if old else ""
+    if question.replaces and snapshot.state(question.replaces) in (State.LIVE, State.PRUNED):
+        ids = (question.replaces,)
+        entries += [Move(ids, State.REPLACED), *withhold_above(snapshot, ids)]
+        pair = snapshot.pairs.versions(question.replaces)[-1]
+        former = snapshot.note(Conversation, pair.conversation)
+        if former and len(snapshot.pairs.rows(conversation=former.id)) <= 1:
+            # A client's regenerated opening moves to a new conversation.
+            entries += [Drop.of(former)] if former != old else []
+            title = "" if title == title_from(pair.input) else title
+    new = Conversation(id=question.conversation, title=title or title_from(question.text))
+    return entries if new == old else [*entries, new]
+
+
+def _last(snapshot: Snapshot, conversation: str) -> Pair | None:
+    return next(iter(recent_pairs(snapshot, conversation, 1)), None)
+
+
+def _arrival(snapshot: Snapshot, pair: Pair) -> int:
+    level, row = snapshot.locate(pair.id)
+    return int(level.came[level.first[row]])
