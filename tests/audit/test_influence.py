@@ -1,6 +1,9 @@
 import pytest
 
+from recallscope import Memory
 from recallscope.errors import CancelledError, InputError
+from tests.support.ollama import ollama  # noqa: F401
+from tests.support.stores import add_pairs
 
 OPENINGS = ("Well,", "As I recall,", "Let me think:", "Right,")
 
@@ -54,3 +57,16 @@ def test_only_a_recalled_memory_can_be_taken_away(home_life, turn, ids):
         home_life.influence(absent.id)
     with pytest.raises(InputError, match="from 2 to 8"):
         home_life.influence(ids["cat"], seeds=1)
+
+
+@pytest.mark.ollama
+def test_a_real_model_names_the_cat_only_with_the_memory(ollama, tmp_path):  # noqa: F811
+    options = {"model": ollama.model, "ollama": ollama.url, "background": False}
+    with Memory.open(tmp_path / "store", **options) as memory:
+        (cat,) = add_pairs(memory, [("My cat is called Miso.", "Your cat is called Miso.")])
+        memory.start_conversation()
+        memory.configure(expansion_weight=0, reply_tokens=24, reply_temperature=0)
+        memory.chat("What is my cat called?")
+        found = memory.influence(cat.id, seeds=2)
+    assert found.mattered
+    assert "Miso" in found.borrowed

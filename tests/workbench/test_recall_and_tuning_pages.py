@@ -1,9 +1,17 @@
+import json
+
 import numpy as np
 import pytest
 
 from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.audit.chances import chances, pool_of
-from recallscope_workbench.figures.recall import DRAWN, candidates_figure, show_draw, temperatures
+from recallscope.errors import EmbedderError
+from recallscope_workbench.figures.recall import (
+    DRAWN,
+    MovingFigure,
+    candidates_figure,
+    temperatures,
+)
 from recallscope_workbench.figures.tuning import sweep_figure, usage_figure
 from tests.support.home_life import home_life, ids, untouched  # noqa: F401
 from tests.support.pages import button, finish_jobs, open_page, run, words
@@ -51,6 +59,7 @@ def test_twenty_redraws_call_no_model_embed_nothing_and_write_nothing(memory, mo
         shown = run(app).dataframe[0].value["Among"]
         expected = memory.chances(temperature=temperature).among
         assert shown[shown > 0].tolist() == [chance for chance in expected if chance]
+        assert json.loads(app.get("plotly_chart")[0].proto.spec)["data"][0]["x"] == [*expected[:10]]
     assert "Redrawn: 4 of 26 pairs" in words(click(app, "Redraw"))
     assert "Drawn: 4 of 26 pairs" in words(click(app, "Reset"))
     assert (untouched(memory), len(model.requests)) == (before, asked)
@@ -103,6 +112,22 @@ def test_replay_and_influence_show_both_sides_and_change_nothing(memory):
     assert untouched(memory) == before
 
 
+def test_a_turn_whose_search_failed_says_so_everywhere(memory, monkeypatch):
+    def broken(*arguments):
+        raise EmbedderError("The embedder failed.")
+
+    memory.start_conversation()
+    with monkeypatch.context() as patch:
+        patch.setattr(type(runtime_of(memory).embedder), "queries", broken)
+        memory.chat(CAT)
+    assert "Nothing was drawn: the search failed." in words(open_page(memory, "recall"))
+    assert "because the embedder failed" in memory.why_not(fact="Miso").sentence
+    replay = memory.replay()
+    assert (replay.exact, len(replay.after.search.drawn)) == (False, 4)
+    assert "its search failed" in replay.notes[0]
+    assert memory.chances().ids == ()
+
+
 def test_tuning_runs_a_new_check_and_applies_what_the_sweep_recommends(memory):
     memory.configure(n=0)
     app = open_page(memory, "tuning")
@@ -125,8 +150,11 @@ def test_the_chart_draws_the_trace_and_moves_in_place(memory):
     assert [c == DRAWN for c in figure.data[0].marker.color] == [c.fate == "drawn" for c in shown]
     hot = trace.settings.changed(temperature=5)
     odds = chances(pool_of(trace.search, hot), hot)
-    show_draw(figure, odds, [7], hot)
-    assert (figure.data[0].x, figure.data[2].x) == (odds.among[:10], (5, 5))
+    moving = MovingFigure(figure)
+    moving.move(odds, [7], hot)
+    among, _, marker, *_ = moving.to_dict()["data"]
+    assert (among["x"], marker["x"]) == (odds.among[:10], [5, 5])
+    assert among["marker"]["color"].index(DRAWN) == 7
 
 
 def test_the_tuning_charts_hold_every_trial_and_every_memory(memory):

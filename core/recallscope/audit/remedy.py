@@ -44,8 +44,8 @@ class Remedy:
     def sentence(self) -> str:
         """The remedy, in words."""
         return (
-            f"Change {describe_changes(self.changes, self.was)}: a replay then brings it in, and its "
-            f"chance with any seed is {percent(self.chance)}."
+            f"Change {describe_changes(self.changes, self.was)}: a replay then brings it in, "
+            f"and its chance with any seed is {percent(self.chance)}."
         )
 
 

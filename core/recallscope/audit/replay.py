@@ -77,7 +77,7 @@ def departures(scene: Scene, again: Outcome) -> tuple[str, ...]:
     same_search = _same_search(trace.search, again.search)
     if same_search and trace.prompt.messages == again.prompt.messages:
         return ()
-    causes = []
+    causes = [] if trace.search.queries else ["its search failed, and the replay's does not"]
     if was_reembedded(scene.snapshot):
         causes.append(
             f"the store has been re-embedded since, so the scores are {scene.embedder.name}'s "

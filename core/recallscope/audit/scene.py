@@ -91,8 +91,8 @@ def past_scene(runtime: Runtime, trace: Trace) -> Scene:
     """A turn, against memory as it stood."""
     snapshot = runtime.store.snapshot(trace.search.position)
     queries = trace.search.queries
-    if was_reembedded(snapshot):
-        embedder, (_, *others) = runtime.embedder, queries
+    if was_reembedded(snapshot) or not queries:  # none, if the embedder failed in that turn
+        embedder, others = runtime.embedder, queries[1:]
         vectors = embedder.queries([query.text for query in others]).tolist()
         queries = (
             *make_queries(embedder, trace.settings, trace.input, pairs=snapshot.pairs),

@@ -54,6 +54,9 @@ def rule(scene: Scene, outcome: Outcome, item: Item) -> Ruling:
         return Ruling(verdict="never_stored", sentence="Its text has been erased since that turn.")
     if state in _GONE:
         return Ruling(verdict=_GONE[state][0], sentence=_GONE[state][1])
+    if not outcome.search.queries:
+        sentence = "Nothing was searched in this turn, because the embedder failed."
+        return Ruling(verdict="not_on_route", sentence=sentence)
     if item.kind == "megasummary":
         sentence = "A megasummary steers the route, but is never put into the prompt itself."
         return Ruling(verdict="not_on_route", sentence=sentence)

@@ -89,7 +89,7 @@ def _explain(
         notes.append("A summary that kept the fact was in the prompt, so the model did see it.")
     curable = ruling.verdict in _CURABLE and scene.snapshot.state(item.id) == State.LIVE
     remedy = None
-    if curable and item.kind != "megasummary":
+    if curable and item.kind != "megasummary" and outcome.search.queries:
         remedy = find_remedy(scene, outcome, item, partial(_is_cut, scene, item, fact))
         if remedy is None:
             notes.append("No small change of settings brings it in; try its own words or its date.")

@@ -35,8 +35,8 @@ _GAP_PIXELS = 78
 
 def temperatures(settings: Settings) -> list[float]:
     """0, then logarithmic steps over the useful range, and the temperature of `settings`."""
-    raw = settings.selection == "softmax" and not settings.standardise
-    steps = {round(step * 10**power, 6) for power in range(-3 if raw else -2, 1) for step in _STEPS}
+    powers = range(_coldest_power(settings), 1)
+    steps = {round(step * 10**power, 6) for power in powers for step in _STEPS}
     return sorted({0.0, *map(float, steps), 10.0, settings.temperature})
 
 
@@ -63,21 +63,30 @@ def candidates_figure(search: Search, settings: Settings, snapshot: Snapshot) ->
         ]
     )
     _lay_out(figure, names, settings.n, steps)
-    show_draw(figure, chances(pool, settings), redraw(pool, settings, search.seed), settings)
+    moves = _moves(
+        len(shown), chances(pool, settings), redraw(pool, settings, search.seed), settings
+    )
+    for trace, values in zip(figure.data, moves, strict=False):
+        trace.update(values)
     return figure
 
 
-def show_draw(figure: go.Figure, odds: Chances, drawn: Sequence[int], settings: Settings) -> None:
-    """Move a `candidates_figure` to another draw, in place: far quicker than making it anew."""
-    among, first, marker = figure.data[:3]
-    rows = range(len(among.y))
-    among.x = odds.among[: len(rows)]
-    among.text = [percent(odds.among[row]) + " · drawn" * (row in drawn) for row in rows]
-    among.marker.color = [DRAWN if row in drawn else MUTED for row in rows]
-    first.x = odds.first[: len(rows)]
-    coldest = 10 ** figure.layout.xaxis3.range[0]
-    marker.x = [max(settings.temperature, coldest * 1.02)] * 2
-    marker.text = ["", f"T = {settings.temperature:g}"]
+class MovingFigure(go.Figure):  # type: ignore[misc]
+    """A `candidates_figure` for a slider. Plotly's checking and copying is done only once."""
+
+    def __init__(self, figure: go.Figure) -> None:
+        super().__init__()
+        self._plain: dict[str, Any] = figure.to_dict()
+
+    def move(self, odds: Chances, drawn: Sequence[int], settings: Settings) -> None:
+        """Show another draw."""
+        traces = self._plain["data"]
+        moves = _moves(len(traces[0]["y"]), odds, drawn, settings)
+        for trace, values in zip(traces, moves, strict=False):
+            trace.update(values)
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._plain
 
 
 def parts_figure(places: Mapping[str, Place]) -> go.Figure:
@@ -141,8 +150,31 @@ def influence_figure(found: Influence) -> go.Figure:
     return styled(go.Figure(boxes), height=210, showlegend=False, margin={"t": 4}, xaxis=axis)
 
 
+def _moves(
+    count: int, odds: Chances, drawn: Sequence[int], settings: Settings
+) -> list[dict[str, Any]]:
+    """The values of the three `_chance_marks`."""
+    rows, temperature = range(count), settings.temperature
+    among = {
+        "x": odds.among[:count],
+        "text": [percent(odds.among[row]) + " · drawn" * (row in drawn) for row in rows],
+        "marker": {"color": [DRAWN if row in drawn else MUTED for row in rows]},
+    }
+    # A logarithmic axis has no 0, so that stands at its cold end.
+    place = temperature or 10.0 ** _coldest_power(settings)
+    return [
+        among,
+        {"x": odds.first[:count]},
+        {"x": [place] * 2, "text": ["", f"T = {temperature:g}"]},
+    ]
+
+
+def _coldest_power(settings: Settings) -> int:
+    return -2 if settings.standardise else -3
+
+
 def _chance_marks(count: int) -> list[Any]:
-    """The three traces that `show_draw` moves."""
+    """The three traces that move with the draw."""
     place = {"y": list(range(count)), "xaxis": "x2"}
     return [
         go.Bar(

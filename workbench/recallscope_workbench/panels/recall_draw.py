@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from secrets import randbits
 from typing import Any
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from recallscope.audit.chances import BLEND_DRAWS, Chances, chances, percent, pool_of, redraw
@@ -15,11 +14,13 @@ from recallscope.records.memory import format_time
 from recallscope.records.recall import Search
 from recallscope.settings import Settings
 from recallscope.store.snapshot import Snapshot
-from recallscope_workbench.figures.recall import candidates_figure, show_draw, temperatures
+from recallscope_workbench.figures.recall import MovingFigure, candidates_figure, temperatures
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.panels import recall_apply
 from recallscope_workbench.ui import detail, page, text
 
+_METHODS = ("softmax", "blend")
+_RESETS = "draw.resets"  # in each control's key, so that counting it up makes new ones
 _FATES = {"drawn": "drawn", "not_drawn": "", "near_duplicate": "near-copy, skipped"}
 _ODDS = {"min_value": 0.0, "max_value": 1.0, "format": "percent", "width": 130, "color": "#3D8BD4"}
 
@@ -33,7 +34,7 @@ class _Board:
     settings: Settings  # the outcome's, with the chosen method and N
     saved: Settings
     pool: Pool
-    figure: go.Figure
+    figure: MovingFigure
     places: list[int | None]  # for each row of the table, its place in the pool
     words: dict[str, list[Any]]
     numbers: dict[str, list[Any]]
@@ -42,14 +43,13 @@ class _Board:
 
 def draw(outcome: Outcome, snapshot: Snapshot, *, saved: Settings, key: str) -> None:
     """The answer, the controls, the chart and the table. `key` is new for each search."""
-    search, key = outcome.search, f"draw.{key}"
+    search, key = outcome.search, f"draw.{key}.{st.session_state.get(_RESETS, 0)}"
     pool = pool_of(search, outcome.settings)
     if not pool.ids:
         page.answer(_nothing(search))
         return
-    settings = outcome.settings.changed(
-        **{name: st.session_state.get(f"{key}.{name}", value) for name, value in _start(outcome)}
-    )
+    chosen = {name: st.session_state.get(f"{key}.{name}") for name in ("selection", "n")}
+    settings = outcome.settings.changed(**{k: v for k, v in chosen.items() if v is not None})
     places = {item_id: place for place, item_id in enumerate(pool.ids)}
     words, numbers = _columns(outcome, snapshot)
     board = _Board(
@@ -58,7 +58,7 @@ def draw(outcome: Outcome, snapshot: Snapshot, *, saved: Settings, key: str) -> 
         settings=settings,
         saved=saved,
         pool=pool,
-        figure=candidates_figure(search, settings, snapshot),
+        figure=MovingFigure(candidates_figure(search, settings, snapshot)),
         places=[places.get(candidate.id) for candidate in search.candidates],
         words=words,
         numbers=numbers,
@@ -82,7 +82,7 @@ def _live(board: _Board) -> None:
     with headline:
         page.answer(_sentence(board, odds, drawn, as_it_was))
         st.caption(_spread(odds, settings, seed))
-    show_draw(board.figure, odds, drawn, settings)
+    board.figure.move(odds, drawn, settings)
     page.chart(board.figure, key="draw.chart", config={"displayModeBar": False})
     detail.table(
         [candidate.id for candidate in search.candidates],
@@ -101,49 +101,37 @@ def _live(board: _Board) -> None:
 
 
 def _controls(board: _Board) -> tuple[float, int]:
-    key, outcome = board.key, board.outcome
-    for name, value in _start(outcome):
-        st.session_state.setdefault(f"{key}.{name}", value)
-    st.session_state.setdefault(f"{key}.temperature", outcome.settings.temperature)
+    key, own = board.key, board.outcome.settings
     row = st.container(horizontal=True, vertical_alignment="bottom")
     temperature = row.select_slider(
         "Recall temperature",
-        temperatures(outcome.settings),
+        temperatures(own),
+        own.temperature,
         format_func="{:g}".format,
         key=f"{key}.temperature",
         help="A logarithmic scale. Moving it calls no model and saves nothing.",
     )
     method = row.selectbox(
         "Selection",
-        ("softmax", "blend"),
+        _METHODS,
+        _METHODS.index(own.selection),
         key=f"{key}.selection",
         help="Sample by score, or match random blends of the queries.",
         width=112,
     )
-    most = min(max(outcome.settings.pool_size, outcome.settings.n), 50)
-    n = row.number_input("N", 0, most, key=f"{key}.n", help="How many pairs to draw.", width=70)
+    most = min(max(own.pool_size, own.n), 50)
+    n = row.number_input("N", 0, most, own.n, key=f"{key}.n", help="Pairs to draw.", width=70)
     if (method, n) != (board.settings.selection, board.settings.n):
         st.rerun()  # the curves depend on these
     if row.button("Redraw", icon=":material/casino:", help="Draw again, with another seed."):
         st.session_state[f"{key}.seed"] = randbits(32)
-    row.button("Reset", help="Back to the draw as it was.", on_click=_reset, args=(board,))
-    changes = {"temperature": temperature, **outcome.settings.differences(board.settings)}
+    if row.button("Reset", help="Back to the draw as it was."):
+        st.session_state[_RESETS] = st.session_state.get(_RESETS, 0) + 1
+        st.rerun()
+    changes = {"temperature": temperature, **own.differences(board.settings)}
     with row:
         recall_apply.buttons(changes, board.saved, key="draw")
-    return temperature, st.session_state.get(f"{key}.seed", outcome.search.seed)
-
-
-def _start(outcome: Outcome) -> tuple[tuple[str, object], ...]:
-    return ("selection", outcome.settings.selection), ("n", outcome.settings.n)
-
-
-def _reset(board: _Board) -> None:
-    st.session_state.pop(f"{board.key}.seed", None)
-    for name, value in (
-        *_start(board.outcome),
-        ("temperature", board.outcome.settings.temperature),
-    ):
-        st.session_state[f"{board.key}.{name}"] = value
+    return temperature, st.session_state.get(f"{key}.seed", board.outcome.search.seed)
 
 
 def _sentence(board: _Board, odds: Chances, drawn: list[int], as_it_was: bool) -> str:
@@ -168,6 +156,8 @@ def _spread(odds: Chances, settings: Settings, seed: int) -> str:
 
 
 def _nothing(search: Search) -> str:
+    if not search.queries:
+        return "Nothing was drawn: the search failed."
     if search.excluded:
         return "Nothing was drawn: every pair on the route was already in the prompt."
     return "Nothing was drawn: there was no pair to search."

@@ -12,23 +12,25 @@ from recallscope_workbench.figures.tuning import sweep_figure
 from recallscope_workbench.panels import recall_apply
 from recallscope_workbench.ui import jobs, links, page, session, text
 
-_SWEEP = "sweep"
+_CHECKS, _SWEEP = "checks", "sweep"
 _SHARE = {"min_value": 0.0, "max_value": 1.0, "format": "percent", "color": "#3D8BD4"}
 
 
 def results(snapshot: Snapshot) -> None:
     """Run the checks under the saved settings, anew whenever the store has changed."""
-    memory, name = session.memory(), f"checks {snapshot.position}"
-    if jobs.get(name) is None:
-        jobs.start(name, lambda tell: memory.evaluate(progress=tell), label="Running the checks")
-    if not (job := jobs.show(name)):
-        stopped = jobs.get(name)
-        if stopped and not stopped.running:
-            st.button("Run the checks again", on_click=jobs.clear, args=(name,))
-        return
-    page.answer(job.result.sentence)
-    _sweep(snapshot)
-    _table(job.result, snapshot)
+    memory, last = session.memory(), jobs.get(_CHECKS)
+    if last is None or (last.succeeded and last.result[0] != snapshot.position):
+        jobs.start(
+            _CHECKS,
+            lambda tell: (snapshot.position, memory.evaluate(progress=tell)),
+            label="Running the checks",
+        )
+    if job := jobs.show(_CHECKS):
+        page.answer(job.result[1].sentence)
+        _sweep(snapshot)
+        _table(job.result[1], snapshot)
+    elif (stopped := jobs.get(_CHECKS)) and not stopped.running:
+        st.button("Run the checks again", on_click=jobs.clear, args=(_CHECKS,))
 
 
 def editor(snapshot: Snapshot) -> None:

@@ -20,13 +20,14 @@ if not snapshot.turns and not snapshot.pairs.size:
     st.stop()
 
 check = snapshot.note(Check, links.get("check") or "")
-st.session_state.setdefault("recall.source", PAST if snapshot.turns and not check else TYPED)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     source = st.segmented_control(
         "Look at",
         (PAST, TYPED),
         required=True,
-        key="recall.source",
+        default=PAST if snapshot.turns and not check else TYPED,
+        key=f"recall.source.{links.get('turn')}",  # so that a link to a turn shows that turn
+        on_change=lambda: links.choose(check=None),
         help="A turn as it was, or any question on today's memory. Neither counts as a retrieval.",
     )
     with st.container():
