@@ -161,13 +161,23 @@ def _numeric(match: re.Match[str], moment: _Moment) -> list[Span]:
 
 @_reads(
     rf"(?<!\d){_YEAR}[/.-](?P<month>\d\d?)[/.-](?P<day>\d\d?)(?!\d)",
-    rf"\b{_DAY} (?:of )?(?P<month>{MONTH})\b{_OF_YEAR}",
+    rf"\b{_DAY} (?:of )?(?P<month>{MONTH})\b(?! (?:be|have|not)\b){_OF_YEAR}",
     rf"\b(?P<month>{MONTH})\.? (?:the )?{_DAY}\b{_OF_YEAR}",
     rf"(?:{_YEAR}年|(?P<last_year>去年))?(?P<month>{CHINESE_NUMBER})月(?P<day>{CHINESE_NUMBER})[日号]",
 )
 def _calendar_day(match: re.Match[str], moment: _Moment) -> list[Span]:
     month, day = month_number(match["month"]), number(match["day"])
     return _in_year(match, moment.today, lambda year: _day(date(year, month, day)))
+
+
+@_reads(rf"\b(?:between|from) (?P<a>{MONTH}) (?:and|to|until) (?P<b>{MONTH})\b{_OF_YEAR}")
+def _months(match: re.Match[str], moment: _Moment) -> list[Span]:
+    first, last = month_number(match["a"]), month_number(match["b"])
+
+    def span_in(year: int) -> Span:
+        return Span(date(year - (first > last), first, 1), period(date(year, last, 1), "month")[1])
+
+    return _in_year(match, moment.today, span_in)
 
 
 @_reads(
@@ -177,8 +187,6 @@ def _calendar_day(match: re.Match[str], moment: _Moment) -> list[Span]:
     rf"(?P<month>{MONTH})\b",
     # A month's name alone may be a person or a verb.
     rf"\b(?:(?P<last>last)|in|during|since|around|throughout) (?P<month>{MONTH})\b(?!')",
-    rf"(?:(?<=\bbetween )|(?<=\bfrom ))(?P<month>{MONTH})(?= (?:and|to|until) (?:{MONTH})\b)",
-    rf"(?:(?<=[yhlertv] and )|(?<=[yhlertv] to ))(?P<month>{MONTH})\b(?<!may)(?<!march)(?!')",
     rf"(?<![\d-]){_YEAR}-(?P<month>0\d|1[0-2])(?![\d-])",
     rf"(?:{_YEAR}年|(?P<last_year>去年))?(?P<month>{CHINESE_NUMBER})月",
 )

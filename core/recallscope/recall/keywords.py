@@ -1,68 +1,101 @@
 """BM25 over a level, by the statistics of its own position."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from math import log, sqrt
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from recallscope.recall.arrays import Rows, Scores
-from recallscope.recall.neighbours import Line, with_beside
+from recallscope.recall.neighbours import Line, reach
 from recallscope.recall.postings import Postings
 from recallscope.store.level import Level
 
 _SATURATION = 0.6
 _LENGTH_NORM = 0.4
 _TERMS = 24  # of a long query, only the rarest count
+_EXACT = 0.25
+
+
+@dataclass(frozen=True)
+class _Term:
+    rows: Rows  # the live ones that hold it
+    counts: Scores
+    rarity: float
+
+
+class Keywords:
+    """The terms of one query, looked up in one level. Rows that are not live hold nothing."""
+
+    def __init__(self, level: Level[Any], terms: Iterable[str]) -> None:
+        self._level = level
+        self._index = Postings.of(level)
+        asked = [self._look_up(term) for term in dict.fromkeys(terms)]
+        held = [term for term in asked if len(term.rows)]
+        self._terms = sorted(held, key=lambda term: -term.rarity)[:_TERMS]
+        self._asked = sum(term.rarity**2 for term in asked)
+        # By the query and not by a z-score, which for a rare word would grow with the store.
+        self._scale = 1 / sqrt(1 + sum(term.rarity**2 for term in self._terms))
+
+    def own(self) -> Scores:
+        """Each row's score for its own words."""
+        scores = np.zeros(self._level.size, np.float32)
+        for term in self._terms:
+            scores[term.rows] += self._gain(term, term.counts, self._damping[term.rows])
+        return scores
+
+    def with_neighbours(self, weight: float) -> Scores:
+        """Each row's score when its neighbours' words count too, at `weight`."""
+        line = Line.of(self._level)
+        damping = line.lay(self._damping, self._level.live)
+        np.maximum(damping, _SATURATION * (1 - _LENGTH_NORM), out=damping)
+        scores = np.zeros(line.length, np.float32)
+        for term in self._terms:
+            places, counts = reach(line, term.rows, term.counts, weight)
+            scores[places] += self._gain(term, counts, damping[places])
+        return scores[line.places]
+
+    def exact(self) -> Scores:
+        """A bonus for holding nearly the whole query, as large as that is unlikely by chance.
+
+        An embedding hardly notices one code or name in a long text, and this is what finds it.
+        """
+        rarity, share = np.zeros((2, self._level.size), np.float32)
+        for term in self._terms:
+            rarity[term.rows] += term.rarity
+            share[term.rows] += term.rarity**2 / self._asked
+        np.minimum(rarity, log(1 + self._level.count), out=rarity)
+        return _EXACT * np.square(np.square(share)) * rarity
+
+    @cached_property
+    def _damping(self) -> Scores:
+        level = self._level
+        lengths = self._index.lengths(level.size)
+        usual = max(float((lengths * level.live).sum()) / max(level.count, 1), 1.0)
+        return _SATURATION * (1 - _LENGTH_NORM) + _SATURATION * _LENGTH_NORM / usual * lengths
+
+    def _gain(self, term: _Term, counts: Scores, damping: Scores) -> Scores:
+        return self._scale * term.rarity * counts / (counts + damping)
+
+    def _look_up(self, term: str) -> _Term:
+        level = self._level
+        found, counts = self._index.find(term, level.size)
+        rows = found.astype(np.intp)
+        if level.count < level.size:
+            live = level.live[rows]
+            rows, counts = rows[live], counts[live]
+        rarity = log(1 + (level.count - len(rows) + 0.5) / (len(rows) + 0.5))
+        return _Term(rows, counts.astype(np.float32), rarity)
 
 
 def bm25(level: Level[Any], terms: Iterable[str]) -> Scores:
     """Each live row's score for the terms."""
-    return bm25_beside(level, terms, 0.0)[0]
-
-
-def bm25_beside(level: Level[Any], terms: Iterable[str], weight: float) -> tuple[Scores, Scores]:
-    """Each row's score for its own words, and what its neighbours' words at `weight` add to that.
-
-    Scores are divided by the length of the query's vector of rarities. Unlike a z-score, that
-    keeps a rare word from outweighing meaning more and more as the store grows.
-    """
-    index = Postings.of(level)
-    own = np.zeros(level.size, np.float32)
-    if not (found := _rarest(level, index, terms)):
-        return own, np.zeros_like(own)
-    lengths = index.lengths(level.size)
-    usual = max(float(lengths.sum(where=level.live)) / level.count, 1.0)
-    damping = _SATURATION * (1 - _LENGTH_NORM) + _SATURATION * _LENGTH_NORM / usual * lengths
-    rarities = [log(1 + (level.count - len(rows) + 0.5) / (len(rows) + 0.5)) for rows, _ in found]
-    scale = 1 / sqrt(1 + sum(rarity**2 for rarity in rarities))
-    for (rows, counts), rarity in zip(found, rarities, strict=True):
-        own[rows] += scale * rarity * counts / (counts + damping[rows])
-    if not weight:
-        return own, np.zeros_like(own)
-    line = Line.of(level)
-    laid_damping = line.lay(level.live, damping[level.live]).clip(min=_SATURATION / 2)
-    together = np.zeros(line.length, np.float32)
-    for (rows, counts), rarity in zip(found, rarities, strict=True):
-        near = with_beside(line.lay(rows, counts), weight)
-        together += scale * rarity * near / (near + laid_damping)
-    return own, np.maximum(together[line.places] - own, 0)
+    return Keywords(level, terms).own()
 
 
 def share_holding(level: Level[Any], term: str) -> float:
     """The share of the live rows that hold a term."""
     rows, _ = Postings.of(level).find(term, level.size)
     return np.count_nonzero(level.live[rows]) / max(level.count, 1)
-
-
-def _rarest(
-    level: Level[Any], index: Postings, terms: Iterable[str]
-) -> list[tuple[Rows, NDArray[np.float32]]]:
-    """For each term that live rows hold: those rows, and how often each holds it."""
-    found = []
-    for term in dict.fromkeys(terms):
-        rows, counts = index.find(term, level.size)
-        if (live := level.live[rows]).any():
-            found.append((rows[live].astype(np.intp), counts[live].astype(np.float32)))
-    return sorted(found, key=lambda entry: len(entry[0]))[:_TERMS]

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from recallscope.recall.arrays import Rows, Scores
+from recallscope.recall.arrays import Mask, Rows, Scores
 from recallscope.store.level import Level
 
 # By distance. What was said before a pair tells more about it than what came after.
 NEARNESS = {-2: 0.8, -1: 0.9, 1: 0.8, 2: 0.6}
 _GAP = max(map(abs, NEARNESS))
+_SPARSE = 25  # below one row in so many, indexing is quicker than whole arrays
 
 
 @dataclass(frozen=True)
@@ -42,28 +43,38 @@ class Line:
         places[rows] = np.arange(len(rows)) + _GAP * np.cumsum(opens)
         return cls(places[level.first], int(places.max(initial=_GAP)) + 1 + _GAP)
 
-    def lay(self, rows: Any, values: Any) -> Scores:
-        """The values of some rows at their places, and 0 elsewhere."""
+    def lay(self, values: Scores, live: Mask) -> Scores:
+        """The values of the live rows at their places, and 0 elsewhere."""
         laid = np.zeros(self.length, np.float32)
-        laid[self.places[rows]] = values
+        rows = slice(None) if live.all() else live
+        laid[self.places[rows]] = values[rows]
         return laid
 
 
-def best_beside(laid: Scores) -> Scores:
-    """At each place, the best of its neighbours' values times their nearness; at least 0."""
+def best_beside(line: Line, values: Scores, live: Mask) -> Scores:
+    """For each row, the best of its live neighbours' values times their nearness; at least 0."""
+    laid = line.lay(values, live)
     best = np.zeros_like(laid)
     inner = best[_GAP:-_GAP]
     for step, nearness in NEARNESS.items():
         np.maximum(inner, nearness * _shifted(laid, step), out=inner)
-    return best
+    return best[line.places]
 
 
-def with_beside(laid: Scores, weight: float) -> Scores:
-    """At each place, its own value plus `weight` times its neighbours' by their nearness."""
-    total = laid.copy()
+def reach(line: Line, rows: Rows, counts: Scores, weight: float) -> tuple[Rows | slice, Scores]:
+    """Places at or beside `rows`, which may repeat, with their own and their neighbours' counts."""
+    places = line.places[rows]
+    laid = np.zeros(line.length, np.float32)
+    laid[places] = counts
+    if len(rows) * _SPARSE > line.length:
+        total = laid.copy()
+        for step, nearness in NEARNESS.items():
+            total[_GAP:-_GAP] += weight * nearness * _shifted(laid, step)
+        return slice(None), total
     for step, nearness in NEARNESS.items():
-        total[_GAP:-_GAP] += weight * nearness * _shifted(laid, step)
-    return total
+        laid[places - step] += weight * nearness * counts
+    reached = np.concatenate([places - step for step in (0, *NEARNESS)])
+    return reached, laid[reached]
 
 
 def _shifted(laid: Scores, step: int) -> Scores:

@@ -9,7 +9,7 @@ import numpy as np
 from recallscope.errors import InputError
 from recallscope.models.embedder import Embedder, Vectors
 from recallscope.recall.keywords import share_holding
-from recallscope.recall.words import fold, words
+from recallscope.recall.words import fold, query_words, word_count, words
 from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, Pair, clean_text
 from recallscope.records.recall import Query
 from recallscope.settings import Settings
@@ -74,7 +74,7 @@ def weigh(queries: Sequence[Query], settings: Settings) -> tuple[Query, ...]:
 
 def is_follow_up(text: str) -> bool:
     """Whether an input needs the last pair to make sense: it points back, and names little."""
-    named = len(set(words(text)))
+    named = word_count(query_words(text))
     return named == 0 or (named <= 3 and _POINTS_BACK.search(fold(text)) is not None)
 
 

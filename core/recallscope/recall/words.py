@@ -11,6 +11,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30fa\u30fc-\u30ff\u
 _UNSPACED += "\uac00-\ud7af\U00020000-\U000323af"
 # Indic vowel signs are marks, which `\w` leaves out.
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+)")
+_UNSPACED_TERM = re.compile(f"[{_UNSPACED}]")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]")
 _CLITIC = re.compile(r"(?<=\w)['’](?:s|d|m|ll|re|ve)\b|\b[a-z]{1,6}n['’]t\b")
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
@@ -71,3 +72,22 @@ def words(text: str) -> list[str]:
         elif word not in STOP_WORDS:
             terms.append(stem(_IRREGULAR.get(word) or word[:_LONGEST_WORD]))
     return terms
+
+
+# Words that frame a question about the past, but are unlikely to be in its answer.
+_FRAME = frozenset(
+    words(
+        "say tell talk discuss mention ask remember remind recall know please thing anything something "
+        "yesterday today ago last earlier"
+    )
+)
+
+
+def query_words(text: str) -> list[str]:
+    """The distinct terms of a question that are worth looking for."""
+    return [term for term in dict.fromkeys(words(text)) if term not in _FRAME]
+
+
+def word_count(terms: list[str]) -> float:
+    """About how many words the terms stand for. A Chinese word gives about four terms."""
+    return sum(0.25 if _UNSPACED_TERM.match(term) else 1 for term in terms)
