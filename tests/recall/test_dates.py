@@ -85,7 +85,7 @@ def test_a_range_covers_the_days_between(text, span):
         "The crate code is 2019.",
         "version 1.2.26 needs 1/2 cup",
         "30/30/26",
-        "I feel tired today",
+        "I was exhausted today",
         "Rehearsal is on Thursday",
         "I said it is next Friday",
     ],

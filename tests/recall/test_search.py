@@ -153,6 +153,13 @@ def test_a_stored_search_alone_gives_the_same_draw_and_chances(history, preset):
     assert first_chances(pool, **how).tolist() == [one.probability for one in found.candidates]
 
 
+def test_blend_reaches_the_best_match_of_one_query_outside_the_pool(history):
+    settings = Settings(selection="blend", n=1, pool_size=1, temperature=1)
+    found = searched(history, "the cat", settings, expansion=["The anchor chain is rusty."])
+    chances = {candidate.id: candidate.probability for candidate in found.candidates}
+    assert 0 < chances[pair_with(history, "anchor").id] < 0.5
+
+
 def test_drawing_from_the_whole_store_reaches_past_the_pool(history):
     settings = Settings(whole_store=True, pool_size=4, temperature=100)
     found = searched(history, "the cat", settings)

@@ -51,7 +51,8 @@ class _Moment:
 _Reader = Callable[[re.Match[str], _Moment], list[Span]]
 _READERS: list[tuple[re.Pattern[str], _Reader]] = []
 _LOOKS_BACK = re.compile(
-    r"\b(?:did|was|were|had|said|told|spoke|earlier|\w{3,}[^e\W]ed)\b|[了过]|说|聊"
+    r"\b(?:did|(?:what|who|where|how) (?:was|were|have)|said|told|spoke|earlier|conversation"
+    r"|talked|discussed|mentioned|asked|happened|summari[sz]e|recap)\b|[说聊]|了什么"
 )
 _UNTIL = re.compile(r"\s*(?:to|until|till|through|[-–到至])\s*")
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"

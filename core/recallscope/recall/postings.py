@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from recallscope.recall.words import words
 from recallscope.store.level import Level
-from recallscope.store.shelf import Column
 
 _BATCH_ROWS = 4096
 _MERGED_POSTINGS = 1 << 19  # larger segments are left alone, so no turn pays for a long merge
@@ -56,7 +55,7 @@ class Postings:
         self._lock = Lock()
         self._ids: dict[str, int] = {}
         self._segments: list[_Segment] = []
-        self._lengths = Column(np.float32)
+        self._lengths = np.zeros(0, np.float32)
 
     @classmethod
     def of(cls, level: Level[Any]) -> "Postings":
@@ -71,7 +70,7 @@ class Postings:
 
     def lengths(self, size: int) -> NDArray[np.float32]:
         """How many terms each of the first `size` rows has."""
-        return self._lengths.values[:size]
+        return self._lengths[:size]
 
     def find(self, term: str, size: int) -> tuple[Ints, NDArray[np.uint8]]:
         """The rows below `size` that hold a term, ascending, and how often each does."""
@@ -94,9 +93,10 @@ class Postings:
         segments = list(self._segments)
         while segments and len(segments[-1].rows) <= min(2 * len(segment.rows), _MERGED_POSTINGS):
             segment = segments.pop().followed_by(segment)
-        self._segments = [*segments, segment]
-        for length in np.bincount(rows, minlength=len(texts)).tolist():
-            self._lengths.append(length)
+        lengths = np.bincount(rows, minlength=len(texts))
+        lengths = np.concatenate([self._lengths, lengths], dtype=np.float32)
+        # In one step, so that an interrupted notebook cell cannot leave rows half indexed.
+        self._segments, self._lengths = [*segments, segment], lengths
 
     def _terms(
         self, texts: Sequence[str], spellings: dict[str, list[int]]

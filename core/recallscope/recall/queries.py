@@ -41,16 +41,16 @@ def make_queries(
     last_pair: Pair | None = None,
     expansion: Sequence[str] = (),
     *,
-    pairs: Level[Pair] | None = None,
+    pairs: Level[Pair],
 ) -> tuple[Query, ...]:
-    """The input, the last pair and the expansion's sentences, embedded and weighted."""
+    """The input, the last pair and the expansion's sentences, embedded to search `pairs`."""
     drafts = [Query(kind="input", text=_ends(text), weight=0, vector=())]
     if last_pair and last_pair.text:
         pair = replace(last_pair, input=_ends(last_pair.input), reply=_ends(last_pair.reply))
         at = len(pair.text) - len(pair.reply)
         drafts.append(Query(kind="last_pair", text=pair.text, weight=0, vector=(), reply_at=at))
     drafts += [Query(kind="expansion", text=line, weight=0, vector=()) for line in expansion]
-    telling = _telling_words(drafts[0].text, pairs) if pairs else ""
+    telling = _telling_words(drafts[0].text, pairs)
     vectors = embedder.queries([draft.text for draft in drafts] + ([telling] if telling else []))
     queries = [replace(draft, vector=_rounded(vectors[at])) for at, draft in enumerate(drafts)]
     if telling:

@@ -8,7 +8,7 @@ import numpy as np
 
 from recallscope.models.embedder import Embedder
 from recallscope.recall import select
-from recallscope.recall.arrays import best_rows
+from recallscope.recall.arrays import Rows, Scores, best_rows
 from recallscope.recall.duplicates import distinct_rows
 from recallscope.recall.queries import make_queries
 from recallscope.recall.score import Scored, score
@@ -76,13 +76,24 @@ def choose(scored: Scored, settings: Settings, seed: int) -> Search:
 
 
 def _pooled(scored: Scored, settings: Settings) -> tuple[list[int], dict[int, int]]:
-    size = max(settings.pool_size, settings.n)
-    if not settings.skip_duplicates:
-        return best_rows(scored.total, scored.allowed, size).tolist(), {}
-    return distinct_rows(scored.snapshot.pairs, scored.total, scored.allowed, size, settings.n)
+    """The rows that can be drawn, best first, and the near-copies with the rows they repeat."""
+
+    def best(scores: Scores, size: int) -> tuple[list[int], dict[int, int]]:
+        if not settings.skip_duplicates:
+            return best_rows(scores, scored.allowed, size).tolist(), {}
+        return distinct_rows(scored.snapshot.pairs, scores, scored.allowed, size, settings.n)
+
+    pooled, copies = best(scored.total, max(settings.pool_size, settings.n))
+    if settings.selection == "blend" and settings.n:
+        # A mix may lean on one query, whose best matches can lie far down the mean's ranking.
+        for query, alone in zip(scored.queries, scored.by_query, strict=True):
+            rows = best(alone, settings.n)[0] if query.weight else []
+            pooled += [row for row in rows if row not in pooled and row not in copies]
+        pooled.sort(key=lambda row: -scored.total[row])
+    return pooled, copies
 
 
-def _rest(scored: Scored, settings: Settings, seen: list[int]) -> np.ndarray:
+def _rest(scored: Scored, settings: Settings, seen: list[int]) -> Rows:
     if not settings.whole_store or settings.selection != "softmax":
         return np.zeros(0, np.intp)
     others = scored.allowed.copy()
@@ -90,7 +101,7 @@ def _rest(scored: Scored, settings: Settings, seen: list[int]) -> np.ndarray:
     return np.flatnonzero(others)
 
 
-def _pool(scored: Scored, settings: Settings, pooled: list[int], rest: np.ndarray) -> select.Pool:
+def _pool(scored: Scored, settings: Settings, pooled: list[int], rest: Rows) -> select.Pool:
     scores = scored.total[pooled].astype(np.float64)
     return select.Pool(
         ids=tuple(pair.id for pair in scored.snapshot.pairs.take(pooled)),
