@@ -77,8 +77,8 @@ def words(text: str) -> list[str]:
 # Words that frame a question about the past, but are unlikely to be in its answer.
 _FRAME = frozenset(
     words(
-        "say tell talk discuss mention ask remember remind recall know please thing anything something "
-        "yesterday today ago last earlier"
+        "say tell talk discuss mention ask remember remind recall know please "
+        "thing anything something yesterday today ago last earlier"
     )
 )
 
