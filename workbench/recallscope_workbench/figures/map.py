@@ -38,7 +38,7 @@ _QUERIES = {
     "expansion": ("Expansion", "triangle-up", 13),
 }
 _SVG_POINTS = 600  # above this, WebGL draws faster
-_STAY_VISIBLE = {"marker": {"opacity": 0.75}}
+_STAY_VISIBLE = {"marker": {"opacity": 1}}
 
 # A legend name, the rows of the map that it covers, and their marker's colouring.
 _Group = tuple[str, list[int], dict[str, Any]]
@@ -50,7 +50,7 @@ def map_figure(
     *,
     colour: Colouring = "level",
     overlay: Overlay | None = None,
-    chosen: str | None = None,
+    marked: str | None = None,
 ) -> go.Figure:
     """The map. The custom data of a memory's point is its id."""
     if colour not in COLOURINGS:
@@ -59,14 +59,13 @@ def map_figure(
     groups, scale = _groups(snapshot, drawn, colour)
     traces = [_memories(snapshot, drawn, group) for group in groups if group[1]]
     traces += _turn(snapshot, overlay) if overlay else []
-    if found := locate(snapshot, drawn, [chosen] if chosen else []):
-        traces.append(_ringed(snapshot, "Chosen", found, HIGHLIGHT, 14))
+    if found := locate(snapshot, drawn, [marked] if marked else []):
+        traces.append(_ringed(snapshot, "Marked", found, HIGHLIGHT, 14))
     axis = {"showticklabels": False, "showgrid": False, "zeroline": False}
     return styled(
         go.Figure([kind(**trace) for trace in traces]),
         height=600,
         hovermode="closest",
-        uirevision=drawn.method,
         coloraxis={"colorscale": SEQUENTIAL, "colorbar": {"thickness": 10, "len": 0.7, **scale}},
         legend={"itemsizing": "constant", "y": -0.07, "yanchor": "top"},
         modebar={"bgcolor": CLEAR, "color": MUTED, "activecolor": HIGHLIGHT},
@@ -152,7 +151,8 @@ def _memories(snapshot: Snapshot, drawn: Map, group: _Group) -> dict[str, Any]:
             "line": {"width": 0},
             "opacity": 0.85,
         },
-        "unselected": _STAY_VISIBLE,
+        "selected": {"marker": {"color": HIGHLIGHT, "opacity": 1}},
+        "unselected": {"marker": {"opacity": 0.55}},
         "customdata": np.array([sample.items[row].id for row in rows]),
         "hovertext": hovers[rows],
         "hoverinfo": "text",

@@ -58,12 +58,19 @@ def tree_figure(branches: Sequence[Branch], *, chosen: str | None = None) -> go.
     return styled(
         figure,
         height=110 + _ROW_PIXELS * max(len(branches), 3),
-        dragmode=False,
         hovermode="closest",
-        legend={"itemclick": False, "itemdoubleclick": False, "xref": "container"},
-        xaxis={"visible": False, "fixedrange": True, "range": [-4, _PAIRS_WIDTH + 0.6]},
+        legend={"itemclick": False, "itemdoubleclick": False},
+        # The rows' labels fill the right half, so that the legend has the whole width.
+        xaxis={
+            "visible": False,
+            "fixedrange": True,
+            "domain": [0, 0.52],
+            "range": [-4, _PAIRS_WIDTH + 0.7],
+        },
         yaxis={
             "side": "right",
+            "automargin": False,
+            "ticklabeloverflow": "allow",
             "fixedrange": True,
             "showgrid": False,
             "zeroline": False,

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recallscope.records.memory import KINDS, Item, Kind, State, Summary
-from recallscope.store.level import Level
 from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.tree.lineage import count_parents
 from recallscope.tree.windows import Window, windows
+from recallscope_workbench.layout.listing import Filter, matching
 
 ROWS_PER_PAGE = 26  # three whole megasummaries, at the default window size
 
@@ -42,7 +41,7 @@ class Tree:
 
     def __init__(self, snapshot: Snapshot, search: str = "") -> None:
         self._snapshot = snapshot
-        self._search = search.strip().casefold()
+        self._search = search.strip()
         self._found = {kind: _containing(snapshot, kind, self._search) for kind in KINDS}
         self._rows = snapshot.cached("tree rows", lambda: snapshot.summaries.rows(*KEPT))
         self._open = [window for window in windows(snapshot, "summary") if not window.rebuilds]
@@ -146,13 +145,12 @@ class Tree:
         return found
 
 
-def _containing(snapshot: Snapshot, kind: Kind, folded: str) -> NDArray[np.bool_]:
-    level: Level[Any] = snapshot.level(kind)
-    if not folded:
-        return np.zeros(level.size, np.bool_)
-
-    def scan() -> NDArray[np.bool_]:
-        found = [folded in item.text.casefold() for item in level.take(range(level.size))]
-        return np.array(found, np.bool_) & level.in_state(*KEPT)
-
-    return snapshot.cached(("tree search", kind, folded), scan)
+def _containing(snapshot: Snapshot, kind: Kind, text: str) -> NDArray[np.bool_]:
+    found = np.zeros(snapshot.level(kind).size, np.bool_)
+    if text:
+        wanted = Filter(text=text)
+        rows = snapshot.cached(
+            ("tree search", kind, text), lambda: matching(snapshot, kind, wanted)
+        )
+        found[rows] = True
+    return found

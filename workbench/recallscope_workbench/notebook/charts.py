@@ -93,7 +93,7 @@ def phrases_chart(memory: Memory) -> go.Figure:
 
 
 def pull_chart(memory: Memory, *, persona: str | None = None) -> go.Figure:
-    """How near the summaries lie to a persona, the present one by default, against their sources."""
+    """How near summaries lie to a persona, the present one by default, against their sources."""
     history = history_of(snapshot_of(memory))
     persona = memory.settings.persona if persona is None else persona
     summaries = drift.thinned(history.summaries)

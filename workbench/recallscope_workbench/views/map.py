@@ -11,7 +11,7 @@ from recallscope_workbench.layout.overlay import Overlay, overlay_of
 from recallscope_workbench.panels import chart_choice
 from recallscope_workbench.ui import detail, links, page, session, text, turns
 
-CHART, LASSOED = "map.chart", "map.lassoed"
+CHART, CLICKED, LASSOED, MARKED = "map.chart", "map.clicked", "map.lassoed", "map.marked"
 
 
 def overview(drawn: Map, overlay: Overlay | None) -> str:
@@ -48,7 +48,21 @@ def selected() -> None:
     ids = chart_choice.selected_ids(CHART)
     st.session_state[LASSOED] = ids if len(ids) > 1 else []
     if len(ids) == 1:
+        st.session_state[CLICKED] = ids[0]
         links.choose(memory=ids[0])
+
+
+def marked(chosen: str | None, view: object) -> str | None:
+    """The memory to ring. A changed figure loses its zoom, so a click alone moves no ring."""
+    last_view, ringed = st.session_state.get(MARKED, (None, None))
+    if (
+        view != last_view
+        or chosen != st.session_state.get(CLICKED)
+        or CHART not in st.session_state
+    ):
+        ringed = chosen
+    st.session_state[MARKED] = (view, ringed)
+    return ringed
 
 
 def listing(snapshot: Snapshot, ids: list[str], title: str, key: str) -> None:
@@ -105,8 +119,9 @@ with left:
         )
     with st.container():
         status(atlas, drawn, fitting)
+    ringed = marked(chosen, (colour, trace and trace.id, snapshot.position, drawn.method))
     page.chart(
-        map_figure(snapshot, drawn, colour=colour, overlay=overlay, chosen=chosen),
+        map_figure(snapshot, drawn, colour=colour, overlay=overlay, marked=ringed),
         key=CHART,
         on_select=selected,
         config={"displayModeBar": True},
