@@ -49,7 +49,7 @@ def words(app):
         if node.type == "html":
             found.append(html.unescape(re.sub(r"(?s)<style.*?</style>|<[^>]+>", "", proto.body)))
             continue
-        for name in ("label", "body", "code_text"):
+        for name in ("label", "body", "text", "code_text"):
             if isinstance(value := getattr(proto, name, None), str) and value:
                 found.append(re.sub(r"\\(\W|_)", r"\1", value).replace("\N{WORD JOINER}", ""))
     return "\n".join(found)

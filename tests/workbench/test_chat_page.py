@@ -6,6 +6,7 @@ from recallscope import Memory
 from recallscope.errors import ModelUnavailableError
 from recallscope.models.chat import Completion
 from recallscope.records.messages import ToolCall
+from tests.support.model_server import running_model_server
 from tests.support.pages import button, finish_jobs, open_page, run, until, words
 from tests.support.stores import add_pairs, stock_answer
 
@@ -123,3 +124,27 @@ def test_with_no_ollama_it_says_how_to_get_it_and_offers_the_built_in_model(tmp_
         app = until(open_page(memory, "chat"), "no server")
         assert "Get Ollama" in words(app) and "Use the built-in model" in words(app)
         assert app.chat_input[0].placeholder == "Message qwen3:4b-instruct"
+
+
+def test_installed_models_are_listed_and_a_missing_one_is_pulled_with_progress(tmp_path):
+    installed = [{"name": "other:1b", "model": "other:1b"}]
+    release = Event()
+
+    class Pull(list):
+        def __iter__(self):
+            yield {"status": "pulling", "digest": "a", "total": 25 * 10**8, "completed": 10**9}
+            release.wait(60)
+            installed.append({"model": "qwen3:4b-instruct"})
+            yield {"status": "success"}
+
+    with (
+        running_model_server() as server,
+        Memory.open(tmp_path / "store", ollama=server.url, background=False) as memory,
+    ):
+        server.answer = lambda body: (200, Pull() if body else [{"models": installed}])
+        app = until(open_page(memory, "chat"), "not installed")
+        assert app.selectbox("strip.model").options == ["other:1b", "qwen3:4b-instruct"]
+        app.button("chat.pull.ollama").click()
+        until(run(app), "1,000 of 2,500 MB")
+        release.set()
+        assert "not installed" not in words(finish_jobs(app))

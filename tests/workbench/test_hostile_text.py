@@ -125,17 +125,18 @@ def test_no_page_hands_stored_text_to_markdown_unescaped(hostile, quick_umap):  
 
 
 def unfold(tab):
-    """Open every section and tab of the page, and hover over its charts."""
+    """Open every section and tab of the page, and check its charts."""
     main = tab.get_by_test_id("stMainBlockContainer")
     for header in [None, *main.get_by_role("tab").all()[1:]]:
         if header:
             header.dispatch_event("click")
         main.locator("details:not([open]) > summary").evaluate_all("all => all.map(s => s.click())")
         settle(tab, quiet_ms=150)
-        for chart in main.locator(".js-plotly-plot:visible").all():
-            chart.evaluate(
-                "plot => window.Plotly?.Fx.hover(plot, [{curveNumber: 0, pointNumber: 0}])"
-            )
+        # Hover text is drawn only on demand, so look at what Plotly was given.
+        charts = main.locator(".js-plotly-plot").evaluate_all(
+            "all => JSON.stringify(all.map(plot => [plot.data, plot.layout]))"
+        )
+        assert not re.search("<(img|a|script)", charts)
 
 
 @pytest.mark.browser

@@ -52,9 +52,13 @@ def conversations(snapshot: Snapshot, shown: str) -> None:
             args=(note,),
         )
         with st.popover("Rename", disabled=note is None, width="stretch"):
-            widget, rename = f"chat.title.{shown}", session.memory().rename_conversation
-            forms.hold(widget, note.title if note else "")
-            st.text_input("Title", key=widget, on_change=forms.saver(widget, shown, rename))
+            forms.field(
+                shown,
+                {"title": "Title", "type": "string", "description": "Enter saves it."},
+                note.title if note else "",
+                key="chat.title",
+                save=session.memory().rename_conversation,
+            )
 
 
 def settings() -> None:

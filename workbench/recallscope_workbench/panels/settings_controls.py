@@ -18,30 +18,27 @@ def prompt_fields(*, advanced: bool) -> list[str]:
 
 def preset(*, key: str) -> None:
     """Choose a preset."""
-    memory, widget = session.memory(), f"{key}.preset"
-    current = memory.settings.preset
-    forms.hold(widget, current)
-    st.selectbox(
-        "Preset",
-        dict.fromkeys([*PRESETS, current]),
-        key=widget,
-        help="Sets how memories are recalled, and what the summariser sees.",
-        on_change=forms.saver(widget, "preset", lambda _, name: memory.configure(preset=name)),
+    memory = session.memory()
+    schema = {
+        "title": "Preset",
+        "description": "Sets how memories are recalled, and what the summariser sees.",
+        "enum": PRESETS,
+    }
+    forms.field(
+        "preset",
+        schema,
+        memory.settings.preset,
+        key=key,
+        save=lambda _, name: memory.configure(preset=name),
     )
 
 
 def plugin(*, key: str) -> None:
     """Choose the short-term plugin, and set the options that it declares."""
-    memory, widget = session.memory(), f"{key}.plugin"
+    memory = session.memory()
     name = memory.settings.plugin
-    forms.hold(widget, name)
-    st.selectbox(
-        "Short-term plugin",
-        dict.fromkeys([*plugins(), name]),
-        key=widget,
-        help="What decides which recent history is sent.",
-        on_change=forms.saver(widget, "plugin", lambda _, chosen: memory.use_plugin(chosen)),
-    )
+    schema = {**forms.schemas(ChatSettings)["plugin"], "enum": plugins()}
+    forms.field("plugin", schema, name, key=key, save=lambda _, new: memory.use_plugin(new))
     for broken, reason in broken_plugins().items():
         st.warning(text.escape(f"The plugin {broken} cannot be loaded: {reason}"))
     with page.errors():
@@ -52,7 +49,7 @@ def plugin(*, key: str) -> None:
             kind,
             chosen.model_dump(mode="json"),
             forms.names(kind),
-            key=f"{widget}.{name}",
+            key=f"{key}.plugin.{name}",
             save=lambda option, value: memory.use_plugin(name, **{option: value}),
         )
         if others := [field for field in kind.model_fields if field not in forms.names(kind)]:

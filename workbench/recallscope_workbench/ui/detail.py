@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import pyarrow as pa
 import streamlit as st
 
 from recallscope.api.base import runtime_of
@@ -57,7 +58,7 @@ def table(
             open(item_id)
 
     st.dataframe(
-        dict(columns),
+        pa.table(dict(columns)),  # quicker than through pandas
         key=key,
         hide_index=True,
         selection_mode="single-cell",

@@ -12,6 +12,7 @@ from recallscope.settings import Settings
 from recallscope_workbench.ui import page, session, text
 
 Schema = Mapping[str, Any]
+Save = Callable[[str, Any], object]  # takes a field's name and its new value
 _SCALARS = ("boolean", "integer", "number", "string")
 
 
@@ -24,7 +25,7 @@ def schemas(model: type[BaseModel]) -> dict[str, Schema]:
         if "$ref" in schema:
             schema = {**whole["$defs"][schema["$ref"].rpartition("/")[2]], **schema}
         if schema.get("type") in _SCALARS:
-            found[name] = schema
+            found[name] = {"title": name, **schema}
     return found
 
 
@@ -44,8 +45,7 @@ def trial(base: BaseModel, fields: Iterable[str], *, key: str) -> dict[str, Any]
         start = values[name]
         # A new starting value makes a new control.
         widget = f"{key}.{name}.{hash(start)}"
-        st.session_state.setdefault(widget, start)
-        if (value := control(name, schemas(type(base))[name], widget)) != start:
+        if (value := _control(schemas(type(base))[name], start, widget, None)) != start:
             changes[name] = value
     return changes
 
@@ -68,23 +68,16 @@ def bound(
     fields: Iterable[str],
     *,
     key: str,
-    save: Callable[[str, Any], object],
+    save: Save,
 ) -> None:
     """Controls that show `values` and pass each change to `save`. A refused one springs back."""
     for name in fields:
-        widget = f"{key}.{name}"
-        hold(widget, values[name])
-        control(name, schemas(model)[name], widget, saver(widget, name, save))
+        field(name, schemas(model)[name], values[name], key=key, save=save)
 
 
-def hold(widget: str, value: object) -> None:
-    """Make a control show `value`, without disturbing one that already does."""
-    if widget not in st.session_state or st.session_state[widget] != value:
-        st.session_state[widget] = value
-
-
-def saver(widget: str, name: str, save: Callable[[str, Any], object]) -> Callable[[], None]:
-    """A callback that saves a control's value, or says why not."""
+def field(name: str, schema: Schema, value: Any, *, key: str, save: Save) -> None:
+    """One such control, for a field that is described by hand."""
+    widget = f"{key}.{name}"
 
     def changed() -> None:
         try:
@@ -92,27 +85,38 @@ def saver(widget: str, name: str, save: Callable[[str, Any], object]) -> Callabl
         except RecallscopeError as error:
             page.notify(f"Not saved: {error}")
 
-    return changed
+    hold(widget, value)
+    _control(schema, value, widget, changed)
 
 
-def control(name: str, schema: Schema, key: str, changed: Callable[[], None] | None = None) -> Any:
-    """The control that suits a field. Its value is `st.session_state[key]`."""
-    label = text.escape(schema.get("title", name))
+def hold(widget: str, value: object) -> None:
+    """Make a control show `value`, without disturbing one that already does.
+
+    Give the control the same default too: if this run is cut short, that is all the browser gets.
+    """
+    if widget not in st.session_state or st.session_state[widget] != value:
+        st.session_state[widget] = value
+
+
+def _control(schema: Schema, value: Any, key: str, changed: Callable[[], None] | None) -> Any:
+    label = text.escape(schema["title"])
     common: dict[str, Any] = {
         "key": key,
         "help": text.escape(schema.get("description", "")) or None,
         "on_change": changed or "rerun",
     }
     if "enum" in schema:
-        return st.selectbox(label, schema["enum"], **common)
+        options = list(dict.fromkeys([*schema["enum"], value]))
+        more = schema.get("open", False)
+        return st.selectbox(label, options, options.index(value), accept_new_options=more, **common)
     if schema["type"] == "boolean":
-        return st.toggle(label, **common)
+        return st.toggle(label, value, **common)
     if schema["type"] == "string":
         if schema.get("multiline"):
-            return st.text_area(label, height=130, **common)
-        return st.text_input(label, **common)
+            return st.text_area(label, value, height=130, **common)
+        return st.text_input(label, value, **common)
     number: Any = int if schema["type"] == "integer" else float
     low, high = (number(schema[end]) if end in schema else None for end in ("minimum", "maximum"))
     if number is int:
-        return st.number_input(label, low, high, step=1, **common)
-    return st.number_input(label, low, high, step=0.05, format="%g", **common)
+        return st.number_input(label, low, high, value, step=1, **common)
+    return st.number_input(label, low, high, number(value), step=0.05, format="%g", **common)

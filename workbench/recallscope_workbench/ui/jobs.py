@@ -71,7 +71,7 @@ def epoch(memory: Memory) -> object:
 
 
 def start(name: str, work: Work, *, label: str, state: Any = None) -> Job:
-    """Run `work(progress)`, which must not call Streamlit, unless this store's `name` is running."""
+    """Run `work(progress)`, which must not call Streamlit, unless `name` already runs here."""
     memory = session.memory()
     with _mutex:
         jobs = _jobs.setdefault(memory, {})
@@ -139,7 +139,9 @@ def _watch(name: str, job: Job, cancellable: bool) -> None:
         words = progress.stage
         if progress.total:
             share = min(1.0, progress.done / progress.total)
-            words += f": {progress.done:,} of {progress.total:,}"
+            # Nothing but the bytes of a download or a file comes in millions.
+            scale, unit = (10**6, " MB") if progress.total > 5 * 10**6 else (1, "")
+            words += f": {progress.done // scale:,} of {progress.total // scale:,}{unit}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(share, "Stopping…" if job.stopping.is_set() else text.escape(words))
         if cancellable:

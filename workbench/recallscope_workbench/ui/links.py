@@ -42,9 +42,8 @@ def carry(page: str) -> None:
     """Put back into the address what the navigation menu drops on the way to `page`."""
     moved = st.session_state.get("links.page", page) != page
     st.session_state["links.page"] = page
-    if moved and not st.query_params:
-        if kept := st.session_state.get("links.kept"):
-            st.query_params.update(kept)
+    if moved and not st.query_params and (kept := st.session_state.get("links.kept")):
+        st.query_params.update(kept)
     _remember()
 
 

@@ -81,16 +81,13 @@ def picker(*, key: str) -> None:
         if isinstance(runtime_of(memory).own_model, str):
             runtime_of(memory).own_model = None  # a choice made here outranks --model
 
-    widget = f"{key}.model"
-    forms.hold(widget, settings.model)
-    st.selectbox(
-        "Model",
-        dict.fromkeys([settings.model, *(known.installed if known else ())]),
-        key=widget,
-        accept_new_options=True,
-        help="The installed models. Type another name, and you are offered to pull it.",
-        on_change=forms.saver(widget, "model", save),
-    )
+    schema = {
+        "title": "Model",
+        "description": "The installed models. Type another name, and you are offered to pull it.",
+        "enum": known.installed if known else (),
+        "open": True,
+    }
+    forms.field("model", schema, settings.model, key=key, save=save)
 
 
 def guidance(*, key: str) -> None:

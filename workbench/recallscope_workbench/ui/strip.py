@@ -28,14 +28,12 @@ def switcher() -> None:
     """Choose another store, or make one."""
     space = workspace.current()
     stores, here = space.stores(), space.name_of(session.path())
-    forms.hold("strip.store", here)
-    st.selectbox(
-        "Store",
-        stores,
-        key="strip.store",
-        help="Each store has its own memories and settings.",
-        on_change=lambda: _switch(stores[st.session_state["strip.store"]]),
-    )
+    schema = {
+        "title": "Store",
+        "description": "Each store has its own memories and settings.",
+        "enum": stores,
+    }
+    forms.field("store", schema, here, key="strip", save=lambda _, name: _switch(stores[name]))
     with st.form("strip.new", border=False):
         st.text_input(
             "Another store",
