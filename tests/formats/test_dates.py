@@ -93,3 +93,8 @@ def test_a_zone_places_only_the_times_that_have_no_local_offset():
 def test_a_date_column_and_a_time_column_are_one_time():
     (pair,) = pairs_of("Date,Time,Question,Answer\n25/03/2024,2:05 pm,Q,A\n", "chat.csv")
     assert pair.time.isoformat() == "2024-03-25T14:05:00"
+
+
+def test_an_instant_that_a_zone_would_push_past_the_last_year_stays_as_written():
+    message = {"role": "user", "content": "Q", "time": "2199-12-31T23:00Z"}
+    assert pairs_of([message], timezone="+08:00")[0].time.isoformat() == "2199-12-31T23:00:00+00:00"

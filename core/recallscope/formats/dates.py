@@ -96,7 +96,8 @@ def find_zone(name: str) -> tzinfo:
 def on_clock(time: datetime, zone: tzinfo | None, *, universal: bool) -> datetime:
     """The time on the speaker's clock. An instant goes into `zone`, or else this machine's."""
     if universal:
-        with suppress(OSError):  # Windows knows no local time before 1970
+        # Windows knows no local time before 1970, and a zone can cross the first or last year.
+        with suppress(OSError, ValueError):
             return _checked(time.astimezone(zone))
     return _checked(time.replace(tzinfo=zone)) if zone and not time.tzinfo else time
 

@@ -79,7 +79,7 @@ def open_text(source: Source, encoding: str, *, newline: str | None = None) -> I
     source.stream.seek(0)
     codec = "utf-8" if encoding == MIXED else encoding
     codec = "utf-8-sig" if codecs.lookup(codec).name == "utf-8" else codec
-    text = io.TextIOWrapper(source.stream, encoding=codec, errors=_HANDLER, newline=newline)  # type: ignore[type-var]
+    text = io.TextIOWrapper(source.stream, encoding=codec, errors=_HANDLER, newline=newline)
     try:
         yield text
     except UnicodeError as error:

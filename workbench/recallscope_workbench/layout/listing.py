@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recallscope.curation.matching import fold
-from recallscope.records.memory import KINDS, Item, Kind, State, instant
+from recallscope.records.memory import KINDS, Item, Kind, State, Summary, instant
 from recallscope.store.level import Level
 from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope_workbench.figures.theme import shorten
@@ -124,7 +124,7 @@ def _with_status(snapshot: Snapshot, level: Level[Any], status: Status) -> Mask:
         case "held back":
             return level.in_state(State.WITHHELD, State.QUARANTINED)
         case "never recalled":
-            return level.live & (_recalls(snapshot, level) == 0)
+            mask = level.live & (_recalls(snapshot, level) == 0)
         case "pinned":
             mask[[row for key in snapshot.pinned if (row := level.row(key)) is not None]] = True
         case "edited":
@@ -135,7 +135,7 @@ def _with_status(snapshot: Snapshot, level: Level[Any], status: Status) -> Mask:
 
 def is_edited(snapshot: Snapshot, item: Item) -> bool:
     """Whether the user changed its text. A rebuilt summary was not edited."""
-    if item.kind != "pair":
+    if isinstance(item, Summary):
         return item.method == "manual"
     return any(version.text != item.text for version in snapshot.pairs.versions(item.id))
 

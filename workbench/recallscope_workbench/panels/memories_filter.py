@@ -14,7 +14,6 @@ from recallscope_workbench.ui import links
 
 SEARCH, CONVERSATION = "memories.search", "memories.conversation"
 _LISTED = 1000
-_DAYS = (date(1900, 1, 1), date(2199, 12, 31))
 
 
 def draw(snapshot: Snapshot) -> Filter:
@@ -58,8 +57,9 @@ def draw(snapshot: Snapshot) -> Filter:
         days=tuple(
             days.date_input(
                 "Dates",
-                (),
-                *_DAYS,
+                [],
+                min_value=date(1900, 1, 1),
+                max_value=date(2199, 12, 31),
                 key="memories.dates",
                 help="The first and last day, on the speaker's clock.",
                 persist_state="session",
