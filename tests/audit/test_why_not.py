@@ -54,6 +54,13 @@ def test_never_stored_shows_what_comes_closest_and_what_it_lacks(home_life, ids)
     assert (closest.item.id, closest.missing) == (ids["cat"], ("Felix",))
 
 
+def test_a_weak_match_says_what_it_lacks(home_life):
+    found = home_life.why_not("Tell me about her.", fact="sister moved abroad for a job")
+    assert "loose match, which does not say" in found.notes[0]
+    assert "job" in found.match.missing
+    assert home_life.why_not(CAT, fact="Miso is my cat").notes == ()
+
+
 def test_an_empty_store_has_stored_nothing(memory):
     assert memory.why_not(CAT, fact="Miso").verdict == "never_stored"
 

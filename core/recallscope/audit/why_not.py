@@ -1,5 +1,6 @@
 """Why a fact or a memory was, or was not, in the prompt: one verdict, its evidence and a remedy."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, get_args
@@ -19,6 +20,7 @@ from recallscope.store.snapshot import KEPT, Snapshot
 
 _ORDER: tuple[Verdict, ...] = get_args(Verdict)
 _CURABLE = ("cut_for_budget", "unlucky_draw", "outranked", "not_on_route")
+_CONVINCING = 0.65
 _NEAREST = 3
 _MOST_RULED = 20
 
@@ -61,8 +63,7 @@ def why_not_fact(scene: Scene, outcome: Outcome, today: Snapshot, text: str) -> 
         ruling = replace(ruling, verdict="cut_for_budget", sentence=sentence)
     others = tuple(other for other in found if other is not match)[:_NEAREST]
     answer = _explain(scene, outcome, match.item, ruling, fact)
-    doubt = ("These words were found only in a question; no pair states them.",) * match.only_asks
-    return replace(answer, match=match, nearest=others, notes=(*doubt, *answer.notes))
+    return replace(answer, match=match, nearest=others, notes=(*_doubts(match), *answer.notes))
 
 
 def why_not_memory(scene: Scene, outcome: Outcome, today: Snapshot, item_id: str) -> WhyNot:
@@ -133,6 +134,16 @@ def _never_stored(
         nearest=tuple(nearest[:_NEAREST]),
         notes=tuple(notes),
     )
+
+
+def _doubts(match: Match) -> Iterator[str]:
+    if match.only_asks:
+        yield "These words were found only in a question; no pair states them."
+    if match.missing and match.strength < _CONVINCING:
+        yield (
+            f"This is a loose match, which does not say {', '.join(match.missing[:5])}. If that "
+            "was the point, the fact was never stored."
+        )
 
 
 def _notes(scene: Scene, outcome: Outcome) -> list[str]:
