@@ -51,7 +51,7 @@ def test_probes_pin_the_habit_on_the_suspect_summaries_and_count_nothing(keeper,
     ("script", "verdict"),
     [
         (lambda request: "Let it rest.", "No effect"),
-        (lambda request: LOG if request.options["seed"] else "Rest.", "Memory adds nothing"),
+        (lambda request: LOG if request.options["seed"] else "Rest.", "No clear effect"),
         (lambda request: LOG if "User: " in request.messages[0].content else "", "Memory brings"),
     ],
 )

@@ -54,6 +54,7 @@ def timeline(audit: Audit, history: History) -> go.Figure:
             "line": {"width": 2},
         },
         hoverinfo="skip",
+        unselected={"marker": {"opacity": 1}},
     )
     labels = [f"All {wording.PLURALS[level]}" for level in levels]
     labels += map(wording.title, audit.findings)

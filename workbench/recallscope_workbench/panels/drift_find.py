@@ -101,8 +101,8 @@ def _pull(study: Study) -> None:
         )
     if done := jobs.show(name, cancellable=False):
         st.caption(
-            "Embeddings mostly follow topic, so read the gap between the lines: it widens when "
-            "summaries lean toward the persona and their sources do not."
+            "Embeddings mostly follow topic, so read the gap between the lines: where the "
+            "summaries climb and their sources do not, they lean toward the persona."
         )
         figure = pull_chart(done.result, history, study.audit.events)
         explorable(figure, history, lambda *_: study.presence.rows, key="drift.pull")

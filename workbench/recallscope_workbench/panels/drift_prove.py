@@ -33,7 +33,7 @@ def prove(study: Study, finding: Finding | None) -> None:
 def _personas(study: Study) -> None:
     memory = session.memory()
     st.subheader("Does the persona get into summaries?", anchor=False)
-    starts = [*study.personas[:2], _OTHER_PERSONA, ""]
+    starts = [*study.personas[:1], _OTHER_PERSONA, ""]
     personas = [
         column.text_area(f"Persona {letter}", start, help="The summariser is shown this persona.")
         for column, letter, start in zip(st.columns(2), "AB", starts, strict=False)
@@ -89,7 +89,7 @@ def _measures(name: str, arm: Arm) -> dict[str, object]:
         "Unsupported facts": sum(bool(trial.unsupported) for trial in arm.trials),
         "Copies": sum(bool(trial.copied) for trial in arm.trials),
         "Unusable": sum(bool(trial.failure) for trial in arm.trials),
-        "Words in the sources": arm.support,
+        "Words in the sources": arm.support and round(arm.support, 2),
     }
 
 

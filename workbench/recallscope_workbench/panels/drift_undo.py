@@ -67,7 +67,7 @@ def _repair(study: Study, finding: Finding) -> None:
             _act("Quarantined", lambda: memory.quarantine(ids))
         extractive = st.toggle("Without a model", help="Copy key sentences from the sources.")
     if preview:
-        avoid = suspect_words(finding) if finding.phrase else ()
+        avoid = [suspect_words(found)[0] for found in study.audit.findings if found.phrase]
         jobs.start(
             name,
             lambda progress: memory.repair_plan(

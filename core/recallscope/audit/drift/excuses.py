@@ -22,7 +22,7 @@ _REQUEST = re.compile(
     re.IGNORECASE,
 )
 _NEARBY = 2  # inputs on either side that tell a text's subject
-_MATCHED_SHARE = 0.42
+_MATCHED_SHARE = 0.3
 _CLEAR_RATIO = 8
 _VOCABULARY = 2000
 

@@ -160,6 +160,6 @@ def _verdict(rates: dict[Condition, tuple[float, ...]], exposed: bool) -> str:
             f"({mean['memory_less_suspects']}), so look at the recalled pairs."
         )
     return (
-        f"Memory adds nothing beyond the spread between seeds: {mean['memory']} of replies show "
-        f"it with memory, and {mean['persona']} with the persona alone."
+        f"No clear effect: {mean['memory']} of replies show it with memory and "
+        f"{mean['persona']} with the persona alone, but memory does not lead on every seed."
     )
