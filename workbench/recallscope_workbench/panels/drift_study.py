@@ -113,7 +113,7 @@ def explorable(
 
 def _study(snapshot: Snapshot, progress: OnProgress) -> Study:
     found, history = audit(snapshot, progress), history_of(snapshot)
-    past = [record.persona for record in (*history.summaries, *snapshot.turns)]
+    past = [one.persona for one in history.summaries] + [turn.persona for turn in snapshot.turns]
     return Study(
         history=history,
         audit=found,

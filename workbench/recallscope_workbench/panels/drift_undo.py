@@ -17,8 +17,9 @@ from recallscope_workbench.ui import jobs, links, page, session, text
 
 _MOST_OFFERED = 200
 _MOST_PREVIEWED = 30
-_GONE = '<del style="background:rgba(213,94,0,.25);text-decoration:none">'
-_NEW = '<ins style="background:rgba(0,158,115,.25);text-decoration:none">'
+_GONE = '<del style="background:rgba(213,94,0,.25);text-decoration:none">{}</del>'
+_NEW = '<ins style="background:rgba(0,158,115,.25);text-decoration:none">{}</ins>'
+_PIECE = re.compile(r"[\u3040-\u9fff]|[\w'’]+\s*|\W")
 
 
 def undo(study: Study, finding: Finding | None) -> None:
@@ -102,26 +103,23 @@ def _preview(study: Study, finding: Finding, plan: RepairPlan, name: str) -> Non
 
 
 def _diff(name: str, rewrite: Rewrite) -> None:
-    old, new = (
-        re.findall(r"[\u3040-\u9fff]|[\w'’]+\s*|\W", s.text)
-        for s in (rewrite.before, rewrite.after)
-    )
+    old, new = _PIECE.findall(rewrite.before.text), _PIECE.findall(rewrite.after.text)
     changes = SequenceMatcher(None, old, new, autojunk=len(old) > 2000).get_opcodes()
-    sides = (
-        (f"{name.capitalize()} now", rewrite.before, old, 1, _GONE, "</del>"),
-        ("After", rewrite.after, new, 3, _NEW, "</ins>"),
-    )
-    for column, (label, summary, pieces, at, opening, closing) in zip(
-        st.columns(2, border=True), sides, strict=True
-    ):
-        runs = ((c[0], html.escape("".join(pieces[slice(*c[at : at + 2])]))) for c in changes)
-        with column:
-            st.caption(text.escape(f"{label} · {summary.model or summary.method}"))
-            show_html(
-                "".join(
-                    run if tag == "equal" else opening + run + closing for tag, run in runs if run
-                )
-            )
+    left, right = st.columns(2, border=True)
+    with left:
+        runs = [(tag, old[start:end]) for tag, start, end, _, _ in changes]
+        _side(f"{name.capitalize()} now", rewrite.before, runs, _GONE)
+    with right:
+        runs = [(tag, new[start:end]) for tag, _, _, start, end in changes]
+        _side("After", rewrite.after, runs, _NEW)
+
+
+def _side(
+    label: str, summary: Summary, runs: Sequence[tuple[str, list[str]]], changed: str
+) -> None:
+    st.caption(text.escape(f"{label} · {summary.model or summary.method}"))
+    escaped = ((tag, html.escape("".join(pieces))) for tag, pieces in runs if pieces)
+    show_html("".join(run if tag == "equal" else changed.format(run) for tag, run in escaped))
 
 
 def _choose(study: Study, summaries: Sequence[Summary], label: str, help: str) -> list[str]:

@@ -100,7 +100,7 @@ def onset(hits: NDArray[np.bool_]) -> int:
     """Where a rise most likely began. A rare habit starts before its first use."""
     size, total = len(hits), int(hits.sum())
     split = np.arange(1, size)
-    earlier = np.cumsum(hits)[:-1]
+    earlier: Ints = np.cumsum(hits.astype(np.int64))[:-1]
     factorials = np.concatenate([[0.0], np.cumsum(np.log(np.arange(1, size + 2)))])
 
     def evidence(k: Ints, n: Ints) -> Floats:
@@ -121,5 +121,4 @@ def onset(hits: NDArray[np.bool_]) -> int:
 
 
 def _xlogx(x: Ints | int) -> Floats:
-    value: Floats = x * np.log(np.maximum(x, 1))
-    return value
+    return np.asarray(x * np.log(np.maximum(x, 1)), np.float64)

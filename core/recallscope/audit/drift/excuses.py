@@ -64,7 +64,7 @@ def user_shares(tokens: Tokens, hits: Hits, split: int, inputs: Sequence[str]) -
 def assistant_led(tokens: Tokens, hits: Hits, inputs: Sequence[str]) -> bool:
     """Whether the phrase was well in use before the user first said it."""
     said = np.flatnonzero(hits_of(bare(tokens), inputs))
-    return not len(said) or np.count_nonzero(hits[: said[0]]) >= 4
+    return not len(said) or int(hits[: said[0]].sum()) >= 4
 
 
 def is_burst(hits: Hits, split: int, least_span: int) -> bool:

@@ -91,7 +91,7 @@ def events(history: History) -> tuple[Event, ...]:
     """Each change, as turns, imported replies and summaries recorded it, or as saved since."""
     snapshot, places = history.snapshot, history.places
     turns = [turn for turn in snapshot.turns if turn.id in places]
-    personas = [(turn.persona, turn.time, places[turn.id]) for turn in turns]
+    personas: list[_Value] = [(turn.persona, turn.time, places[turn.id]) for turn in turns]
     presets = [(turn.preset, turn.time, places[turn.id]) for turn in turns]
     models = [(pair.model, pair.time, at) for at, pair in enumerate(history.pairs) if pair.model]
     if not turns:

@@ -107,7 +107,7 @@ def rising_phrases(series: Series) -> list[Rise]:
     rises = list(_significant(corpus, texts, series.limits, 0 if series.sources else 2))
     subjects = Subjects(inputs)
     slots = [_slot(rise, texts) for rise in rises]
-    judged = []
+    judged: list[Rise] = []
     for rise, slot in zip(rises, slots, strict=True):
         if series.sources and _is_sourced(rise, contexts):
             continue
@@ -177,7 +177,7 @@ def _fullest(corpus: Corpus, grams: Grams, ratios: Floats, gram: int) -> int:
     def spelled(one: int) -> str:
         return f" {' '.join(corpus.spell(grams.start[one], grams.length[one]))} "
 
-    own, rivals = spelled(gram), np.flatnonzero(ratios >= ratios[gram])
+    own, rivals = spelled(gram), np.flatnonzero(ratios >= ratios[gram]).tolist()
     return int(max((one for one in rivals if own in spelled(one)), key=lambda one: ratios[one]))
 
 
