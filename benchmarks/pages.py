@@ -44,6 +44,7 @@ def served(target: Path) -> Iterator[tuple[Tab, psutil.Process]]:
         words = ["recallscope_workbench", "--headless", f"--port={port}", f"--store={target}"]
     else:
         words = ["streamlit", "run", str(target), f"--server.port={port}", "--server.headless=true"]
+        words.append("--logger.level=warning")
     with socket.socket() as nobody:
         nobody.bind(("127.0.0.1", 0))
         process = subprocess.Popen(
@@ -76,31 +77,29 @@ def launch(store: Path, bare: Path) -> None:
             tab.run()
             return time.perf_counter() - start
 
-    ours, theirs = map(median, zip(*((once(store), once(bare)) for _ in range(5)), strict=True))
-    show("Launch to first page, against a bare page", ours, theirs)
+    show("Launch to first page, against a bare page", [(once(store), once(bare)) for _ in range(5)])
 
 
-def page_times(store: Path, pages: list[str]) -> dict[str, float]:
-    times = {}
-    with served(store) as (tab, process):
+def page_times(large: Path, small: Path, pages: list[str]) -> None:
+    with served(large) as (many, process), served(small) as (few, other):
         for page in pages:
-            for _ in range(2):
+            for tab, app in ((many, process), (few, other)) * 2:
                 tab.run(page)
-                wait_until_idle(process)
-            times[page] = median(tab.run(page) for _ in range(15))
-        if any("libtorch" in part.path for part in getattr(process, "memory_maps", list)()):
-            print("A page that only inspects loaded torch.")
-    return times
+                wait_until_idle(app)
+            times = [(many.run(page), few.run(page)) for _ in range(15)]
+            show(f"{PAGES[page].title}, {large.name} against {small.name}", times)
+        if maps := getattr(process, "memory_maps", None):  # macOS has none
+            print(f"Loaded torch: {any('libtorch' in part.path for part in maps())}")
 
 
 def slider(store: Path, bare: Path) -> None:
-    def drag(target: Path, page: str) -> float:
-        with served(target) as (tab, process):
-            tab.run(page)
-            wait_until_idle(process)
-            return median(tab.slide("temperature", step / 40) for step in range(1, 40))
-
-    show("Temperature slider, against a bare one", drag(store, "recall"), drag(bare, "chat"))
+    with served(store) as (ours, process), served(bare) as (theirs, _):
+        ours.run("recall")
+        theirs.run()
+        wait_until_idle(process)
+        shares = [step / 40 for step in range(1, 40)]
+        times = [(ours.slide("temperature", at), theirs.slide("temperature", at)) for at in shares]
+    show("Temperature slider, against a bare one", times)
 
 
 def memory(store: Path, pages: list[str], reruns: int) -> None:
@@ -117,7 +116,9 @@ def memory(store: Path, pages: list[str], reruns: int) -> None:
     print(f"Memory over {reruns} reruns: {course} MB; {sizes[-1] / sizes[0]:.2f}x")
 
 
-def show(work: str, seconds: float, against: float) -> None:
+def show(work: str, times: list[tuple[float, float]]) -> None:
+    """The two sides were timed in turns, so that other load on the machine falls on both."""
+    seconds, against = map(median, zip(*times, strict=True))
     print(f"{work}: {seconds * 1e3:.0f} ms / {against * 1e3:.0f} ms = {seconds / against:.2f}x")
 
 
@@ -147,11 +148,7 @@ def main() -> None:
         if "slider" in options.only:
             slider(small, scratch / "slider.py")
         if "pages" in options.only:
-            few = page_times(small, options.pages)
-            many = page_times(store_of(folder, options.large), options.pages)
-            for page in options.pages:
-                work = f"{PAGES[page].title} at {options.large:,} pairs, against {options.small:,}"
-                show(work, many[page], few[page])
+            page_times(store_of(folder, options.large), small, options.pages)
         if "memory" in options.only:
             memory(store_of(folder, options.large), options.pages, options.reruns)
 

@@ -30,9 +30,10 @@ class Workbench:
 
 
 @contextmanager
-def workbench(store, *arguments, env=None):
+def workbench(store, *arguments, env=None, program=None):
     """Run `recallscope` on a free loopback port, from a directory that is not the repository."""
-    command = [sys.executable, "-m", "recallscope_workbench", "--headless", "--port", "0"]
+    program = program or [sys.executable, "-m", "recallscope_workbench"]
+    command = [*program, "--headless", "--port", "0"]
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder) / "log"
         with log.open("w") as output:
