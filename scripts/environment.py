@@ -23,15 +23,15 @@ def prepare(extra: str = "") -> Path:
     stamp = VENV / f"installed{extra and '-'}{extra}"
     if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
         return PYTHON
-    if not PYTHON.exists() or not _python("-m", "pip", "--version", quiet=True):
+    if not PYTHON.exists() or not _succeeds(PYTHON, "-m", "pip", "--version", quiet=True):
         _say("Making .venv")
         try:
             venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
         except (OSError, SystemExit, subprocess.CalledProcessError) as error:
             sys.exit(f"Cannot make {VENV} ({error}); on Debian or Ubuntu, install python3-venv.")
-    _install_torch()
+    install_torch(PYTHON)
     _say("Installing Recallscope; the first time takes a few minutes")
-    if not _pip("--editable", f"{ROOT}[{extra}]" if extra else str(ROOT)):
+    if not _pip(PYTHON, "--editable", f"{ROOT}[{extra}]" if extra else str(ROOT)):
         sys.exit("The installation failed, as pip says above; run this again to resume.")
     stamp.write_text(wanted)
     (VENV / "installed").write_text(wanted)
@@ -49,25 +49,28 @@ def run(*arguments: str) -> None:
         sys.exit(130)
 
 
-def _install_torch() -> None:
+def install_torch(python: Path) -> None:
+    """Install the CPU build, unless the environment of `python` has some torch."""
     probe = "import importlib.util, sys; sys.exit(not importlib.util.find_spec('torch'))"
-    if _python("-c", probe):
+    if _succeeds(python, "-c", probe):
         return
     _say("Installing the CPU build of torch")
     briefly = ("--retries", "0", "--timeout", "10")
-    if sys.platform == "linux" and _pip(TORCH, "--index-url", CPU_BUILDS, *briefly, quiet=True):
+    if sys.platform == "linux" and _pip(
+        python, TORCH, "--index-url", CPU_BUILDS, *briefly, quiet=True
+    ):
         return
-    if not _pip(TORCH):
+    if not _pip(python, TORCH):
         _say(f"There is no {TORCH} for this machine, so pip will choose a release")
 
 
-def _pip(*arguments: str, quiet: bool = False) -> bool:
+def _pip(python: Path, *arguments: str, quiet: bool = False) -> bool:
     options = ("--quiet", "--disable-pip-version-check")
-    return _python("-m", "pip", "install", *options, *arguments, quiet=quiet)
+    return _succeeds(python, "-m", "pip", "install", *options, *arguments, quiet=quiet)
 
 
-def _python(*arguments: str, quiet: bool = False) -> bool:
-    return subprocess.run([str(PYTHON), *arguments], capture_output=quiet).returncode == 0
+def _succeeds(python: Path, *arguments: str, quiet: bool = False) -> bool:
+    return subprocess.run([str(python), *arguments], capture_output=quiet).returncode == 0
 
 
 def _say(message: str) -> None:
