@@ -28,6 +28,7 @@ def styled(figure: go.Figure, *, height: int = 360, **layout: Any) -> go.Figure:
         plot_bgcolor=CLEAR,
         colorway=PALETTE,
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "title": None},
+        modebar={"bgcolor": CLEAR, "color": MUTED, "activecolor": PALETTE[0]},
         hoverlabel={"align": "left"},
         xaxis={"gridcolor": GRID, "zerolinecolor": GRID, "automargin": True},
         yaxis={"gridcolor": GRID, "zerolinecolor": GRID, "automargin": True},

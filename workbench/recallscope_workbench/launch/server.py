@@ -49,7 +49,8 @@ def listen(host: str, port: int | None) -> socket.socket:
     try:
         return socket.create_server((host, port or 0), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "the address is unknown"
+        code = error.errno or 0
+        cause = os.strerror(code) if code > 0 else "the address is unknown"
         raise InputError(
             f"Recallscope cannot listen on {host}, port {port or 'any'}: {cause.lower()}; "
             "choose another with --host or --port."

@@ -159,7 +159,7 @@ def _links(snapshot: Snapshot, item: Item, state: State) -> None:
 
 def _family(snapshot: Snapshot, item: Item, key: str) -> None:
     sources = item.sources if isinstance(item, Summary) else ()
-    groups = {
+    groups: dict[str, Sequence[Item]] = {
         "Summarised in": snapshot.parents(item.id),
         "Sources": [snapshot.get(source) for source in sources if source in snapshot],
     }

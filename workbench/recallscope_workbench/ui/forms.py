@@ -20,7 +20,7 @@ _SCALARS = ("boolean", "integer", "number", "string")
 def schemas(model: type[BaseModel]) -> dict[str, Schema]:
     """The fields of `model` that one control can hold, by name."""
     whole = model.model_json_schema()
-    found = {}
+    found: dict[str, Schema] = {}
     for name, schema in whole.get("properties", {}).items():
         if "$ref" in schema:
             schema = {**whole["$defs"][schema["$ref"].rpartition("/")[2]], **schema}

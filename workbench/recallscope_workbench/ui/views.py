@@ -16,6 +16,7 @@ def pick(labels: Mapping[str, str], *, key: str) -> str:
         "View",
         labels,
         format_func=labels.__getitem__,
+        default=view,
         required=True,
         key=key,
         label_visibility="collapsed",
