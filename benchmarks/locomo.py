@@ -35,8 +35,8 @@ _ABLATIONS: dict[str, dict[str, object]] = {
     "Softmax, T = 0.3": {"temperature": 0.3},
     "Softmax, T = 1": {"temperature": 1},
     "Classic scorer": {"scorer": "classic"},
-    "Classic scorer, stored norms": {"scorer": "classic", "norms": "stored"},
     "Preset `classic`, T = 0.02": {"preset": "classic", "temperature": 0.02},
+    "Classic scorer, stored norms": {"scorer": "classic", "norms": "stored"},
 }
 
 
