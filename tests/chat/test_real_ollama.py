@@ -64,7 +64,8 @@ def test_a_request_is_dropped_before_its_first_word_and_the_server_goes_on(ollam
     model = Servers(ollama=ollama.url).model(Settings(model=ollama.model))
     complete(model, request("Hi"))
     start = time.monotonic()
-    long = request("Sum up: " + "1234567890" * 90, cancelled=lambda: time.monotonic() > start + 0.1)
+    text = "Sum up: " + "1234567890" * 90
+    long = request(text, purpose="summary", cancelled=lambda: time.monotonic() > start + 0.1)
     with pytest.raises(CancelledError):
         next(model.stream(long))
     assert complete(model, request("Hi")).text

@@ -76,6 +76,28 @@ def test_a_request_is_dropped_while_the_server_is_silent(server, kind):
     assert server.hung_up.wait(30)
 
 
+@pytest.mark.parametrize(
+    ("milliseconds", "caches", "requests"), [(5, True, 5), (5, False, 2), (0.1, True, 1)]
+)
+def test_a_slow_server_reads_a_summarys_prompt_in_steps(server, milliseconds, caches, requests):
+    def answer(body):
+        if "prompt" in body:
+            took = int(milliseconds * 1e6) * 50
+            return 200, [{"response": "", "prompt_eval_count": 50, "prompt_eval_duration": took}]
+        *pieces, last = says("Done.")
+        return 200, [*pieces, {**last, "prompt_eval_duration": 10**9 * (1 if caches else 9)}]
+
+    server.answer, text = answer, "word " * 2000
+    settings = Settings(model=f"model-{milliseconds}")
+    fields = {"messages": [Message("user", text)], "purpose": "summary", "cancelled": lambda: False}
+    assert ask(Servers(ollama=server.url), settings, **fields).text == "Done."
+    *ahead, whole = (body for path, _, body in server.requests if path == "/api/chat")
+    assert (len(ahead) + 1, whole["messages"][0]["content"]) == (requests, text)
+    for body in ahead:
+        assert text.startswith(body["messages"][0]["content"])
+        assert body["options"] == {"num_ctx": 4096, "num_predict": 1}
+
+
 def test_an_http_proxy_is_not_shown_local_prompts(server, dead_url, monkeypatch):
     monkeypatch.setenv("http_proxy", dead_url)
     monkeypatch.setenv("no_proxy", "")

@@ -2,18 +2,22 @@
 
 import json
 import os
-from collections.abc import AsyncIterator, Callable, Generator, Iterator
+from collections.abc import AsyncIterator, Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from secrets import token_hex
 from typing import TYPE_CHECKING, Any
 
 import httpx
 
 from recallscope.errors import ModelError, ModelMissingError
-from recallscope.models.chat import ChatRequest, Completion
+from recallscope.models.chat import ChatRequest, Completion, ModelTimeoutError
 from recallscope.models.network import Endpoint, patience, pump
+from recallscope.models.read_ahead import read_ahead
 from recallscope.models.wire import ollama_message, tool_call
 from recallscope.records.memory import clean_text
+from recallscope.records.messages import Message
 from recallscope.records.progress import OnProgress, Progress
 
 if TYPE_CHECKING:
@@ -24,6 +28,9 @@ _ADVICE = (
     "model (--model builtin)"
 )
 _PULL_SECONDS = 600
+# The client has no arguments for these. With `shift`, a long reply pushes the prompt's start out.
+_NEVER_CUT = {"truncate": False, "shift": False}
+_paces: dict[tuple[str, str], float] = {}
 
 
 def ollama_endpoint(address: str | None) -> Endpoint:
@@ -41,23 +48,10 @@ class OllamaModel:
     silence: float  # seconds that the server may say nothing
 
     def stream(self, request: ChatRequest) -> Generator[str, None, Completion]:
-        # The client has no `truncate`, and it drops ids of calls and parts of tools' schemas.
-        amended: dict[str, Any] = {
-            "messages": [ollama_message(message) for message in request.messages],
-            "truncate": False,
-            "shift": False,  # or a long reply would push the prompt's start out
-            **({"tools": list(request.tools)} if request.tools else {}),
-            **({"format": request.format} if request.format else {}),
-        }
-        limits = {"num_ctx": request.context_tokens, "num_predict": request.reply_tokens}
-        options = {**request.options, **limits}
-
-        def chat(client: "AsyncClient") -> Any:
-            return client.chat(self.name, stream=True, think=False, options=options)
-
+        if request.purpose == "summary" and request.cancelled:
+            read_ahead(request.messages, self._pace(request), partial(self._read, request))
         text, calls = "", []
-        silence = patience(request, self.silence)
-        with closing(self._call(chat, silence, request.cancelled, amended)) as parts:
+        with closing(self._chat(request)) as parts:
             for part in parts:
                 calls += [
                     tool_call(call.function.name, dict(call.function.arguments))
@@ -110,6 +104,45 @@ class OllamaModel:
             f"Ollama at {self.endpoint.shown} does not have the model {self.name}; run "
             f"`ollama pull {self.name}`, or choose another."
         )
+
+    def _chat(self, request: ChatRequest) -> Generator[Any, None, None]:
+        # The client drops the ids of calls, and parts of tools' schemas.
+        amended: dict[str, Any] = {
+            **_NEVER_CUT,
+            "messages": [ollama_message(message) for message in request.messages],
+            **({"tools": list(request.tools)} if request.tools else {}),
+            **({"format": request.format} if request.format else {}),
+        }
+        limits = {"num_ctx": request.context_tokens, "num_predict": request.reply_tokens}
+        options = {**request.options, **limits}
+
+        def chat(client: "AsyncClient") -> Any:
+            return client.chat(self.name, stream=True, think=False, options=options)
+
+        return self._call(chat, patience(request, self.silence), request.cancelled, amended)
+
+    def _read(self, request: ChatRequest, messages: Sequence[Message]) -> float:
+        """Have the server read `messages`; the seconds that took."""
+        parts = self._chat(replace(request, messages=messages, reply_tokens=1))
+        return float(sum(part.prompt_eval_duration or 0 for part in parts)) / 1e9
+
+    def _pace(self, request: ChatRequest) -> float:
+        """The seconds that the server needs to read a token, measured once; 0 if unknown."""
+        key = (self.endpoint.address, self.name)
+        options = {"num_ctx": request.context_tokens, "num_predict": 1}
+
+        def probe(client: "AsyncClient") -> Any:
+            return client.generate(self.name, token_hex(32), raw=True, options=options)
+
+        if key not in _paces:
+            try:
+                (done,) = self._call(probe, self.silence, request.cancelled, _NEVER_CUT)
+            except ModelTimeoutError:
+                raise
+            except ModelError:  # the request itself will say what is wrong
+                return 0
+            _paces[key] = (done.prompt_eval_duration or 0) / 1e9 / (done.prompt_eval_count or 1)
+        return _paces[key]
 
     def _call(
         self,

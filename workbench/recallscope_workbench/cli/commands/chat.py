@@ -54,7 +54,7 @@ def command(
     if model["model"] and (model["ollama"] or model["openai"]):
         changes = {"backend": "ollama" if model["ollama"] else "openai", **changes}
 
-    with open_memory(store, create=not replace_last, **model) as memory:
+    with open_memory(store, create=not replace_last, background=False, **model) as memory:
         _fetch_builtin(memory, changes)
         if new:
             conversation = memory.start_conversation().id

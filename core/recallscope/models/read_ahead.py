@@ -1,0 +1,36 @@
+"""Lets a slow Ollama read a long prompt a few seconds at a time.
+
+Ollama notices that a client has left only once it has read the whole prompt, and the next request
+waits until then. It keeps what it has read, though. So a summary's prompt is first sent as longer
+and longer starts, each answered with one token, and can be dropped between any two.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from recallscope.models.tokens import clip_tokens, message_tokens
+from recallscope.records.messages import Message
+
+_STEP_SECONDS = 2.0
+_LEAST_STEP = 96
+_PATIENCE = 3  # a step that is this much slower than expected was read from the beginning
+
+
+def read_ahead(
+    messages: Sequence[Message], pace: float, read: Callable[[Sequence[Message]], float]
+) -> None:
+    """`pace` is seconds for a token; `read` sends messages and returns the seconds they took."""
+    if pace <= 0:
+        return
+    step = max(int(_STEP_SECONDS / pace), _LEAST_STEP)
+    for start in _starts(messages, step):
+        if read(start) > _PATIENCE * step * pace:
+            return
+
+
+def _starts(messages: Sequence[Message], step: int) -> Iterator[list[Message]]:
+    *whole, last = messages
+    before = message_tokens(whole)
+    for tokens in range(step, message_tokens(messages) - step // 2, step):
+        if tokens > before:
+            yield [*whole, replace(last, content=clip_tokens(last.content, tokens - before))]
