@@ -46,7 +46,7 @@ def main() -> None:
     wait = median(busy) - median(idle)
     print(f"First word: {median(idle):.1f} s when idle, {median(busy):.1f} s during a summary.")
     print(
-        f"A whole summary takes {median(whole):.1f} s; the wait is {wait / median(whole):.2f} of that."
+        f"A whole summary: {median(whole):.1f} s. The wait is {wait / median(whole):.2f} of that."
     )
 
 

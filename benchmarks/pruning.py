@@ -94,9 +94,8 @@ def main() -> None:
     for policy in POLICIES:
         recall = mean(value for run in runs for value in run[policy])
         kept = [100 * mean(run[policy]) / mean(run["unpruned"]) for run in runs]
-        print(
-            f"| {policy} | {100 * recall:.1f} | {100 * recall / whole:.1f} | {min(kept):.0f}–{max(kept):.0f} |"
-        )
+        spread = f"{min(kept):.0f}–{max(kept):.0f}"
+        print(f"| {policy} | {100 * recall:.1f} | {100 * recall / whole:.1f} | {spread} |")
 
 
 if __name__ == "__main__":

@@ -51,7 +51,8 @@ def test_once_cached_it_needs_neither_the_network_nor_torch(embedder, dead_url, 
     embedder.queries(["warm"])
     code = (
         "import sys; from recallscope import Memory; m = Memory.open(sys.argv[1]);"
-        "m.add_fact('My cat is Miso.'); print(m.recall('cat').pairs[0].input, 'torch' in sys.modules)"
+        "m.add_fact('My cat is Miso.');"
+        "print(m.recall('cat').pairs[0].input, 'torch' in sys.modules)"
     )
     environment = {**os.environ, "HF_ENDPOINT": dead_url}
     output = subprocess.check_output(

@@ -93,7 +93,7 @@ class Background:
             return
         except RecallscopeError as error:
             self._problems[name] = str(error)
-        except Exception as error:  # the thread must outlive a fault, which `pending` shows
+        except Exception as error:  # noqa: BLE001 - the thread lives on, and `pending` shows it
             _log.exception("Background %s failed", name)
             self._problems[name] = f"Background {name} failed: {error!r:.200}."
         else:

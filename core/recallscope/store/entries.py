@@ -1,6 +1,7 @@
 """What a commit can hold, and how each entry is written as a row of the log."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
@@ -160,6 +161,4 @@ def to_plain(record: object) -> Any:
     return json.loads(to_json(record))
 
 
-@cache
-def _adapter(cls: type[Any]) -> TypeAdapter[Any]:
-    return TypeAdapter(cls)
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)

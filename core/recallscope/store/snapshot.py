@@ -85,7 +85,7 @@ class Snapshot:
             ids = list(self._catalog.notes.get(KIND_OF[kind], {}))
             return {note.id: note for note_id in ids if (note := self.note(kind, note_id))}
 
-        return self.cached(("notes", kind), gather)
+        return self.cached(("notes", KIND_OF[kind]), gather)
 
     @cached_property
     def settings_changes(self) -> list[SettingsChange]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from recallscope.errors import EmbedderMismatchError, NotFoundError, StoreError
-from recallscope.records.trace import Trace
 from recallscope.records.messages import PluginState
+from recallscope.records.trace import Trace
 from recallscope.store.entries import Entry, Header, Put, decode, encode
 from recallscope.store.lease import Lease
 from recallscope.store.location import Location

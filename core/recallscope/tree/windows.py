@@ -106,7 +106,7 @@ def _windows(snapshot: Snapshot, kind: Tier) -> Iterator[Window]:
     claims = parents(snapshot, kind).copy()
     for failure in snapshot.notes(SummaryFailure).values():
         if below.row(failure.id) is not None and (sources := _present(snapshot, failure.sources)):
-            claims[[below.row(item.id) for item in sources]] += 1
+            claims[[snapshot.locate(item.id)[1] for item in sources]] += 1
             yield Window(kind=kind, sources=sources, failure=failure)
     waiting = usable & (claims == 0)
     if not waiting.any():

@@ -1,8 +1,7 @@
 """`recallscope forget`."""
 
 import sys
-from textwrap import shorten
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,6 +13,7 @@ from recallscope_workbench.cli.common import (
     report,
     store_options,
 )
+from recallscope_workbench.cli.lines import one_line
 
 if TYPE_CHECKING:
     from recallscope.curation.forget import ForgetPlan
@@ -39,7 +39,7 @@ def command(
     yes: bool,
     store: str | None,
     as_json: bool,
-    **models: str | None,
+    **models: Any,
 ) -> None:
     """Erase for good all that contains TEXT, whatever its case or spacing."""
     with open_memory(store, **models) as memory:
@@ -83,9 +83,6 @@ def _counts(plan: "ForgetPlan") -> str:
 
 
 def _preview(plan: "ForgetPlan") -> str:
-    lines = [f"  {shorten(pair.text[:300], 90, placeholder='…')}" for pair in plan.pairs[:_SHOWN]]
-    lines += (
-        f"  Repeated later: {shorten(pair.reply[:300], 74, placeholder='…')}"
-        for pair in plan.echoes[:_SHOWN]
-    )
+    lines = [f"  {one_line(pair.text)}" for pair in plan.pairs[:_SHOWN]]
+    lines += (f"  Repeated later: {one_line(pair.reply)}" for pair in plan.echoes[:_SHOWN])
     return "\n".join([_counts(plan), *lines])

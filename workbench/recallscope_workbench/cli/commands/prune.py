@@ -1,11 +1,11 @@
 """`recallscope prune`."""
 
-from textwrap import shorten
 from typing import TYPE_CHECKING
 
 import click
 
 from recallscope_workbench.cli.common import open_memory, report, store_options
+from recallscope_workbench.cli.lines import memory_line
 
 if TYPE_CHECKING:
     from recallscope.curation.prune_plan import PrunePlan
@@ -47,15 +47,10 @@ def command(
 
 
 def _describe(plan: "PrunePlan", applied: bool) -> str:
-    from recallscope.records.memory import format_time
-
     if not plan.candidates:
         kept = ", ".join(f"{count:,} {why}" for why, count in plan.protected.items() if count)
         return f"Nothing to prune among {plan.pairs:,} pairs" + (f": {kept}." if kept else ".")
-    lines = [
-        f"{format_time(c.pair.time)}  {shorten(c.pair.text[:200], 70, placeholder='…')}\n    {c.reason}"
-        for c in plan.candidates
-    ]
+    lines = [f"{memory_line(c.pair)}\n    {c.reason}" for c in plan.candidates]
     amount = f"{len(plan.candidates):,} of {plan.pairs:,} pairs"
     lines.append(
         f"Pruned {amount}; --restore brings them back."

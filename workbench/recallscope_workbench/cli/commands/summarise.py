@@ -1,5 +1,7 @@
 """`recallscope summarise`."""
 
+from typing import Any
+
 import click
 
 from recallscope.errors import ModelError
@@ -18,7 +20,7 @@ from recallscope_workbench.cli.common import (
 @model_options
 @store_options
 def command(
-    extractive: bool, rewrite: bool, store: str | None, as_json: bool, **models: str | None
+    extractive: bool, rewrite: bool, store: str | None, as_json: bool, **models: Any
 ) -> None:
     """Write the summaries that are due, and retry those that failed."""
     if extractive and rewrite:
