@@ -25,6 +25,7 @@ from recallscope.tree.terms import sentences
 
 MAX_FACT_CHARACTERS = 2000
 _HOLDS = 0.45  # of the mean of shared words and closeness in meaning
+CONVINCING = 0.65
 _NEARLY_BEST = 0.08
 _LACKS_THE_POINT = 0.3
 _SYNONYM = 0.56
@@ -133,10 +134,14 @@ class Fact:
             return self._judge(level[row], found[row], weights, float(closeness[row]))
 
         judged = {row: judge(row) for row in sorted(shortlist)}
-        if not any(match.holds and not match.only_asks for match in judged.values()):
-            for row in sorted(judged, key=lambda row: -closeness[row])[:_READ_CLOSELY]:
-                found[row] |= self._synonyms(weights.keys() - found[row], passages[row])
-                judged[row] = judge(row)
+        # Synonyms take a pass of the embedder, so only the doubtful are read for them.
+        doubtful = sorted(judged, key=lambda row: -closeness[row])[:_READ_CLOSELY]
+        if holding := [row for row, one in judged.items() if one.holds and not one.only_asks]:
+            best = max(holding, key=lambda row: judged[row].strength)
+            doubtful = [best] if judged[best].strength < CONVINCING else []
+        for row in doubtful:
+            found[row] |= self._synonyms(weights.keys() - found[row], passages[row])
+            judged[row] = judge(row)
         return sorted(judged.values(), key=lambda match: -match.strength)
 
     def _quotes(self, level: Level[Any], among: Mask, keywords: Scores) -> list[Item]:

@@ -22,7 +22,7 @@ def among_first(logits: Floats, n: int, wanted: int) -> Floats:
         return np.full(wanted, float(n > 0))
     first_out, last_in = np.partition(logits, (-n - 1, -n))[[-n - 1, -n]]
     if last_in - first_out > _CERTAIN:
-        return (logits[:wanted] >= last_in).astype(np.float64)
+        return np.asarray(logits[:wanted] >= last_in, np.float64)
     # Only the contest for the last place is in doubt, so one short grid serves any temperature.
     logits = np.clip(logits - last_in, -3 * _CERTAIN, _CERTAIN)
     landing = np.arange(first_out - last_in - 4, _CERTAIN + 12, _STEP)

@@ -11,7 +11,7 @@ from recallscope.store.snapshot import Snapshot
 # A memory wins too often when all three hold. The last spares the few memories of a young store.
 _LEAST_WINS = 5
 _LEAST_SHARE = 0.1
-_LEAST_TIMES_FAIR = 3.0
+_LEAST_TIMES_FAIR = 2.0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

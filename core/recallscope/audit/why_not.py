@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from recallscope.audit.facts import Fact, Match, holders
+from recallscope.audit.facts import CONVINCING, Fact, Match, holders
 from recallscope.audit.place import Place
 from recallscope.audit.remedy import Remedy, find_remedy
 from recallscope.audit.replay import departures, untried
@@ -20,7 +20,6 @@ from recallscope.store.snapshot import KEPT, Snapshot
 
 _ORDER: tuple[Verdict, ...] = get_args(Verdict)
 _CURABLE = ("cut_for_budget", "unlucky_draw", "outranked", "not_on_route")
-_CONVINCING = 0.65
 _NEAREST = 3
 _MOST_RULED = 20
 
@@ -139,7 +138,7 @@ def _never_stored(
 def _doubts(match: Match) -> Iterator[str]:
     if match.only_asks:
         yield "These words were found only in a question; no pair states them."
-    if match.missing and match.strength < _CONVINCING:
+    if match.missing and match.strength < CONVINCING:
         yield (
             f"This is a loose match, which does not say {', '.join(match.missing[:5])}. If that "
             "was the point, the fact was never stored."

@@ -127,7 +127,7 @@ def tokens_figure(prompt: Prompt) -> go.Figure:
         height=70 + 26 * len(sizes),
         margin={"t": 4, "r": 48},
         xaxis_title="Tokens (estimated)",
-        yaxis_autorange="reversed",
+        yaxis={"autorange": "reversed", "showgrid": False},
     )
 
 
@@ -189,6 +189,7 @@ def _chance_marks(count: int) -> list[Any]:
         ),
         go.Bar(
             name="Chance of being first",
+            legendrank=2000,
             orientation="h",
             width=0.24,
             offset=-0.12,
@@ -245,7 +246,7 @@ def _curve_lines(steps: Sequence[float], lines: np.ndarray, n: int) -> list[go.S
             go.Scatter(
                 x=np.array(x, np.float64),
                 y=np.array(y, np.float64),
-                text=np.array(labels),
+                text=labels,
                 customdata=np.array(owners, np.int16),
                 mode="lines+text",
                 textposition="top right",

@@ -5,6 +5,7 @@ from secrets import randbits
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from recallscope.audit.chances import BLEND_DRAWS, Chances, chances, percent, pool_of, redraw
 from recallscope.audit.scene import Outcome
@@ -22,7 +23,13 @@ from recallscope_workbench.ui import detail, page, text
 _METHODS = ("softmax", "blend")
 _RESETS = "draw.resets"  # in each control's key, so that counting it up makes new ones
 _FATES = {"drawn": "drawn", "not_drawn": "", "near_duplicate": "near-copy, skipped"}
-_ODDS = {"min_value": 0.0, "max_value": 1.0, "format": "percent", "width": 130, "color": "#3D8BD4"}
+_ODDS: dict[str, Any] = {
+    "min_value": 0.0,
+    "max_value": 1.0,
+    "format": "percent",
+    "width": 130,
+    "color": "#3D8BD4",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,15 +48,17 @@ class _Board:
     config: dict[str, Any]
 
 
-def draw(outcome: Outcome, snapshot: Snapshot, *, saved: Settings, key: str) -> None:
-    """The answer, the controls, the chart and the table. `key` is new for each search."""
+def draw(
+    outcome: Outcome, snapshot: Snapshot, *, saved: Settings, bar: DeltaGenerator, key: str
+) -> None:
+    """The answer, the slider, the chart and the table; other controls go into `bar`."""
     search, key = outcome.search, f"draw.{key}.{st.session_state.get(_RESETS, 0)}"
     pool = pool_of(search, outcome.settings)
     if not pool.ids:
         page.answer(_nothing(search))
         return
-    chosen = {name: st.session_state.get(f"{key}.{name}") for name in ("selection", "n")}
-    settings = outcome.settings.changed(**{k: v for k, v in chosen.items() if v is not None})
+    with bar:
+        settings = _method(outcome.settings, key)
     places = {item_id: place for place, item_id in enumerate(pool.ids)}
     words, numbers = _columns(outcome, snapshot)
     board = _Board(
@@ -100,6 +109,25 @@ def _live(board: _Board) -> None:
     )
 
 
+def _method(own: Settings, key: str) -> Settings:
+    """The controls that the curves depend on. They stand outside the fragment, to keep it quick."""
+    st.space("stretch")
+    selection = st.selectbox(
+        "Selection",
+        _METHODS,
+        _METHODS.index(own.selection),
+        key=f"{key}.selection",
+        help="Sample by score, or match random blends of the queries.",
+        width=112,
+    )
+    most = min(max(own.pool_size, own.n), 50)
+    n = st.number_input("N", 0, most, own.n, key=f"{key}.n", help="Pairs to draw.", width=70)
+    if st.button("Reset", help="Back to the draw as it was."):
+        st.session_state[_RESETS] = st.session_state.get(_RESETS, 0) + 1
+        st.rerun()
+    return own.changed(selection=selection, n=n)
+
+
 def _controls(board: _Board) -> tuple[float, int]:
     key, own = board.key, board.outcome.settings
     row = st.container(horizontal=True, vertical_alignment="bottom")
@@ -111,23 +139,8 @@ def _controls(board: _Board) -> tuple[float, int]:
         key=f"{key}.temperature",
         help="A logarithmic scale. Moving it calls no model and saves nothing.",
     )
-    method = row.selectbox(
-        "Selection",
-        _METHODS,
-        _METHODS.index(own.selection),
-        key=f"{key}.selection",
-        help="Sample by score, or match random blends of the queries.",
-        width=112,
-    )
-    most = min(max(own.pool_size, own.n), 50)
-    n = row.number_input("N", 0, most, own.n, key=f"{key}.n", help="Pairs to draw.", width=70)
-    if (method, n) != (board.settings.selection, board.settings.n):
-        st.rerun()  # the curves depend on these
     if row.button("Redraw", icon=":material/casino:", help="Draw again, with another seed."):
         st.session_state[f"{key}.seed"] = randbits(32)
-    if row.button("Reset", help="Back to the draw as it was."):
-        st.session_state[_RESETS] = st.session_state.get(_RESETS, 0) + 1
-        st.rerun()
     changes = {"temperature": temperature, **own.differences(board.settings)}
     with row:
         recall_apply.buttons(changes, board.saved, key="draw")

@@ -53,10 +53,10 @@ def draw(question: str, trace: Trace | None, *, key: str, fact: str = "") -> Non
     st.session_state[_ASKED] = key, chosen
     if job := jobs.show(name, cancellable=False):
         _verdict(job.result)
+        _next_steps(job.result)
         if instead := _evidence(job.result):
             ask(memory=instead.id)
             st.rerun()
-        _next_steps(job.result)
 
 
 def _verdict(found: WhyNot) -> None:
@@ -114,7 +114,7 @@ def _next_steps(found: WhyNot) -> None:
     if found.memory is None or not found.memory.text:
         return
     snapshot, remedy = session.snapshot(), found.remedy
-    with st.container(border=True):
+    with st.container(border=remedy is not None):
         if remedy:
             st.markdown(f"**The smallest change.** {text.escape(remedy.sentence)}")
             if remedy.displaces:

@@ -1,5 +1,7 @@
 """The checks: how they fare, what a sweep recommends, and adding and removing them."""
 
+from typing import Any
+
 import streamlit as st
 
 from recallscope.api.base import runtime_of
@@ -13,7 +15,12 @@ from recallscope_workbench.panels import recall_apply
 from recallscope_workbench.ui import jobs, links, page, session, text
 
 _CHECKS, _SWEEP = "checks", "sweep"
-_SHARE = {"min_value": 0.0, "max_value": 1.0, "format": "percent", "color": "#3D8BD4"}
+_SHARE: dict[str, Any] = {
+    "min_value": 0.0,
+    "max_value": 1.0,
+    "format": "percent",
+    "color": "#3D8BD4",
+}
 
 
 def results(snapshot: Snapshot) -> None:
@@ -106,7 +113,7 @@ def _trials(found: Evaluation) -> None:
 def _table(found: Evaluation, snapshot: Snapshot) -> None:
     order = sorted(range(len(found.checks)), key=found.current.chances.__getitem__)
     checks = [found.checks[at] for at in order]
-    columns = {
+    columns: dict[str, list[Any]] = {
         "Question": [shorten(check.question, 200) for check in checks],
         "Should recall": [_expected(check, snapshot) for check in checks],
         "Chance": [round(found.current.chances[at], 3) for at in order],

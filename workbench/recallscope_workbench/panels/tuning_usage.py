@@ -28,7 +28,7 @@ def draw() -> None:
     page.chart(usage_figure(usage), key="usage.chart", config={"displayModeBar": False})
     if usage.too_often:
         st.markdown(
-            "**Win too often** :gray[at least 5 times, in a tenth of their turns, and three times "
+            "**Win too often** :gray[at least 5 times, in a tenth of their turns, and twice "
             "an even share]"
         )
         _table(usage.too_often, key="usage.often")

@@ -47,7 +47,9 @@ if trace is None and not question:
         st.caption("Type a question to see what it would recall.")
     st.stop()
 
-view = views.pick(VIEWS | PAST_VIEWS if trace else VIEWS, key="recall.view")
+bar = st.container(horizontal=True, vertical_alignment="bottom")
+with bar:
+    view = views.pick(VIEWS | PAST_VIEWS if trace else VIEWS, key="recall.view")
 key = trace.id if trace else f"typed{hash(question)}"
 then = runtime.store.snapshot(trace.search.position) if trace else snapshot
 
@@ -70,6 +72,6 @@ else:
             ).as_it_was()
         key += f".{hash(snapshot.settings)}"
     recall_prompt.fallbacks(outcome, trace)
-    recall_draw.draw(outcome, then, saved=snapshot.settings, key=key)
+    recall_draw.draw(outcome, then, saved=snapshot.settings, bar=bar, key=key)
     recall_prompt.search(outcome, then, trace)
     recall_prompt.prompt(outcome, trace)
