@@ -35,6 +35,7 @@ def test_search_keeps_the_rows_that_hold_the_text(sample):
     (row,) = tree.page(1)
     assert ["Tomas" in pair.item.text for pair in row.pairs] == [p.matches for p in row.pairs]
     assert len(Tree(snapshot_of(sample), "as first stated")) == 10  # only a megasummary says it
+    assert len(Tree(snapshot_of(sample), "Fauré")) == 2  # not all ten under the megasummary
     assert len(Tree(snapshot_of(sample), "(.*")) == 0
 
 

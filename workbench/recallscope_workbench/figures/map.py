@@ -140,6 +140,7 @@ def _memories(snapshot: Snapshot, drawn: Map, group: _Group) -> dict[str, Any]:
     shrink = 1 if len(sample.items) <= _SVG_POINTS else 0.65
     return {
         "name": name,
+        "showlegend": "coloraxis" not in colouring,  # the colour bar speaks for those
         "x": drawn.points[rows, 0],
         "y": drawn.points[rows, 1],
         "mode": "markers",

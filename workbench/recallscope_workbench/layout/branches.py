@@ -140,8 +140,11 @@ class Tree:
         found = self._found["summary"].copy()
         holds = self._found["pair"][pairs.current[summaries.link_sources]]
         found[summaries.link_rows[holds]] = True
-        under = self._found["megasummary"][megasummaries.link_rows]
-        found[summaries.current[megasummaries.link_sources[under]]] = True
+        # A megasummary that matches needs some row to stand on; all, if none matches by itself.
+        children = summaries.current[megasummaries.link_sources]
+        unseen = self._found["megasummary"].copy()
+        unseen[megasummaries.link_rows[found[children]]] = False
+        found[children[unseen[megasummaries.link_rows]]] = True
         return found
 
 
