@@ -1,5 +1,6 @@
 """The live temperature slider."""
 
+from dataclasses import replace
 from html import escape
 from typing import Any
 
@@ -7,10 +8,10 @@ import ipywidgets as widgets
 import plotly.graph_objects as go
 
 from recallscope import Memory
-from recallscope.audit.chances import chances, percent, pool_of, redraw
+from recallscope.api.base import runtime_of
+from recallscope.audit.chances import chances, percent, pool_of
 from recallscope.errors import InputError, RecallscopeError
-from recallscope_workbench.figures.recall import show_draw, temperatures
-from recallscope_workbench.notebook.charts import scores_chart
+from recallscope_workbench.figures.recall import candidates_figure, temperatures
 
 
 def temperature_slider(memory: Memory, turn: str | None = None) -> Any:
@@ -22,7 +23,8 @@ def temperature_slider(memory: Memory, turn: str | None = None) -> Any:
     pool = pool_of(trace.search, trace.settings)
     if not pool.ids:
         raise InputError("That turn had no candidates, so temperature changes nothing.")
-    figure = go.FigureWidget(scores_chart(memory, trace.id))
+    then = runtime_of(memory).store.snapshot(trace.search.position)
+    figure = go.FigureWidget(candidates_figure(trace.search, trace.settings, then))
     slider = widgets.SelectionSlider(
         options=[(f"{step:g}", step) for step in temperatures(trace.settings)],
         value=trace.settings.temperature,
@@ -38,11 +40,10 @@ def temperature_slider(memory: Memory, turn: str | None = None) -> Any:
     def show(*event: object) -> None:
         settings = trace.settings.changed(temperature=slider.value)
         odds = chances(pool, settings)
-        as_it_was = settings == trace.settings and seed == trace.search.seed
-        recorded = [pool.ids.index(each) for each in trace.search.drawn if each in pool.ids]
-        drawn = recorded if as_it_was else redraw(pool, settings, seed)
+        fresh = candidates_figure(replace(trace.search, seed=seed), settings, then)
         with figure.batch_update():
-            show_draw(figure, odds, drawn, settings)
+            for shown, new in zip(figure.data, fresh.data, strict=True):
+                shown.update(new)
         sentence.value = (
             f"At T = {slider.value:g} the best match has a chance of {percent(odds.first[0])} to "
             f"be drawn first. Effective candidates: {odds.effective:.1f}."
