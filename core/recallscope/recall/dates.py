@@ -124,7 +124,7 @@ def _in_year(match: re.Match[str], today: date, span_in: Callable[[int], Span]) 
     said = match.groupdict()
     if said.get("year") or said.get("last_year"):
         return [span_in(int(said["year"]) if said.get("year") else today.year - 1)]
-    spans = []
+    spans: list[Span] = []
     for year in range(today.year, today.year - _EARLIER_YEARS, -1):
         try:
             span = span_in(year)

@@ -54,5 +54,4 @@ def _neighbours(
     together = settings.keyword_weight * keywords.with_neighbours(weight)
     match = meaning + together
     lead = best_beside(Line.of(level), match, level.live) - np.maximum(match, 0)
-    part: Scores = together - own + weight * np.maximum(lead, 0)
-    return part
+    return np.asarray(together - own + weight * np.maximum(lead, 0), np.float32)

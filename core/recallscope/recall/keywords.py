@@ -67,7 +67,7 @@ class Keywords:
             rarity[term.rows] += term.rarity
             share[term.rows] += term.rarity**2 / self._asked
         np.minimum(rarity, log(1 + self._level.count), out=rarity)
-        return _EXACT * np.square(np.square(share)) * rarity
+        return np.asarray(_EXACT * np.square(np.square(share)) * rarity, np.float32)
 
     @cached_property
     def _damping(self) -> Scores:

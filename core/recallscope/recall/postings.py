@@ -55,7 +55,7 @@ class Postings:
         self._lock = Lock()
         self._ids: dict[str, int] = {}
         self._segments: list[_Segment] = []
-        self._lengths = np.zeros(0, np.float32)
+        self._lengths: NDArray[np.float32] = np.zeros(0, np.float32)
 
     @classmethod
     def of(cls, level: Level[Any]) -> "Postings":
@@ -93,8 +93,8 @@ class Postings:
         segments = list(self._segments)
         while segments and len(segments[-1].rows) <= min(2 * len(segment.rows), _MERGED_POSTINGS):
             segment = segments.pop().followed_by(segment)
-        lengths = np.bincount(rows, minlength=len(texts))
-        lengths = np.concatenate([self._lengths, lengths], dtype=np.float32)
+        added = np.bincount(rows, minlength=len(texts))
+        lengths = np.concatenate([self._lengths, added], dtype=np.float32)
         # In one step, so that an interrupted notebook cell cannot leave rows half indexed.
         self._segments, self._lengths = [*segments, segment], lengths
 

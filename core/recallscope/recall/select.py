@@ -48,7 +48,7 @@ def spread(scores: Floats) -> float:
 
 def logits(pool: Pool, temperature: float) -> Floats:
     """What softmax is taken over."""
-    best = pool.scores.max(initial=-np.inf)
+    best = float(pool.scores.max(initial=-np.inf))
     return (pool.scores - best) / (pool.scale * max(temperature, _COLDEST))
 
 
