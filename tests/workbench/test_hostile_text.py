@@ -185,8 +185,9 @@ def unguarded_page_calls(tab, canary, folder):
         deadline = time.monotonic() + 60
         while not answers(f"http://127.0.0.1:{port}") and time.monotonic() < deadline:
             time.sleep(0.1)
-        with tab.expect_response(f"{canary.url}/markdown"):
-            tab.goto(f"http://127.0.0.1:{port}")
+        tab.goto(f"http://127.0.0.1:{port}")
+        while "/markdown" not in canary.calls and time.monotonic() < deadline:
+            tab.wait_for_timeout(100)
         assert "/markdown" in canary.calls
     finally:
         stop(process)
