@@ -55,14 +55,16 @@ def candidates_figure(search: Search, settings: Settings, snapshot: Snapshot) ->
         for rank, one in enumerate(shown, 1)
     ]
     steps = temperatures(settings)[1:]
+    lines = curves(pool, settings, steps)[: len(shown)]
     figure = go.Figure(
         [
             *_chance_marks(len(shown)),
             *_part_bars([by_id[one].parts for one in shown]),
-            *_curve_lines(steps, curves(pool, settings, steps)[: len(shown)], settings.n),
+            *_curve_lines(steps, lines, settings.n),
         ]
     )
     _lay_out(figure, names, settings.n, steps)
+    figure.update_layout(annotations=_curve_numbers(steps, lines, settings.n))
     moves = _moves(
         len(shown), chances(pool, settings), redraw(pool, settings, search.seed), settings
     )
@@ -232,33 +234,34 @@ def _curve_lines(steps: Sequence[float], lines: np.ndarray, n: int) -> list[go.S
     """One trace for the best N and one for the rest, since each trace slows every redraw."""
     traces = []
     for ranks, colour in ((range(n, len(lines)), MUTED), (range(min(n, len(lines))), DRAWN)):
-        x, y, labels, owners = [], [], [], []
-        for rank in ranks:
-            line = lines[rank]
-            # Each is numbered where it stands apart: on its way down, or at its peak.
-            at = np.abs(line - (line[0] + line[-1]) / 2).argmin() if rank < n else line.argmax()
-            x += [*steps, None]
-            y += [*line.round(4).tolist(), None]
-            numbered = rank < n or (rank < n + 3 and line[at] > 0.05)
-            labels += [f"{rank + 1}" * bool(numbered and i == at) for i in range(len(steps) + 1)]
-            owners += [rank + 1] * (len(steps) + 1)
+        x = [step for _ in ranks for step in (*steps, None)]
+        y = [chance for rank in ranks for chance in (*lines[rank], None)]
         traces.append(
             go.Scatter(
-                x=np.array(x, np.float64),
-                y=np.array(y, np.float64),
-                text=labels,
-                customdata=np.array(owners, np.int16),
-                mode="lines+text",
-                textposition="top right",
-                textfont_color=colour,
+                x=np.array(x, np.float32),
+                y=np.array(y, np.float32),
+                customdata=np.repeat(np.array(ranks, np.int8) + 1, len(steps) + 1),
+                mode="lines",
                 line={"color": colour, "width": 1.5},
                 showlegend=False,
-                hovertemplate="Candidate %{customdata}: %{y:.0%} at T = %{x}<extra></extra>",
+                hovertemplate="Candidate %{customdata}: %{y:.0%} at T = %{x:.3~g}<extra></extra>",
                 xaxis="x3",
                 yaxis="y2",
             )
         )
     return traces
+
+
+def _curve_numbers(steps: Sequence[float], lines: np.ndarray, n: int) -> list[dict[str, Any]]:
+    """The best N are numbered halfway down, and the runner-up at its peak."""
+    numbers = []
+    for rank, line in enumerate(lines[: n + 1]):
+        at = np.abs(line - (line[0] + line[-1]) / 2).argmin() if rank < n else line.argmax()
+        place = {"x": np.log10(steps[at]), "y": line[at], "xref": "x3", "yref": "y2"}
+        font = {"color": DRAWN if rank < n else MUTED}
+        look = {"showarrow": False, "xshift": 6, "yshift": 8, "font": font}
+        numbers.append({"text": str(rank + 1), **place, **look})
+    return numbers
 
 
 def _lay_out(figure: go.Figure, names: Sequence[str], n: int, steps: Sequence[float]) -> None:
