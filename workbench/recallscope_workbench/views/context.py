@@ -38,7 +38,7 @@ with chart:
     for fallback in fallbacks:
         st.warning(text.escape(fallback.reason))
     page.chart(context_figure(histories), key="context.chart")
-with st.grid(min_column_width=440):
+with st.grid(len(histories), min_column_width=440):
     for place, (title, history) in enumerate(histories.items()):
         with st.container():
             context_blocks.blocks(title, history, key=f"context.blocks.{place}")
