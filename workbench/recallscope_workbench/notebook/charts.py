@@ -54,7 +54,7 @@ def map_chart(
         atlas.wait()
         drawn = atlas.map(snapshot)
     overlay = overlay_of(snapshot, drawn, trace) if trace else None
-    for problem in filter(None, [atlas.failure, overlay and overlay.note]):
+    for problem in filter(None, [atlas.failure, overlay.note if overlay else ""]):
         warnings.warn(problem, stacklevel=2)
     shown, total = len(drawn.points), drawn.sample.total
     figure = map_figure(snapshot, drawn, colour=colour, overlay=overlay)

@@ -54,6 +54,7 @@ def selected() -> None:
 
 def marked(chosen: str | None, view: object) -> str | None:
     """The memory to ring. A changed figure loses its zoom, so a click alone moves no ring."""
+    ringed: str | None
     last_view, ringed = st.session_state.get(MARKED, (None, None))
     if (
         view != last_view
@@ -68,7 +69,7 @@ def marked(chosen: str | None, view: object) -> str | None:
 def listing(snapshot: Snapshot, ids: list[str], title: str, key: str) -> None:
     items = [snapshot.get(item_id) for item_id in ids]
     st.markdown(f"**{title}**")
-    columns = {
+    columns: dict[str, list[str]] = {
         "Text": [shorten(item.text, 300) for item in items],
         "Level": [item.kind for item in items],
         "Time": [format_time(item.time) for item in items],
