@@ -31,6 +31,7 @@ def temperature_slider(memory: Memory, turn: str | None = None) -> Any:
         description="Temperature",
         tooltip="0 takes the best; higher draws more widely.",
         layout={"width": "30em"},
+        style={"description_width": "initial"},
     )
     again = widgets.Button(description="Draw again", tooltip="Draw with another seed.")
     apply = widgets.Button(description="Apply", tooltip="Use this temperature from the next turn.")
