@@ -13,6 +13,7 @@ from statistics import mean, median
 
 import numpy as np
 
+from benchmarks import mem0_peer
 from benchmarks.stores import CONVERSATION_PAIRS, build, exchanges, scripted_model
 from recallscope import Memory
 from recallscope.api.base import runtime_of, snapshot_of
@@ -59,6 +60,20 @@ def large(folder: Path) -> Iterator[Figure]:
     extra = full - empty
     sizes = f"{extra / 1e6:.0f} MB / {vectors.nbytes / 1e6:.0f} MB"
     yield "Memory at 100,000 pairs / raw vectors", extra / vectors.nbytes, sizes
+
+
+def against_mem0(folder: Path, python: str) -> Iterator[Figure]:
+    """Recall at 10,000 pairs beside mem0's search, each with the time to embed the query."""
+    asked = questions(30)
+    with Memory.open(build(Path(tempfile.mkdtemp(dir=folder)), 10_000, turns=0)) as memory:
+        pairs, embedder = snapshot_of(memory).pairs, runtime_of(memory).embedder
+        memory.recall("warm")
+        ours = [seconds(lambda text=text: memory.recall(text, n=5)) for text in asked]
+        embedding = [seconds(lambda text=text: embedder.queries([text])) for text in asked]
+    texts, queries = [pair.text for pair in pairs.items()], embedder.queries(asked)
+    answers = mem0_peer.search(python, texts, pairs.vectors, asked, queries, k=5, bulk=True)
+    theirs = [one + other for one, other in zip(answers.seconds, embedding, strict=True)]
+    yield "mem0 / recall, at 10,000 pairs", median(theirs) / median(ours), _ms(theirs, ours)
 
 
 def turns(folder: Path) -> Iterator[Figure]:
@@ -134,13 +149,15 @@ def main() -> None:
         "parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; all by default"
     )
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the large store")
+    parser.add_argument("--mem0", metavar="PYTHON", help="also time mem0, installed under this")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         folder.mkdir(exist_ok=True)
-        for part in options.parts or PARTS:
+        parts = [PARTS[part](folder) for part in options.parts or PARTS]
+        for part in [*parts, against_mem0(folder, options.mem0) if options.mem0 else ()]:
             gc.collect()
-            for what, ratio, behind in PARTS[part](folder):
+            for what, ratio, behind in part:
                 print(f"| {what} | {ratio:.2f} | {behind} |", flush=True)
 
 

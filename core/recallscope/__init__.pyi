@@ -24,6 +24,7 @@ from .curation.verify import Health as Health
 from .errors import CancelledError as CancelledError
 from .errors import RecallscopeError as RecallscopeError
 from .formats.report import ImportReport as ImportReport
+from .formats.report import Skipped as Skipped
 from .memory import Memory as Memory
 from .models.chat import ChatModel as ChatModel
 from .models.chat import ChatRequest as ChatRequest
