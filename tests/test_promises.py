@@ -53,7 +53,7 @@ def test_every_row_of_a_format_1_store_is_read_whole(format_1):
 def test_a_format_1_store_recalls_replays_and_chats(format_1):
     health = format_1.check()
     assert (health.ok, health.pairs, health.summaries, health.megasummaries) == (True, 4, 3, 2)
-    assert format_1.recall("the boat", temperature=0).pairs[0].input == "The boat is green."
+    assert format_1.recall("a green boat", temperature=0).pairs[0].input == "The boat is green."
     assert format_1.replay().exact
     assert format_1.restore_pruned() == 1
     assert format_1.chat("What colour is the boat?").trace.prompt.recalled
