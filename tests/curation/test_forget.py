@@ -2,7 +2,8 @@ import pytest
 
 from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.curation import forget
-from recallscope.errors import InputError, NotFoundError
+from recallscope.errors import InputError, NotFoundError, StoreError
+from recallscope.records.messages import PluginState
 from recallscope.records.recall import Check
 from recallscope.store import store
 from tests.support.residue import places_holding
@@ -112,6 +113,55 @@ def test_a_turn_in_flight_cannot_write_the_text_back(quick, reopen, model, secre
     quick.chat("The locker word is what?")
     assert quick.pairs()[-1].input == "The locker word is what?"
     assert places_holding(quick.path, "quince") == []
+
+
+def test_a_reply_in_flight_that_repeats_it_is_not_stored(quick, model, secret):
+    quick.configure(summariser="extractive")
+    model.script = lambda request: "It is quince-58."
+    stream = quick.stream("The locker word is what?")
+    next(stream)
+    quick.forget("quince-58")
+    with pytest.raises(InputError, match="forgotten meanwhile"):
+        list(stream)
+    assert places_holding(quick.path, "quince") == []
+
+
+def test_a_forget_that_failed_half_way_is_finished_by_another_try(quick, monkeypatch):
+    def full(store, entries):
+        raise StoreError("The disk is full.")
+
+    add_pairs(quick, [SECRET])
+    with monkeypatch.context() as patch, pytest.raises(StoreError):
+        patch.setattr(store.Store, "replace", full)
+        quick.forget("quince-58")
+    quick.forget("quince-58")
+    assert places_holding(quick.path, "quince") == []
+
+
+def test_only_the_running_summaries_that_may_have_seen_it_go(quick):
+    add_pairs(quick, [SECRET], conversation="told")
+    notes = {"told": "A word was given.", "holds": "4111111111111111", "spared": "Bread."}
+    states = [
+        PluginState(id=name, conversation=name, data={"": text}) for name, text in notes.items()
+    ]
+    runtime_of(quick).store.commit(*states)
+    quick.forget("quince-58")
+    quick.forget("4111111111111111")
+    assert list(snapshot_of(quick).notes(PluginState)) == ["spared"]
+
+
+def test_the_preview_warns_when_a_summary_is_all_that_is_left_of_expired_pairs(quick, secret):
+    quick.configure(trash_size=0)
+    quick.prune([pair.id for pair in quick.pairs()[:3]])
+    quick.compact()
+    assert quick.forget_plan(ids=secret.id).expired == 3
+
+
+def test_an_extractive_summary_is_not_said_to_be_forgotten_while_its_pairs_stay(quick):
+    add_pairs(quick, chores(10), origin="import")
+    quick.summarise()
+    with pytest.raises(InputError, match="come back the same"):
+        quick.forget(ids=quick.summaries()[0].id)
 
 
 def test_a_whole_conversation_goes_with_its_title_and_summaries(quick):

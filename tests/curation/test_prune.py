@@ -104,9 +104,10 @@ def test_chat_prunes_a_batch_above_the_limit(quick):
     assert (len(quick.pairs()), len(quick.trash())) == (16, 36)
 
 
-def test_an_import_sets_off_no_pruning_until_the_user_agrees(quick):
+@pytest.mark.parametrize("origin", ["import", "chat"])  # an export keeps its pairs' origin
+def test_an_import_sets_off_no_pruning_until_the_user_agrees(quick, origin):
     quick.configure(max_pairs=20, prune_batch=4)
-    filled(quick, chores(30), origin="import")
+    filled(quick, chores(30), origin=origin)
     quick.chat("Hello.")
     assert quick.trash() == []
     assert quick.prune() == 12

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from recallscope import Settings
 from recallscope.api.base import snapshot_of
-from recallscope.tree.windows import buffers, cut
+from recallscope.tree.windows import cut, windows
 from tests.support.stores import add_pairs, chores
 
 
@@ -18,7 +18,8 @@ def test_windows_overlap_by_two_and_the_rest_waits_in_the_buffer(quick):
     pairs = add_pairs(quick, chores(28))
     quick.summarise()
     assert spans(quick.summaries(), pairs) == [(1, 10), (9, 18), (17, 26)]
-    assert buffers(snapshot_of(quick))[0].sources == tuple(pairs[24:])
+    (buffer,) = windows(snapshot_of(quick), "summary")
+    assert (buffer.sources, buffer.closed) == (tuple(pairs[24:]), False)
 
 
 def test_windows_are_the_same_when_pairs_arrive_one_by_one(quick):
@@ -60,8 +61,8 @@ def test_a_window_closes_early_at_the_token_limit():
 @given(st.lists(st.integers(1, 5000), max_size=60), st.integers(2, 12), st.integers(0, 6))
 def test_every_item_is_new_in_one_window_and_lies_in_at_most_two(tokens, size, overlap):
     settings = Settings(window_size=size, window_overlap=min(overlap, size // 2))
-    windows = list(cut(tokens, 0, settings, ended=True))
-    assert [i for _, new, end, _ in windows for i in range(new, end)] == list(range(len(tokens)))
-    counts = Counter(i for start, _, end, _ in windows for i in range(start, end))
+    found = list(cut(tokens, 0, settings, ended=True))
+    assert [i for _, new, end, _ in found for i in range(new, end)] == list(range(len(tokens)))
+    counts = Counter(i for start, _, end, _ in found for i in range(start, end))
     assert max(counts.values(), default=0) <= 2
-    assert all(closed and end - start <= size for start, _, end, closed in windows)
+    assert all(closed and end - start <= size for start, _, end, closed in found)

@@ -3,27 +3,24 @@
 from typing import TYPE_CHECKING
 
 from recallscope.records.memory import format_time
+from recallscope_workbench import wording
 
 if TYPE_CHECKING:
     from recallscope.formats.report import ImportReport
-
-
-def counted(count: int, noun: str) -> str:
-    """`1 pair`, `1,200 summaries`."""
-    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
-    return f"{count:,} {noun if count == 1 else plural}"
 
 
 def headline(report: "ImportReport", *, preview: bool) -> str:
     """What was, or would be, added and skipped."""
     verb = "Would add" if preview else "Added"
     source = f"{report.file} ({', '.join(report.formats) or 'empty'})"
-    skipped = f" {counted(report.skipped, 'pair')} skipped." if report.skipped else ""
+    skipped = f" {wording.count(report.skipped, 'pair')} skipped." if report.skipped else ""
     if not (report.added or report.summaries):
         return f"Nothing new in {source}.{skipped}"
-    conversations = f" in {counted(report.conversations, 'conversation')}" if report.added else ""
-    summaries = f", with {counted(report.summaries, 'summary')}" if report.summaries else ""
-    pairs = counted(report.added, "pair")
+    conversations = (
+        f" in {wording.count(report.conversations, 'conversation')}" if report.added else ""
+    )
+    summaries = f", with {wording.count(report.summaries, 'summary')}" if report.summaries else ""
+    pairs = wording.count(report.added, "pair")
     return f"{verb} {pairs}{conversations} from {source}{summaries}.{skipped}"
 
 
@@ -31,7 +28,7 @@ def dates(report: "ImportReport") -> str:
     """The time that the new pairs span; empty if there are none."""
     if report.start is None:
         return "The file gives no dates, and none is made up." if report.added else ""
-    undated = f"; {counted(report.undated, 'pair')} without a date" if report.undated else ""
+    undated = f"; {wording.count(report.undated, 'pair')} without a date" if report.undated else ""
     start, end = format_time(report.start), format_time(report.end)
     return f"Dated {start if start == end else f'{start} to {end}'}{undated}."
 
@@ -41,6 +38,6 @@ def over_limit(excess: int, *, preview: bool) -> str:
     if excess <= 0:
         return ""
     return (
-        f"The store {'would be' if preview else 'is now'} {counted(excess, 'pair')} "
+        f"The store {'would be' if preview else 'is now'} {wording.count(excess, 'pair')} "
         "over its size limit. An import prunes nothing: raise the limit (max_pairs), or prune."
     )

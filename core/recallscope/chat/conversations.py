@@ -59,6 +59,6 @@ def title_from(text: str) -> str:
 
 
 def _is_own(pair: Pair) -> bool:
-    # An import gives a fingerprint, also to an exported pair whose origin is a chat.
+    # Any file may give `chat` as the origin; only a store's own export gets no fingerprints.
     chatted = pair.origin == "chat" and not pair.fingerprint
     return chatted and not pair.conversation.startswith(CLIENT_PREFIX)

@@ -9,6 +9,7 @@ from recallscope.context.history import pair_messages, recent_pairs
 from recallscope.context.memory_tools import memory_tools
 from recallscope.context.prompt import Draft, in_prompt
 from recallscope.context.tools import Tool
+from recallscope.curation.erase import finish_erasures
 from recallscope.records.memory import Pair
 from recallscope.records.messages import Message, PluginState
 from recallscope.runtime import Runtime
@@ -30,6 +31,7 @@ class Prepared:
 
 def prepare(runtime: Runtime, question: Question) -> Prepared:
     """Read the store once; the whole turn then works on that snapshot."""
+    finish_erasures(runtime.store)  # until then, old traces and plugin notes hold the text
     snapshot, settings, now = runtime.store.snapshot(), question.settings, runtime.clock()
     pairs = recent_pairs(
         snapshot, question.conversation, settings.history_turns, without=question.replaces

@@ -12,14 +12,16 @@ from recallscope.chat.stopwatch import Stopwatch
 from recallscope.context import slicer
 from recallscope.context.history import abridge
 from recallscope.context.prompt import unchanged_tokens
-from recallscope.errors import CancelledError, EmbedderError
+from recallscope.errors import CancelledError, EmbedderError, InputError
 from recallscope.recall.expand import Expansion
-from recallscope.records.memory import Pair, clean_text
+from recallscope.records.memory import Pair, State, clean_text
 from recallscope.records.messages import Message, PluginState, ShortTerm, ToolUse
 from recallscope.records.recall import Fallback, Search
 from recallscope.records.trace import Trace, TurnRecord
 from recallscope.runtime import Runtime
 from recallscope.store.entries import Entry, Put
+from recallscope.store.snapshot import Snapshot
+from recallscope.tree.terms import content_words
 
 
 def record(
@@ -49,6 +51,7 @@ def record(
         raise CancelledError("The turn was stopped, so it was not stored.")
     with runtime.store.transaction() as transaction:
         snapshot = transaction.snapshot
+        _refuse_forgotten(draft.snapshot, snapshot, trace)
         question = settled(snapshot, question)
         trace = replace(trace, conversation=question.conversation, replaces=question.replaces)
         pair = replace(pair, conversation=question.conversation)
@@ -58,6 +61,14 @@ def record(
         transaction.add(trace, *_plugin_state(question, trace, draft.state), _turn_record(trace))
     remember(draft.snapshot, trace)
     return trace
+
+
+def _refuse_forgotten(then: Snapshot, now: Snapshot, trace: Trace) -> None:
+    """A reply must not bring back what was forgotten while it was being written."""
+    gone = [i for i in trace.quoted if i in now and now.state(i) == State.FORGOTTEN]
+    told = content_words(" ".join(then.get(i).text for i in gone))
+    if told and told & content_words(trace.reply) - content_words(trace.input):
+        raise InputError("The reply drew on a memory that was forgotten meanwhile; ask again.")
 
 
 def _embed(runtime: Runtime, pair: Pair) -> tuple[Put, list[Fallback]]:

@@ -52,6 +52,7 @@ class Eraser:
             elif pairs.state[row] in (*KEPT, State.EXPIRED):
                 kept.add(pairs[row].conversation)
         self._emptied = set(self._since) - kept
+        self._tainted = set(self._since)  # conversations whose plugins may have seen the text
         self._names: dict[str, str] = {}
 
     def quotes(self, trace: Trace) -> bool:
@@ -82,7 +83,7 @@ class Eraser:
             case Put():
                 return self._put(entry)
             case Trace():
-                return None if self.quotes(entry) else entry
+                return self._unless_tainted(entry, self.quotes(entry))
             case TurnRecord():
                 return replace(entry, persona=scrub(entry.persona))
             case SettingsChange():
@@ -96,9 +97,8 @@ class Eraser:
             case SummaryFailure():
                 return replace(entry, reason=scrub(entry.reason))
             case PluginState():  # a running summary is made again from what is left
-                return None
-            case Drop() if entry.kind == KIND_OF[PluginState]:
-                return None
+                spoilt = entry.conversation in self._tainted or self._needle.is_in_record(entry)
+                return self._unless_tainted(entry, spoilt)
         return entry
 
     def rename(self, entry: Entry) -> Entry:
@@ -107,7 +107,11 @@ class Eraser:
             case Put():
                 item = replace(entry.item, conversation=self._name(entry.item.conversation))
                 return replace(entry, item=item)
-            case Trace() | TurnRecord() | PluginState():
+            case PluginState() if self._name(entry.conversation) != entry.conversation:
+                return Move((), State.FORGOTTEN)  # its id holds the name too
+            case Drop() if entry.kind == KIND_OF[PluginState] and self._is_renamed(entry.id):
+                return Move((), State.FORGOTTEN)
+            case Trace() | TurnRecord():
                 return replace(entry, conversation=self._name(entry.conversation))
             case Conversation():
                 return replace(entry, id=self._name(entry.id))
@@ -115,11 +119,19 @@ class Eraser:
                 return replace(entry, id=self._name(entry.id))
         return entry
 
+    def _unless_tainted(self, entry: Trace | PluginState, tainted: bool) -> Entry | None:
+        if tainted:
+            self._tainted.add(entry.conversation)
+        return None if tainted else entry
+
     def _name(self, conversation: str) -> str:
         if conversation not in self._names:
             telling = conversation in self._emptied or self._needle.is_in_record(conversation)
             self._names[conversation] = new_id() if telling else conversation
         return self._names[conversation]
+
+    def _is_renamed(self, state_id: str) -> bool:
+        return any(state_id.endswith(f":{old}") for old, new in self._names.items() if old != new)
 
     def _put(self, put: Put) -> Put:
         item = put.item
@@ -146,7 +158,9 @@ class Eraser:
 
 
 def finish_erasures(store: Store) -> None:
-    """Rewrite the log for every forget that has begun."""
+    """Rewrite the log for every forget that has begun, or wait for whoever is at it."""
+    if not store.snapshot().erasures:
+        return
     with store.frozen() as snapshot:
         if erasers := {at: Eraser(snapshot, erasure) for at, erasure in snapshot.erasures}:
             store.replace(_erased(store, erasers))

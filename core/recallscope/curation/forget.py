@@ -39,6 +39,7 @@ class ForgetPlan:
     pairs: tuple[Pair, ...]  # erased for good, whether live, in the trash or regenerated
     versions: int  # earlier versions of edited pairs that are erased, while the pair stays
     summaries: tuple[Summary, ...]  # erased, then rebuilt from what is left
+    expired: int  # pairs of which only those summaries still knew; a rebuild cannot keep them
     echoes: tuple[Pair, ...]  # later replies that repeated it; erased only if among `pairs`
     traces: tuple[str, ...]  # turns whose trace quoted it; the trace goes, the turn stays
     checks: tuple[Check, ...]  # deleted
@@ -62,16 +63,16 @@ def forget(runtime: Runtime, target: Target, progress: OnProgress) -> ForgetPlan
     with runtime.gate.turn():  # makes a background summary let go
         lock = store.locks.take("summarise", 5)
     try:
+        finish_erasures(store)  # an earlier try may have failed half way
         progress(Progress("Finding what holds the text", 0))
         with store.transaction() as transaction:
             plan, erasure = _plan(runtime, transaction.snapshot, target)
-            if plan.empty and not _anywhere_in_history(transaction.snapshot, erasure):
-                return plan
-            transaction.add(
-                Move(tuple(pair.id for pair in plan.pairs), State.FORGOTTEN),
-                Move(tuple(summary.id for summary in plan.summaries), State.WITHHELD),
-                erasure,
-            )
+            if not plan.empty or _anywhere_in_history(transaction.snapshot, erasure):
+                transaction.add(
+                    Move(tuple(pair.id for pair in plan.pairs), State.FORGOTTEN),
+                    Move(tuple(summary.id for summary in plan.summaries), State.WITHHELD),
+                    erasure,
+                )
         finish_erasures(store)
         Grower(runtime, progress=progress, banned=Needle(erasure.text).is_in).grow(_was_erased)
     finally:
@@ -85,8 +86,7 @@ def finish_interrupted(runtime: Runtime) -> None:
     store = runtime.store
     try:
         store.drop_leftovers()
-        if store.snapshot().erasures:
-            finish_erasures(store)
+        finish_erasures(store)
         snapshot = store.snapshot()
         withheld = [s for kind in KINDS[1:] for s in snapshot.level(kind).items(State.WITHHELD)]
         if any(not summary.text for summary in withheld) and (
@@ -121,15 +121,21 @@ def _plan(runtime: Runtime, snapshot: Snapshot, target: Target) -> tuple[ForgetP
         for pair in snapshot.pairs.items(State.SUPERSEDED)
         if pair.id not in doomed and needle.is_in(pair.text)
     ]
+    _refuse_mere_copies(snapshot, named, doomed)
     erased = [pair for pair in pairs if pair.id in doomed]
     summaries = _derived(snapshot, named | doomed | set(versions), needle, erased)
     erasure = Erasure((*(pair.id for pair in erased), *(s.id for s in summaries)), text)
     eraser = Eraser(snapshot, erasure)
     notes = snapshot.notes(Conversation).values()
+    sources = {i for summary in summaries for i in summary.sources if i in snapshot}
+    expired = [
+        i for i in sources if snapshot.state(i) == State.EXPIRED and not snapshot.get(i).text
+    ]
     plan = ForgetPlan(
         pairs=tuple(erased),
         versions=len(versions),
         summaries=tuple(s for s in summaries if snapshot.state(s.id) in KEPT),
+        expired=len(expired),
         echoes=tuple(echoes),
         traces=_quoting(runtime, snapshot, eraser),
         checks=tuple(filter(eraser.spoils, snapshot.notes(Check).values())),
@@ -152,6 +158,18 @@ def _checked_text(snapshot: Snapshot, target: Target) -> str:
     if not known:
         raise NotFoundError(f"No conversation has the id {target.conversation!r}.")
     return clean_text(target.text or "")
+
+
+def _refuse_mere_copies(snapshot: Snapshot, named: set[str], doomed: set[str]) -> None:
+    changing = {summary.id for summary in ancestors(snapshot, doomed)}
+    for item in map(snapshot.get, named - changing):
+        if isinstance(item, Pair) or item.method != "extractive":
+            continue
+        if all(snapshot.get(i).text for i in item.sources):
+            raise InputError(
+                "That summary only copies sentences of its pairs, so it would come back the same; "
+                "forget those pairs or the text, or quarantine it."
+            )
 
 
 def _echoes(pairs: Sequence[Pair], doomed: set[str], text: str) -> list[Pair]:

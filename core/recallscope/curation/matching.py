@@ -6,10 +6,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any
 
+from recallscope.records.messages import ToolCall
 from recallscope.settings import Settings
 
 _MARK = "…"
 _ID = re.compile(r"[0-9a-f]{16,64}")
+_BEYOND_CHANCE = 10  # characters
 _NO_TEXT = {"vector", "candidates", "seconds", "tokens"}
 
 
@@ -25,6 +27,8 @@ def strings(value: Any) -> Iterator[str]:
         yield value
     elif isinstance(value, Settings):
         yield from strings(list(value.model_dump(exclude_defaults=True).values()))
+    elif isinstance(value, ToolCall):  # its arguments may be numbers
+        yield from (value.name, *map(str, value.arguments.values()), *strings(value.arguments))
     elif is_dataclass(value):
         for part in fields(value):
             if part.name not in _NO_TEXT:
@@ -49,7 +53,8 @@ class Needle:
 
     def is_in_record(self, value: Any) -> bool:
         """Whether any string of a record holds it. A random id that does so by chance is no hit."""
-        return any(self.is_in(text) and not _ID.fullmatch(text) for text in strings(value))
+        short = len(self._folded) < _BEYOND_CHANCE
+        return any(self.is_in(t) and not (short and _ID.fullmatch(t)) for t in strings(value))
 
     def scrub(self, value: Any) -> Any:
         """A string, or plain data, with a mark where the text stood."""

@@ -1,11 +1,12 @@
 """Moving pairs to the trash and back."""
 
+import logging
 from collections.abc import Sequence
 
 import numpy as np
 
 from recallscope.curation.prune_plan import plan_prune, protection
-from recallscope.errors import InputError
+from recallscope.errors import InputError, StoreError
 from recallscope.records.memory import Pair, State
 from recallscope.runtime import Runtime
 from recallscope.store.entries import Move
@@ -44,25 +45,33 @@ def prune(runtime: Runtime, ids: Sequence[str]) -> int:
     return len(live)
 
 
-def prune_at_limit(runtime: Runtime) -> int:
+def prune_at_limit(runtime: Runtime) -> None:
     """Prune a batch if chat has taken the store over its size limit."""
+    try:
+        _prune_batch(runtime)
+    except StoreError as error:  # the turn is stored, and must not be reported as failed
+        logging.getLogger(__name__).warning("Pruning waits for the next turn. %s", error)
+
+
+def _prune_batch(runtime: Runtime) -> None:
     snapshot = runtime.store.snapshot()
     if snapshot.pairs.count <= snapshot.settings.max_pairs or awaits_consent(snapshot):
-        return 0
+        return
     with runtime.store.transaction() as transaction:
         snapshot, settings = transaction.snapshot, transaction.snapshot.settings
         if snapshot.pairs.count <= settings.max_pairs:
-            return 0
+            return
         plan = plan_prune(snapshot, settings, runtime.clock(), settings.prune_batch)
         _to_trash(transaction, [candidate.pair.id for candidate in plan.candidates])
-    return len(plan.candidates)
 
 
 def awaits_consent(snapshot: Snapshot) -> bool:
     """Whether an import took the store over its limit; then nothing goes until the user prunes."""
     pairs = snapshot.pairs
     beyond = pairs.rows()[snapshot.settings.max_pairs :]
-    return any(pairs[row].origin == "import" for row in beyond)
+    # An exported chat turn keeps its origin, but brings no turn with it.
+    chatted = {turn.id for turn in snapshot.every_turn}
+    return any(p.origin != "manual" and p.id not in chatted for p in pairs.take(beyond))
 
 
 def trash(snapshot: Snapshot) -> list[Pair]:

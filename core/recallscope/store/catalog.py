@@ -1,6 +1,7 @@
 """The log, folded into memory. Traces stay on disk."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from sys import intern
 from typing import Any, assert_never
 
 from recallscope.records.memory import Conversation, Pair, Summary, SummaryFailure
@@ -56,7 +57,8 @@ class Catalog:
             case Erasure():
                 self.erasures.append((position, entry))
             case TurnRecord():
-                self.turns.append((position, entry))
+                # Every turn names its persona, which may be pages long; one copy serves all.
+                self.turns.append((position, replace(entry, persona=intern(entry.persona))))
             case Drop():
                 self._note(position, entry.kind, entry.id, None)
             case Conversation() | Check() | SummaryFailure() | PluginState():

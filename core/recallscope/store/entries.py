@@ -156,9 +156,4 @@ def to_json(record: object) -> str:
     return _adapter(type(record)).dump_json(record).decode()
 
 
-def to_plain(record: object) -> Any:
-    """Any record as the lists, mappings and scalars of JSON."""
-    return json.loads(to_json(record))
-
-
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)

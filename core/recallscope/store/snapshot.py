@@ -113,6 +113,11 @@ class Snapshot:
         """The forgets that have begun and not finished, with their positions."""
         return [entry for entry in self._catalog.erasures if entry[0] <= self.position]
 
+    @property
+    def erased_at(self) -> int:
+        """The position of the latest forget, finished or not; 0 if there was none."""
+        return max([self.header.erased_at, *(position for position, _ in self.erasures)])
+
     @cached_property
     def pinned(self) -> frozenset[str]:
         """Ids of the pairs that are never pruned."""

@@ -247,8 +247,7 @@ class Store:
 
 def _drop_erased_quotes(transaction: Transaction) -> None:
     """A turn that began before a forget may quote the forgotten text, so it keeps no trace."""
-    snapshot = transaction.snapshot
-    erased_at = max([snapshot.header.erased_at, *(position for position, _ in snapshot.erasures)])
+    erased_at = transaction.snapshot.erased_at
     entries = transaction.entries
     if any(isinstance(entry, Trace) and entry.search.position < erased_at for entry in entries):
         entries[:] = [entry for entry in entries if not isinstance(entry, Trace | PluginState)]

@@ -21,8 +21,10 @@ def save(runtime: Runtime, written: Sequence[tuple[Window, Summary]]) -> int:
     saved = 0
     with runtime.store.transaction() as transaction:
         snapshot = transaction.snapshot
-        for (window, _), put in zip(written, puts, strict=True):
-            if not _still_wanted(snapshot, window):
+        for (window, summary), put in zip(written, puts, strict=True):
+            # The model may have seen forgotten text in the persona or in earlier summaries.
+            stale = bool(summary.prompt) and window.position < snapshot.erased_at
+            if stale or not _still_wanted(snapshot, window):
                 continue
             saved += 1
             transaction.add(put)

@@ -30,7 +30,7 @@ class Window:
     overlap: int = 0  # this many of the first sources are shared with the window before
     closed: bool = True  # an open window is a buffer that is still filling
     rebuilds: Summary | None = None
-    position: int = 0  # of the store, when the rebuild was planned
+    position: int  # of the store, when it was planned
     failure: SummaryFailure | None = None
 
     @property
@@ -68,11 +68,6 @@ def due(snapshot: Snapshot, kind: Tier) -> list[Window]:
     ]
 
 
-def buffers(snapshot: Snapshot) -> list[Window]:
-    """The windows of both levels that are still filling."""
-    return [window for kind in TIERS for window in windows(snapshot, kind) if not window.closed]
-
-
 def windows(snapshot: Snapshot, kind: Tier) -> list[Window]:
     """Every window of a level that has no sound summary."""
     return snapshot.cached(("windows", kind), lambda: list(_windows(snapshot, kind)))
@@ -107,7 +102,7 @@ def _windows(snapshot: Snapshot, kind: Tier) -> Iterator[Window]:
     for failure in snapshot.notes(SummaryFailure).values():
         if below.row(failure.id) is not None and (sources := _present(snapshot, failure.sources)):
             claims[[snapshot.locate(item.id)[1] for item in sources]] += 1
-            yield Window(kind=kind, sources=sources, failure=failure)
+            yield Window(kind=kind, sources=sources, failure=failure, position=snapshot.position)
     waiting = usable & (claims == 0)
     if not waiting.any():
         return
@@ -139,7 +134,13 @@ def _thread_windows(
         tokens = [count_tokens(item.text[: settings.window_tokens * 20]) for item in stretch]
         for start, new, end, closed in cut(tokens, before, settings, ended=left or at < len(items)):
             sources = tuple(stretch[start:end])
-            yield Window(kind=kind, sources=sources, overlap=new - start, closed=closed)
+            yield Window(
+                kind=kind,
+                sources=sources,
+                overlap=new - start,
+                closed=closed,
+                position=snapshot.position,
+            )
 
 
 def _is_left(snapshot: Snapshot, last: Item) -> bool:

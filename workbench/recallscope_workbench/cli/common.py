@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -83,10 +82,11 @@ def open_memory(
 ) -> "Memory":
     """Open the store. Unless `create`, a mistyped folder is an error and not a new store."""
     from recallscope import Memory
+    from recallscope.store.location import Location
 
     path = store_path(store)
     named = path != str(default_store())
-    if named and not create and "://" not in path and not Path(path).expanduser().exists():
+    if named and not create and (place := Location(path)).folder and not place.has_log():
         raise StoreError(f"There is no store at {path}; import a file or chat to make one.")
     return Memory.open(path, background=background, **options)
 

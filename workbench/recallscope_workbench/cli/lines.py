@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from recallscope.errors import NotFoundError
 from recallscope.records.memory import Item, format_time
+from recallscope_workbench.wording import shorten
 
 if TYPE_CHECKING:
     from recallscope import Memory
@@ -34,8 +35,7 @@ def checked(changes: dict[str, Any]) -> dict[str, Any]:
 
 def one_line(text: str) -> str:
     """The start of a text."""
-    line = " ".join(text[: 8 * _SHOWN_CHARACTERS].split())
-    return line if len(line) <= _SHOWN_CHARACTERS else line[: _SHOWN_CHARACTERS - 1] + "…"
+    return shorten(text, _SHOWN_CHARACTERS)
 
 
 def memory_line(item: Item) -> str:

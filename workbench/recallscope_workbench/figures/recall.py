@@ -48,7 +48,8 @@ def gist(item: Item) -> str:
 def candidates_figure(search: Search, settings: Settings, snapshot: Snapshot) -> go.Figure:
     """The best candidates' scores in parts, their chances, and those chances over temperature."""
     pool = pool_of(search, settings)
-    shown = pool.ids[: min(max(10, settings.n + 4), 30)]
+    deepest = max((rank for rank, one in enumerate(pool.ids, 1) if one in search.drawn), default=0)
+    shown = pool.ids[: min(max(10, settings.n + 4, deepest), 30)]
     by_id = {candidate.id: candidate for candidate in search.candidates}
     names = [
         f"{escape(gist(snapshot.get(one)), limit=44)}  <b>{rank}</b>"

@@ -7,6 +7,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from recallscope.records.memory import Kind
+from recallscope_workbench.wording import shorten as shorten
 
 LEVEL_COLOURS: dict[Kind, str] = {"pair": "#3D8BD4", "summary": "#E69F00", "megasummary": "#CC79A7"}
 # For anything but levels, such as the parts of a score.
@@ -34,12 +35,6 @@ def styled(figure: go.Figure, *, height: int = 360, **layout: Any) -> go.Figure:
         yaxis={"gridcolor": GRID, "zerolinecolor": GRID, "automargin": True},
     )
     return figure.update_layout(**layout) if layout else figure
-
-
-def shorten(text: str, limit: int = 80) -> str:
-    """The start of `text` on one line, in at most `limit` characters."""
-    line = " ".join(text[: limit * 8].split())
-    return line if len(line) <= limit and len(text) <= limit * 8 else line[: limit - 1] + "…"
 
 
 def escape(text: str, *, limit: int | None = None, wrap: int | None = None) -> str:

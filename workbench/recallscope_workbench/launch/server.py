@@ -1,6 +1,5 @@
 """Starting the workbench with its own theme and privacy settings, from any directory."""
 
-import ipaddress
 import os
 import socket
 import tomllib
@@ -16,6 +15,7 @@ import click
 from recallscope.errors import InputError
 from recallscope_workbench import workspace
 from recallscope_workbench.launch.guard import LOOPBACK_NAMES, Guard
+from recallscope_workbench.proxy.guard import is_loopback
 
 PACKAGE = Path(__file__).parents[1]
 USUAL_PORTS = range(8501, 8521)
@@ -25,7 +25,7 @@ def serve(
     space: workspace.Workspace, *, host: str, port: int | None, token: str | None, browse: bool
 ) -> None:
     """Run the workbench until it is interrupted."""
-    if not token and not _is_loopback(host):
+    if not token and not is_loopback(host):
         raise InputError(
             f"Listening on {host} would show your memories to the network; "
             "set RECALLSCOPE_TOKEN to a long secret first."
@@ -45,9 +45,9 @@ def listen(host: str, port: int | None) -> socket.socket:
     if port is None:
         for usual in USUAL_PORTS:
             with suppress(OSError):
-                return socket.create_server((host, usual), family=family)
+                return _prompt(socket.create_server((host, usual), family=family))
     try:
-        return socket.create_server((host, port or 0), family=family)
+        return _prompt(socket.create_server((host, port or 0), family=family))
     except OSError as error:
         code = error.errno or 0
         cause = os.strerror(code) if code > 0 else "the address is unknown"
@@ -62,6 +62,12 @@ def streamlit_options() -> dict[str, Any]:
     files = (folder / ".streamlit" / "config.toml" for folder in (PACKAGE, PACKAGE.parents[1]))
     file = next(file for file in files if file.exists())
     return dict(_flattened(tomllib.loads(file.read_text(encoding="utf-8"))))
+
+
+def _prompt(listener: socket.socket) -> socket.socket:
+    """Connections inherit this. Without it, Nagle's algorithm holds each redraw for 40 ms."""
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def _run(listener: socket.socket, host: str, token: str | None, browse: bool) -> None:
@@ -94,13 +100,6 @@ def _run(listener: socket.socket, host: str, token: str | None, browse: bool) ->
     )
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -12,6 +12,7 @@ from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.layout.listing import one_line
 from recallscope_workbench.panels.memories_filter import CONVERSATION, SEARCH
 from recallscope_workbench.ui import detail, jobs, page, session, text
+from recallscope_workbench.wording import expired_warning
 
 _TARGET, _ECHOES, _FORGET = "memories.target", "memories.echoes", "forget"
 _LISTED = 500
@@ -77,6 +78,7 @@ def _erase(target: Target) -> None:
         _FORGET,
         lambda progress: _done(memory.forget(**asdict(target), progress=progress)),
         label="Forgetting",
+        erases=True,
     )
     st.session_state.pop(_TARGET, None)
     st.session_state.update({SEARCH: "", CONVERSATION: None})
@@ -113,6 +115,8 @@ def _lists(snapshot: Snapshot, plan: ForgetPlan) -> None:
         if count:
             plural = "conversation titles or settings" if "title" in noun else None
             st.caption(f"The text is also erased from {text.count(count, noun, plural)}.")
+    if plan.expired:
+        st.warning(expired_warning(plan.expired))
     erased = {pair.id for pair in plan.pairs}
     turns = [snapshot.get(key) for key in plan.traces if key in snapshot]
     _table("Pairs that are erased", plan.pairs)

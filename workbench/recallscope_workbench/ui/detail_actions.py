@@ -6,6 +6,7 @@ from recallscope.curation.forget import ForgetPlan
 from recallscope.records.memory import Item, Pair, State, format_time
 from recallscope.store.snapshot import Snapshot
 from recallscope_workbench.ui import jobs, session, text
+from recallscope_workbench.wording import expired_warning
 
 _OPEN = "detail.open action"
 _ECHOES_LISTED = 5
@@ -85,12 +86,15 @@ def _forget(snapshot: Snapshot, item: Item, key: str) -> None:
             f"{text.count(len(plan.summaries), 'summary')}, and deletes "
             f"{text.count(len(plan.traces), 'trace')} and {text.count(len(plan.checks), 'check')}."
         )
+        if plan.expired:
+            st.warning(expired_warning(plan.expired))
         echoes = bool(plan.echoes) and _with_echoes(plan, key)
         if st.button("Erase for good", type="primary", key=f"{key}.erase"):
             jobs.start(
                 f"forget:{item.id}",
                 lambda progress: memory.forget(ids=item.id, echoes=echoes, progress=progress).empty,
                 label="Forgetting",
+                erases=True,
             )
             del st.session_state[_OPEN]
             st.rerun()

@@ -41,10 +41,13 @@ class Job:
     def succeeded(self) -> bool:
         return not (self.running or self.error or self.cancelled)
 
-    def _run(self, memory: Memory, work: Work) -> None:
+    def _run(self, memory: Memory, work: Work, erases: bool) -> None:
         try:
+            erased_at = snapshot_of(memory).header.erased_at
             self.result = work(self._report)
-            self.epoch = epoch(memory)
+            # A result that was worked out across someone else's forget may quote the text.
+            if erases or erased_at == snapshot_of(memory).header.erased_at:
+                self.epoch = epoch(memory)
         except CancelledError:
             self.cancelled = True
         except RecallscopeError as error:
@@ -70,7 +73,7 @@ def epoch(memory: Memory) -> object:
     return snapshot_of(memory).pairs.index("workbench.epoch", object)
 
 
-def start(name: str, work: Work, *, label: str, state: Any = None) -> Job:
+def start(name: str, work: Work, *, label: str, state: Any = None, erases: bool = False) -> Job:
     """Run `work(progress)`, which must not call Streamlit, unless `name` already runs here."""
     memory = session.memory()
     with _mutex:
@@ -81,7 +84,9 @@ def start(name: str, work: Work, *, label: str, state: Any = None) -> Job:
         for old in [key for key, job in jobs.items() if not job.running][:-_MOST_KEPT]:
             del jobs[old]
         job = jobs[name] = Job(memory, label, state)
-    Thread(target=job._run, args=(memory, work), name="recallscope-job", daemon=True).start()
+    Thread(
+        target=job._run, args=(memory, work, erases), name="recallscope-job", daemon=True
+    ).start()
     job.ended.wait(_QUICK_SECONDS)  # quick work then needs no progress bar
     return job
 

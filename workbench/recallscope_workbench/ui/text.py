@@ -13,6 +13,7 @@ import streamlit as st
 from markdown_it import MarkdownIt
 
 from recallscope_workbench.figures.theme import shorten
+from recallscope_workbench.wording import count as count
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit replaces these after parsing, where a backslash no longer protects them.
@@ -51,12 +52,6 @@ def markdown(text: str) -> None:
         for token in run:
             language = re.match(r"[\w+#-]+", token.info.strip())
             st.code(token.content, language=language[0] if language else None)
-
-
-def count(number: int, noun: str, plural: str | None = None) -> str:
-    """Such as `1 pair`, `1,200 pairs` or `2 summaries`."""
-    plural = plural or re.sub(r"(?<![aeiou])y$", "ie", noun) + "s"
-    return f"{number:,} {noun if number == 1 else plural}"
 
 
 @cache

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from recallscope_workbench import wording
 from recallscope_workbench.cli.common import open_memory, report, store_options
-from recallscope_workbench.import_text import counted
 
 if TYPE_CHECKING:
     from recallscope.formats.export import ExportFormat
@@ -39,7 +39,9 @@ def command(
         if file:
             rows = memory.export(file, format=format)
             report(
-                as_json, {"file": file, "rows": rows}, f"Wrote {counted(rows, 'row')} to {file}."
+                as_json,
+                {"file": file, "rows": rows},
+                f"Wrote {wording.count(rows, 'row')} to {file}.",
             )
         elif as_json:
             report(True, list(export_rows(snapshot_of(memory))), "")

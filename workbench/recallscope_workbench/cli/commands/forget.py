@@ -14,6 +14,7 @@ from recallscope_workbench.cli.common import (
     store_options,
 )
 from recallscope_workbench.cli.lines import one_line
+from recallscope_workbench.wording import expired_warning
 
 if TYPE_CHECKING:
     from recallscope.curation.forget import ForgetPlan
@@ -42,6 +43,8 @@ def command(
     **models: Any,
 ) -> None:
     """Erase for good all that contains TEXT, whatever its case or spacing."""
+    if text is not None and conversation is not None:
+        raise click.UsageError("TEXT is erased in every conversation; give it or --conversation.")
     with open_memory(store, **models) as memory:
         if not yes:
             plan = memory.forget_plan(text, ids=ids, conversation=conversation, echoes=echoes)
@@ -57,7 +60,7 @@ def command(
     erased = {pair.id for pair in plan.pairs}
     left = [pair.id for pair in plan.echoes if pair.id not in erased]
     value = {
-        "forgotten": len(plan.pairs),
+        "forgotten": len(plan.pairs) + plan.versions,
         "summaries": len(plan.summaries),
         "traces": len(plan.traces),
         "checks": len(plan.checks),
@@ -85,4 +88,6 @@ def _counts(plan: "ForgetPlan") -> str:
 def _preview(plan: "ForgetPlan") -> str:
     lines = [f"  {one_line(pair.text)}" for pair in plan.pairs[:_SHOWN]]
     lines += (f"  Repeated later: {one_line(pair.reply)}" for pair in plan.echoes[:_SHOWN])
-    return "\n".join([_counts(plan), *lines])
+    return "\n".join(
+        [_counts(plan), *lines, *([expired_warning(plan.expired)] if plan.expired else [])]
+    )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from recallscope_workbench import import_text
+from recallscope_workbench import import_text, wording
 from recallscope_workbench.cli.common import (
     open_memory,
     progress_bar,
@@ -112,8 +112,6 @@ def _lines(outcome: "ImportReport", preview: bool) -> list[str]:
     details = [import_text.dates(outcome), *outcome.notes]
     for skip in outcome.skips:
         place = f" (first: {skip.place})" if skip.place else ""
-        details.append(
-            f"Left out {import_text.counted(skip.count, skip.unit)}: {skip.reason}{place}."
-        )
+        details.append(f"Left out {wording.count(skip.count, skip.unit)}: {skip.reason}{place}.")
     headline = import_text.headline(outcome, preview=preview)
     return [headline, *(f"  {line}" for line in details if line)]

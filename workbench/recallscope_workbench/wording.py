@@ -1,0 +1,20 @@
+"""Counts and excerpts in words, for pages, figures and the command line alike."""
+
+import re
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    """Such as `1 pair`, `1,200 pairs` or `2 summaries`."""
+    plural = plural or re.sub(r"(?<![aeiou])y$", "ie", noun) + "s"
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def shorten(text: str, limit: int = 80) -> str:
+    """The start of `text` on one line, in at most `limit` characters."""
+    line = " ".join(text[: limit * 8].split())
+    return line if len(line) <= limit and len(text) <= limit * 8 else line[: limit - 1] + "…"
+
+
+def expired_warning(pairs: int) -> str:
+    """What a forget costs when the summaries that it rebuilds have outlived some sources."""
+    return f"These summaries are all that is left of {count(pairs, 'expired pair')}; that goes too."
