@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -195,6 +196,9 @@ def _mark_events(figure: go.Figure, events: Sequence[Event]) -> None:
     by_place: dict[int, list[Event]] = defaultdict(list)
     for event in events[-_MOST_EVENTS:]:
         by_place[event.place].append(event)
+    places = sorted(by_place)
+    # Labels of changes that lie close together would print over each other.
+    apart = all(later - earlier > places[-1] / 8 for earlier, later in pairwise(places))
     for place, together in by_place.items():
         line = {"color": theme.MUTED, "width": 1.5, "dash": "dash"}
         figure.add_shape(
@@ -209,6 +213,6 @@ def _mark_events(figure: go.Figure, events: Sequence[Event]) -> None:
             yref="paper",
             yanchor="bottom",
             showarrow=False,
-            text="New " + ", ".join(e.kind for e in together) if len(by_place) <= 4 else "▼",
+            text="New " + ", ".join(e.kind for e in together) if apart else "▼",
             hovertext="<br>".join([format_time(together[0].time), *told]),
         )

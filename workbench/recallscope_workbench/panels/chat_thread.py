@@ -88,8 +88,6 @@ def _notices(trace: Trace) -> list[str]:
         sections = ", ".join(dict.fromkeys(part.section for part in left_out))
         tokens = text.count(sum(part.tokens for part in left_out), "token")
         notices.append(f"{tokens} did not fit in the prompt ({sections}); the trace lists them.")
-    if trace.finish == "length":
-        notices.append(f"The reply was cut off at {trace.settings.reply_tokens:,} tokens.")
     return notices
 
 

@@ -16,7 +16,7 @@ _STAGES = {
     "never_stored": "Stored",
     "pruned": "Not pruned",
     "not_on_route": "On the route",
-    "outranked": "Among the best",
+    "outranked": "Had a fair chance",
     "unlucky_draw": "Drawn",
     "cut_for_budget": "Fits the budget",
 }
