@@ -7,6 +7,7 @@ the store's own work.
 import argparse
 import json
 import multiprocessing
+import os
 import random
 import tempfile
 import time
@@ -110,7 +111,9 @@ def faults(folder: Path, ledger: Ledger) -> list[str]:
 def kill_one(folder: Path, kind: str, prefix: str, delay: float, ledger: Ledger) -> None:
     method = "forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else "spawn"
     context = multiprocessing.get_context(method)
-    context.set_forkserver_preload(["benchmarks.crashes"])
+    context.set_forkserver_preload(["recallscope.memory", "tests.support.stores"])
+    # LanceDB warns at any fork; the fork server has opened no store, so it has nothing to lose.
+    os.environ["PYTHONWARNINGS"] = "ignore:lancedb fork support"
     receiver, sender = context.Pipe(duplex=False)
     process = context.Process(target=work, args=(folder, kind, prefix, sender), daemon=True)
     process.start()

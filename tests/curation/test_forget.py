@@ -203,7 +203,7 @@ def test_a_summary_that_copied_from_a_tainted_one_is_rebuilt_too(quick, model):
 
 
 @pytest.mark.parametrize(
-    ("module", "step"), [(forget, "finish_erasures"), (store, "drop"), (forget, "Grower")]
+    ("module", "step"), [(store.Store, "replace"), (store, "drop"), (forget, "Grower")]
 )
 def test_an_interrupted_forget_finishes_at_the_next_opening(quick, reopen, secret, module, step):
     def crash(*arguments, **options):

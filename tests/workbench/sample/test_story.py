@@ -1,7 +1,7 @@
 """The sample shows what its README promises, under today's scorer and audit."""
 
 from recallscope.api.base import snapshot_of
-from recallscope.tree.windows import buffers
+from recallscope.tree.windows import TIERS, windows
 from recallscope_workbench.sample.script import read_script
 
 TURNS = [turn for conversation in read_script() for turn in conversation.turns]
@@ -14,7 +14,7 @@ def test_each_scripted_summary_stands_over_the_window_that_it_was_written_for(sa
     above = [(sample.get(each.sources[-1]).text, each.text) for each in sample.megasummaries()]
     assert above == [(turn.summary, turn.megasummary) for turn in TURNS if turn.megasummary]
     assert len(above) == 2
-    assert {window.kind for window in buffers(snapshot_of(sample))} == {"summary", "megasummary"}
+    assert [windows(snapshot_of(sample), kind)[-1].closed for kind in TIERS] == [False, False]
     assert sample.summarise() == 0
 
 
