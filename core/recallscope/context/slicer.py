@@ -7,16 +7,6 @@ Ollama's (they have none). Every function returns the very objects that it was g
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypeVar
 
-__all__ = [
-    "blocks",
-    "calls_with_results",
-    "first_summary_tail",
-    "is_whole",
-    "kind",
-    "last_blocks",
-    "turns",
-]
-
 M = TypeVar("M")
 
 

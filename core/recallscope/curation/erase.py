@@ -31,6 +31,8 @@ UNTITLED = "Untitled conversation"
 _EXPIRED_SHARE = 0.05
 _EXPIRED_LEAST = 200
 _QUOTE = (20, 60)  # a passage is recognised by its first 60 characters, if it has 20
+# Does nothing, but holds the position of an entry that goes, which may be the log's last.
+_NOTHING = Move((), State.FORGOTTEN)
 
 
 class Eraser:
@@ -108,9 +110,9 @@ class Eraser:
                 item = replace(entry.item, conversation=self._name(entry.item.conversation))
                 return replace(entry, item=item)
             case PluginState() if self._name(entry.conversation) != entry.conversation:
-                return Move((), State.FORGOTTEN)  # its id holds the name too
+                return _NOTHING  # its id holds the name too
             case Drop() if entry.kind == KIND_OF[PluginState] and self._is_renamed(entry.id):
-                return Move((), State.FORGOTTEN)
+                return _NOTHING
             case Trace() | TurnRecord():
                 return replace(entry, conversation=self._name(entry.conversation))
             case Conversation():
@@ -196,7 +198,7 @@ def _erased(store: Store, erasers: dict[int, Eraser]) -> Iterator[Placed]:
         if isinstance(original, Header):
             entry = replace(original, erased_at=max(erasers))
         elif isinstance(original, Erasure):
-            entry = Move((), State.FORGOTTEN)  # holds the position, which may be the log's last
+            entry = _NOTHING
         for at, eraser in erasers.items():
             if entry is not None and position < at:
                 entry = eraser.apply(entry)
