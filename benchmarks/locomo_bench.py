@@ -8,24 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.kept_vectors import KeptVectors
 from benchmarks.locomo_data import History, Question
 from recallscope import Memory
-from recallscope.models.embedder import SentenceEmbedder, Vectors
 
 DEPTHS = (5, 10)
-
-
-class RememberingEmbedder(SentenceEmbedder):
-    """The real embedder, which embeds each question once however many settings are tried."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
-        self._known: dict[tuple[str, ...], Vectors] = {}
-
-    def queries(self, texts: Sequence[str]) -> Vectors:
-        if (key := tuple(texts)) not in self._known:
-            self._known[key] = super().queries(texts)
-        return self._known[key]
 
 
 @dataclass
@@ -51,8 +38,7 @@ Finder = Callable[[Case, Question, int], Sequence[int]]
 @contextmanager
 def imported(histories: Sequence[History], folder: Path, embedder: str) -> Iterator[list[Case]]:
     """The stores, filled through `import_file`. Those already in `folder` are reused."""
-    remembering = RememberingEmbedder(embedder)
-    folder.mkdir(parents=True, exist_ok=True)
+    remembering = KeptVectors(folder, embedder)
     with ExitStack() as stack:
         cases = []
         for history in histories:

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.locomo_bench import DEPTHS, Case, show
 from recallscope.api.base import runtime_of, snapshot_of
-from recallscope.recall.hybrid import hybrid_parts
+from recallscope.recall.hybrid import Matches, hybrid_parts
 from recallscope.recall.queries import make_queries
 from recallscope.settings import Settings
 
@@ -32,7 +32,7 @@ def held_out(cases: Sequence[Case]) -> None:
 def _grid(case: Case) -> np.ndarray:
     """Recall by weights, question and depth."""
     pairs, embedder = snapshot_of(case.memory).pairs, runtime_of(case.memory).embedder
-    history, now = case.history, datetime.now()
+    history, matches = case.history, Matches(datetime.now())
     evidence = np.array([[q.recall([one]) for one in history.exchanges] for q in history.questions])
     queries = [
         make_queries(embedder, Settings(), q.text, pairs=pairs)[0] for q in history.questions
@@ -42,9 +42,9 @@ def _grid(case: Case) -> np.ndarray:
         settings = Settings(
             keyword_weight=keyword, neighbour_weight=neighbour, date_weight=1, detail_weight=1
         )
-        each = [hybrid_parts(pairs, query, settings, now) for query in queries]
+        each = [hybrid_parts(pairs, [query], settings, matches, pairs.live)[0] for query in queries]
         parts = {name: np.array([one[name] for one in each]) for name in each[0]}
-        match = parts["meaning"] + parts["keywords"] + parts["neighbours"]
+        match = sum(values for name, values in parts.items() if name not in ("date", "detail"))
         for date, detail in _ADDED:
             order = np.argsort(-(match + date * parts["date"] + detail * parts["detail"]), axis=1)
             gained = np.take_along_axis(evidence, order, axis=1).cumsum(axis=1)

@@ -18,7 +18,7 @@ from recallscope.models.scripted import ScriptedModel
 from recallscope.records.memory import Conversation, Item, Pair, Summary, new_id
 from recallscope.settings import Settings
 from recallscope.store.entries import Entry, Put
-from recallscope.tree.terms import sentences
+from recallscope.text.sentences import sentences
 from recallscope.tree.windows import cut
 from recallscope_workbench.sample.script import read_script
 
@@ -113,7 +113,7 @@ def _conversation(
 
 
 def _above(puts: Sequence[Put], *, ended: bool) -> list[Put]:
-    windows = cut([1] * len(puts), 0, Settings(), ended=ended)
+    windows = cut(len(puts), 0, Settings(), ended=ended)
     return [
         Put(_summary([put.item for put in part]), _unit(sum(put.vectors[0] for put in part)))
         for start, _, end, closed in windows

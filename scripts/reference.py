@@ -12,6 +12,7 @@ import click
 import recallscope
 from recallscope import Memory, Settings
 from recallscope.settings import GROUPS, PRESETS, valid_range
+from recallscope.settings.parts import part_weights
 from recallscope_workbench.cli import build
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
@@ -35,7 +36,7 @@ def settings() -> Iterator[str]:
         for name, values in changes.items()
     ]
     yield table(["Preset", "Differences from the defaults"], rows)
-    for group in GROUPS:
+    for group in (GROUPS[0], part_weights(), *GROUPS[1:]):
         yield f"## {group.__doc__}"
         rows = [
             [f"`{name}`", _default(field.default), valid_range(name), field.description or ""]

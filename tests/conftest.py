@@ -14,6 +14,7 @@ from recallscope import Memory
 from recallscope.models.scripted import ScriptedModel
 from recallscope_workbench.cli import main
 from tests.support.embedders import HashEmbedder
+from tests.support.everyday import everyday  # noqa: F401
 from tests.support.stores import Clock, stock_answer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -31,16 +31,19 @@ from .models.chat import ChatRequest as ChatRequest
 from .models.chat import Completion as Completion
 from .models.embedder import Embedder as Embedder
 from .models.scripted import ScriptedModel as ScriptedModel
+from .recall.scoring import Scoring as Scoring
 from .records.memory import Conversation as Conversation
 from .records.memory import Pair as Pair
 from .records.memory import Summary as Summary
 from .records.messages import Message as Message
 from .records.messages import Prompt as Prompt
+from .records.messages import Spending as Spending
 from .records.messages import ToolCall as ToolCall
 from .records.messages import ToolUse as ToolUse
 from .records.progress import Progress as Progress
 from .records.recall import Candidate as Candidate
 from .records.recall import Check as Check
+from .records.recall import Declined as Declined
 from .records.recall import Fallback as Fallback
 from .records.recall import Found as Found
 from .records.recall import Query as Query
@@ -50,3 +53,4 @@ from .records.trace import Turn as Turn
 from .records.trace import TurnRecord as TurnRecord
 from .settings import Settings as Settings
 from .settings.fields import setting as setting
+from .settings.parts import ScorePart as ScorePart

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Self
@@ -17,7 +18,7 @@ from recallscope.api.recall import RecallMethods
 from recallscope.api.transfer import TransferMethods
 from recallscope.curation.background import Background
 from recallscope.curation.forget import finish_interrupted
-from recallscope.errors import EmbedderMismatchError
+from recallscope.errors import EmbedderMismatchError, StoreError
 from recallscope.models.chat import ChatModel
 from recallscope.models.embedder import DEFAULT_EMBEDDER, Embedder, as_embedder
 from recallscope.models.servers import Servers
@@ -69,7 +70,7 @@ class Memory(
 
         `embedder` is for a new store; an existing one refuses any but its own. `model` stands in
         for the saved setting while the store is open. `ollama` and `openai` are server addresses;
-        neither they nor `api_key` are stored. With `background`, a thread writes the summaries.
+        neither they nor `api_key` are stored. With `background`, threads embed and summarise.
         """
         asked = as_embedder(embedder) if embedder is not None else None
 
@@ -88,6 +89,8 @@ class Memory(
         runtime = Runtime(
             store=store, servers=servers, clock=clock, own_embedder=asked, own_model=model
         )
+        with suppress(StoreError):  # a read-only store is migrated as it is read
+            store.upgrade()
         finish_interrupted(runtime)
         return cls(runtime, background=background)
 

@@ -11,9 +11,10 @@ from filelock import FileLock
 from recallscope.models.chat import ChatModel
 from recallscope.models.embedder import Embedder, shared_embedder
 from recallscope.models.servers import Servers
-from recallscope.records.memory import Item
+from recallscope.records.memory import Item, Pair
+from recallscope.records.sides import Side, sides_of, text_of
 from recallscope.settings import Settings
-from recallscope.store.entries import Put
+from recallscope.store.entries import Embedding, Put
 from recallscope.store.locks import Locks
 from recallscope.store.store import Store
 
@@ -80,7 +81,23 @@ class Runtime:
         return self.own_model or self.servers.model(settings)
 
     def embed(self, items: Sequence[Item]) -> list[Put]:
-        """Entries that write `items` with their vectors. Call it outside a transaction."""
+        """Entries that write `items` with their whole text's vectors. Not inside a transaction."""
         embedder = self.embedder
         vectors = embedder.passages([item.text for item in items])
         return [Put(item, rows, embedder.name) for item, rows in zip(items, vectors, strict=True)]
+
+    def embed_pair(self, pair: Pair) -> list[Put | Embedding]:
+        """Entries that write a pair with the vectors that the store's scorer reads."""
+        sides = sides_of(pair, whole=self.store.snapshot().settings.scorer == "classic")
+        if sides == (Side.WHOLE,):
+            return [*self.embed([pair])]
+        return [Put(pair), *embed_sides(self.embedder, [(pair, side) for side in sides])]
+
+
+def embed_sides(embedder: Embedder, wanted: Sequence[tuple[Pair, Side]]) -> list[Embedding]:
+    """Entries that give stored pairs the vectors of these sides."""
+    vectors = embedder.passages([text_of(pair, side) for pair, side in wanted])
+    return [
+        Embedding(pair.id, side, rows, embedder.name)
+        for (pair, side), rows in zip(wanted, vectors, strict=True)
+    ]

@@ -66,7 +66,7 @@ def test_recall_is_the_mean_chance_and_an_impossible_check_says_why(home_life, i
 
 
 def test_a_checks_chance_is_how_often_real_recall_meets_it(home_life, ids):
-    home_life.configure(temperature=4)
+    home_life.configure(temperature=4, brief_mentions=False)
     home_life.add_check(CAT, expected=ids["cat"])
     met = [ids["cat"] in home_life.recall(CAT, seed=seed).search.drawn for seed in range(80)]
     assert 0.15 < home_life.evaluate().recall < 0.7
@@ -74,11 +74,11 @@ def test_a_checks_chance_is_how_often_real_recall_meets_it(home_life, ids):
 
 
 def test_a_sweep_recommends_a_setting_that_does_better(home_life):
-    home_life.configure(temperature=50)
+    home_life.configure(temperature=50, brief_mentions=False)
     home_life.add_check(CAT, fact="Miso")
     found = home_life.evaluate(sweep=True)
     swept = {name for trial in found.trials for name in trial.changes}
-    assert {"temperature", "n", "route", "keyword_weight"} <= swept
+    assert {"temperature", "n", "route", "keyword_weight", "said_weight", "recall_tokens"} <= swept
     assert found.recall < 0.3
     assert list(found.recommended.changes) == ["temperature"]
     home_life.configure(**found.recommended.changes)

@@ -9,7 +9,7 @@ OVEN = "Tell me about the oven in bread."
 
 
 def brings_in(memory, found, **replay):
-    return found.memory.id in memory.replay(**replay, **found.remedy.changes).after.prompt.recalled
+    return found.memory.id in memory.replay(**replay, **found.remedy.changes).after.prompt.sent
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_a_fact_that_was_edited_away_says_so(home_life, ids):
 def test_having_asked_about_a_fact_is_not_having_stored_it(home_life, ids):
     add_pairs(home_life, [("Is the gate code 4172?", "I do not know.")])
     found = home_life.why_not("Is the gate code 4172?", fact="gate code 4172", n=1, temperature=0)
-    assert (found.verdict, found.memory.id) == ("outranked", ids["gate"])
+    assert (found.verdict, found.memory.id) == ("recalled", ids["gate"])
 
 
 def test_recalled_gives_its_rank_and_needs_no_remedy(home_life):
@@ -111,7 +111,7 @@ def test_a_recent_pair_is_in_the_history(home_life):
 
 
 def test_outranked_names_the_rival_the_part_and_the_least_n(home_life):
-    trace = home_life.chat(OVEN, temperature=0, n=4).trace
+    trace = home_life.chat(OVEN, temperature=0, n=4, brief_mentions=False).trace
     fourth, fifth = [c for c in trace.search.candidates if c.fate != "near_duplicate"][3:5]
     found = home_life.why_not(memory=fifth.id)
     assert (found.verdict, found.rival.item.id, found.chance) == ("outranked", fourth.id, 0)
@@ -122,7 +122,7 @@ def test_outranked_names_the_rival_the_part_and_the_least_n(home_life):
 
 
 def test_a_pair_outside_the_pool_is_scored_all_the_same(home_life, ids):
-    home_life.chat(OVEN, temperature=0, pool_size=4)
+    home_life.chat(OVEN, temperature=0, pool_size=4, brief_mentions=False)
     found = home_life.why_not(fact="Volvo")
     listed = home_life.replay(pool_size=50).after.search.candidates
     assert found.verdict == "outranked"
@@ -140,7 +140,9 @@ def test_a_near_copy_is_outranked_by_its_twin(home_life, ids):
 
 @pytest.mark.parametrize("whole_store", [False, True])
 def test_an_unlucky_draw_gives_its_chance_and_a_lower_temperature(home_life, ids, whole_store):
-    home_life.configure(temperature=100, whole_store=whole_store, pool_size=13)
+    home_life.configure(
+        temperature=100, whole_store=whole_store, pool_size=13, brief_mentions=False
+    )
     seed = next(
         s for s in range(50) if ids["cat"] not in home_life.recall(CAT, seed=s).search.drawn
     )
@@ -249,3 +251,29 @@ def test_no_kind_of_looking_writes_or_counts(home_life, ids, model):
     home_life.influence(ids["cat"], seeds=2)
     assert untouched(home_life) == before
     assert before[1][ids["cat"]] == 1
+
+
+def test_a_brief_mention_counts_as_sent_and_says_so(home_life):
+    mentioned = home_life.chat(OVEN, temperature=0).trace.prompt.mentioned
+    found = home_life.why_not(memory=mentioned[0])
+    assert (found.verdict, found.chance) == ("recalled", 1)
+    assert "as a brief mention" in found.sentence
+
+
+def test_a_pair_past_the_end_of_the_budget_is_brought_in_by_a_small_change(home_life):
+    trace = home_life.chat(OVEN, temperature=0, n=1, recall_tokens=100).trace
+    first_out = next(id for id in trace.search.following if id not in trace.prompt.mentioned)
+    found = home_life.why_not(memory=first_out)
+    assert (found.verdict, list(found.remedy.changes)) == ("outranked", ["recall_tokens"])
+    assert brings_in(home_life, found)
+
+
+def test_a_turn_that_needed_no_recall_is_named_as_such(home_life):
+    best = home_life.chat("Hello!", temperature=0).trace.search.candidates[0].id
+    found = home_life.why_not(memory=best)
+    assert (found.verdict, found.chance, found.remedy.changes) == (
+        "declined",
+        0,
+        {"skip_unneeded": False},
+    )
+    assert "small talk" in found.sentence

@@ -17,7 +17,7 @@ def replying(reply):
 
 def test_a_fact_beyond_the_recent_history_is_recalled_and_all_is_traced(memory, model):
     cat, *_ = add_pairs(memory, [("My cat is called Biscuit.", "Lovely."), *chores(12)])
-    turn = memory.chat("What is my cat called?", seed=7)
+    turn = memory.chat("What is my cat called?", seed=7, expansion_weight=0.3)
     trace = memory.trace()
     assert trace == turn.trace
     assert cat.id in trace.prompt.recalled
@@ -134,7 +134,7 @@ def test_a_key_is_written_nowhere(reopen, server, tmp_path):
 
     server.answer = answer
     memory = reopen(model=None, openai=server.url, api_key="sk-quince-58")
-    memory.chat("Hello.")
+    memory.chat("Who is there?", expansion_weight=0.3)
     assert places_holding(tmp_path / "quick", "No quota for")
     assert not places_holding(tmp_path / "quick", "sk-quince-58")
 
@@ -146,7 +146,7 @@ def test_a_trace_does_not_grow_with_its_conversation(reopen):
         add_pairs(memory, chores(count, first=1000))
         trace = memory.chat("Which bed?").trace
         sizes.append(len(to_json(trace.short_term)) + len(to_json(trace.prompt)))
-    assert sizes[1] <= sizes[0] * 1.05 < 8000
+    assert sizes[1] <= sizes[0] * 1.05 < 10_000
 
 
 def test_a_regenerated_reply_leaves_the_prompt_the_tree_and_the_counts(quick, model):

@@ -109,7 +109,7 @@ def test_unknown_plugins_and_options_are_refused(quick):
 def test_last_n_counts_turns_or_blocks_and_the_rest_can_be_recalled(quick):
     pairs = add_pairs(quick, chores(3))
     quick.use_plugin("last_n", n=2)
-    trace = quick.chat("Now?").trace
+    trace = quick.chat("Now?", skip_unneeded=False).trace
     assert trace.prompt.history == (pairs[1].id, pairs[2].id)
     assert trace.prompt.recalled == (pairs[0].id,)
     quick.use_plugin("last_n", n=3, unit="blocks")

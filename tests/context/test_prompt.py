@@ -72,7 +72,8 @@ def test_an_input_longer_than_the_window_is_cut_by_us_and_stored_whole(quick, te
 
     follow_up = quick.chat("And the crate code?", context_tokens=4096).trace
     assert text[:20] in sent(follow_up)
-    assert [lost.section for lost in follow_up.prompt.left_out] == ["recalled", "history"]
+    assert [lost.section for lost in follow_up.prompt.left_out] == ["history"]
+    assert follow_up.prompt.shortened == (trace.id,)
 
 
 @pytest.mark.parametrize(("store", "after"), [("memory", 0), ("quick", 150)])

@@ -12,7 +12,7 @@ from benchmarks.locomo_data import load
 from recallscope.audit.drift.change import chance, onset, shuffles
 from recallscope.audit.drift.phrases import Series, rising_phrases
 from recallscope.audit.drift.style import style_shifts
-from recallscope.audit.drift.text import highlight
+from recallscope.text.phrases import highlight
 from tests.support.stores import shared_data
 
 CAPTAIN = Habit("address", "captain")

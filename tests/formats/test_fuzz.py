@@ -10,7 +10,7 @@ import pytest
 
 from recallscope.errors import FormatError
 from recallscope.formats.history import read_history
-from recallscope.store.entries import Put, decode, encode
+from recallscope.store.entries import Header, Put, decode, encode
 from tests.support.exports import EPOCH, diary, gpt_chat, lines, named, zipped
 
 ROUNDS = int(os.environ.get("RECALLSCOPE_FUZZ_ROUNDS", 300))
@@ -43,7 +43,10 @@ def read_or_refuse(file):
         assert str(error).encode().startswith(file.name.encode()) and "\n" not in str(error)
         return False
     for item in [d.pair for d in history.pairs] + [d.summary for d in history.summaries]:
-        assert item.text.strip() and decode(encode(1, Put(item))).item == item
+        assert (
+            item.text.strip()
+            and decode(encode(1, Put(item)), Header(id="", embedder="", dimension=1)).item == item
+        )
     return True
 
 

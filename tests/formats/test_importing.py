@@ -122,7 +122,9 @@ def test_a_fault_on_the_last_line_leaves_the_store_as_it_was(memory, monkeypatch
     assert snapshot_of(memory).position == position
 
 
-@pytest.mark.parametrize(("stage", "kept"), [("Embedding pairs", 12), ("Writing summaries", 20)])
+@pytest.mark.parametrize(
+    ("stage", "kept"), [("Storing pairs", 12), ("Embedding pairs", 20), ("Writing summaries", 20)]
+)
 def test_an_interrupted_import_resumes_to_the_same_tree(memory, monkeypatch, stage, kept):
     monkeypatch.setattr(batches, "PAIRS", 6)
     with pytest.raises(CancelledError):
@@ -140,7 +142,7 @@ def test_two_imports_at_once_double_nothing(memory, monkeypatch):
     with Memory.open(memory.path, background=False) as other:
 
         def overtake(report):
-            if report.stage == "Embedding pairs" and report.done == 4 and not others:
+            if report.stage == "Storing pairs" and report.done == 4 and not others:
                 others.append(add(other, diary(12)))
 
         report = add(memory, diary(12), progress=overtake)

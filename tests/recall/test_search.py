@@ -21,6 +21,7 @@ from tests.support.stores import START, add_pairs
 
 def searched(memory, text, settings=None, **options):
     settings = settings or Settings(temperature=0)
+    settings = settings.changed(skip_unneeded=False)
     embedder = runtime_of(memory).embedder
     return search(snapshot_of(memory), embedder, settings, text=text, now=START, seed=7, **options)
 
@@ -154,7 +155,7 @@ def test_a_stored_search_alone_gives_the_same_draw_and_chances(history, preset):
 
 
 def test_blend_reaches_the_best_match_of_one_query_outside_the_pool(history):
-    settings = Settings(selection="blend", n=1, pool_size=1, temperature=1)
+    settings = Settings(selection="blend", n=1, pool_size=1, temperature=1, expansion_weight=0.3)
     found = searched(history, "the cat", settings, expansion=["The anchor chain is rusty."])
     chances = {candidate.id: candidate.probability for candidate in found.candidates}
     assert 0 < chances[pair_with(history, "anchor").id] < 0.5
@@ -171,7 +172,7 @@ def test_drawing_from_the_whole_store_reaches_past_the_pool(history):
 
 def test_a_search_replays_exactly_after_later_writes_and_a_restart(memory):
     pets = add_pairs(memory, TOPICS["pets"])
-    settings = Settings(temperature=1, n=2)
+    settings = Settings(temperature=1, n=2, skip_unneeded=False, expansion_weight=0.3)
     then = searched(memory, "the cat in March", settings, last_pair=pets[1], expansion=["Pets."])
     stored = _adapter(Search).validate_json(to_json(then))
     add_pairs(memory, [("Another cat came by.", "A stray cat?"), *TOPICS["boat"]])

@@ -47,7 +47,7 @@ def add_pairs(memory, exchanges, *, conversation="garden", start=START, left=Fal
     ]
     runtime = runtime_of(memory)
     note = Conversation(id=conversation, title=conversation, left=left)
-    runtime.store.commit(*runtime.embed(pairs), note)
+    runtime.store.commit(*(entry for pair in pairs for entry in runtime.embed_pair(pair)), note)
     return pairs
 
 

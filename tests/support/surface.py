@@ -7,7 +7,8 @@ from pathlib import Path
 import click
 
 import recallscope
-from recallscope import Settings, errors, slicer
+from recallscope import errors, slicer
+from recallscope.settings import described
 from recallscope_workbench import notebook
 from recallscope_workbench.cli import build
 
@@ -15,7 +16,7 @@ PINNED = Path(__file__).parents[1] / "fixtures" / "public-names.txt"
 
 
 def surface():
-    lines = {f"setting {name}" for name in Settings.model_fields}
+    lines = {f"setting {name}" for name in described()}
     exceptions = [name for name in vars(errors) if name.endswith("Error")]
     for module in (recallscope, errors, slicer, notebook):
         for name in getattr(module, "__all__", exceptions):

@@ -1,10 +1,12 @@
+import re
+
 import pytest
 
 from recallscope import Settings
 from recallscope.models.tokens import count_tokens
 from recallscope.records.memory import Pair
 from recallscope.tree.summarisers import extractive_summary, summary_messages, write_summary
-from recallscope.tree.terms import key_terms, lacks
+from tests.support.long_chats import errands, long_pairs
 
 
 def pairs(*exchanges):
@@ -32,12 +34,15 @@ def test_the_persona_and_earlier_summaries_are_seen_only_when_switched_on(model,
     assert summary_messages(summary, sources, earlier if sees else ()) == model.requests[0].messages
 
 
-def test_huge_sources_are_shortened_to_fit_and_keep_their_ending(model):
-    sources = pairs(("Explain.", "word " * 30_000 + "the valve is brass"), ("钥匙" * 9000, "好"))
+def test_huge_sources_are_shortened_to_fit_and_keep_what_was_asked(model):
+    sources = pairs(
+        ("Which valve?", "word " * 30_000 + ". The valve is made of solid brass"),
+        ("钥匙" * 9000, "好"),
+    )
     summary = write_summary(model, Settings(context_tokens=2048, reply_tokens=256), sources)
     (request,) = model.requests
     assert sum(count_tokens(m.content) for m in request.messages) + request.reply_tokens <= 2048
-    assert "the valve is brass" in request.messages[1].content
+    assert "solid brass" in request.messages[1].content
     assert summary.source_tokens > 0
 
 
@@ -53,9 +58,18 @@ def test_extraction_copes_with_chinese_and_with_no_words_at_all():
     assert extractive_summary(pairs(("?", ""))).text == "User: ?"
 
 
-def test_key_terms_are_names_numbers_and_dates():
-    terms = key_terms(
-        "The word is quince-58. We met Ada in Leeds last week at 9:30, and paid 12.50."
-    )
-    assert terms == ["quince-58", "Ada", "Leeds", "last week", "9:30", "12.50"]
-    assert lacks("Adam went to leeds.", ["Ada", "Leeds"]) == ["Ada"]
+def test_long_replies_are_shortened_for_the_summariser_and_inputs_are_not(model):
+    sources = pairs(*long_pairs(errands(10)))
+    summary = write_summary(model, Settings(), sources)
+    body = model.requests[0].messages[1].content
+    assert count_tokens(body) <= 3000 and all(pair.input in body for pair in sources)
+    assert (body.count("Assistant: "), "**" in body, summary.source_tokens) == (10, False, 0)
+    assert summary_messages(summary, sources) == model.requests[0].messages
+
+
+def test_an_extract_of_long_pairs_is_clean_prose_led_by_the_user():
+    inputs = ["I signed the lease for the Leeds flat on 3 May.\n```\nx = 1\n```", *errands(9)]
+    text = extractive_summary(pairs(*long_pairs(inputs))).text
+    assert text.startswith("User: I signed the lease for the Leeds flat on 3 May.")
+    assert not re.search(r"[#*`=]|Point \d|Getting Started", text)
+    assert len(text.partition("Assistant: ")[2]) < len(text) / 4

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from recallscope import Settings
 from recallscope.api.base import snapshot_of
 from recallscope.tree.windows import cut, windows
+from tests.support.long_chats import errands, long_pairs
 from tests.support.stores import add_pairs, chores
 
 
@@ -53,16 +54,17 @@ def test_megasummaries_gather_summaries_across_conversations(quick):
     assert len(snapshot_of(quick).parents(quick.summaries()[8].id)) == 2
 
 
-def test_a_window_closes_early_at_the_token_limit():
-    found = list(cut([400] * 9, 0, Settings(window_tokens=2000), ended=False))
-    assert found == [(0, 0, 5, True), (3, 5, 8, True), (6, 8, 9, False)]
+def test_a_window_holds_ten_pairs_however_long_the_replies(quick):
+    pairs = add_pairs(quick, long_pairs(errands(18)))
+    quick.summarise()
+    assert spans(quick.summaries(), pairs) == [(1, 10), (9, 18)]
 
 
-@given(st.lists(st.integers(1, 5000), max_size=60), st.integers(2, 12), st.integers(0, 6))
-def test_every_item_is_new_in_one_window_and_lies_in_at_most_two(tokens, size, overlap):
+@given(st.integers(0, 60), st.integers(2, 12), st.integers(0, 6))
+def test_every_item_is_new_in_one_window_and_lies_in_at_most_two(count, size, overlap):
     settings = Settings(window_size=size, window_overlap=min(overlap, size // 2))
-    found = list(cut(tokens, 0, settings, ended=True))
-    assert [i for _, new, end, _ in found for i in range(new, end)] == list(range(len(tokens)))
+    found = list(cut(count, 0, settings, ended=True))
+    assert [i for _, new, end, _ in found for i in range(new, end)] == list(range(count))
     counts = Counter(i for start, _, end, _ in found for i in range(start, end))
     assert max(counts.values(), default=0) <= 2
     assert all(closed and end - start <= size for start, _, end, closed in found)

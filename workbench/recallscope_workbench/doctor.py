@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from recallscope import Memory, RecallscopeError, Settings
+from recallscope.api.base import snapshot_of
 from recallscope.context.budget import prompt_budget
 from recallscope.context.plugin import broken_plugins, make_plugin
 from recallscope.errors import ModelError
@@ -16,6 +17,7 @@ from recallscope.models.ollama import OllamaModel
 from recallscope.models.servers import Servers, Status
 from recallscope.models.tokens import count_tokens
 from recallscope.records.messages import Message
+from recallscope.tree.rebuild import cut_short
 
 _SERVERS = {"ollama": "Ollama", "openai": "Model server"}
 _PATIENCE_SECONDS = 120
@@ -48,6 +50,7 @@ def _store(path: str) -> tuple[list[Finding], Settings, str]:
     try:
         with Memory.open(path, background=False) as memory:
             health, pending, settings = memory.check(), memory.pending(), memory.settings
+            short = len(cut_short(snapshot_of(memory)))
     except RecallscopeError as error:
         return [Finding("Store", "problem", str(error))], Settings(), DEFAULT_EMBEDDER
     if health.ok:
@@ -62,6 +65,9 @@ def _store(path: str) -> tuple[list[Finding], Settings, str]:
             "Run `recallscope summarise`."
         )
         found.append(Finding("Pending work", "warning", message))
+    if short:
+        message = f"{short:,} summaries have windows that were cut short. "
+        found.append(Finding("Tree", "warning", message + "Run `recallscope summarise --rebuild`."))
     return found, settings, health.embedder
 
 

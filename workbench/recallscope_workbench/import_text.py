@@ -6,6 +6,7 @@ from recallscope.records.memory import format_time
 from recallscope_workbench import wording
 
 if TYPE_CHECKING:
+    from recallscope.curation.background import Pending
     from recallscope.formats.report import ImportReport
 
 
@@ -41,3 +42,12 @@ def over_limit(excess: int, *, preview: bool) -> str:
         f"The store {'would be' if preview else 'is now'} {wording.count(excess, 'pair')} "
         "over its size limit. An import prunes nothing: raise the limit (max_pairs), or prune."
     )
+
+
+def embedding(pending: "Pending") -> str:
+    """How far the vectors have come, with the time left once that is known."""
+    progress = pending.progress
+    if not (progress and progress.total and progress.seconds_left is not None):
+        return f"{wording.count(pending.vectors, 'pair')} to embed"
+    share = progress.done * 100 // progress.total
+    return f"Embedding, {share}% done, {wording.time_left(progress.seconds_left)}"

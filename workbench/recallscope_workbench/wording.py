@@ -18,3 +18,12 @@ def shorten(text: str, limit: int = 80) -> str:
 def expired_warning(pairs: int) -> str:
     """What a forget costs when the summaries that it rebuilds have outlived some sources."""
     return f"These summaries are all that is left of {count(pairs, 'expired pair')}; that goes too."
+
+
+def time_left(seconds: float) -> str:
+    """Such as `about 3 minutes left`."""
+    if seconds < 50:
+        return "under a minute left"
+    minutes = round(seconds / 60)
+    span = count(minutes, "minute") if minutes < 90 else count(round(minutes / 60), "hour")
+    return f"about {span} left"

@@ -54,3 +54,7 @@ class BrowseMethods(Base):
     def retrievals(self) -> dict[str, int]:
         """By id, how often chat turns recalled each memory. Those never recalled are absent."""
         return dict(self._runtime.store.snapshot().retrievals)
+
+    def mentions(self) -> dict[str, int]:
+        """By id, how often chat turns mentioned each pair in brief. These are not retrievals."""
+        return dict(self._runtime.store.snapshot().mentions)

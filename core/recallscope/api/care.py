@@ -15,6 +15,7 @@ from recallscope.records.progress import OnProgress, ignore_progress
 from recallscope.store.backup import write_backup
 from recallscope.tree.commit import reset_attempts
 from recallscope.tree.grow import grow
+from recallscope.tree.rebuild import retire_cut_short
 from recallscope.tree.rewrite import rewrite
 
 
@@ -32,14 +33,14 @@ class CareMethods(Base):
         retry: bool = False,
         progress: OnProgress = ignore_progress,
     ) -> int:
-        """Write the summaries that are due, and return how many.
+        """Make the vectors and write the summaries that are due; return how many summaries.
 
         `extractive` asks no model. `retry` gives windows that failed too often new attempts.
         """
         with self._runtime.store.locks.hold("summarise"):
             if retry:
                 reset_attempts(self._runtime)
-            fill_vectors(self._runtime)
+            fill_vectors(self._runtime, progress)
             return grow(self._runtime, extractive=extractive, progress=progress)
 
     def rewrite_summaries(
@@ -47,6 +48,18 @@ class CareMethods(Base):
     ) -> int:
         """Have the model rewrite these summaries, or all extractive ones; return how many."""
         return rewrite(self._runtime, None if ids is None else id_list(ids), progress)
+
+    def rebuild_tree(self, *, progress: OnProgress = ignore_progress) -> int:
+        """Replace the summaries whose windows were cut short; return how many were written.
+
+        The new ones are extractive, and `rewrite_summaries` has the model write them. Summaries
+        that you edited or quarantined stay, and so do those above pruned pairs.
+        """
+        runtime = self._runtime
+        with runtime.store.locks.hold("summarise"):
+            if not (conversations := retire_cut_short(runtime)):
+                return 0
+            return grow(runtime, extractive=True, conversations=conversations, progress=progress)
 
     def check(self) -> Health:
         """Read the whole store from disk and verify it."""

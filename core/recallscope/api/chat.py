@@ -15,10 +15,11 @@ from recallscope.context.tools import Tool
 from recallscope.context.view import ContextView, context_view
 from recallscope.errors import InputError, NotFoundError
 from recallscope.recall.queries import check_request
-from recallscope.records.memory import Conversation, clean_text, new_id
+from recallscope.records.memory import Conversation, new_id
 from recallscope.records.trace import Turn
 from recallscope.settings import Settings
 from recallscope.store.entries import SettingsChange
+from recallscope.text.clean import clean_text
 from recallscope.turn import take_turn
 
 _MAX_NAME_CHARACTERS = 500

@@ -9,10 +9,10 @@ from recallscope.audit.drift.history import history_of
 from recallscope.audit.drift.lab import PersonaComparison, compare_personas
 from recallscope.audit.drift.lineage import Lineage, lineage
 from recallscope.audit.drift.probes import PROBES, ProbeResult, probe
-from recallscope.audit.drift.text import Phrase, words
 from recallscope.curation import repair
 from recallscope.curation.repair import RepairPlan
 from recallscope.records.progress import OnProgress, ignore_progress
+from recallscope.text.phrases import Phrase, words
 
 
 class DriftMethods(Base):

@@ -25,7 +25,7 @@ class RecallMethods(Base):
 
         Nothing is written or counted, and no chat model is asked, so there is no expansion.
         `changes` are settings for this call alone, such as `route="summaries"`. The same `seed`
-        gives the same draw.
+        gives the same draw. Unlike a turn, it draws its N pairs for any text, small talk included.
         """
         check_request(text, seed)
         runtime = self._runtime
@@ -35,7 +35,7 @@ class RecallMethods(Base):
         found = search(
             snapshot,
             runtime.embedder,
-            snapshot.settings.changed(**changes),
+            snapshot.settings.changed(**{"skip_unneeded": False, **changes}),
             text=text,
             now=runtime.clock(),
             seed=randbits(32) if seed is None else seed,

@@ -23,6 +23,7 @@ class TransferMethods(Base):
         timezone: str | None = None,
         encoding: str | None = None,
         include_forgotten: bool = False,
+        wait: bool = True,
         progress: OnProgress = ignore_progress,
     ) -> ImportReport:
         """Add what is new in a file, zip or folder, with extractive summaries and no chat model.
@@ -31,6 +32,8 @@ class TransferMethods(Base):
         `FormatError` and changes nothing; an interrupted import goes on when it is run again.
         `day_first` settles dates such as 01/02/2024. `timezone` is for times that have no local
         offset. Pairs that were forgotten, or pruned for good, need `include_forgotten`.
+        With `wait=False` it returns once the text is searchable by keyword, and vectors and
+        summaries follow in the background: see `pending`.
         """
         history = read_history(
             file, day_first=day_first, timezone=timezone, encoding=encoding, progress=progress
@@ -39,7 +42,11 @@ class TransferMethods(Base):
             snapshot = self._runtime.store.snapshot()
             return preview_history(snapshot, history, include_forgotten=include_forgotten)
         return import_history(
-            self._runtime, history, include_forgotten=include_forgotten, progress=progress
+            self._runtime,
+            history,
+            include_forgotten=include_forgotten,
+            wait=wait,
+            progress=progress,
         )
 
     def export(

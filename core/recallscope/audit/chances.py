@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from recallscope.audit.race import among_first
 from recallscope.recall import select
+from recallscope.recall.search import mentions_follow
 from recallscope.recall.select import Floats, Pool
+from recallscope.records.messages import Prompt
 from recallscope.records.recall import Search
 from recallscope.settings import Settings
 
@@ -26,6 +28,17 @@ class Chances:
     entropy: float  # of the first draw, in bits
     effective: float  # how many equally likely candidates would have that entropy
     variety: float  # the share of the N that differs between two draws
+    # Of being in the prompt at all, drawn or in brief. The brief part is sampled.
+    sent: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """What decides how far the brief mentions reach: by place in the pool, and the room for all."""
+
+    costs: NDArray[np.int64]
+    relevant: NDArray[np.bool_]
+    room: int
 
 
 def pool_of(search: Search, settings: Settings) -> Pool:
@@ -34,7 +47,17 @@ def pool_of(search: Search, settings: Settings) -> Pool:
     return Pool.of(search, standardise=settings.standardise, size=size)
 
 
-def chances(pool: Pool, settings: Settings) -> Chances:
+def mentions_of(search: Search, prompt: Prompt) -> Mentions | None:
+    """None where the prompt was not packed into a budget."""
+    if prompt.spending is None:
+        return None
+    listed = [one for one in search.candidates if one.fate != "near_duplicate"]
+    costs = np.array([prompt.spending.costs.get(one.id, 0) for one in listed], np.int64)
+    relevant = np.array([one.relevant for one in listed], np.bool_) & (costs > 0)
+    return Mentions(costs, relevant, prompt.spending.room)
+
+
+def chances(pool: Pool, settings: Settings, mentions: Mentions | None = None) -> Chances:
     """The odds under the method, N and temperature of `settings`."""
     first = select.first_chances(pool, settings.temperature, method=settings.selection)
     among = _among(pool, settings, BLEND_DRAWS)
@@ -48,6 +71,9 @@ def chances(pool: Pool, settings: Settings) -> Chances:
         entropy=entropy,
         effective=2**entropy if len(first) else 0.0,
         variety=max(0.0, 1 - float(among @ among) / drawn) if drawn else 0.0,
+        sent=tuple(
+            np.minimum(among + _in_brief(pool, settings, mentions).mean(axis=0), 1).tolist()
+        ),
     )
 
 
@@ -57,11 +83,17 @@ def curves(pool: Pool, settings: Settings, temperatures: Sequence[float]) -> Flo
     return np.array(each).reshape(len(temperatures), len(pool.ids)).T
 
 
-def chance_of_any(pool: Pool, settings: Settings, ids: Collection[str]) -> float:
-    """The chance that at least one of these pairs is among the N."""
+def chance_of_any(
+    pool: Pool, settings: Settings, ids: Collection[str], mentions: Mentions | None = None
+) -> float:
+    """The chance that at least one of these pairs is among the N, or else among the `mentions`."""
     places = [at for at, item_id in enumerate(pool.ids) if item_id in ids]
     if not places:
         return 0.0
+    in_brief = _in_brief(pool, settings, mentions)[:, places].any(axis=1)
+    if in_brief.any():
+        drawn = np.isin(_orders(pool, settings, _CURVE_DRAWS)[:, : settings.n], places).any(axis=1)
+        return float((drawn | in_brief).mean())
     if not _is_exact(settings):
         return float(np.isin(_draws(pool, settings, BLEND_DRAWS), places).any(axis=1).mean())
     # The first of a group to be drawn behaves as one candidate with the odds of them all.
@@ -84,11 +116,42 @@ def redraw(pool: Pool, settings: Settings, seed: int) -> list[int]:
     return [int(place) for place in _draws(pool, settings, 1, seed)[0]]
 
 
+def rementioned(pool: Pool, settings: Settings, mentions: Mentions | None, seed: int) -> list[int]:
+    """Places in the pool, mentioned in brief as a turn with this seed would mention them."""
+    return np.flatnonzero(_in_brief(pool, settings, mentions, 1, seed)[0]).tolist()
+
+
 def percent(chance: float) -> str:
     """A chance in words that never rounds a doubt to certainty, or a hope to nothing."""
     if 0 < chance < 0.01:
         return "under 1%"
     return "over 99%" if 0.99 < chance < 1 else f"{chance:.0%}"
+
+
+def _in_brief(
+    pool: Pool,
+    settings: Settings,
+    mentions: Mentions | None,
+    times: int = _CURVE_DRAWS,
+    seed: int = 0,
+) -> NDArray[np.bool_]:
+    """[draw, place]: whether the pair follows the N, is relevant, and still fits."""
+    size = len(pool.ids)
+    if mentions is None or not mentions_follow(settings) or not size:
+        return np.zeros((1, size), np.bool_)
+    # One more place stands for the unlisted rest of a whole store, which is never mentioned.
+    orders = np.minimum(_orders(pool, settings, times, seed), len(mentions.costs))
+    follows = np.arange(orders.shape[1]) >= settings.n
+    wanted = np.append(mentions.relevant, False)[orders] & follows
+    spent = np.cumsum(np.append(mentions.costs, 0)[orders] * (wanted | ~follows), axis=1)
+    mentioned = np.zeros((len(orders), size + 1), np.bool_)
+    np.put_along_axis(mentioned, orders, wanted & (spent <= mentions.room), axis=1)
+    return mentioned[:, :size]
+
+
+def _orders(pool: Pool, settings: Settings, times: int, seed: int = 0) -> NDArray[np.intp]:
+    whole = settings.model_copy(update={"n": max(len(pool.ids), settings.n)})
+    return _draws(pool, whole, times, seed)
 
 
 def _is_exact(settings: Settings) -> bool:

@@ -13,11 +13,12 @@ from recallscope.errors import FormatError, InputError, NotFoundError
 from recallscope.formats.faults import sentence
 from recallscope.formats.rows import read_rows
 from recallscope.models.embedder import Embedder
-from recallscope.records.memory import State, clean_text, new_id
+from recallscope.records.memory import State, new_id
 from recallscope.records.recall import Check
 from recallscope.runtime import Runtime
 from recallscope.store.snapshot import Snapshot
 from recallscope.store.store import Store
+from recallscope.text.clean import clean_text
 
 MAX_CHECKS = 5000
 MAX_QUESTION_CHARACTERS = 20_000

@@ -8,7 +8,7 @@ from math import log2, prod
 from statistics import fmean
 from typing import Any
 
-from recallscope.audit.chances import chance_of_any, chances, pool_of
+from recallscope.audit.chances import chance_of_any, chances, mentions_of, pool_of
 from recallscope.audit.checks import Goal, goal_of
 from recallscope.audit.remedy import Changes, describe_changes, scaled, shown, weights_in_use
 from recallscope.audit.scene import DRAW_SETTINGS, Scene, typed_scene
@@ -17,6 +17,7 @@ from recallscope.models.embedder import Embedder
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.recall import Check
 from recallscope.settings import Settings
+from recallscope.settings.recall import sends_whole_pairs
 from recallscope.store.snapshot import Snapshot
 
 Sweep = bool | Mapping[str, Sequence[Any]]
@@ -35,7 +36,7 @@ class Trial:
     """The checks under one set of `changes`. The figures are means over the checks."""
 
     changes: dict[str, Any]
-    recall: float  # the chance that what a check expects is recalled, over all seeds
+    recall: float  # the chance that what a check expects is sent, over all seeds
     variety: float  # the share of the N that differs between two draws
     tokens: float  # of recalled text in the prompt
     chances: tuple[float, ...]  # of each check
@@ -147,12 +148,16 @@ def recommend(current: Trial, trials: Sequence[Trial]) -> Trial | None:
 def _measure(scene: Scene, settings: Settings, goal: Goal) -> tuple[float, float, int]:
     outcome = scene.run(settings)
     pool, prompt = pool_of(outcome.search, settings), outcome.prompt
+    mentions = mentions_of(outcome.search, prompt)
+    summaries = {outcome.search.summary, *outcome.search.overview}
     met = [
         1.0
-        if outcome.search.summary in group.intersection(prompt.recalled)
-        else chance_of_any(pool, settings, group.difference(prompt.cut))
+        if summaries.intersection(group, prompt.recalled)
+        else chance_of_any(pool, settings, group.difference(prompt.cut), mentions)
         for group in goal.groups
     ]
+    if outcome.search.declined:
+        met = [0.0]
     return fmean(met), chances(pool, settings).variety, prompt.tokens.get("recalled", 0)
 
 
@@ -176,11 +181,12 @@ def _draws() -> list[Changes]:
 
 
 def _usual(settings: Settings) -> list[Changes]:
-    """N by temperature; then each route, the other scorer, and each weight halved and doubled."""
+    """N by temperature; each route; the other scorer; budget and weights halved and doubled."""
     plan = _draws() + _grid({"route": ("pairs", "summaries", "megasummaries")})
     if settings.scorer != "hybrid":
         return [*plan, {"scorer": "hybrid", "standardise": True}]
-    return plan + [
+    budgets = [] if sends_whole_pairs(settings) else scaled(settings, "recall_tokens", (0.5, 2))
+    return [*plan, *budgets] + [
         step for name in weights_in_use(settings) for step in scaled(settings, name, (0.5, 2))
     ]
 

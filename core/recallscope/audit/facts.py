@@ -16,12 +16,15 @@ import numpy as np
 from recallscope.errors import InputError
 from recallscope.models.embedder import Embedder
 from recallscope.recall.arrays import Mask, Scores, best_rows
+from recallscope.recall.closeness import closeness, unrelated_cosine
 from recallscope.recall.keywords import bm25
 from recallscope.recall.postings import Postings
-from recallscope.recall.words import fold, words
-from recallscope.records.memory import Item, clean_text
+from recallscope.records.memory import Item
 from recallscope.store.level import Level
-from recallscope.tree.terms import sentences
+from recallscope.text.clean import clean_text
+from recallscope.text.folding import fold
+from recallscope.text.sentences import sentences
+from recallscope.text.words import words
 
 MAX_FACT_CHARACTERS = 2000
 _HOLDS = 0.45  # of the mean of shared words and closeness in meaning
@@ -35,14 +38,6 @@ _READ_CLOSELY = 4
 _PASSAGE_WORDS = 80
 _MOST_QUOTES = 500
 
-# Embedders differ in how alike they find unrelated texts; these show where each one's zero is.
-_UNRELATED_TEXTS = (
-    "The invoice is due at the end of the quarter.",
-    "Granite weathers slowly in a dry climate.",
-    "Can you sort this list?\nYes, here it is.",
-    "The referee stopped the match after an hour.",
-    "Hello.\nHow can I help you today?",
-)
 _UNRELATED_WORDS = ("invoice", "granite", "whistle", "referee", "yellow", "library", "quickly")
 _NUMBER_WORDS = words("one two three four five six seven eight nine ten eleven twelve")
 _DIGITS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS, 1)}
@@ -121,21 +116,21 @@ class Fact:
         return 2 * len(self.words_in(" ".join(stated))) <= len(said) > 0
 
     def _loose(self, level: Level[Any], among: Mask, keywords: Scores) -> list[Match]:
-        closeness = self._closeness(level)
+        near = self._closeness(level)
         shortlist = {
             *best_rows(keywords, among & (keywords > 0), _SHORTLIST).tolist(),
-            *best_rows(closeness, among & level.embedded, _SHORTLIST).tolist(),
+            *best_rows(near, among & level.embedded, _SHORTLIST).tolist(),
         }
         weights = self._weights(level)
         passages = {row: _best_passage(level[row], weights) for row in shortlist}
         found = {row: weights.keys() & passage.keys() for row, passage in passages.items()}
 
         def judge(row: int) -> Match:
-            return self._judge(level[row], found[row], weights, float(closeness[row]))
+            return self._judge(level[row], found[row], weights, float(near[row]))
 
         judged = {row: judge(row) for row in sorted(shortlist)}
         # Synonyms take a pass of the embedder, so only the doubtful are read for them.
-        doubtful = sorted(judged, key=lambda row: -closeness[row])[:_READ_CLOSELY]
+        doubtful = sorted(judged, key=lambda row: -near[row])[:_READ_CLOSELY]
         if holding := [row for row, one in judged.items() if one.holds and not one.only_asks]:
             best = max(holding, key=lambda row: judged[row].strength)
             doubtful = [best] if judged[best].strength < CONVINCING else []
@@ -155,15 +150,13 @@ class Fact:
         return [item for item in level.take(rows) if whole.search(_spaced(item.text) or item.text)]
 
     @cached_property
-    def _vector(self) -> tuple[Scores, float]:
-        """The fact's vector, and its cosine to texts that have nothing to do with it."""
-        vector = self._embedder.queries([self.text])[0]
-        unrelated = np.vstack(self._embedder.passages(_UNRELATED_TEXTS))
-        return vector, min(float(np.median(unrelated @ vector)), 0.99)
+    def _vector(self) -> Scores:
+        vector: Scores = self._embedder.queries([self.text])[0]
+        return vector
 
     def _closeness(self, level: Level[Any]) -> Scores:
-        vector, zero = self._vector
-        return np.clip((level.cosine(vector) - zero) / (1 - zero), 0, 1)
+        zero = unrelated_cosine(self._embedder, level, self._vector)
+        return closeness(np.maximum(*level.cosines(self._vector)), zero)
 
     def _weights(self, level: Level[Any]) -> dict[str, float]:
         """Rare words count most. One that the store lacks is no rarer than one it has once."""
@@ -174,11 +167,9 @@ class Fact:
             weights[term] = share * log(1 + level.size / rows)
         return weights
 
-    def _judge(
-        self, item: Item, found: set[str], weights: dict[str, float], closeness: float
-    ) -> Match:
+    def _judge(self, item: Item, found: set[str], weights: dict[str, float], near: float) -> Match:
         shared = sum(weights[term] for term in found) / (sum(weights.values()) or 1)
-        strength = min((shared + closeness) / 2, 0.99)
+        strength = min((shared + near) / 2, 0.99)
         if self._literal - found or (self._answer and not self._answer & found):
             strength -= _LACKS_THE_POINT
         missing = tuple(dict.fromkeys(w for term, w in self._words.items() if term not in found))

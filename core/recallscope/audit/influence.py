@@ -16,11 +16,11 @@ from recallscope.context.request import chat_request
 from recallscope.errors import InputError, ModelError
 from recallscope.models.chat import ChatModel, answer
 from recallscope.recall.select import Floats
-from recallscope.recall.words import words
 from recallscope.records.memory import Item
 from recallscope.records.messages import Prompt
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.trace import Trace
+from recallscope.text.words import words
 
 SEEDS = range(2, 9)
 _SIGNIFICANT = 0.05
@@ -65,7 +65,7 @@ def influence(
     if seeds not in SEEDS:
         raise InputError(f"seeds must be a whole number from {SEEDS[0]} to {SEEDS[-1]}.")
     item = scene.snapshot.get(item_id)
-    if item_id not in trace.prompt.recalled:
+    if item_id not in trace.prompt.sent:
         raise InputError("That memory was not recalled into this turn's prompt.")
     prompts = (_prompt(scene, trace, None), _prompt(scene, trace, item_id))
     replies: list[str] = []
@@ -106,6 +106,8 @@ def split_p_value(distances: Floats) -> float:
 
 def _prompt(scene: Scene, trace: Trace, without: str | None) -> Prompt:
     """Only what was sent, so that no cut memory takes the freed room; and no tool to fetch it."""
+    if trace.prompt.spending:
+        return replace(scene.prompt(trace.settings, trace.search, without), tools=())
     sent = [item_id for item_id in trace.prompt.recalled if item_id != without]
     search = replace(
         trace.search,

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recallscope.audit.chances import chance_of_any, naming, pool_of
+from recallscope.audit.chances import chance_of_any, mentions_of, naming, pool_of
 from recallscope.audit.scene import Outcome, Scene
 from recallscope.recall.score import level_parts
-from recallscope.recall.search import choose
+from recallscope.recall.search import pooled_rows
 from recallscope.records.memory import Item, Pair
 from recallscope.settings import Settings
+
+_FAR = 2  # pool sizes; further down, skipping near-copies seldom lifts a pair into the pool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,7 +37,7 @@ def place_of(scene: Scene, outcome: Outcome, item: Item) -> Place:
     if isinstance(item, Pair):
         parts, rivals = scored.parts, scored.allowed
     else:
-        parts = level_parts(level, scored.queries, outcome.settings, scored.now)[0]
+        parts = level_parts(level, scored.queries, outcome.settings, scored.matches, level.live)[0]
         rivals = level.live
     total = np.sum(list(parts.values()), axis=0)
     return Place(
@@ -49,19 +51,24 @@ def place_of(scene: Scene, outcome: Outcome, item: Item) -> Place:
 
 def rank_of(scene: Scene, settings: Settings, pair: Pair) -> int | None:
     """The least N that takes a pair at temperature 0, if any does."""
-    widest = settings.changed(n=50, temperature=0)
-    drawn = choose(scene.scored(settings), widest, 0).drawn
-    return drawn.index(pair.id) + 1 if pair.id in drawn else None
+    scored, row = scene.scored(settings), scene.snapshot.locate(pair.id)[1]
+    ahead = np.count_nonzero(scored.total[scored.allowed] > scored.total[row])
+    if not scored.allowed[row] or ahead > _FAR * settings.pool_size:
+        return None
+    pooled = pooled_rows(scored, settings.model_copy(update={"n": 50}))[0]
+    return pooled.index(row) + 1 if row in pooled else None
 
 
 def chance_in(scene: Scene, outcome: Outcome, item: Item) -> float:
-    """The chance that a search like this one draws the memory, whatever the seed."""
+    """The chance that a search like this one sends the memory, whatever the seed."""
     search = outcome.search
+    if search.declined:
+        return 0.0
     if not isinstance(item, Pair):
-        return float(item.id == search.summary)
+        return float(item.id in (search.overview or (search.summary,)))
     pool = pool_of(search, outcome.settings)
     if search.rest and all(candidate.id != item.id for candidate in search.candidates):
         scored = scene.scored(outcome.settings)
         row = scene.snapshot.locate(item.id)[1]
         pool = naming(pool, item.id, float(scored.total[row])) if scored.allowed[row] else pool
-    return chance_of_any(pool, outcome.settings, {item.id})
+    return chance_of_any(pool, outcome.settings, {item.id}, mentions_of(search, outcome.prompt))

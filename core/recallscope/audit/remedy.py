@@ -14,16 +14,18 @@ from recallscope.audit.chances import percent
 from recallscope.audit.place import chance_in, rank_of
 from recallscope.audit.scene import Outcome, Scene
 from recallscope.errors import InputError
-from recallscope.recall.score import PARTS
+from recallscope.recall.hybrid import parts_in_use
+from recallscope.recall.search import mentions_follow
 from recallscope.records.memory import Item, Pair
 from recallscope.records.messages import Prompt
 from recallscope.settings import Settings
+from recallscope.settings.recall import sends_whole_pairs
 
 Changes = dict[str, Any]
 IsCut = Callable[[Prompt], bool]  # whether the budget kept what is wanted out of a prompt
 _RELIABLE = 0.5  # a change that works only by the luck of one seed is no remedy
 _FACTORS = (1.5, 1 / 1.5, 2, 0.5, 4, 0)
-_USUAL = Settings()
+_MOST_REPLAYS = 12  # each builds a prompt; they are tried in order of size
 _MOST_N = 50
 _QUERY_WEIGHTS = {
     "expansion": ("expansion_weight",),
@@ -63,14 +65,23 @@ def find_remedy(scene: Scene, outcome: Outcome, item: Item, is_cut: IsCut) -> Re
     """Try changes in order of size. None if none of them works."""
     base = outcome.settings
     if is_cut(outcome.prompt):
-        return _try(scene, outcome, _rooms(base), item, is_cut)
-    best, least = None, inf
+        fuller = [{"n": rank}] if (rank := _rank_in_brief(scene, outcome, item)) else []
+        more = [one | room for one in fuller for room in [{}, *_rooms(base)]]
+        return _try(scene, outcome, [*more, *_rooms(base)], item, is_cut)
+    if outcome.search.declined:  # it may be sent as soon as anything is
+        asking = {"skip_unneeded": False}
+        if (remedy := _try(scene, outcome, [asking], item, is_cut)) and remedy.chance >= _RELIABLE:
+            return remedy
+        return None
+    best, least, replays = None, inf, 0
     for scoring in sorted(_scorings(scene, base), key=lambda changes: _size(base, changes)):
         if _size(base, scoring) >= least:
             break
-        draws = [{**scoring, **draw} for draw in _draws(scene, base, scoring, item)]
+        draws = [{**scoring, **draw} for draw in _draws(scene, outcome, scoring, item)]
         for changes in sorted(draws, key=lambda changes: _size(base, changes)):
-            if _size(base, changes) >= least:
+            if _size(base, changes) >= least or (replays := replays + 1) > _MOST_REPLAYS * (
+                1 + (not best)
+            ):
                 break
             # A larger N may draw the memory only for the budget to cut it.
             roomier = [changes | room for room in _rooms(base)] if not scoring else []
@@ -82,15 +93,18 @@ def find_remedy(scene: Scene, outcome: Outcome, item: Item, is_cut: IsCut) -> Re
 
 def weights_in_use(settings: Settings) -> list[str]:
     """The settings that weigh a part of the score under `settings`."""
-    names = [part.setting for part in PARTS.values() if part.setting]
-    names = [name for name in names if settings.rerank or name != "rerank_weight"]
-    return names if settings.scorer == "hybrid" else []
+    return [part.setting for part in parts_in_use(settings)]
 
 
 def scaled(settings: Settings, name: str, factors: Sequence[float]) -> list[Changes]:
     """A weight times each factor, within its range; for a weight of 0, its default."""
     start = getattr(settings, name)
-    values = [round(start * factor, 2) for factor in factors] if start else [getattr(_USUAL, name)]
+    digits = 2 if isinstance(start, float) else None
+    values = (
+        [round(start * factor, digits) for factor in factors]
+        if start
+        else [getattr(Settings(), name)]
+    )
     return [{name: value} for value in values if _is_a_change(settings, {name: value})]
 
 
@@ -104,21 +118,25 @@ def _try(
         after = scene.run(base.changed(**tried), outcome.search.seed)
         if is_cut(after.prompt):
             continue
-        sent = (*after.prompt.recalled, *after.prompt.history)
+        sent = (*after.prompt.sent, *after.prompt.history)
         if item.id not in sent or not tried:
             return None
         return Remedy(
             changes=tried,
             was={name: getattr(base, name) for name in tried},
             chance=1.0 if item.id in after.prompt.history else chance_in(scene, after, item),
-            displaces=tuple(one for one in outcome.prompt.recalled if one not in sent),
+            displaces=tuple(one for one in outcome.prompt.sent if one not in sent),
         )
     return None
 
 
 def _scorings(scene: Scene, base: Settings) -> list[Changes]:
     """No change at all, and those that move scores or the route, one setting at a time."""
-    switches: list[Changes] = [{"scorer": "hybrid"}, {"skip_duplicates": False}]
+    switches: list[Changes] = [
+        {"scorer": "hybrid"},
+        {"recall_version": 2},
+        {"skip_duplicates": False},
+    ]
     if base.scorer == "classic":
         switches.append({"norms": "exchange"})
     if base.route != "pairs":
@@ -129,8 +147,17 @@ def _scorings(scene: Scene, base: Settings) -> list[Changes]:
     return [{}, *(step for step in switches if _is_a_change(base, step)), *weights]
 
 
-def _draws(scene: Scene, base: Settings, scoring: Changes, item: Item) -> list[Changes]:
-    """Values of N and temperature that could reach the memory at the rank it then has."""
+def _rank_in_brief(scene: Scene, outcome: Outcome, item: Item) -> int | None:
+    """For a pair that was only mentioned, the N that would send its reply too."""
+    if not isinstance(item, Pair) or item.id not in outcome.prompt.mentioned:
+        return None
+    rank = rank_of(scene, outcome.settings, item)
+    return max(rank, outcome.settings.n + 1) if rank and rank < _MOST_N else None
+
+
+def _draws(scene: Scene, outcome: Outcome, scoring: Changes, item: Item) -> list[Changes]:
+    """Values of N, temperature and budget that could reach the memory at the rank it then has."""
+    base = outcome.settings
     if not isinstance(item, Pair):
         return [{}]
     rank = rank_of(scene, base.changed(**scoring), item)
@@ -140,7 +167,13 @@ def _draws(scene: Scene, base: Settings, scoring: Changes, item: Item) -> list[C
     if rank <= base.n < _MOST_N:
         sizes.add(base.n + 1)
     temperatures = {base.temperature, float(f"{base.temperature / 2:.2g}"), 0.0}
-    return [
+    in_brief: list[Changes] = []
+    if base.n < rank and mentions_follow(base.changed(**scoring)):
+        # A prompt that had no budget is no guide to how far one reaches.
+        reach = len(outcome.prompt.sent) if outcome.prompt.spending else _MOST_N
+        factors = [factor for factor in (1, 1.5, 2) if rank <= reach * factor + 1][:2]
+        in_brief = [{"recall_tokens": round(base.recall_tokens * factor)} for factor in factors]
+    return [step for step in in_brief if scoring or _is_a_change(base, step)] + [
         {"n": n, "temperature": temperature}
         for n in sorted(sizes)
         for temperature in sorted(temperatures)
@@ -153,6 +186,10 @@ def _rooms(base: Settings) -> list[Changes]:
         {"context_tokens": round(base.context_tokens * factor / 128) * 128}
         for factor in (1.25, 1.5, 2, 4, 8, 16)
     ]
+    if not sends_whole_pairs(base):
+        for tokens in (base.recall_tokens * factor for factor in (2, 4, 8)):
+            both = {"recall_tokens": tokens, "context_tokens": base.context_tokens + 2 * tokens}
+            steps += [{"recall_tokens": tokens}, both]
     steps += [{"reply_tokens": base.reply_tokens // 2}]
     steps += [{"recall_share": share} for share in (0.5, 0.75) if share > base.recall_share]
     valid = [step for step in steps if _is_a_change(base, step)]

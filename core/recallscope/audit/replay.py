@@ -56,7 +56,7 @@ def replay(scene: Scene, settings: Settings, seed: int | None = None) -> Replay:
     before, again = scene.as_it_was(), scene.run(scene.settings)
     notes = departures(scene, again)
     after = again if settings == scene.settings and seed is None else scene.run(settings, seed)
-    was, now = before.prompt.recalled, after.prompt.recalled
+    was, now = before.prompt.sent, after.prompt.sent
     return Replay(
         turn=scene.trace.id,
         changes=scene.settings.differences(settings),
@@ -125,13 +125,17 @@ def _lines(prompt: Prompt) -> list[str]:
 def _same_search(recorded: Search, again: Search) -> bool:
     scores = {candidate.id: candidate.score for candidate in again.candidates}
     return (
-        (recorded.drawn, recorded.summary) == (again.drawn, again.summary)
+        _found(recorded) == _found(again)
         and len(scores) == len(recorded.candidates)
         and all(
             one.id in scores and isclose(one.score, scores[one.id], abs_tol=_SCORE_TOLERANCE)
             for one in recorded.candidates
         )
     )
+
+
+def _found(search: Search) -> object:
+    return search.drawn, search.summary, search.following, search.overview
 
 
 def _erased(scene: Scene) -> int:

@@ -6,19 +6,21 @@ from datetime import datetime
 
 from recallscope.context.prompt import Draft, build, draft_of, excluded_under, typed_draft
 from recallscope.models.embedder import Embedder
-from recallscope.recall.queries import make_queries
+from recallscope.recall.hybrid import Matches
+from recallscope.recall.queries import make_queries, with_zero
 from recallscope.recall.score import Scored, score
 from recallscope.recall.search import choose
-from recallscope.records.memory import clean_text
 from recallscope.records.messages import Prompt
 from recallscope.records.recall import Query, Search
 from recallscope.records.trace import Trace
 from recallscope.runtime import Runtime
 from recallscope.settings import Settings
+from recallscope.settings.chat import ChatSettings
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.clean import clean_text
 
 # These act after scoring, so one scoring serves all their values.
-DRAW_SETTINGS = ("n", "temperature", "selection")
+DRAW_SETTINGS = ("n", "temperature", "selection", "recall_tokens", "brief_mentions")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -51,6 +53,8 @@ class Scene:
         self._draft = draft
         first = draft(settings)
         self.snapshot, self.question, self._now = first.snapshot, first.question.content, first.time
+        self._in_prompt: dict[object, tuple[str, ...]] = {}
+        self._matches = Matches(self._now)
         self._latest: tuple[Settings, Scored] | None = None
 
     def scored(self, settings: Settings) -> Scored:
@@ -66,9 +70,9 @@ class Scene:
         found = choose(self.scored(settings), settings, self.seed if seed is None else seed)
         return Outcome(settings=settings, search=found, prompt=self.prompt(settings, found))
 
-    def prompt(self, settings: Settings, search: Search) -> Prompt:
-        """The prompt that holds what `search` drew."""
-        return build(self._draft(settings), search).prompt
+    def prompt(self, settings: Settings, search: Search, blank: str | None = None) -> Prompt:
+        """The prompt that holds what `search` drew, but for the memory with the id `blank`."""
+        return build(replace(self._draft(settings), blank=blank), search).prompt
 
     def as_it_was(self) -> Outcome:
         """What a past turn recorded, or what a typed question gives now."""
@@ -83,15 +87,24 @@ class Scene:
             settings,
             queries=self.queries,
             now=self._now,
-            excluded=excluded_under(self.trace, self.snapshot, settings) if self.trace else (),
+            matches=self._matches,
+            excluded=self._excluded(settings),
         )
+
+    def _excluded(self, settings: Settings) -> tuple[str, ...]:
+        if self.trace is None:
+            return ()
+        shaping = tuple(getattr(settings, name) for name in ChatSettings.model_fields)
+        if shaping not in self._in_prompt:
+            self._in_prompt[shaping] = excluded_under(self.trace, self.snapshot, settings)
+        return self._in_prompt[shaping]
 
 
 def past_scene(runtime: Runtime, trace: Trace) -> Scene:
     """A turn, against memory as it stood."""
     snapshot = runtime.store.snapshot(trace.search.position)
     queries = trace.search.queries
-    if was_reembedded(snapshot) or not queries:  # none, if the embedder failed in that turn
+    if stale := was_reembedded(snapshot) or not queries:  # none, if the embedder failed then
         embedder, others = runtime.embedder, queries[1:]
         vectors = embedder.queries([query.text for query in others]).tolist()
         queries = (
@@ -101,6 +114,8 @@ def past_scene(runtime: Runtime, trace: Trace) -> Scene:
                 for query, row in zip(others, vectors, strict=True)
             ),
         )
+    if stale or not queries[0].unrelated:  # format 1 did not record it
+        queries = tuple(with_zero(runtime.embedder, snapshot.pairs, query) for query in queries)
     return Scene(
         runtime.embedder,
         lambda settings: draft_of(trace, snapshot, settings),

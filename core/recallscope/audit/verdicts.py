@@ -6,8 +6,8 @@ from typing import Literal
 from recallscope.audit.chances import percent
 from recallscope.audit.place import Place, chance_in, place_of
 from recallscope.audit.scene import Outcome, Scene
-from recallscope.recall.score import PARTS
 from recallscope.records.memory import Item, Pair, State
+from recallscope.settings.parts import label_of
 
 Verdict = Literal[
     "recalled",
@@ -15,6 +15,7 @@ Verdict = Literal[
     "cut_for_budget",
     "unlucky_draw",
     "outranked",
+    "declined",
     "not_on_route",
     "pruned",
     "never_stored",
@@ -46,7 +47,7 @@ class Ruling:
 
 def rule(scene: Scene, outcome: Outcome, item: Item) -> Ruling:
     """Follow a memory down the stages of recall, to the one that stopped it."""
-    if item.id in outcome.prompt.history and item.id not in outcome.prompt.recalled:
+    if item.id in outcome.prompt.history and item.id not in outcome.prompt.sent:
         sentence = "It was already in the prompt as recent history, so recall left it out."
         return Ruling(verdict="in_history", sentence=sentence)
     state = scene.snapshot.state(item.id)
@@ -57,11 +58,14 @@ def rule(scene: Scene, outcome: Outcome, item: Item) -> Ruling:
     if not outcome.search.queries:
         sentence = "Nothing was searched in this turn, because the embedder failed."
         return Ruling(verdict="not_on_route", sentence=sentence)
-    if item.kind == "megasummary":
-        sentence = "A megasummary steers the route, but is never put into the prompt itself."
+    if item.kind == "megasummary" and item.id not in outcome.search.overview:
+        sentence = "A megasummary is sent only for a broad question that many summaries bear on."
         return Ruling(verdict="not_on_route", sentence=sentence)
     place, chance = place_of(scene, outcome, item), chance_in(scene, outcome, item)
     ruling = _selected(scene, outcome, place) or _unreached(scene, outcome, place)
+    if not ruling and (declined := outcome.search.declined):
+        sentence = f"It ranked {_rank(place)}, but nothing was recalled. {declined.reason}"
+        ruling = Ruling(verdict="declined", sentence=sentence)
     return replace(
         ruling or _passed_over(scene, outcome, place, chance), place=place, chance=chance
     )
@@ -70,15 +74,23 @@ def rule(scene: Scene, outcome: Outcome, item: Item) -> Ruling:
 def _selected(scene: Scene, outcome: Outcome, place: Place) -> Ruling | None:
     prompt, item = outcome.prompt, place.item
     lost = next((gap.tokens for gap in prompt.left_out if gap.id == item.id), 0)
+    if item.id in prompt.cut and not lost:
+        sentence = "It only copies sentences of live pairs, and those pairs took the whole budget."
+        return Ruling(verdict="cut_for_budget", sentence=sentence)
     if item.id in prompt.cut:
+        limit = (
+            (prompt.spending.budget, "recall") if prompt.spending else (prompt.budget, "the prompt")
+        )
         return Ruling(
             verdict="cut_for_budget",
             sentence=f"It was drawn, but its {lost:,} tokens did not fit into the "
-            f"{prompt.budget:,} that the prompt may take.",
+            f"{limit[0]:,} that {limit[1]} may take.",
         )
-    if item.id in prompt.recalled:
-        shortened = f", less {lost:,} tokens that did not fit" if lost else ""
-        sentence = f"It ranked {_rank(place)} and was put into the prompt{shortened}."
+    if item.id in prompt.sent:
+        how = f", less {lost:,} tokens that did not fit" if lost else ""
+        how = ", as the passages that bear on the question" if item.id in prompt.shortened else how
+        how = " as a brief mention" if item.id in prompt.mentioned else how
+        sentence = f"It ranked {_rank(place)} and was put into the prompt{how}."
         return Ruling(verdict="recalled", sentence=sentence)
     if scene.trace and any(item.id in use.memories for use in scene.trace.tool_uses):
         sentence = "Recall did not draw it, but the model fetched it with a memory tool."
@@ -112,6 +124,9 @@ def _unreached(scene: Scene, outcome: Outcome, place: Place) -> Ruling | None:
 def _passed_over(scene: Scene, outcome: Outcome, place: Place, chance: float) -> Ruling:
     search, settings, item = outcome.search, outcome.settings, place.item
     if not isinstance(item, Pair):
+        if search.overview:
+            taken = "only the best summary of each stretch of time is sent"
+            return _outranked(scene, outcome, place, None, taken)
         return _outranked(scene, outcome, place, search.summary, "only the best summary is added")
     if twin := next((c.duplicate_of for c in search.candidates if c.id == item.id), None):
         sentence = "It is a near-copy of a pair that scored higher, so it was kept out of the draw."
@@ -125,7 +140,17 @@ def _passed_over(scene: Scene, outcome: Outcome, place: Place, chance: float) ->
             f"temperature {settings.temperature:g} was {percent(chance)}.",
         )
     taken = f"{settings.n} {'is' if settings.n == 1 else 'are'} recalled"
-    return _outranked(scene, outcome, place, best[-1] if best else None, taken)
+    rival = best[-1] if best else None
+    if outcome.prompt.spending and settings.brief_mentions:
+        mentioned = outcome.prompt.mentioned
+        taken += f", with {len(mentioned)} more in brief"
+        if any(c.id == item.id and not c.relevant for c in search.candidates):
+            taken += "; it bears too little on the input to be one of those"
+        elif ahead := [
+            c.id for c in search.candidates if c.id in mentioned and c.score > place.score
+        ]:
+            rival = ahead[-1]
+    return _outranked(scene, outcome, place, rival, taken)
 
 
 def _outranked(
@@ -140,7 +165,7 @@ def _outranked(
     part = max(gaps, key=lambda name: gaps[name])
     sentence += (
         f" It is {rival.score - place.score:.3g} behind the one it had to beat, "
-        f"and loses most on {PARTS[part].label.lower()}."
+        f"and loses most on {label_of(part).lower()}."
     )
     return Ruling(verdict="outranked", sentence=sentence, rival=rival, part=part)
 

@@ -19,7 +19,7 @@ from recallscope.store.level import Level
 from recallscope.store.snapshot import KEPT, Snapshot
 
 _ORDER: tuple[Verdict, ...] = get_args(Verdict)
-_CURABLE = ("cut_for_budget", "unlucky_draw", "outranked", "not_on_route")
+_CURABLE = ("cut_for_budget", "unlucky_draw", "outranked", "declined", "not_on_route")
 _NEAREST = 3
 _MOST_RULED = 20
 
@@ -58,7 +58,7 @@ def why_not_fact(scene: Scene, outcome: Outcome, today: Snapshot, text: str) -> 
     rulings = [(m, rule(scene, outcome, m.item)) for m in _likeliest(scene, outcome, found)]
     match, ruling = min(rulings, key=lambda one: _distance(one[1]))
     if ruling.verdict == "recalled" and _is_cut(scene, match.item, fact, outcome.prompt):
-        sentence = "It was drawn, but only an excerpt of it fitted, and the fact was not in that."
+        sentence = "It was sent, but only an excerpt of it fitted, and the fact was not in that."
         ruling = replace(ruling, verdict="cut_for_budget", sentence=sentence)
     others = tuple(other for other in found if other is not match)[:_NEAREST]
     answer = _explain(scene, outcome, match.item, ruling, fact)
@@ -156,7 +156,7 @@ def _likeliest(scene: Scene, outcome: Outcome, found: list[Match]) -> list[Match
     if len(found) <= _MOST_RULED:
         return found
     prompt, snapshot = outcome.prompt, scene.snapshot
-    sent = {*prompt.recalled, *prompt.history, *prompt.cut}
+    sent = {*prompt.sent, *prompt.history, *prompt.cut}
     scored = scene.scored(outcome.settings)
 
     def promise(match: Match) -> tuple[bool, bool, float]:
@@ -176,7 +176,7 @@ def _is_cut(scene: Scene, item: Item, fact: Fact | None, prompt: Prompt) -> bool
     """Whether the budget dropped a memory, or sent an excerpt of it that lacks the fact."""
     if item.id in prompt.cut:
         return True
-    if fact is None or all(gap.id != item.id for gap in prompt.left_out):
+    if fact is None or item.id not in (*prompt.shortened, *(gap.id for gap in prompt.left_out)):
         return False
     sent = "\n".join(message.content for message in prompt.messages).replace(scene.question, "")
     return not fact.words_in(item.text) <= fact.words_in(sent)

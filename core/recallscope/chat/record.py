@@ -14,14 +14,15 @@ from recallscope.context.history import abridge
 from recallscope.context.prompt import unchanged_tokens
 from recallscope.errors import CancelledError, EmbedderError, InputError
 from recallscope.recall.expand import Expansion
-from recallscope.records.memory import Pair, State, clean_text
+from recallscope.records.memory import Pair, State
 from recallscope.records.messages import Message, PluginState, ShortTerm, ToolUse
 from recallscope.records.recall import Fallback, Search
 from recallscope.records.trace import Trace, TurnRecord
 from recallscope.runtime import Runtime
-from recallscope.store.entries import Entry, Put
+from recallscope.store.entries import Embedding, Entry, Put
 from recallscope.store.snapshot import Snapshot
-from recallscope.tree.terms import content_words
+from recallscope.text.clean import clean_text
+from recallscope.text.words import content_words
 
 
 def record(
@@ -44,7 +45,7 @@ def record(
         model=exchange.model.name,
     )
     with watch("embed"):
-        put, unembedded = _embed(runtime, pair)
+        (put, *sides), unembedded = _embed(runtime, pair)
     taken = (*expansion.fallbacks, *search.fallbacks, *exchange.fallbacks, *unembedded)
     trace = _trace(prepared, pair, search, exchange, taken, watch)
     if question.cancelled and question.cancelled():
@@ -55,8 +56,9 @@ def record(
         question = settled(snapshot, question)
         trace = replace(trace, conversation=question.conversation, replaces=question.replaces)
         pair = replace(pair, conversation=question.conversation)
-        usable = put.embedder == snapshot.header.embedder  # unless re-embedded meanwhile
-        transaction.add(replace(put, item=pair) if usable else Put(pair))
+        assert isinstance(put, Put)
+        usable = (put, *sides)[-1].embedder == snapshot.header.embedder  # unless re-embedded
+        transaction.add(*([replace(put, item=pair), *sides] if usable else [Put(pair)]))
         transaction.add(*filing(snapshot, question))
         transaction.add(trace, *_plugin_state(question, trace, draft.state), _turn_record(trace))
     remember(draft.snapshot, trace)
@@ -71,12 +73,12 @@ def _refuse_forgotten(then: Snapshot, now: Snapshot, trace: Trace) -> None:
         raise InputError("The reply drew on a memory that was forgotten meanwhile; ask again.")
 
 
-def _embed(runtime: Runtime, pair: Pair) -> tuple[Put, list[Fallback]]:
+def _embed(runtime: Runtime, pair: Pair) -> tuple[list[Put | Embedding], list[Fallback]]:
     try:
-        return runtime.embed([pair])[0], []
+        return runtime.embed_pair(pair), []
     except EmbedderError as error:
         reason = f"{error} The turn is kept, and will be embedded later."
-        return Put(pair), [Fallback("embed", reason)]
+        return [Put(pair)], [Fallback("embed", reason)]
 
 
 def _trace(
@@ -130,7 +132,7 @@ def _quoted(prepared: Prepared, exchange: Exchange, short_term: ShortTerm) -> tu
     written_out = [m for m in short_term.history if isinstance(m, Message)]
     sources = [m.source for m in (draft.history if short_term.state else written_out)]
     ids = [
-        *(id for prompt in exchange.prompts for id in (*prompt.recalled, *prompt.history)),
+        *(id for p in exchange.prompts for id in (*p.sent, *p.history)),
         *(id for use in exchange.uses for id in use.memories),
         *prepared.quoted,
         *([prepared.last_pair.id] if prepared.last_pair else []),
@@ -163,4 +165,5 @@ def _turn_record(trace: Trace) -> TurnRecord:
         persona=trace.settings.persona,
         model=trace.model,
         preset=trace.settings.preset,
+        mentioned=trace.prompt.mentioned,
     )

@@ -30,7 +30,9 @@ def memory_tools(
 ) -> list[Tool]:
     """Tools over memory as the turn found it, less the `hidden` ids."""
     tokens = prompt_budget(settings) // 4
-    best = settings.changed(n=_RESULTS, temperature=0, selection="softmax", route="pairs")
+    best = settings.changed(
+        n=_RESULTS, temperature=0, selection="softmax", route="pairs", skip_unneeded=False
+    )
 
     def search_memory(
         text: Annotated[str, Field(description="What to look for; empty lists the dates.")] = "",

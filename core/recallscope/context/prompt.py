@@ -12,8 +12,9 @@ from typing import Any
 from recallscope.context import slicer
 from recallscope.context.budget import newest_within, prompt_budget, shorten, shorten_results
 from recallscope.context.history import pair_messages, recent_pairs, unabridge, whole_sources
+from recallscope.context.packing import pack
 from recallscope.context.plugin import Aids, Context
-from recallscope.context.recalled import fit_recalled
+from recallscope.context.recalled import Recalled, fit_recalled
 from recallscope.context.short_term import shape
 from recallscope.errors import InputError
 from recallscope.models.tokens import MESSAGE_OVERHEAD, count_tokens, message_tokens, tool_tokens
@@ -22,12 +23,21 @@ from recallscope.records.messages import LeftOut, Message, Prompt
 from recallscope.records.recall import Fallback, Search
 from recallscope.records.trace import Trace
 from recallscope.settings import Settings
+from recallscope.settings.recall import sends_whole_pairs
 from recallscope.store.snapshot import Snapshot
 
 Ask = Callable[[str, str, int], str]
 _JOINT = "\n\n"
 _JOINT_TOKENS = count_tokens(_JOINT)
 _LEAST_ROOM = 64
+DOUBTFUL = (
+    "The search found nothing that clearly answers this. If the notes do not, say that you do not "
+    "remember."
+)
+NOTHING_FOUND = (
+    "You searched your memory of earlier conversations with the user, and found nothing on this. "
+    "If the answer depends on them, say that you do not remember. Do not guess."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +53,7 @@ class Draft:
     tools: tuple[dict[str, Any], ...] = ()
     state: dict[str, Any] = field(default_factory=dict)  # the plugin's
     budget: int
+    blank: str | None = None  # a memory that is taken out after packing, to see what it changed
 
 
 @dataclass(frozen=True)
@@ -77,10 +88,13 @@ def build(draft: Draft, search: Search | None, ask: Ask | None = None) -> Built:
     for_history = int(fixed.free * (1 - settings.recall_share))
     # History gets the same room whatever is recalled, so that `in_prompt` holds.
     room = fixed.free - _tokens_up_to(draft.history, for_history)
-    room -= count_tokens(settings.recall_instructions) + 2 * _JOINT_TOKENS
-    recalled = fit_recalled(_ranked(draft.snapshot, search), draft.question.content, room)
-    memory = {"instructions": settings.recall_instructions, "recalled": recalled.text}
-    memory = memory if recalled.ids else {}
+    instructions = settings.recall_instructions + f" {DOUBTFUL}" * bool(search and search.doubtful)
+    room -= count_tokens(instructions) + 2 * _JOINT_TOKENS
+    recalled = _recalled(draft, search, room)
+    memory = {"instructions": instructions, "recalled": recalled.text}
+    memory = memory if recalled.text else {}
+    if search and search.declined and search.declined.kind == "nothing_found" and room > 0:
+        memory = {"instructions": NOTHING_FOUND}
 
     at_top = settings.recall_placement == "system"
     system = {"persona": fixed.persona, **(memory if at_top else {}), "date": fixed.date}
@@ -92,7 +106,15 @@ def build(draft: Draft, search: Search | None, ask: Ask | None = None) -> Built:
     prompt = _assemble(draft, shaped.context, system, {} if at_top else memory)
     lost = (*fixed.left_out, *recalled.left_out, *prompt.left_out)
     lost += _unsent(draft.history, prompt, for_history)
-    prompt = replace(prompt, recalled=recalled.ids, cut=recalled.cut, left_out=lost)
+    prompt = replace(
+        prompt,
+        recalled=recalled.ids,
+        cut=recalled.cut,
+        left_out=lost,
+        mentioned=recalled.mentioned,
+        shortened=recalled.shortened,
+        spending=recalled.spending,
+    )
     return Built(prompt, shaped.state, shaped.fallbacks)
 
 
@@ -232,6 +254,14 @@ def _unsent(offered: Sequence[Message], prompt: Prompt, room: int) -> tuple[Left
             reason=f"There was no room for an earlier turn{older}.",
         ),
     )
+
+
+def _recalled(draft: Draft, search: Search | None, room: int) -> Recalled:
+    if sends_whole_pairs(draft.settings):
+        return fit_recalled(_ranked(draft.snapshot, search), draft.question.content, room)
+    if search is None or not (search.drawn or search.summary):
+        return Recalled()
+    return pack(draft.snapshot, search, draft.settings, room, draft.blank)
 
 
 def _ranked(snapshot: Snapshot, search: Search | None) -> list[tuple[Item, int]]:

@@ -1,4 +1,7 @@
-"""Recalled memories as the model reads them: dated, in time order and within a budget."""
+"""Whole memories as the model reads them, for the classic scorer, recall version 1 and tools.
+
+Old turns replay through this, so its output must not change.
+"""
 
 import re
 from collections import Counter
@@ -8,9 +11,10 @@ from math import inf
 
 from recallscope.context.budget import fair_cap
 from recallscope.models.tokens import GAP, clip_middle, count_tokens
-from recallscope.recall.words import words
+from recallscope.recall.format1 import as_read
 from recallscope.records.memory import Item, Pair, format_time, instant
-from recallscope.records.messages import LeftOut
+from recallscope.records.messages import LeftOut, Spending
+from recallscope.text.words import words
 
 _LEAST_TOKENS = 64  # a shorter excerpt says too little to be worth its date line
 _SENTENCE = re.compile(r".{1,240}?(?:[.!?]\s+|[。！？\n]|\Z)|.{1,240}\s|.{1,240}", re.DOTALL)
@@ -24,6 +28,9 @@ class Recalled:
     ids: tuple[str, ...] = ()
     cut: tuple[str, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
+    mentioned: tuple[str, ...] = ()
+    shortened: tuple[str, ...] = ()
+    spending: Spending | None = None
 
 
 def fit_recalled(ranked: Sequence[tuple[Item, int]], question: str, tokens: int) -> Recalled:
@@ -58,6 +65,15 @@ def fit_recalled(ranked: Sequence[tuple[Item, int]], question: str, tokens: int)
     )
 
 
+def heading(item: Item) -> str:
+    """The line that dates a memory."""
+    if isinstance(item, Pair):
+        return f"[{format_time(item.time)}]"
+    spans = item.start and item.start != item.time
+    since = f"{format_time(item.start)} to " if spans else ""
+    return f"[Summary, {since}{format_time(item.time)}]"
+
+
 def describe(item: Item) -> str:
     """A memory under its date, on the speaker's own clock."""
     return _lay_out(item, _bodies(item))
@@ -79,10 +95,8 @@ def _lay_out(item: Item, bodies: Sequence[str]) -> str:
     if isinstance(item, Pair):
         said = zip(("User", "Assistant"), bodies, strict=True)
         lines = [f"{speaker}: {body}" for speaker, body in said if body]
-        return "\n".join([f"[{format_time(item.time)}]", *lines])
-    spans = item.start and item.start != item.time
-    since = f"{format_time(item.start)} to " if spans else ""
-    return f"[Summary, {since}{format_time(item.time)}]\n{bodies[0]}"
+        return "\n".join([heading(item), *lines])
+    return f"{heading(item)}\n{bodies[0]}"
 
 
 def _nearest(text: str, question: str, tokens: int) -> str:
@@ -90,8 +104,8 @@ def _nearest(text: str, question: str, tokens: int) -> str:
     if count_tokens(text) <= tokens:
         return text
     sentences = _SENTENCE.findall(text)
-    asked = set(words(question))
-    shared = [asked.intersection(words(sentence)) for sentence in sentences]
+    asked = set(words(as_read(question)))
+    shared = [asked.intersection(words(as_read(sentence))) for sentence in sentences]
     frequency = Counter(word for found in shared for word in found)
     scores = [sum(1 / frequency[word] for word in found) for found in shared]
     anchors = [0, len(sentences) - 1, scores.index(max(scores))]

@@ -10,10 +10,10 @@ from recallscope.context.plugin import Aids, Context, make_plugin
 from recallscope.errors import CancelledError, RecallscopeError
 from recallscope.models.tokens import message_tokens, tool_tokens
 from recallscope.models.wire import plain_json
-from recallscope.records.memory import clean_text
 from recallscope.records.messages import Message
 from recallscope.records.recall import Fallback
 from recallscope.settings import Settings
+from recallscope.text.clean import clean_text
 
 _ROLES = ("system", "user", "assistant", "tool")
 

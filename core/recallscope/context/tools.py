@@ -12,8 +12,8 @@ from pydantic_core import to_jsonable_python
 
 from recallscope.errors import CancelledError, InputError
 from recallscope.models.tokens import clip_middle
-from recallscope.records.memory import clean_text
 from recallscope.records.messages import ToolCall, ToolUse
+from recallscope.text.clean import clean_text
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from threading import Event, Thread, current_thread
 
 from recallscope.curation.erase import erase_expired
-from recallscope.curation.vectors import fill_vectors, unembedded
+from recallscope.curation.vectors import fill_vectors, missing, unembedded
 from recallscope.errors import CancelledError, RecallscopeError
 from recallscope.records.memory import SummaryFailure
+from recallscope.records.progress import Progress
+from recallscope.records.sides import Side
 from recallscope.runtime import Runtime
+from recallscope.store.snapshot import Snapshot
 from recallscope.tree.grow import Grower
 from recallscope.tree.windows import TIERS, due, windows
 
@@ -23,22 +26,24 @@ class Pending:
     """The work that memory has yet to do, and what holds it up."""
 
     summaries: int  # due to be written or rebuilt
-    vectors: int  # pairs that have none yet
+    vectors: int  # pairs that still lack one
     failures: tuple[SummaryFailure, ...]
     problems: tuple[str, ...]  # why background work last stopped short, if it did
+    progress: Progress | None = None  # of the embedding that runs in this process, if any does
 
 
 class Background:
-    """Two threads, so that a slow model never holds up compaction.
+    """A thread for each job, so that a slow model never holds up vectors or compaction.
 
-    Without `threads`, compaction runs after a commit, and summaries wait for `Memory.summarise`.
+    Without `threads`, compaction runs after a commit, and the rest waits for `Memory.summarise`.
     """
 
     def __init__(self, runtime: Runtime, *, threads: bool) -> None:
         self._runtime = runtime
         self._stop = Event()
         self._problems: dict[str, str] = {}
-        self._jobs = {"summaries": self._summarise, "upkeep": self._tidy}
+        self._progress: Progress | None = None
+        self._jobs = {"vectors": self._embed, "summaries": self._summarise, "upkeep": self._tidy}
         self._wake = {name: Event() for name in self._jobs} if threads else {}
         self._threads = [
             Thread(target=self._loop, args=(name,), name=f"recallscope-{name}", daemon=True)
@@ -56,9 +61,10 @@ class Background:
         closed = [window for kind in TIERS for window in windows(snapshot, kind) if window.closed]
         return Pending(
             summaries=len(closed),
-            vectors=len(unembedded(snapshot)),
+            vectors=unembedded(snapshot),
             failures=tuple(window.failure for window in closed if window.failure),
             problems=tuple(self._problems.values()),
+            progress=self._progress,
         )
 
     def stop(self) -> None:
@@ -84,7 +90,7 @@ class Background:
             if name in self._problems:
                 self._stop.wait(_POLL_SECONDS)
             else:
-                self._wake[name].wait(_POLL_SECONDS if name == "summaries" else None)
+                self._wake[name].wait(_POLL_SECONDS if name != "upkeep" else None)
 
     def _attempt(self, name: str, job: Callable[[], None]) -> None:
         try:
@@ -99,14 +105,29 @@ class Background:
         else:
             self._problems.pop(name, None)
 
+    def _embed(self) -> None:
+        def note(progress: Progress) -> None:
+            self._progress = progress
+
+        try:
+            fill_vectors(self._runtime, note, self._give_way)
+        finally:
+            self._progress = None
+
+    def _give_way(self) -> None:
+        """A model on the same processor is many times slower beside the embedder."""
+        while self._runtime.gate.busy() and not self._stop.wait(0.05):
+            pass
+        if self._stop.is_set():
+            raise CancelledError("Embedding was stopped.")
+
     def _summarise(self) -> None:
         store = self._runtime.store
         snapshot = store.snapshot()
-        if not (unembedded(snapshot) or any(due(snapshot, kind) for kind in TIERS)):
+        if _awaits_vectors(snapshot) or not any(due(snapshot, kind) for kind in TIERS):
             return
         if lock := store.locks.take("summarise"):
             try:
-                fill_vectors(self._runtime)
                 Grower(self._runtime, stopped=self._stop.is_set).grow()
             finally:
                 lock.release()
@@ -114,3 +135,8 @@ class Background:
     def _tidy(self) -> None:
         if self._runtime.store.upkeep():
             erase_expired(self._runtime.store)
+
+
+def _awaits_vectors(snapshot: Snapshot) -> bool:
+    """What the user said is embedded first, since recall gains most by it."""
+    return any(len(rows) for side, rows in missing(snapshot) if side != Side.OPENING)

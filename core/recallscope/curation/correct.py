@@ -10,13 +10,13 @@ from recallscope.records.memory import (
     Item,
     Pair,
     State,
-    clean_text,
     new_id,
 )
 from recallscope.records.messages import PluginState
 from recallscope.runtime import Runtime
 from recallscope.store.entries import Drop, Move, Pin
 from recallscope.store.snapshot import KEPT, Snapshot
+from recallscope.text.clean import clean_text
 from recallscope.tree.lineage import withhold_above
 
 FACTS = Conversation(id="facts", title="Facts added by hand")
@@ -28,12 +28,12 @@ def edit(runtime: Runtime, item_id: str, changes: dict[str, str]) -> Item:
     new = _changed(old, {name: _checked(text) for name, text in changes.items()})
     if new == old:
         return old
-    (put,) = runtime.embed([new])
+    entries = runtime.embed_pair(new) if isinstance(new, Pair) else runtime.embed([new])
     with runtime.store.transaction() as transaction:
         snapshot = transaction.snapshot
         if _editable(snapshot, item_id) != old:
             raise InputError("That memory was changed elsewhere just now; look at it again.")
-        transaction.add(put, *withhold_above(snapshot, [item_id]))
+        transaction.add(*entries, *withhold_above(snapshot, [item_id]))
         if snapshot.state(item_id) == State.WITHHELD:  # or a rebuild would overwrite the edit
             level, row = snapshot.locate(item_id)
             transaction.add(Move((item_id,), level.state_before_withheld(row)))
@@ -55,9 +55,9 @@ def add_fact(runtime: Runtime, text: str, *, pinned: bool) -> Pair:
         time=runtime.clock(),
         origin="manual",
     )
-    (put,) = runtime.embed([pair])
+    entries = runtime.embed_pair(pair)
     with runtime.store.transaction() as transaction:
-        transaction.add(put, *([Pin((pair.id,), True)] if pinned else []))
+        transaction.add(*entries, *([Pin((pair.id,), True)] if pinned else []))
         if transaction.snapshot.note(Conversation, FACTS.id) is None:
             transaction.add(FACTS)
     return pair

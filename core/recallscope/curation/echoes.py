@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from recallscope.curation.matching import fold
 from recallscope.records.memory import Pair
-from recallscope.tree.terms import key_terms
+from recallscope.text.folding import fold_spacing
+from recallscope.text.names import key_terms
 
 _TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+(?:-\w+)*")
 _RUN = 6  # words in a row
@@ -17,7 +17,10 @@ Mark = str | tuple[str, ...]
 def marks_of(texts: Sequence[str]) -> set[Mark]:
     """The names and numbers in the texts, and every run of six words."""
     terms = {
-        fold(term) for text in texts for term in key_terms(text) if len(term) >= _SHORTEST_TERM
+        fold_spacing(term)
+        for text in texts
+        for term in key_terms(text)
+        if len(term) >= _SHORTEST_TERM
     }
     marks: set[Mark] = {*terms}
     for text in texts:
@@ -41,5 +44,5 @@ def find_echoes(marks: set[Mark], earlier: Sequence[Pair], later: Sequence[Pair]
 
 
 def _tokens(text: str) -> list[Mark]:
-    words = _TOKEN.findall(fold(text))
+    words = _TOKEN.findall(fold_spacing(text))
     return [*words, *zip(*(words[start:] for start in range(_RUN)), strict=False)]

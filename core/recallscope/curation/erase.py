@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
-
-from recallscope.curation.matching import Needle, fold, strings
+from recallscope.curation.matching import Needle, strings
 from recallscope.errors import SettingsError
 from recallscope.records.memory import Conversation, Item, Pair, State, SummaryFailure, new_id
 from recallscope.records.messages import PluginState
@@ -15,24 +13,24 @@ from recallscope.records.trace import Trace, TurnRecord
 from recallscope.settings import Settings
 from recallscope.store.entries import (
     KIND_OF,
+    NOTHING,
     Drop,
+    Embedding,
     Entry,
     Erasure,
     Header,
-    Move,
     Put,
     SettingsChange,
 )
 from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.store.store import Placed, Store
+from recallscope.text.folding import fold_spacing
 
 UNTITLED = "Untitled conversation"
 # A copy of the log costs as much as the store is large, so expired text goes in batches.
 _EXPIRED_SHARE = 0.05
 _EXPIRED_LEAST = 200
 _QUOTE = (20, 60)  # a passage is recognised by its first 60 characters, if it has 20
-# Does nothing, but holds the position of an entry that goes, which may be the log's last.
-_NOTHING = Move((), State.FORGOTTEN)
 
 
 class Eraser:
@@ -42,7 +40,7 @@ class Eraser:
         self._ids = set(erasure.ids)
         self._needle = Needle(erasure.text)
         items = [v for i in self._ids for v in snapshot.locate(i)[0].versions(i)]
-        self._texts = [fold(text) for item in items for text in _passages(item)]
+        self._texts = [fold_spacing(text) for item in items for text in _passages(item)]
         self._quotes = {text[: _QUOTE[1]] for text in self._texts if len(text) >= _QUOTE[0]}
         # By conversation, the position from which its history held an erased pair.
         self._since: dict[str, int] = {}
@@ -59,7 +57,7 @@ class Eraser:
 
     def quotes(self, trace: Trace) -> bool:
         """Whether a trace holds erased text, or text that was made from it."""
-        named = (trace.id, *trace.quoted, *trace.prompt.recalled, *trace.prompt.history)
+        named = (trace.id, *trace.quoted, *trace.prompt.sent, *trace.prompt.history)
         if not self._ids.isdisjoint(named) or self._needle.is_in_record(trace):
             return True
         since = self._since.get(trace.conversation)
@@ -67,7 +65,7 @@ class Eraser:
             return True  # a plugin's own account of the earlier pairs
         # A tool's result, or a history that a client sent, quotes without naming.
         unnamed = [trace.tool_uses, trace.short_term, trace.search.queries]
-        joined = fold(" ".join(strings(unnamed)))
+        joined = fold_spacing(" ".join(strings(unnamed)))
         return any(quote in joined for quote in self._quotes)
 
     def spoils(self, check: Check) -> bool:
@@ -76,7 +74,7 @@ class Eraser:
             return True
         if check.expected:
             return self._ids.issuperset(check.expected)
-        return bool(check.fact) and any(fold(check.fact) in text for text in self._texts)
+        return bool(check.fact) and any(fold_spacing(check.fact) in text for text in self._texts)
 
     def apply(self, entry: Entry) -> Entry | None:
         """The entry without the text; None if it goes altogether."""
@@ -110,9 +108,9 @@ class Eraser:
                 item = replace(entry.item, conversation=self._name(entry.item.conversation))
                 return replace(entry, item=item)
             case PluginState() if self._name(entry.conversation) != entry.conversation:
-                return _NOTHING  # its id holds the name too
+                return NOTHING  # its id holds the name too
             case Drop() if entry.kind == KIND_OF[PluginState] and self._is_renamed(entry.id):
-                return _NOTHING
+                return NOTHING
             case Trace() | TurnRecord():
                 return replace(entry, conversation=self._name(entry.conversation))
             case Conversation():
@@ -147,7 +145,9 @@ class Eraser:
     def _conversation(self, note: Conversation) -> Conversation | None:
         if note.id in self._emptied:
             return None
-        opening = fold(note.title).rstrip("…. ")  # a title is often the start of the first input
+        opening = fold_spacing(note.title).rstrip(
+            "…. "
+        )  # a title is often the start of the first input
         borrowed = note.id in self._since and any(text.startswith(opening) for text in self._texts)
         return replace(note, title=UNTITLED) if borrowed or self._needle.is_in(note.title) else note
 
@@ -165,24 +165,22 @@ def finish_erasures(store: Store) -> None:
         return
     with store.frozen() as snapshot:
         if erasers := {at: Eraser(snapshot, erasure) for at, erasure in snapshot.erasures}:
-            store.replace(_erased(store, erasers))
+            store.replace(_without_stray_vectors(_erased(store, erasers)))
 
 
 def erase_expired(store: Store, *, force: bool = False) -> None:
     """Free the text and vectors of pairs that fell out of the trash."""
     pairs = store.snapshot().pairs
-    count = np.count_nonzero(pairs.in_state(State.EXPIRED) & pairs.embedded)
+    count = sum(bool(pair.text) for pair in pairs.items(State.EXPIRED))
     if not count or not (force or count >= max(_EXPIRED_LEAST, pairs.count * _EXPIRED_SHARE)):
         return
     with store.frozen() as snapshot:
         ids = {pair.id for pair in snapshot.pairs.items(State.EXPIRED)}
-        store.replace(
-            (
-                at,
-                tombstone(entry.item) if isinstance(entry, Put) and entry.item.id in ids else entry,
-            )
-            for at, entry in store.entries()
+        entries = (
+            (at, tombstone(one.item) if isinstance(one, Put) and one.item.id in ids else one)
+            for at, one in store.entries()
         )
+        store.replace(_without_stray_vectors(entries))
 
 
 def tombstone(item: Item) -> Put:
@@ -192,13 +190,22 @@ def tombstone(item: Item) -> Put:
     )
 
 
+def _without_stray_vectors(entries: Iterator[Placed]) -> Iterator[Placed]:
+    """A vector gives away much of its text, so it goes when that version of the pair does."""
+    blank: set[str] = set()
+    for position, entry in entries:
+        if isinstance(entry, Put):
+            (blank.discard if entry.item.text else blank.add)(entry.item.id)
+        yield position, NOTHING if isinstance(entry, Embedding) and entry.id in blank else entry
+
+
 def _erased(store: Store, erasers: dict[int, Eraser]) -> Iterator[Placed]:
     for position, original in store.entries():
         entry: Entry | None = original
         if isinstance(original, Header):
             entry = replace(original, erased_at=max(erasers))
         elif isinstance(original, Erasure):
-            entry = _NOTHING
+            entry = NOTHING
         for at, eraser in erasers.items():
             if entry is not None and position < at:
                 entry = eraser.apply(entry)

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 
 from recallscope.curation.echoes import find_echoes, marks_of, shared
 from recallscope.curation.erase import Eraser, finish_erasures
-from recallscope.curation.matching import Needle, fold
+from recallscope.curation.matching import Needle
 from recallscope.errors import InputError, NotFoundError, RecallscopeError
-from recallscope.records.memory import KINDS, Conversation, Pair, State, Summary, clean_text
+from recallscope.records.memory import KINDS, Conversation, Pair, State, Summary
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.recall import Check
 from recallscope.runtime import Runtime
 from recallscope.store.entries import Erasure, Move
 from recallscope.store.snapshot import KEPT, Snapshot
+from recallscope.text.clean import clean_text
+from recallscope.text.folding import fold_spacing
 from recallscope.tree.grow import Grower
 from recallscope.tree.lineage import ancestors
 from recallscope.tree.windows import Window
@@ -147,7 +149,7 @@ def _plan(runtime: Runtime, snapshot: Snapshot, target: Target) -> tuple[ForgetP
 def _checked_text(snapshot: Snapshot, target: Target) -> str:
     if target.text is None and not target.ids and target.conversation is None:
         raise InputError("Name what to forget: a text, some ids or a conversation.")
-    if target.text is not None and not fold(target.text):
+    if target.text is not None and not fold_spacing(target.text):
         raise InputError("The text to forget is empty.")
     for item_id in target.ids:
         snapshot.locate(item_id)

@@ -1,56 +1,36 @@
 """How much would be lost with each pair: the measure behind the loss-aware policy."""
 
-from threading import Lock
-from zlib import crc32
-
 import numpy as np
 from numpy.typing import NDArray
 
+from recallscope.recall.intent import is_small_talk
+from recallscope.recall.postings import SAID, Postings
 from recallscope.records.memory import Pair
+from recallscope.records.sides import said
 from recallscope.store.level import Level
-from recallscope.store.shelf import Column
-from recallscope.tree.terms import content_words, date_words
+from recallscope.text.names import date_words
 
 Floats = NDArray[np.float64]
-_CHARACTERS = 4000  # a longer pair is rich enough not to go first
-_BUCKETS = 1 << 20
 _DATE_WEIGHT = 0.5
 _OPENING_WEIGHT = 0.5
 _OPENING_PAIRS = 10
 _USE_WEIGHT = 0.5
 
 
-class _Words:
-    """The hashed content words of every row, each row read once."""
-
-    def __init__(self) -> None:
-        self.lock = Lock()
-        self.hashes = Column(np.int32)
-        self.counts = Column(np.int32)
-        self.dates = Column(np.int32)
-
-    def extend(self, pairs: Level[Pair]) -> None:
-        for pair in pairs.take(range(len(self.counts), pairs.size)):
-            text = pair.text[:_CHARACTERS]
-            words = sorted(crc32(word.encode()) % _BUCKETS for word in content_words(text))
-            self.hashes.extend(words)
-            self.counts.append(len(words))
-            self.dates.append(len(date_words(text)))
-
-
 def detail(pairs: Level[Pair]) -> Floats:
     """For each row, how much it says that few other pairs do, and whether it dates an event."""
-    known = pairs.index("loss", _Words)
-    with known.lock:
-        known.extend(pairs)
-        counts, dates = known.counts.values[: pairs.size], known.dates.values[: pairs.size]
-        hashes = known.hashes.values[: counts.sum()]
-    rows = np.repeat(np.arange(pairs.size, dtype=np.int32), counts)
-    holders = np.bincount(hashes[pairs.live[rows]], minlength=_BUCKETS)
+    terms, rows = Postings.of(pairs, SAID).holdings(pairs.size)
+    holders = np.bincount(terms, pairs.live[rows])
     # Each word is worth 1, shared among the pairs that have it.
-    share = np.bincount(rows, 1 / np.maximum(holders[hashes], 1), pairs.size)
-    measure: Floats = np.log1p(share) + _DATE_WEIGHT * np.log1p(dates)
+    share = np.bincount(rows, 1 / np.maximum(holders[terms], 1), pairs.size)
+    dates = pairs.column("date words", lambda items: [len(date_words(said(i))) for i in items])
+    idle = pairs.column("small talk", lambda items: list(map(_is_idle, items)))
+    measure: Floats = (np.log1p(share) + _DATE_WEIGHT * np.log1p(dates)) * (1 - idle)
     return measure
+
+
+def _is_idle(pair: Pair) -> bool:
+    return is_small_talk(pair.input) and is_small_talk(pair.reply)
 
 
 def opening(pairs: Level[Pair]) -> Floats:

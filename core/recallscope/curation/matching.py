@@ -1,24 +1,18 @@
 """Finding a text inside records, whatever its case, spacing or Unicode form."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any
 
 from recallscope.records.messages import ToolCall
 from recallscope.settings import Settings
+from recallscope.text.folding import fold_spacing
 
 _MARK = "…"
 _ID = re.compile(r"[0-9a-f]{16,64}")
 _BEYOND_CHANCE = 10  # characters
 _NO_TEXT = {"vector", "candidates", "seconds", "tokens"}
-
-
-def fold(text: str) -> str:
-    """The form in which texts are compared."""
-    folded = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
-    return " ".join(folded.split())
 
 
 def strings(value: Any) -> Iterator[str]:
@@ -44,12 +38,12 @@ class Needle:
     """A text that is being forgotten. An empty one is found nowhere."""
 
     def __init__(self, text: str) -> None:
-        self._folded = fold(text)
+        self._folded = fold_spacing(text)
         self._pattern = re.compile(r"\s+".join(map(re.escape, text.split())), re.IGNORECASE)
 
     def is_in(self, text: str) -> bool:
         """Whether a memory's text holds it."""
-        return bool(self._folded) and self._folded in fold(text)
+        return bool(self._folded) and self._folded in fold_spacing(text)
 
     def is_in_record(self, value: Any) -> bool:
         """Whether any string of a record holds it. A random id that does so by chance is no hit."""

@@ -57,12 +57,15 @@ def _prune_batch(runtime: Runtime) -> None:
     snapshot = runtime.store.snapshot()
     if snapshot.pairs.count <= snapshot.settings.max_pairs or awaits_consent(snapshot):
         return
+    # Planned before the lock is taken, so that no other turn waits for it.
+    plan = plan_prune(snapshot, snapshot.settings, runtime.clock(), snapshot.settings.prune_batch)
     with runtime.store.transaction() as transaction:
-        snapshot, settings = transaction.snapshot, transaction.snapshot.settings
-        if snapshot.pairs.count <= settings.max_pairs:
+        now = transaction.snapshot
+        if now.pairs.count <= now.settings.max_pairs:
             return
-        plan = plan_prune(snapshot, settings, runtime.clock(), settings.prune_batch)
-        _to_trash(transaction, [candidate.pair.id for candidate in plan.candidates])
+        free = now.pairs.live & ~np.any(list(protection(now).values()), axis=0)
+        pairs = [(one.pair, now.locate(one.pair.id)[1]) for one in plan.candidates]
+        _to_trash(transaction, [p.id for p, row in pairs if free[row] and now.pairs[row] == p])
 
 
 def awaits_consent(snapshot: Snapshot) -> bool:

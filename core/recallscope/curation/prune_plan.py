@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 from recallscope.curation.loss import detail, opening, use
 from recallscope.records.memory import Pair, State, Summary, SummaryFailure, instant
 from recallscope.records.recall import Check
+from recallscope.records.sides import said
 from recallscope.settings import Settings
 from recallscope.store.level import Rows
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.names import key_terms, lacks
+from recallscope.text.words import content_words
 from recallscope.tree.lineage import count_parents
-from recallscope.tree.terms import content_words, key_terms, lacks
 
 _SHORTLIST = 3  # times the number wanted; only these get the costly comparisons
 _ALIKE = 0.8  # share of two pairs' words that both have
@@ -103,7 +105,8 @@ def plan_prune(snapshot: Snapshot, settings: Settings, now: datetime, count: int
         pairs=pairs.count,
         limit=settings.max_pairs,
         protected={reason: int(mask.sum()) for reason, mask in protected.items()},
-        bytes=sum(len(pairs[row].text.encode()) + pairs.chunks(row).nbytes for row in rows),
+        bytes=sum(len(pair.text.encode()) for pair in pairs.take(rows))
+        + pairs.vectors[np.isin(pairs.vector_rows, rows)].nbytes,
         expiring=max(in_trash + len(rows) - settings.trash_size, 0) if len(rows) else 0,
     )
 
@@ -129,9 +132,10 @@ def _duplicates(snapshot: Snapshot, rows: Rows) -> dict[int, list[int]]:
     """Vectors find the neighbours; words decide, so that the bar is the same for any embedder."""
     pairs = snapshot.pairs
     found: dict[int, list[int]] = {}
+    vectors = pairs.vectors_of(slice(None)) if len(rows) else pairs.vectors
     for start in range(0, len(rows), 64):
         page = rows[start : start + 64]
-        scores = pairs.vectors[page] @ pairs.vectors.T
+        scores = vectors[page] @ vectors.T
         scores[:, ~pairs.live] = -2
         for row, line in zip(page.tolist(), scores, strict=True):
             line[row] = -2
@@ -147,9 +151,11 @@ def _duplicates(snapshot: Snapshot, rows: Rows) -> dict[int, list[int]]:
 def _alike(one: Pair, other: Pair) -> bool:
     if one.text == other.text:
         return True
-    mine, theirs = content_words(one.text), content_words(other.text)
-    same_words = bool(mine) and len(mine & theirs) >= _ALIKE * len(mine | theirs)
-    return same_words and not lacks(other.text, key_terms(one.text))
+    for read in (said, lambda pair: pair.text):  # the user's words are quicker to compare
+        mine, theirs = content_words(read(one)), content_words(read(other))
+        if not mine or len(mine & theirs) < _ALIKE * len(mine | theirs):
+            return False
+    return not lacks(other.text, key_terms(one.text))
 
 
 def _candidate(
@@ -163,7 +169,7 @@ def _candidate(
 ) -> PruneCandidate:
     pair = snapshot.pairs[row]
     above = [s for s in snapshot.parents(pair.id) if snapshot.state(s.id) == State.LIVE]
-    terms = key_terms(pair.text)
+    terms = key_terms(said(pair))
     missing = lacks(" ".join(summary.text for summary in above), terms)
     reasons = [
         f"Recalled in {retrievals:,} of {chances:,} turns"

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from recallscope.models.embedder import Embedder, Vectors
-from recallscope.records.memory import KINDS, State
+from recallscope.records.memory import KINDS, Item, Pair
 from recallscope.records.progress import OnProgress, Progress
-from recallscope.store.entries import Header, Put
+from recallscope.records.sides import Side, text_of
+from recallscope.store.entries import Embedding, Header, Put
 from recallscope.store.snapshot import Snapshot
 from recallscope.store.store import Placed, Store
 
@@ -14,26 +15,29 @@ _BATCH = 128
 
 
 def reembed(store: Store, embedder: Embedder, progress: OnProgress) -> int:
-    """Embed every version of every memory again, and return how many texts that was."""
+    """Make every vector of the store again, and return how many texts that was."""
     vectors: dict[str, Vectors] = {}
     dimension = embedder.dimension
 
     def embed_missing(snapshot: Snapshot) -> None:
-        items = (item for kind in KINDS for item in snapshot.level(kind).items(*State))
-        texts = list(dict.fromkeys(i.text for i in items if i.text and i.text not in vectors))
+        texts = [text for text in dict.fromkeys(_embedded_texts(snapshot)) if text not in vectors]
         for start in range(0, len(texts), _BATCH):
             progress(Progress("Embedding", start, len(texts)))
             batch = texts[start : start + _BATCH]
             vectors.update(zip(batch, embedder.passages(batch), strict=True))
 
     def entries(position: int) -> Iterator[Placed]:
+        latest: dict[str, Item] = {}
         for at, entry in store.entries():
             if isinstance(entry, Header):
                 entry = replace(
                     entry, embedder=embedder.name, dimension=dimension, reembedded_at=position + 1
                 )
-            elif isinstance(entry, Put) and entry.item.text:
-                entry = Put(entry.item, vectors[entry.item.text])
+            elif isinstance(entry, Put):
+                latest[entry.item.id] = entry.item
+                entry = Put(entry.item, vectors[entry.item.text]) if len(entry.vectors) else entry
+            elif isinstance(entry, Embedding):
+                entry = replace(entry, vectors=vectors[_text(latest[entry.id], entry.side)])
             yield at, entry
 
     embed_missing(store.snapshot())  # the long part, while chat goes on
@@ -41,3 +45,13 @@ def reembed(store: Store, embedder: Embedder, progress: OnProgress) -> int:
         embed_missing(snapshot)
         store.replace(entries(snapshot.position))
     return len(vectors)
+
+
+def _embedded_texts(snapshot: Snapshot) -> Iterator[str]:
+    for level in map(snapshot.level, KINDS):
+        for side in Side:
+            yield from (_text(item, side) for item in level.take(level.has(side).nonzero()[0]))
+
+
+def _text(item: Item, side: Side) -> str:
+    return text_of(item, side) if isinstance(item, Pair) else item.text

@@ -13,9 +13,9 @@ from recallscope.settings import Settings
 from recallscope.settings.tree import SUMMARY_PROMPT
 from recallscope.store.entries import Move
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.sentences import sentences
 from recallscope.tree.lineage import ancestors
 from recallscope.tree.summarisers import UnusableSummaryError, extractive_summary, write_summary
-from recallscope.tree.terms import sentences
 
 _STANDING = (State.LIVE, State.QUARANTINED)
 

@@ -67,7 +67,7 @@ def _vectors(snapshot: Snapshot) -> Iterator[str]:
     for kind in KINDS:
         level = snapshot.level(kind)
         lengths = np.einsum("ij,ij->i", level.vectors, level.vectors)
-        for row in np.flatnonzero(level.embedded & ~(np.abs(lengths - 1) < 0.01)):
+        for row in np.unique(level.vector_rows[~(np.abs(lengths - 1) < 0.01)]):
             yield f"The vector of {kind} {level[row].id} is not of unit length."
         for item in level.items():
             if not item.text:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from recallscope.formats.drafts import PairDraft, SummaryDraft
 from recallscope.formats.plan import Plan
 
-# Large enough that a commit costs little beside embedding, small enough to lose little.
+# Large enough that commits cost little, small enough that a turn hardly waits for one.
 PAIRS = 256
-CHARACTERS = 200_000
+CHARACTERS = 2_000_000
 
 
 @dataclass

@@ -7,7 +7,8 @@ from typing import Any, Literal, TypeVar
 from recallscope.formats import limits
 from recallscope.formats.dates import Stamp
 from recallscope.formats.faults import ShapeError
-from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, Pair, Summary, clean_text
+from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, Pair, Summary
+from recallscope.text.clean import clean_text
 
 T = TypeVar("T", dict[str, Any], list[Any])
 Unit = Literal["pair", "summary", "message", "conversation", "file"]

@@ -22,7 +22,7 @@ Row = dict[str, Any]
 COLUMNS = (
     *("id", "kind", "conversation", "time", "input", "reply", "text", "sources", "title", "origin"),
     *("model", "pinned", "open", "fingerprint", "start", "method", "quarantined", "prompt"),
-    *("persona", "saw_persona", "saw_summaries", "source_tokens", "fallback"),
+    *("persona", "saw_persona", "saw_summaries", "source_tokens", "fallback", "reply_tokens"),
 )
 _FLAGS = ("pinned", "open", "quarantined", "saw_persona")
 _LISTS = ("sources", "saw_summaries")
@@ -120,7 +120,7 @@ def _write_parquet(rows: Iterable[Row], file: IO[bytes]) -> None:
         **dict.fromkeys(COLUMNS, pyarrow.string()),
         **dict.fromkeys(_FLAGS, pyarrow.bool_()),
         **dict.fromkeys(_LISTS, pyarrow.list_(pyarrow.string())),
-        "source_tokens": pyarrow.int64(),
+        **dict.fromkeys(("source_tokens", "reply_tokens"), pyarrow.int64()),
     }
     schema, rest = pyarrow.schema(types), iter(rows)
     with parquet.ParquetWriter(file, schema) as writer:

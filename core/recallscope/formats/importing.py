@@ -1,9 +1,10 @@
-"""The second pass of an import: embedding what is new and committing it in batches."""
+"""The second pass of an import: committing the text of what is new, then its vectors and tree."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
-from recallscope.formats.batches import PAIRS, Batch, batches
+from recallscope.curation.vectors import fill_vectors
+from recallscope.formats.batches import Batch, batches
 from recallscope.formats.drafts import PairDraft, Skip, SummaryDraft
 from recallscope.formats.history import History
 from recallscope.formats.plan import PRESENT, UNSOUND, Plan, plan_import
@@ -15,7 +16,7 @@ from recallscope.store.entries import Entry, Move, Pin, Put
 from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.tree.grow import grow
 
-_STAGE = "Embedding pairs"
+_STAGE = "Storing pairs"
 _UNTITLED = "Imported conversation"
 
 
@@ -31,15 +32,17 @@ def import_history(
     history: History,
     *,
     include_forgotten: bool = False,
+    wait: bool = True,
     progress: OnProgress = ignore_progress,
 ) -> ImportReport:
-    """Add what the store lacks, then write the summaries that are due. Nothing is pruned."""
+    """Add what the store lacks; with `wait`, also its vectors and summaries. Nothing is pruned."""
     before = runtime.store.snapshot()
     plan = plan_import(before, history, include_forgotten=include_forgotten)
     writer = _Writer(runtime, plan, before, progress)
     for batch in batches(plan):
         writer.write(batch)
-    if plan.conversations:
+    if wait and plan.conversations:
+        fill_vectors(runtime, progress)
         grow(runtime, extractive=True, conversations=plan.conversations, progress=progress)
     plan.skips.add(Skip("pair", PRESENT, len(plan.pairs) - len(writer.added)), "")
     report = report_of(replace(plan, pairs=writer.added), before)
@@ -62,12 +65,12 @@ class _Writer:
         self.added: list[PairDraft] = []
 
     def write(self, batch: Batch) -> None:
-        pairs = self._embed([draft.pair for draft in batch.pairs], counted=True)
-        summaries = self._embed([draft.summary for draft in batch.summaries], counted=False)
+        self._progress(Progress(_STAGE, self._done, self._total))
+        summaries = self._runtime.embed([draft.summary for draft in batch.summaries])
         with self._runtime.store.transaction() as transaction:
             snapshot = transaction.snapshot
             new = [draft for draft in batch.pairs if draft.pair.id not in snapshot]
-            transaction.add(*(put for put in pairs if put.item.id not in snapshot))
+            transaction.add(*(Put(draft.pair) for draft in new))
             transaction.add(*self._conversations(snapshot, new))
             if pinned := tuple(draft.pair.id for draft in new if draft.pinned):
                 transaction.add(Pin(pinned, True))
@@ -77,15 +80,8 @@ class _Writer:
                     if draft.quarantined:
                         transaction.add(Move((put.item.id,), State.QUARANTINED))
         self.added += new
+        self._done += len(batch.pairs)
         self._progress(Progress(_STAGE, self._done, self._total))
-
-    def _embed(self, items: Sequence[Item], *, counted: bool) -> list[Put]:
-        puts: list[Put] = []
-        for start in range(0, len(items), PAIRS):
-            self._progress(Progress(_STAGE, self._done, self._total))
-            puts += self._runtime.embed(some := items[start : start + PAIRS])
-            self._done += len(some) if counted else 0
-        return puts
 
     def _conversations(self, snapshot: Snapshot, drafts: list[PairDraft]) -> Iterator[Conversation]:
         """A conversation is left with its last pair, so that no window closes short before that."""

@@ -16,7 +16,7 @@ from zipfile import BadZipFile, ZipFile
 from recallscope.errors import FormatError
 from recallscope.formats import limits
 from recallscope.formats.faults import sentence
-from recallscope.records.memory import clean_text
+from recallscope.text.clean import clean_text
 
 PathOrFile = str | os.PathLike[str] | IO[bytes]
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet", ".zip")

@@ -17,8 +17,8 @@ from recallscope.models.chat import (
     ToolsUnsupportedError,
 )
 from recallscope.models.network import POLL_SECONDS
-from recallscope.records.memory import clean_text
 from recallscope.records.progress import OnProgress, Progress, ignore_progress
+from recallscope.text.clean import clean_text
 
 CANDIDATES = ("Qwen/Qwen3-0.6B", "HuggingFaceTB/SmolLM2-360M-Instruct")
 _NEEDED = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")

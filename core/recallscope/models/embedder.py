@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from recallscope.errors import EmbedderError
 from recallscope.models.encoders import Encoder, load_encoder
-from recallscope.records.memory import clean_text
+from recallscope.text.clean import clean_text
 
 DEFAULT_EMBEDDER = "intfloat/e5-small-v2"
 Vectors = NDArray[np.float32]

@@ -24,7 +24,7 @@ from recallscope.models.chat import (
     PromptTooLongError,
     ToolsUnsupportedError,
 )
-from recallscope.records.memory import clean_text
+from recallscope.text.clean import clean_text
 
 T = TypeVar("T")
 POLL_SECONDS = 0.02

@@ -16,9 +16,9 @@ from recallscope.models.chat import ChatRequest, Completion, ModelTimeoutError
 from recallscope.models.network import Endpoint, patience, pump
 from recallscope.models.read_ahead import read_ahead
 from recallscope.models.wire import ollama_message, tool_call
-from recallscope.records.memory import clean_text
 from recallscope.records.messages import Message
 from recallscope.records.progress import OnProgress, Progress
+from recallscope.text.clean import clean_text
 
 if TYPE_CHECKING:
     from ollama import AsyncClient

@@ -14,8 +14,8 @@ from recallscope.errors import ModelError, ModelMissingError, ModelUnavailableEr
 from recallscope.models.chat import ChatRequest, Completion
 from recallscope.models.network import Endpoint, patience, pump
 from recallscope.models.wire import openai_message, tool_call
-from recallscope.records.memory import clean_text
 from recallscope.records.recall import Fallback
+from recallscope.text.clean import clean_text
 
 _RENAMED = {"repeat_penalty": "repetition_penalty"}
 

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from recallscope.records.memory import clean_text
 from recallscope.records.messages import Message, ToolCall
+from recallscope.text.clean import clean_text
 
 # Where arguments that are not a JSON object are kept, so that a tool can say what is wrong.
 UNREADABLE = "unreadable_arguments"

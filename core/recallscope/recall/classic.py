@@ -9,6 +9,7 @@ from recallscope.models.embedder import Embedder
 from recallscope.recall.arrays import Mask, Scores, best_rows
 from recallscope.records.memory import Pair
 from recallscope.records.recall import Fallback, Query
+from recallscope.settings import Settings
 from recallscope.store.level import Level
 
 _COSINE = 0.9
@@ -23,7 +24,21 @@ def cosine_part(level: Level[Any], queries: Sequence[Query]) -> Scores:
     return _COSINE * level.cosine(mean / max(float(np.linalg.norm(mean)), 1e-12))
 
 
-def exchange_magnitude(embedder: Embedder, queries: Sequence[Query]) -> float:
+def magnitudes(
+    embedder: Embedder,
+    settings: Settings,
+    pairs: Level[Pair],
+    queries: Sequence[Query],
+    cosine: Scores,
+    allowed: Mask,
+) -> tuple[Scores, tuple[Fallback, ...]]:
+    """The second term for each pair."""
+    if settings.norms == "stored":
+        return _stored_magnitudes(embedder, pairs, cosine, allowed)
+    return np.full(pairs.size, _exchange_magnitude(embedder, queries), np.float32), ()
+
+
+def _exchange_magnitude(embedder: Embedder, queries: Sequence[Query]) -> float:
     """The second term for the last pair, which is the same for every candidate; 0 without one."""
     last = next((query for query in queries if query.kind == "last_pair"), None)
     if last is None:
@@ -31,7 +46,7 @@ def exchange_magnitude(embedder: Embedder, queries: Sequence[Query]) -> float:
     return _magnitude(embedder, last.text[: last.reply_at].rstrip("\n"), last.text[last.reply_at :])
 
 
-def stored_magnitudes(
+def _stored_magnitudes(
     embedder: Embedder, pairs: Level[Pair], cosine: Scores, allowed: Mask
 ) -> tuple[Scores, tuple[Fallback, ...]]:
     """The second term for each stored pair; in a large store, only for the nearest."""

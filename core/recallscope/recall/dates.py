@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import pairwise
@@ -22,7 +23,7 @@ from recallscope.recall.calendar import (
     period,
     weekday_number,
 )
-from recallscope.recall.words import fold
+from recallscope.text.folding import fold_spacing
 
 _EARLIER_YEARS = 10
 _EARLIER_YEAR = 0.75  # "in March" most likely means the latest March
@@ -30,6 +31,7 @@ _OTHER_ORDER = 0.5
 # People tell of things afterwards, so the days after a span count too, less and less.
 _AFTERWARDS = 0.7 * np.exp(-np.arange(60, dtype=np.float32) / 14)
 _MOST_SPANS = 100
+_BEHIND, _AHEAD_DAYS = 183, 365  # how far off a date without a year is taken to lie
 
 
 @dataclass(frozen=True)
@@ -46,10 +48,12 @@ class _Moment:
     today: date
     day_first: bool
     looks_back: bool  # without this, "today" and "on Friday" are not about earlier talk
+    ahead: bool = False  # whether a date may also lie in the future
 
 
 _Reader = Callable[[re.Match[str], _Moment], list[Span]]
 _READERS: list[tuple[re.Pattern[str], _Reader]] = []
+_AHEAD: list[tuple[re.Pattern[str], _Reader]] = []
 _LOOKS_BACK = re.compile(
     r"\b(?:did|(?:what|who|where|how) (?:was|were|have)|said|told|spoke|earlier|conversation"
     r"|talked|discussed|mentioned|asked|happened|summari[sz]e|recap)\b|[说聊]|了什么"
@@ -62,10 +66,12 @@ _UNIT = r"(?P<unit>day|week|month|year)"
 _CHINESE_UNITS = {"天": "day", "周": "week", "星期": "week", "月": "month", "年": "year"}
 
 
-def named_spans(text: str, today: date, *, day_first: bool = False) -> list[Span]:
-    """Every span of days that a text names."""
-    text = " ".join(fold(text).split())
-    moment = _Moment(today, day_first, _LOOKS_BACK.search(text) is not None)
+def named_spans(
+    text: str, today: date, *, day_first: bool = False, ahead: bool = False
+) -> list[Span]:
+    """Every span of days that a text names. With `ahead`, those still to come are read too."""
+    text = fold_spacing(text)
+    moment = _Moment(today, day_first, _LOOKS_BACK.search(text) is not None, ahead)
     found = sorted(_read(text, moment), key=lambda entry: entry[0].start())
     spans = [span for _, read in found for span in read]
     for (left, starts), (right, ends) in pairwise(found):
@@ -93,7 +99,7 @@ def closeness(days: NDArray[np.int32], spans: list[Span]) -> Scores:
 def _read(text: str, moment: _Moment) -> Iterator[tuple[re.Match[str], list[Span]]]:
     """The most exact forms come first, and each piece of text is read once."""
     taken = bytearray(len(text))
-    for pattern, reader in _READERS:
+    for pattern, reader in [*(_AHEAD if moment.ahead else ()), *_READERS]:
         for match in pattern.finditer(text):
             if any(taken[match.start() : match.end()]):
                 continue
@@ -111,20 +117,26 @@ def _ranges(starts: list[Span], end: Span) -> list[Span]:
     return [replace(end, first=max(earlier))] if earlier else []
 
 
-def _reads(*patterns: str) -> Callable[[_Reader], _Reader]:
+def _reads(*patterns: str, ahead: bool = False) -> Callable[[_Reader], _Reader]:
     def register(reader: _Reader) -> _Reader:
-        _READERS.extend((re.compile(pattern, re.ASCII), reader) for pattern in patterns)
+        readers = _AHEAD if ahead else _READERS
+        readers.extend((re.compile(pattern, re.ASCII), reader) for pattern in patterns)
         return reader
 
     return register
 
 
-def _in_year(match: re.Match[str], today: date, span_in: Callable[[int], Span]) -> list[Span]:
+def _in_year(match: re.Match[str], moment: _Moment, span_in: Callable[[int], Span]) -> list[Span]:
     """The span in the year that is named; or else in the latest, and less so in earlier ones."""
-    said = match.groupdict()
+    said, today = match.groupdict(), moment.today
     if said.get("year") or said.get("last_year"):
         return [span_in(int(said["year"]) if said.get("year") else today.year - 1)]
     spans: list[Span] = []
+    if moment.ahead and not said.get("last"):
+        for year in (today.year - 1, today.year, today.year + 1):
+            with suppress(ValueError):
+                spans.append(span_in(year))
+        return [span for span in spans if -_BEHIND < (span.first - today).days < _AHEAD_DAYS]
     for year in range(today.year, today.year - _EARLIER_YEARS, -1):
         try:
             span = span_in(year)
@@ -155,7 +167,7 @@ def _numeric(match: re.Match[str], moment: _Moment) -> list[Span]:
             return _day(date(century + year, month, day))
 
         share = _OTHER_ORDER if spans else 1.0
-        read = _in_year(match, moment.today, span_in)
+        read = _in_year(match, moment, span_in)
         spans += [replace(span, weight=span.weight * share) for span in read]
     return spans
 
@@ -168,7 +180,7 @@ def _numeric(match: re.Match[str], moment: _Moment) -> list[Span]:
 )
 def _calendar_day(match: re.Match[str], moment: _Moment) -> list[Span]:
     month, day = month_number(match["month"]), number(match["day"])
-    return _in_year(match, moment.today, lambda year: _day(date(year, month, day)))
+    return _in_year(match, moment, lambda year: _day(date(year, month, day)))
 
 
 @_reads(rf"\b(?:between|from) (?P<a>{MONTH}) (?:and|to|until) (?P<b>{MONTH})\b{_OF_YEAR}")
@@ -178,7 +190,7 @@ def _months(match: re.Match[str], moment: _Moment) -> list[Span]:
     def span_in(year: int) -> Span:
         return Span(date(year - (first > last), first, 1), period(date(year, last, 1), "month")[1])
 
-    return _in_year(match, moment.today, span_in)
+    return _in_year(match, moment, span_in)
 
 
 @_reads(
@@ -203,7 +215,7 @@ def _month(match: re.Match[str], moment: _Moment) -> list[Span]:
             return Span(last - days, last)
         return Span(first, first + days if part else last)
 
-    return _in_year(match, moment.today, span_in)
+    return _in_year(match, moment, span_in)
 
 
 @_reads(
@@ -215,7 +227,7 @@ def _season(match: re.Match[str], moment: _Moment) -> list[Span]:
         first = date(year, SEASONS[match["season"]], 1)
         return Span(first, first + relativedelta(months=3, days=-1))
 
-    return _in_year(match, moment.today, span_in)
+    return _in_year(match, moment, span_in)
 
 
 @_reads(rf"\b(?:in|during|of|since|throughout|early|late) {_YEAR}", rf"{_YEAR}年")
@@ -234,7 +246,7 @@ def _weekday(match: re.Match[str], moment: _Moment) -> list[Span]:
     if said.get("week"):
         return [_day(today + timedelta(weekday - today.weekday() - 7))]
     if not said.get("last") and not moment.looks_back:
-        return []
+        return [_day(today + timedelta((weekday - today.weekday()) % 7))] if moment.ahead else []
     return [_day(today - timedelta((today.weekday() - weekday - 1) % 7 + 1))]
 
 
@@ -282,6 +294,40 @@ def _named(match: re.Match[str], moment: _Moment) -> list[Span]:
     if unit == "weekend":
         sunday = moment.today - timedelta(moment.today.weekday() + 1)
         return [Span(sunday - timedelta(1), sunday)]
-    if not count and not moment.looks_back:
+    if not (count or moment.looks_back or moment.ahead):
         return []
     return [Span(*period(_back(moment.today, count, unit), unit))]
+
+
+_COMING = {
+    r"\bday after tomorrow\b": (2, "day"),
+    r"\btomorrow\b": (1, "day"),
+    r"\btonight\b": (0, "day"),
+    r"\bnext week\b": (1, "week"),
+    r"\bnext month\b": (1, "month"),
+}
+
+
+@_reads(*_COMING, ahead=True)
+def _coming(match: re.Match[str], moment: _Moment) -> list[Span]:
+    count, unit = _COMING[match.re.pattern]
+    return [Span(*period(_back(moment.today, -count, unit), unit))]
+
+
+@_reads(rf"\bin (?P<count>{COUNT}) (?P<unit>day|week)s?\b", ahead=True)
+def _in_a_while(match: re.Match[str], moment: _Moment) -> list[Span]:
+    return [_day(_back(moment.today, -number(match["count"]), match["unit"]))]
+
+
+@_reads(
+    rf"\b(?P<next>next) (?P<name>{WEEKDAY}|weekend)\b",
+    r"\bthis (?P<name>weekend)\b",
+    r"(?P<next>下)个?(?:周|星期)(?P<name>[一二三四五六日天])",
+    ahead=True,
+)
+def _coming_weekday(match: re.Match[str], moment: _Moment) -> list[Span]:
+    """People mean by "next Friday" either the coming one, or that of next week."""
+    today, is_weekend = moment.today, match["name"] == "weekend"
+    gap = (5 if is_weekend else weekday_number(match["name"])) - today.weekday()
+    gaps = {gap + 7, gap % 7 or 7} if match.groupdict().get("next") else {gap}
+    return [Span(today + timedelta(d), today + timedelta(d + is_weekend)) for d in sorted(gaps)]

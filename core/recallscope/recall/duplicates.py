@@ -1,26 +1,36 @@
 """Filling the pool with pairs that differ, so that one repeated exchange cannot take every slot."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 
 import numpy as np
 
+from recallscope.recall import format1
 from recallscope.recall.arrays import Mask, Rows, Scores, best_rows
-from recallscope.recall.words import words
+from recallscope.recall.intent import only_asks
 from recallscope.records.memory import Pair
 from recallscope.store.level import Level
+from recallscope.text.names import key_terms
+from recallscope.text.words import words
 
 _SAME_MEANING = 0.93
 _SAME_WORDS = 0.7
 _COMPARED_CHARACTERS = 2000  # at each end of a long pair
+_STATEMENT_CHARACTERS = 600  # a longer input is pasted, and its numbers always differ
+_TODAY = re.compile(r"(?i)\b(?:today|tonight|just|this (?:morning|afternoon|evening|week))\b|今天")
 _DEPTHS = (2, 16, 128)  # in pool sizes: how far down to look for pairs that differ
 
 
 def distinct_rows(
-    pairs: Level[Pair], scores: Scores, allowed: Mask, size: int, n: int
+    pairs: Level[Pair], scores: Scores, allowed: Mask, size: int, n: int, *, by_wording: bool
 ) -> tuple[list[int], dict[int, int]]:
-    """The best `size` distinct rows, and for each near-copy passed over, the row it repeats."""
-    originals = _group(pairs, _ranked(scores, allowed, size), size)
+    """The best `size` distinct rows, and for each near-copy passed over, the row it repeats.
+
+    Unless `by_wording` alone, two statements of different facts or events are never copies.
+    """
+    originals = _group(pairs, _ranked(scores, allowed, size), size, by_wording)
     copies = {row: original for row, original in originals.items() if row != original}
     differing = [row for row in copies if pairs[row].text != pairs[copies[row]].text]
     # The newest of a group may be a correction, so it stays if others still get a slot.
@@ -42,25 +52,40 @@ def _ranked(scores: Scores, allowed: Mask, size: int) -> Iterator[Rows]:
         yield rows
 
 
-def _group(pairs: Level[Pair], blocks: Iterator[Rows], size: int) -> dict[int, int]:
+def _group(
+    pairs: Level[Pair], blocks: Iterator[Rows], size: int, by_wording: bool
+) -> dict[int, int]:
     """Best first, each row with the best row that it repeats, or with itself."""
 
     @cache
     def terms(text: str) -> frozenset[str]:
-        return frozenset(words(f"{text[:_COMPARED_CHARACTERS]} {text[-_COMPARED_CHARACTERS:]}"))
+        ends = f"{text[:_COMPARED_CHARACTERS]} {text[-_COMPARED_CHARACTERS:]}"
+        return frozenset(words(format1.as_read(ends) if by_wording else ends))
+
+    @cache
+    def news(row: int) -> object:
+        """What a statement has of its own. With an amount or a day, it is an event of its date."""
+        text = pairs[row].input
+        if len(text) > _STATEMENT_CHARACTERS or only_asks(text):
+            return None
+        found = frozenset(key_terms(text))
+        return found, int(pairs.day[row]) if found or _TODAY.search(text) else 0
 
     def alike(row: int, other: int) -> bool:
+        if not by_wording and news(row) != news(other):
+            return False
         ours, theirs = terms(pairs[row].text), terms(pairs[other].text)
         return len(ours & theirs) >= _SAME_WORDS * len(ours | theirs)
 
     originals: dict[int, int] = {}
     kept: list[int] = []
     vectors = np.zeros((size, pairs.vectors.shape[1]), np.float32)
-    for row in (row for block in blocks for row in block.tolist()):
-        near = np.flatnonzero(vectors @ pairs.vectors[row] >= _SAME_MEANING).tolist()
+    embedded = (zip(block.tolist(), pairs.vectors_of(block), strict=True) for block in blocks)
+    for row, vector in chain.from_iterable(embedded):
+        near = np.flatnonzero(vectors @ vector >= _SAME_MEANING).tolist()
         originals[row] = next((kept[at] for at in near if alike(row, kept[at])), row)
         if originals[row] == row:
-            vectors[len(kept)] = pairs.vectors[row]
+            vectors[len(kept)] = vector
             kept.append(row)
             if len(kept) == size:
                 break

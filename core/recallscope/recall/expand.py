@@ -7,17 +7,20 @@ from dataclasses import dataclass
 from recallscope.errors import ModelError
 from recallscope.models.chat import ChatModel, ChatRequest, Completion, complete
 from recallscope.models.tokens import clip_tokens, count_tokens
-from recallscope.recall.words import words
-from recallscope.records.memory import Pair, clean_text
+from recallscope.recall.intent import is_small_talk
+from recallscope.records.memory import Pair
 from recallscope.records.messages import Message
 from recallscope.records.recall import Fallback
 from recallscope.settings import Settings
+from recallscope.settings.recall import sends_whole_pairs
+from recallscope.text.clean import clean_text
+from recallscope.text.sentences import sentences
+from recallscope.text.words import words
 
 _SENTENCES = 3
 _REPLY_TOKENS = 120
 _QUOTED_TOKENS = 400  # of each message; the user waits while the model reads them
 _LONGEST_SENTENCE = 400
-_BREAK = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[DM][rs]\.)(?<!Mrs\.)\s+|(?<=[。！？])")
 _MARKER = re.compile(r"^\s*(?:[-*•>#]+\s+|\(?\d{1,2}[.):](?:\s+|$)|\d[、．]|sentence \d+:)+", re.I)
 _SPEAKER = re.compile(r"^(?:user|assistant):\s*", re.I)
 _REFUSAL = re.compile(r"(?:i'm |i am )?sorry\b|i (?:cannot|can't|can not|apologi[sz]e)|as an ai")
@@ -41,7 +44,8 @@ def expand(
     cancelled: Callable[[], bool] | None = None,
 ) -> Expansion:
     """Up to three sentences. A model that fails costs the expansion, never the turn."""
-    if not settings.expansion_weight:
+    unneeded = settings.skip_unneeded and not sends_whole_pairs(settings) and is_small_talk(text)
+    if unneeded or not settings.expansion_weight:
         return Expansion()
     room = (settings.context_tokens - _REPLY_TOKENS - count_tokens(settings.expansion_prompt)) // 4
     if room < 16:
@@ -84,16 +88,16 @@ def usable_sentences(answer: Completion, instruction: str) -> Expansion:
         flaws.append("held headings, repeats or fragments")
     if not kept:
         return _without(f"The model's expansion {' and '.join(flaws)}, with no usable sentence")
-    sentences = tuple(kept[:_SENTENCES])
+    taken = tuple(kept[:_SENTENCES])
     if not flaws:
-        return Expansion(sentences)
-    used = "1 whole sentence was" if len(sentences) == 1 else f"{len(sentences)} sentences were"
+        return Expansion(taken)
+    used = "1 whole sentence was" if len(taken) == 1 else f"{len(taken)} sentences were"
     reason = f"The model's expansion {' and '.join(flaws)}; {used} taken from it."
-    return Expansion(sentences, (Fallback("expansion", reason),))
+    return Expansion(taken, (Fallback("expansion", reason),))
 
 
 def _pieces(line: str) -> list[str]:
-    pieces = _BREAK.split(_MARKER.sub("", line.replace("**", "")))
+    pieces = sentences(_MARKER.sub("", line.replace("**", "")))
     bare = (_SPEAKER.sub("", _MARKER.sub("", piece)).strip(' \t"“”`') for piece in pieces)
     return [piece for piece in bare if piece]
 

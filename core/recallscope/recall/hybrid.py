@@ -1,57 +1,97 @@
-"""The default scorer: meaning, keywords, neighbours, date and detail."""
+"""The default scorer: the sum of the weighted parts in `parts/`, and of any that are installed."""
 
+from collections.abc import Sequence
 from datetime import datetime
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from recallscope.recall.arrays import Scores, standard
-from recallscope.recall.dates import closeness, named_spans
-from recallscope.recall.detail import detail
-from recallscope.recall.keywords import Keywords
-from recallscope.recall.neighbours import Line, best_beside
-from recallscope.recall.words import query_words
-from recallscope.records.recall import Query
+from recallscope.recall import format1
+from recallscope.recall.arrays import Mask, Scores
+from recallscope.recall.match import Match
+from recallscope.recall.scoring import Scoring
+from recallscope.records.recall import Fallback, Query
 from recallscope.settings import Settings
+from recallscope.settings.parts import FieldPart, ScorePart, broken_parts, score_parts
 from recallscope.store.level import Level
 
 
+class Matches:
+    """The matches of one search's queries. They outlast any change of the weights."""
+
+    def __init__(self, now: datetime) -> None:
+        self._now = now
+        self._known: dict[object, Match] = {}
+
+    def of(self, level: Level[Any], query: Query, settings: Settings) -> Match:
+        """What a query finds in a level."""
+        version, day_first = settings.recall_version, settings.day_first
+        key = (level, query.kind, query.text, version, day_first)
+        if key not in self._known:
+            self._known[key] = Match(level, query, self._now, version=version, day_first=day_first)
+        return self._known[key]
+
+
+def parts_in_use(settings: Settings) -> list[ScorePart]:
+    """The parts that make up the score under `settings`, in the order of scoring."""
+    return [
+        part
+        for part in score_parts().values()
+        if settings.scorer == "hybrid"
+        and (settings.recall_version > 1 or part.name in format1.PARTS)
+        and (not _is_last(part) or getattr(settings, getattr(part, "switch", "")))
+    ]
+
+
 def hybrid_parts(
-    level: Level[Any], query: Query, settings: Settings, now: datetime
-) -> dict[str, Scores]:
-    """Each row's score for one query, in parts. Only pairs have neighbours and detail."""
-    # The dates in the last reply are the assistant's, and not something that was asked for.
-    asked = query.text[: query.reply_at] if query.kind == "last_pair" else query.text
-    spans = named_spans(asked, now.date(), day_first=settings.day_first)
-    keywords = Keywords(level, query_words(query.text))
-    meaning = settings.meaning_weight * _meaning(level, query)
-    own = settings.keyword_weight * keywords.own()
-    # "In March" asks for what was said then, and not for the one pair that holds the word.
-    exact = 0.0 if spans else settings.keyword_weight * keywords.exact()
-    date = settings.date_weight * closeness(level.day, spans)
-    if level.size and level[0].kind != "pair":
-        return {"meaning": meaning, "keywords": own + exact, "date": date}
-    return {
-        "meaning": meaning,
-        "keywords": own + exact,
-        "neighbours": _neighbours(level, settings, keywords, meaning, own),
-        "date": date,
-        "detail": settings.detail_weight * detail(level),
-    }
+    level: Level[Any], queries: Sequence[Query], settings: Settings, matches: Matches, allowed: Mask
+) -> tuple[dict[str, Scores], list[Scores], list[Fallback]]:
+    """The parts for all the queries together, the total for each alone, and what went wrong."""
+    of_pairs = not level.size or level[0].kind == "pair"
+    parts = [part for part in parts_in_use(settings) if of_pairs or part.scores_summaries]
+    each = [Scoring(matches.of(level, q, settings), settings, queries, allowed) for q in queries]
+    for scoring in each:
+        _add(scoring, [part for part in parts if not _is_last(part)])
+    alone, first = [scoring.so_far for scoring in each], each[0]
+    if each[1:]:
+        shares = [query.weight for query in queries]
+        first.parts = {
+            name: reduce(np.add, (s * one.parts[name] for s, one in zip(shares, each, strict=True)))
+            for name in first.parts
+        }
+    for part in filter(_is_last, parts):
+        _add(first, [part])
+        alone = [total + first.parts[part.name] for total in alone]
+    notes = [note for scoring in each for note in scoring.fallbacks]
+    notes += [
+        Fallback("score", f"The score part {name} cannot be loaded, so it was left out: {why}.")
+        for name, why in broken_parts().items()
+    ]
+    return first.parts, alone, list(dict.fromkeys(notes))
 
 
-def _meaning(level: Level[Any], query: Query) -> Scores:
-    cosine = level.cosine(np.array(query.focused or query.vector, np.float32))
-    return standard(cosine, level.live & level.embedded) * level.embedded
+def _is_last(part: ScorePart) -> bool:
+    return isinstance(part, FieldPart) and bool(part.switch)
 
 
-def _neighbours(
-    level: Level[Any], settings: Settings, keywords: Keywords, meaning: Scores, own: Scores
-) -> Scores:
-    """What the neighbours' words add, and a share of the best neighbour's lead."""
-    if not (weight := settings.neighbour_weight):
-        return np.zeros_like(own)
-    together = settings.keyword_weight * keywords.with_neighbours(weight)
-    match = meaning + together
-    lead = best_beside(Line.of(level), match, level.live) - np.maximum(match, 0)
-    return np.asarray(together - own + weight * np.maximum(lead, 0), np.float32)
+def _add(scoring: Scoring, parts: Sequence[ScorePart]) -> None:
+    for part in parts:
+        weight = getattr(scoring.settings, part.setting)
+        values = _values(scoring, part) if weight else np.zeros(scoring.level.size, np.float32)
+        scoring.parts[part.name] = weight * values
+
+
+def _values(scoring: Scoring, part: ScorePart) -> Scores:
+    if getattr(part.score, "__module__", "").startswith("recallscope.recall.parts."):
+        return np.asarray(part.score(scoring), np.float32)
+    size = scoring.level.size
+    try:
+        values = np.asarray(part.score(scoring), np.float32)
+        if values.shape != (size,) or not np.isfinite(values).all():
+            raise ValueError(f"it must give {size:,} finite numbers, one for each item")
+    except Exception as error:  # noqa: BLE001 - another package's fault must not stop chat
+        reason = f"The score part {part.name} failed and counts 0: {error!s:.200}."
+        scoring.fallbacks.append(Fallback("score", reason))
+        return np.zeros(size, np.float32)
+    return values

@@ -10,7 +10,7 @@ import numpy as np
 
 from recallscope.recall.arrays import Rows, Scores
 from recallscope.recall.neighbours import Line, reach
-from recallscope.recall.postings import Postings
+from recallscope.recall.postings import WHOLE, Field, Postings
 from recallscope.store.level import Level
 
 _SATURATION = 0.6
@@ -21,6 +21,7 @@ _EXACT = 0.25
 
 @dataclass(frozen=True)
 class _Term:
+    text: str
     rows: Rows  # the live ones that hold it
     counts: Scores
     rarity: float
@@ -29,13 +30,14 @@ class _Term:
 class Keywords:
     """The terms of one query, looked up in one level. Rows that are not live hold nothing."""
 
-    def __init__(self, level: Level[Any], terms: Iterable[str]) -> None:
+    def __init__(self, level: Level[Any], terms: Iterable[str], field: Field = WHOLE) -> None:
         self._level = level
-        self._index = Postings.of(level)
+        self._index = Postings.of(level, field)
         asked = [self._look_up(term) for term in dict.fromkeys(terms)]
         held = [term for term in asked if len(term.rows)]
         self._terms = sorted(held, key=lambda term: -term.rarity)[:_TERMS]
         self._asked = sum(term.rarity**2 for term in asked)
+        self._lacking = sum(term.rarity for term in asked if not len(term.rows))
         # By the query and not by a z-score, which for a rare word would grow with the store.
         self._scale = 1 / sqrt(1 + sum(term.rarity**2 for term in self._terms))
 
@@ -45,6 +47,17 @@ class Keywords:
         for term in self._terms:
             scores[term.rows] += self._gain(term, term.counts, self._damping[term.rows])
         return scores
+
+    def rarities(self) -> dict[str, float]:
+        """The terms that count, each with how much it tells."""
+        return {term.text: term.rarity for term in self._terms}
+
+    def coverage(self) -> Scores:
+        """The share of the query that each row holds, where rare terms are the larger part."""
+        held = np.zeros(self._level.size, np.float32)
+        for term in self._terms:
+            held[term.rows] += term.rarity
+        return held / max(self._lacking + sum(self.rarities().values()), 1e-6)
 
     def with_neighbours(self, weight: float) -> Scores:
         """Each row's score when its neighbours' words count too, at `weight`."""
@@ -87,7 +100,7 @@ class Keywords:
             live = level.live[rows]
             rows, counts = rows[live], counts[live]
         rarity = log(1 + (level.count - len(rows) + 0.5) / (len(rows) + 0.5))
-        return _Term(rows, counts.astype(np.float32), rarity)
+        return _Term(term, rows, counts.astype(np.float32), rarity)
 
 
 def bm25(level: Level[Any], terms: Iterable[str]) -> Scores:
@@ -95,7 +108,7 @@ def bm25(level: Level[Any], terms: Iterable[str]) -> Scores:
     return Keywords(level, terms).own()
 
 
-def share_holding(level: Level[Any], term: str) -> float:
+def share_holding(level: Level[Any], term: str, field: Field = WHOLE) -> float:
     """The share of the live rows that hold a term."""
-    rows, _ = Postings.of(level).find(term, level.size)
+    rows, _ = Postings.of(level, field).find(term, level.size)
     return np.count_nonzero(level.live[rows]) / max(level.count, 1)

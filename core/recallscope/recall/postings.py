@@ -1,6 +1,6 @@
 """Which rows hold which term: a compact index that grows with a level and never changes a row."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from threading import Lock
@@ -11,12 +11,26 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from recallscope.recall.words import words
+from recallscope.records.memory import Item
+from recallscope.records.sides import said
 from recallscope.store.level import Level
+from recallscope.text.words import words
 
 _BATCH_ROWS = 4096
 _MERGED_POSTINGS = 1 << 19  # larger segments are left alone, so no turn pays for a long merge
 Ints = NDArray[np.int32]
+
+
+@dataclass(frozen=True)
+class Field:
+    """The text of each item that an index is made from."""
+
+    name: str
+    text: Callable[[Item], str]
+
+
+WHOLE = Field("whole", lambda item: item.text)
+SAID = Field("said", said)
 
 
 @dataclass(frozen=True)
@@ -58,15 +72,28 @@ class Postings:
         self._lengths: NDArray[np.float32] = np.zeros(0, np.float32)
 
     @classmethod
-    def of(cls, level: Level[Any]) -> "Postings":
+    def of(cls, level: Level[Any], field: Field = WHOLE) -> "Postings":
         """The level's index, holding at least its rows."""
-        index = level.index("postings", cls)
+        field = WHOLE if field is SAID and not level.long.any() else field
+        index = level.index(f"postings of {field.name}", cls)
         with index._lock:
             spellings: dict[str, list[int]] = {}
             for start in range(len(index._lengths), level.size, _BATCH_ROWS):
                 items = level.take(range(start, min(start + _BATCH_ROWS, level.size)))
-                index._add([item.text for item in items], spellings)
+                index._add([field.text(item) for item in items], spellings)
         return index
+
+    def vocabulary(self) -> list[str]:
+        """Every term, also those of rows that a reader cannot see."""
+        with self._lock:
+            return list(self._ids)
+
+    def holdings(self, size: int) -> tuple[Ints, Ints]:
+        """Every term's number beside each row below `size` that holds it."""
+        none, segments = np.zeros(0, np.int32), self._segments
+        terms = np.concatenate([none, *(s.terms.repeat(np.diff(s.starts)) for s in segments)])
+        rows = np.concatenate([none, *(segment.rows for segment in segments)])
+        return terms[rows < size], rows[rows < size]
 
     def lengths(self, size: int) -> NDArray[np.float32]:
         """How many terms each of the first `size` rows has."""

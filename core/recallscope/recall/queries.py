@@ -8,20 +8,22 @@ import numpy as np
 
 from recallscope.errors import InputError
 from recallscope.models.embedder import Embedder, Vectors
+from recallscope.recall.closeness import unrelated_cosine
+from recallscope.recall.intent import is_follow_up
 from recallscope.recall.keywords import share_holding
-from recallscope.recall.words import fold, query_words, word_count, words
-from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, Pair, clean_text
+from recallscope.recall.match import subject_of
+from recallscope.recall.postings import SAID
+from recallscope.recall.spelling import respellings
+from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, Pair
 from recallscope.records.recall import Query
 from recallscope.settings import Settings
 from recallscope.store.level import Level
+from recallscope.text.clean import clean_text
+from recallscope.text.words import words
 
 _QUERY_CHARACTERS = 4000
 _EVERYWHERE = 0.5  # a word in a larger share of the pairs tells none of them apart
 _ENOUGH_PAIRS = 30  # to know that
-_POINTS_BACK = re.compile(
-    r"\b(?:he|she|him|her|his|hers|it|its|they|them|their|that one|those)\b|^\W*(?:and|but|also)\b"
-    r"|\b(?:what|how) about\b|\b(?:that|this|there|then)\W*$|[他她它]|那个|这个|呢\W*$"
-)
 
 
 def check_request(text: object, seed: object = None) -> None:
@@ -50,13 +52,20 @@ def make_queries(
         at = len(pair.text) - len(pair.reply)
         drafts.append(Query(kind="last_pair", text=pair.text, weight=0, vector=(), reply_at=at))
     drafts += [Query(kind="expansion", text=line, weight=0, vector=()) for line in expansion]
-    telling = _telling_words(drafts[0].text, pairs)
+    mended = _respelt(drafts[0].text, pairs)
+    telling = _telling_words(mended, pairs) or (mended if mended != drafts[0].text else "")
     vectors = embedder.queries([draft.text for draft in drafts] + ([telling] if telling else []))
     queries = [replace(draft, vector=_rounded(vectors[at])) for at, draft in enumerate(drafts)]
     if telling:
-        both = vectors[0] + vectors[-1]
+        both = vectors[-1] + vectors[0] * (mended == drafts[0].text)
         queries[0] = replace(queries[0], focused=_rounded(both / np.linalg.norm(both)))
-    return weigh(queries, settings)
+    return weigh([with_zero(embedder, pairs, query) for query in queries], settings)
+
+
+def with_zero(embedder: Embedder, pairs: Level[Pair], query: Query) -> Query:
+    """The query with its cosine to unrelated texts, by which relevance is judged."""
+    vector = np.array(query.focused or query.vector, np.float32)
+    return replace(query, unrelated=round(unrelated_cosine(embedder, pairs, vector), 6))
 
 
 def weigh(queries: Sequence[Query], settings: Settings) -> tuple[Query, ...]:
@@ -72,10 +81,14 @@ def weigh(queries: Sequence[Query], settings: Settings) -> tuple[Query, ...]:
     return tuple(replace(query, weight=weights[query.kind] / total) for query in queries)
 
 
-def is_follow_up(text: str) -> bool:
-    """Whether an input needs the last pair to make sense: it points back, and names little."""
-    named = word_count(query_words(text))
-    return named == 0 or (named <= 3 and _POINTS_BACK.search(fold(text)) is not None)
+def _respelt(text: str, pairs: Level[Pair]) -> str:
+    """The text with its typing errors mended, since an embedder makes little of them."""
+    meant = respellings(pairs, subject_of(text, broad=False))
+
+    def mend(match: re.Match[str]) -> str:
+        return next((meant[term] for term in words(match[0]) if term in meant), match[0])
+
+    return re.sub(r"\w+", mend, text) if meant else text
 
 
 def _telling_words(text: str, pairs: Level[Pair]) -> str:
@@ -83,7 +96,7 @@ def _telling_words(text: str, pairs: Level[Pair]) -> str:
 
     def everywhere(piece: str) -> bool:
         terms = words(piece)
-        return bool(terms) and all(share_holding(pairs, term) > _EVERYWHERE for term in terms)
+        return bool(terms) and all(share_holding(pairs, term, SAID) > _EVERYWHERE for term in terms)
 
     if pairs.count < _ENOUGH_PAIRS:
         return ""

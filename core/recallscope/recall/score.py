@@ -1,6 +1,6 @@
 """Routing and scoring: every pair's score in its parts, before anything is drawn."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, reduce
@@ -11,34 +11,15 @@ import numpy as np
 from recallscope.models.embedder import Embedder
 from recallscope.recall import classic
 from recallscope.recall.arrays import Mask, Scores, best_rows
-from recallscope.recall.hybrid import hybrid_parts
+from recallscope.recall.hybrid import Matches, hybrid_parts
 from recallscope.recall.queries import weigh
-from recallscope.recall.rerank import rerank_part
 from recallscope.recall.route import follow
+from recallscope.records.memory import Pair
 from recallscope.records.recall import Fallback, Query
+from recallscope.records.sides import Side
 from recallscope.settings import Settings
 from recallscope.store.level import Level
 from recallscope.store.snapshot import Snapshot
-
-
-@dataclass(frozen=True)
-class Part:
-    """What a part of the score is called on screen, and the setting that weighs it."""
-
-    label: str
-    setting: str | None = None
-
-
-PARTS = {
-    "meaning": Part("Meaning", "meaning_weight"),
-    "keywords": Part("Keywords", "keyword_weight"),
-    "neighbours": Part("Neighbours", "neighbour_weight"),
-    "date": Part("Date", "date_weight"),
-    "detail": Part("Detail", "detail_weight"),
-    "rerank": Part("Reranker", "rerank_weight"),
-    "cosine": Part("Cosine"),
-    "magnitude": Part("Magnitude"),
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +38,8 @@ class Scored:
     descended: tuple[str, ...]
     summary: str | None
     fallbacks: tuple[Fallback, ...]
+    matches: Matches
+    totals: Callable[[Level[Any]], Scores]  # of the summaries, or the megasummaries
 
     def parts_of(self, row: int) -> dict[str, float]:
         """The parts of any row's score."""
@@ -71,21 +54,28 @@ def score(
     queries: Sequence[Query],
     now: datetime,
     excluded: Collection[str] = (),
+    matches: Matches | None = None,
 ) -> Scored:
-    """Weigh the queries by `settings`, route and score. Only `classic` calls the embedder."""
+    """Weigh the queries by `settings`, route and score. Only `classic` calls the embedder.
+
+    `matches` are those of an earlier scoring with the same queries, which saves most of the work.
+    """
+    known = matches or Matches(now)
     queries = weigh(queries, settings)
     pairs, summaries = snapshot.pairs, snapshot.summaries
 
     @cache
     def totals(level: Level[Any]) -> Scores:
-        return _sum(level_parts(level, queries, settings, now)[0])
+        return _sum(level_parts(level, queries, settings, known, level.live)[0])
 
     route = follow(snapshot, settings, totals)
     allowed = _without(pairs, route.pairs, excluded)
-    parts, by_query = level_parts(pairs, queries, settings, now)
-    extra, notes = _shared_part(snapshot, embedder, settings, queries, parts, allowed)
-    parts |= extra
-    by_query = [reduce(np.add, extra.values(), alone) for alone in by_query]
+    parts, by_query, notes = level_parts(pairs, queries, settings, known, allowed)
+    if settings.scorer == "classic":
+        parts["magnitude"], more = classic.magnitudes(
+            embedder, settings, pairs, queries, parts["cosine"], allowed
+        )
+        by_query, notes = [alone + parts["magnitude"] for alone in by_query], [*notes, *more]
     best = best_rows(totals(summaries), _without(summaries, summaries.live, excluded), 1)
     return Scored(
         snapshot=snapshot,
@@ -99,47 +89,34 @@ def score(
         allowed=allowed,
         descended=route.descended,
         summary=summaries[best[0]].id if len(best) else None,
-        fallbacks=route.fallbacks + notes,
+        fallbacks=(*route.fallbacks, *notes, *_unembedded(pairs, settings)),
+        matches=known,
+        totals=totals,
     )
 
 
 def level_parts(
-    level: Level[Any], queries: Sequence[Query], settings: Settings, now: datetime
-) -> tuple[dict[str, Scores], list[Scores]]:
-    """The parts for all the queries together, and the total for each alone."""
-    if settings.scorer == "classic":
-        alone = [classic.cosine_part(level, [query]) for query in queries]
-        return {"cosine": classic.cosine_part(level, queries) if alone[1:] else alone[0]}, alone
-    each = [hybrid_parts(level, query, settings, now) for query in queries]
-    if len(each) == 1:
-        return each[0], [_sum(each[0])]
-    parts = {
-        name: reduce(np.add, (q.weight * one[name] for q, one in zip(queries, each, strict=True)))
-        for name in each[0]
-    }
-    return parts, [_sum(one) for one in each]
-
-
-def _shared_part(
-    snapshot: Snapshot,
-    embedder: Embedder,
-    settings: Settings,
-    queries: Sequence[Query],
-    parts: dict[str, Scores],
-    allowed: Mask,
-) -> tuple[dict[str, Scores], tuple[Fallback, ...]]:
-    """The part, if any, that needs a model and is the same for every query."""
-    pairs = snapshot.pairs
+    level: Level[Any], queries: Sequence[Query], settings: Settings, matches: Matches, allowed: Mask
+) -> tuple[dict[str, Scores], list[Scores], list[Fallback]]:
+    """The parts for all the queries together, the total for each alone, and what went wrong."""
     if settings.scorer == "hybrid":
-        if not settings.rerank:
-            return {}, ()
-        part, notes = rerank_part(snapshot, settings, queries, _sum(parts), allowed)
-        return {"rerank": part}, notes
-    if settings.norms == "stored":
-        part, notes = classic.stored_magnitudes(embedder, pairs, parts["cosine"], allowed)
-        return {"magnitude": part}, notes
-    constant = classic.exchange_magnitude(embedder, queries)
-    return {"magnitude": np.full(pairs.size, constant, np.float32)}, ()
+        return hybrid_parts(level, queries, settings, matches, allowed)
+    alone = [classic.cosine_part(level, [query]) for query in queries]
+    return {"cosine": classic.cosine_part(level, queries) if alone[1:] else alone[0]}, alone, []
+
+
+def _unembedded(pairs: Level[Pair], settings: Settings) -> Iterator[Fallback]:
+    is_classic = settings.scorer == "classic"
+    bare = np.flatnonzero(pairs.live & ~pairs.embedded)
+    if len(bare) and pairs[bare[-1]].text:
+        instead = "they scored 0" if is_classic else "only their words were searched"
+        yield Fallback("score", f"{len(bare):,} of the pairs had no vector yet, so {instead}.")
+    if is_classic and (partly := np.sum(pairs.live & pairs.embedded & ~pairs.has(Side.WHOLE))):
+        yield Fallback(
+            "score",
+            f"{partly:,} long pairs were scored by their opening. Their whole text is embedded "
+            "once the store's saved scorer is classic.",
+        )
 
 
 def _sum(parts: dict[str, Scores]) -> Scores:

@@ -1,6 +1,7 @@
 """One recall from start to finish: embed, route, score, pool and draw."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Literal
 
@@ -10,11 +11,14 @@ from recallscope.models.embedder import Embedder
 from recallscope.recall import select
 from recallscope.recall.arrays import Rows, Scores, best_rows
 from recallscope.recall.duplicates import distinct_rows
+from recallscope.recall.overview import overview
 from recallscope.recall.queries import make_queries
+from recallscope.recall.relevance import Relevance, judge
 from recallscope.recall.score import Scored, score
 from recallscope.records.memory import Pair
 from recallscope.records.recall import Candidate, Search
 from recallscope.settings import Settings
+from recallscope.settings.recall import sends_whole_pairs
 from recallscope.store.snapshot import Snapshot
 
 _LISTED_DUPLICATES = 25
@@ -39,21 +43,37 @@ def search(
     return choose(scored, settings, seed)
 
 
+def mentions_follow(settings: Settings) -> bool:
+    """Whether the draw goes on after its N pairs."""
+    return settings.brief_mentions and settings.n > 0 and not sends_whole_pairs(settings)
+
+
 def choose(scored: Scored, settings: Settings, seed: int) -> Search:
     """Pool the best pairs and draw from them."""
     pairs = scored.snapshot.pairs
-    pooled, copies = _pooled(scored, settings)
+    pooled, copies = pooled_rows(scored, settings)
     rest = _rest(scored, settings, [*pooled, *copies])
     rows = np.concatenate([np.array(pooled, np.intp), rest])
     pool = _pool(scored, settings, pooled, rest)
     method, temperature = settings.selection, settings.temperature
     rng = np.random.default_rng(seed)
-    picks = select.draw(pool, method=method, n=settings.n, temperature=temperature, rng=rng)
+    budgeted = not sends_whole_pairs(settings)
+    relevance = judge(scored, settings) if budgeted else Relevance(np.zeros(pairs.size, np.bool_))
+    count = max(len(pooled), settings.n) if mentions_follow(settings) else settings.n
+    # The draw simply goes on after the first N, so these are the same with or without the rest.
+    order = select.draw(pool, method=method, n=count, temperature=temperature, rng=rng)
+    order = [] if relevance.declined else order
+    picks = order[: settings.n]
+    following = [at for at in order[settings.n :] if at < len(pooled) and relevance.pairs[rows[at]]]
     chances = select.first_chances(pool, temperature, method=method)
     listed = sorted({*range(len(pooled)), *picks})
     candidates = [
         _candidate(scored, rows[at], "drawn" if at in picks else "not_drawn", float(chances[at]))
         for at in listed
+    ]
+    candidates = [
+        replace(one, relevant=bool(relevance.pairs[rows[at]]) and at < len(pooled))
+        for at, one in zip(listed, candidates, strict=True)
     ]
     candidates += [
         _candidate(scored, row, "near_duplicate", 0.0, pairs[original].id)
@@ -67,21 +87,29 @@ def choose(scored: Scored, settings: Settings, seed: int) -> Search:
         searched=int(np.count_nonzero(scored.allowed)),
         candidates=tuple(sorted(candidates, key=lambda found: -found.score)),
         drawn=tuple(pair.id for pair in pairs.take(rows[picks])),
-        summary=scored.summary,
+        summary=None if relevance.declined else scored.summary,
         fallbacks=scored.fallbacks,
         now=scored.now,
         descended=scored.descended,
         rest=_binned(np.delete(pool.scores, listed)),
+        following=tuple(pair.id for pair in pairs.take(rows[following])),
+        overview=overview(scored, settings) if budgeted and not relevance.declined else (),
+        respelt=tuple(scored.matches.of(pairs, scored.queries[0], settings).respelt)
+        if budgeted
+        else (),
+        declined=relevance.declined,
+        doubtful=relevance.doubtful,
     )
 
 
-def _pooled(scored: Scored, settings: Settings) -> tuple[list[int], dict[int, int]]:
+def pooled_rows(scored: Scored, settings: Settings) -> tuple[list[int], dict[int, int]]:
     """The rows that can be drawn, best first, and the near-copies with the rows they repeat."""
 
     def best(scores: Scores, size: int) -> tuple[list[int], dict[int, int]]:
         if not settings.skip_duplicates:
             return best_rows(scores, scored.allowed, size).tolist(), {}
-        return distinct_rows(scored.snapshot.pairs, scores, scored.allowed, size, settings.n)
+        pairs, plain = scored.snapshot.pairs, sends_whole_pairs(settings)
+        return distinct_rows(pairs, scores, scored.allowed, size, settings.n, by_wording=plain)
 
     pooled, copies = best(scored.total, max(settings.pool_size, settings.n))
     if settings.selection == "blend" and settings.n:

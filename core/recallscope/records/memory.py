@@ -6,8 +6,6 @@ from enum import IntEnum
 from secrets import token_hex
 from typing import ClassVar, Literal
 
-from recallscope.text import clean_text as clean_text
-
 Kind = Literal["pair", "summary", "megasummary"]
 KINDS: tuple[Kind, ...] = ("pair", "summary", "megasummary")
 MAX_MESSAGE_CHARACTERS = 2_000_000
@@ -66,6 +64,7 @@ class Summary:
     saw_persona: bool = False
     saw_summaries: tuple[str, ...] = ()
     source_tokens: int = 0  # longer sources were shortened to this for the model; 0 if none was
+    reply_tokens: int = 0  # longer replies were cut to their passages, within this; 0 if none was
     fallback: str = ""  # why it is extractive although the model was asked
 
 

@@ -37,6 +37,16 @@ class LeftOut:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Spending:
+    """How recall's budget went, in likely tokens. With it, the odds of a mention can be redrawn."""
+
+    budget: int
+    spent: int
+    room: int  # for the user's words in all the draws; summaries and replies have the rest
+    costs: dict[str, int]  # of each pooled pair's mention
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Prompt:
     """The exact messages sent, and what the budget did to them."""
 
@@ -48,6 +58,14 @@ class Prompt:
     cut: tuple[str, ...] = ()  # ids of selected memories that did not fit
     left_out: tuple[LeftOut, ...] = ()  # all that was dropped or shortened, `cut` included
     tools: tuple[dict[str, Any], ...] = ()  # as described to the model
+    mentioned: tuple[str, ...] = ()  # ids of the pairs that followed `recalled` in brief
+    shortened: tuple[str, ...] = ()  # ids among both of which only passages were sent
+    spending: Spending | None = None  # None where whole pairs were sent, or nothing was
+
+    @property
+    def sent(self) -> tuple[str, ...]:
+        """Ids of all that recall put into `messages`, in full or in brief."""
+        return (*self.recalled, *self.mentioned)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -11,6 +11,7 @@ class Progress:
     stage: str
     done: int
     total: int | None = None
+    seconds_left: float | None = None  # where the work can tell
 
 
 # A callback may raise `CancelledError` to stop the work at a safe point.

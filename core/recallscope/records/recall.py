@@ -23,9 +23,10 @@ class Query:
     text: str
     weight: float  # its share of the search; the shares add up to 1
     vector: tuple[float, ...]
-    # What `hybrid` searches with if the input has words that most pairs hold; otherwise empty.
+    # What `hybrid` searches with if the input has typing errors, or words that most pairs hold.
     focused: tuple[float, ...] = ()
     reply_at: int = 0  # for the last pair, where in `text` its reply starts
+    unrelated: float = 0.0  # its cosine to texts that have nothing to do with it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -40,6 +41,15 @@ class Candidate:
     fate: Literal["drawn", "not_drawn", "near_duplicate"]
     by_query: tuple[float, ...] = ()  # its score for each query alone, which `blend` mixes
     duplicate_of: str | None = None
+    relevant: bool = False  # whether it bears on the input enough to be mentioned in brief
+
+
+@dataclass(frozen=True, slots=True)
+class Declined:
+    """Why a turn recalled nothing. After `nothing_found`, the model is told so."""
+
+    kind: Literal["small_talk", "unrelated", "nothing_found"]
+    reason: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -59,6 +69,11 @@ class Search:
     descended: tuple[str, ...] = ()  # ids of the megasummaries and summaries the route followed
     # When the whole store is drawn from: the pairs that are not listed, as (mean score, count).
     rest: tuple[tuple[float, int], ...] = ()
+    following: tuple[str, ...] = ()  # ids of the relevant pairs that the draw went on to, in order
+    overview: tuple[str, ...] = ()  # ids of the summaries that answer a broad question
+    respelt: tuple[str, ...] = ()  # words of the input that were taken for typing errors
+    declined: Declined | None = None
+    doubtful: bool = False  # nothing clearly answers a question about the past; the model is told
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

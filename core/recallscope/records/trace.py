@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator
 
 from recallscope.records.messages import Prompt, ShortTerm, ToolUse
 from recallscope.records.recall import Fallback, Search
-from recallscope.settings import Settings
+from recallscope.settings import Settings, traced_settings
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -18,7 +20,7 @@ class Trace:
     time: datetime
     input: str
     reply: str
-    settings: Settings
+    settings: Annotated[Settings, BeforeValidator(traced_settings)]
     model: str
     embedder: str
     search: Search
@@ -51,6 +53,7 @@ class TurnRecord:
     persona: str
     model: str
     preset: str
+    mentioned: tuple[str, ...] = ()  # ids that followed in brief; these are not retrievals
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

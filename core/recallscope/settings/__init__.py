@@ -4,16 +4,26 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any, Self
 
-from pydantic import TypeAdapter, ValidationError, model_validator
+from pydantic import ConfigDict, TypeAdapter, ValidationError, model_validator
+from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from recallscope.errors import SettingsError
 from recallscope.settings.chat import ChatSettings
 from recallscope.settings.fields import Group
+from recallscope.settings.parts import part_weights
 from recallscope.settings.recall import RECALL_PRESETS, RecallSettings
 from recallscope.settings.tree import PruneSettings, SummarySettings
 
-__all__ = ["GROUPS", "PRESETS", "Settings", "valid_range"]
+__all__ = [
+    "GROUPS",
+    "PRESETS",
+    "Settings",
+    "described",
+    "stored_settings",
+    "traced_settings",
+    "valid_range",
+]
 
 GROUPS: tuple[type[Group], ...] = (RecallSettings, ChatSettings, SummarySettings, PruneSettings)
 
@@ -27,18 +37,27 @@ PRESETS: Mapping[str, Mapping[str, object]] = {
 class Settings(PruneSettings, SummarySettings, ChatSettings, RecallSettings):
     """All settings. Derive others with `changed` and `with_preset`."""
 
+    # Parts of the score bring their own weights, which are checked by `part_weights`.
+    model_config = ConfigDict(extra="allow")
+
     def __init__(self, /, **values: Any) -> None:
+        fields = type(self).model_fields
+        others = {name: values.pop(name) for name in values.keys() - fields.keys()}
         try:
-            super().__init__(**values)
+            super().__init__(**values, **dict(part_weights()(**others)))
         except ValidationError as error:
             raise SettingsError(_explain(error.errors()[0])) from None
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self))
 
     def changed(self, /, **changes: Any) -> "Settings":
         """A copy with `changes`. A `preset` among them is applied first."""
         if not changes:
             return self
         base = self.with_preset(changes.pop("preset")) if "preset" in changes else self
-        return Settings(**{**dict(base), **changes})
+        values, absent = _installed(dict(base))
+        return Settings(**{**values, **_without(changes, absent)}).model_copy(update=absent)
 
     def with_preset(self, name: str) -> "Settings":
         """A copy whose recall and feedback settings are the preset's; the rest is kept."""
@@ -56,7 +75,7 @@ class Settings(PruneSettings, SummarySettings, ChatSettings, RecallSettings):
 
     def differences(self, other: "Settings") -> dict[str, Any]:
         """The values of `other` that differ from these."""
-        return {key: value for key, value in other if value != getattr(self, key)}
+        return {key: value for key, value in other if value != getattr(self, key, None)}
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
@@ -72,9 +91,29 @@ class Settings(PruneSettings, SummarySettings, ChatSettings, RecallSettings):
         return self
 
 
+def described() -> dict[str, FieldInfo]:
+    """Every setting with its label, help and default, the weights of installed parts included."""
+    return {**Settings.model_fields, **part_weights().model_fields}
+
+
+def stored_settings(values: Any) -> Any:
+    """Settings as a store has them. The weight of a part that is not installed is kept."""
+    if not isinstance(values, dict):
+        return values
+    known, absent = _installed(values)
+    return Settings(**known).model_copy(update=absent)
+
+
+def traced_settings(values: Any) -> Any:
+    """The settings of a past turn, in which a part that was installed later weighs nothing."""
+    if isinstance(values, dict) and values.keys() & part_weights().model_fields.keys():
+        values = dict.fromkeys(part_weights().model_fields, 0.0) | values
+    return stored_settings(values)
+
+
 def valid_range(name: str) -> str:
     """What a setting accepts, in words."""
-    field = Settings.model_fields[name]
+    field = described()[name]
     schema = TypeAdapter(field.rebuild_annotation()).json_schema()
     if "enum" in schema:
         return "one of " + ", ".join(schema["enum"])
@@ -85,16 +124,27 @@ def valid_range(name: str) -> str:
     return words.get(schema.get("type", ""), "of another type")
 
 
+def _installed(values: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The values that can be checked, and the weights of parts that are not installed."""
+    known = described()
+    absent = {k: v for k, v in values.items() if k not in known and k.endswith("_weight")}
+    return _without(values, absent), absent
+
+
+def _without(values: dict[str, Any], others: dict[str, Any]) -> dict[str, Any]:
+    return {k: v for k, v in values.items() if k not in others or others[k] != v}
+
+
 def _preset_values(name: str) -> dict[str, object]:
-    defaults = {key: field.default for key, field in RecallSettings.model_fields.items()}
-    return {**defaults, **PRESETS[name]}
+    fields = {**RecallSettings.model_fields, **part_weights().model_fields}
+    return {**{key: field.default for key, field in fields.items()}, **PRESETS[name]}
 
 
 def _explain(problem: ErrorDetails) -> str:
     if not problem["loc"]:
         return f"{problem['msg'].removeprefix('Value error, ')}."
     name = str(problem["loc"][0])
-    if name not in Settings.model_fields:
-        close = get_close_matches(name, Settings.model_fields, n=1)
+    if name not in described():
+        close = get_close_matches(name, described(), n=1)
         return f"There is no setting {name!r}" + (f"; did you mean {close[0]!r}?" if close else ".")
     return f"{name} must be {valid_range(name)}, not {problem['input']!r:.60}."

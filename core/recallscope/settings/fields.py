@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from recallscope.text import clean_text
+from recallscope.text.clean import clean_text
 
 
 class Group(BaseModel):

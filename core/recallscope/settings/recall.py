@@ -18,6 +18,21 @@ class RecallSettings(Group):
     """Recall"""
 
     n: int = setting(4, "Pairs to recall", "How many pairs a turn recalls.", low=0, high=50)
+    recall_tokens: int = setting(
+        2000,
+        "Recall budget",
+        "Hybrid: about how many tokens all recalled text may take.",
+        low=100,
+        high=500_000,
+    )
+    brief_mentions: bool = setting(
+        True, "Brief mentions", "Hybrid: after the N pairs, send the next draws in brief."
+    )
+    skip_unneeded: bool = setting(
+        True,
+        "Recall only when needed",
+        "Hybrid: recall nothing for small talk or general knowledge.",
+    )
     temperature: float = setting(
         0.3, "Recall temperature", "0 takes the best; higher draws more widely.", low=0, high=100
     )
@@ -31,7 +46,7 @@ class RecallSettings(Group):
         "hybrid", "Scorer", "Meaning, keywords, neighbours and dates; or cosine and magnitude."
     )
     expansion_weight: float = setting(
-        0.3,
+        0.0,
         "Expansion weight",
         "Weight of the model's sentences together, where the input has 1; 0 is off.",
         low=0,
@@ -99,6 +114,19 @@ class RecallSettings(Group):
     skip_duplicates: bool = setting(
         True, "Skip duplicates", "Keep near-copies of a better pair out of the draw.", advanced=True
     )
+    recall_version: int = setting(
+        2,
+        "Recall version",
+        "Hybrid: 1 scores and sends whole pairs, as the turns of a format-1 store did.",
+        low=1,
+        high=2,
+        advanced=True,
+    )
+
+
+def sends_whole_pairs(settings: RecallSettings) -> bool:
+    """Whether every turn gets N whole pairs and a summary, with no budget of recall's own."""
+    return settings.scorer == "classic" or settings.recall_version == 1
 
 
 RECALL_PRESETS: dict[str, dict[str, object]] = {

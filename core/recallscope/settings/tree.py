@@ -39,7 +39,7 @@ class SummarySettings(Group):
     window_tokens: int = setting(
         3000,
         "Window tokens",
-        "A window closes early at this many tokens.",
+        "The most that the summariser reads of a window; long replies are shortened.",
         low=100,
         high=500_000,
         advanced=True,

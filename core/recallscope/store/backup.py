@@ -83,8 +83,8 @@ def _read(file: Path) -> Iterator[Placed]:
             if first is None:
                 raise ValueError("it is empty")
             header = read_header(first, f"The backup {file}")
-            yield 0, header
+            yield 0, decode(first, header)
             for row in rows:
-                yield row.position, decode(row, header.dimension)
+                yield row.position, decode(row, header)
     except (*STORAGE_ERRORS, KeyError) as error:
         raise FormatError(f"The backup {file} is damaged: {error!s:.120}.") from error

@@ -11,6 +11,7 @@ from recallscope.records.trace import Trace, TurnRecord
 from recallscope.store.entries import (
     KIND_OF,
     Drop,
+    Embedding,
     Entry,
     Erasure,
     Header,
@@ -45,6 +46,8 @@ class Catalog:
         match entry:
             case Put():
                 self._put(position, entry)
+            case Embedding():
+                self.pairs.embed(position, self.pairs.latest[entry.id], entry.side, entry.vectors)
             case Move():
                 for shelf in (self.pairs, self.summaries, self.megasummaries):
                     for item_id in entry.ids:

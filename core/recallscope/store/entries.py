@@ -5,20 +5,21 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import TypeAdapter
+from pydantic import BeforeValidator, TypeAdapter
 
 from recallscope.errors import StoreError
 from recallscope.records.memory import Conversation, Item, Pair, State, Summary, SummaryFailure
 from recallscope.records.messages import PluginState
 from recallscope.records.recall import Check
+from recallscope.records.sides import Side
 from recallscope.records.trace import Trace, TurnRecord
-from recallscope.settings import Settings
+from recallscope.settings import Settings, stored_settings
+from recallscope.store.migrations import FORMAT_VERSION, migrate
 
-FORMAT_VERSION = 1
 NO_VECTORS: NDArray[np.float32] = np.zeros((0, 0), np.float32)
 
 
@@ -38,11 +39,21 @@ class Header:
 
 @dataclass(frozen=True)
 class Put:
-    """Write a memory with its chunk vectors. A known id makes a new version in the same state."""
+    """Write a memory, perhaps with the vectors of its whole text. A known id is a new version."""
 
     item: Item
     vectors: NDArray[np.float32] = field(default_factory=lambda: NO_VECTORS)
     embedder: str = ""  # who made the vectors; checked against the header, and not stored
+
+
+@dataclass(frozen=True)
+class Embedding:
+    """Give the latest version of a pair the vectors of one side."""
+
+    id: str
+    side: Side
+    vectors: NDArray[np.float32]
+    embedder: str = ""  # as for `Put`
 
 
 @dataclass(frozen=True)
@@ -65,7 +76,7 @@ class Pin:
 class SettingsChange:
     """The settings from here on. `undo` drops the latest change instead of adding one."""
 
-    settings: Settings
+    settings: Annotated[Settings, BeforeValidator(stored_settings)]
     time: datetime
     undo: bool = False
 
@@ -93,11 +104,26 @@ class Drop:
         return cls(KIND_OF[type(note)], note.id)
 
 
-Entry = Header | Put | Move | Pin | SettingsChange | Erasure | Drop | Note | TurnRecord | Trace
+Entry = (
+    Header
+    | Put
+    | Embedding
+    | Move
+    | Pin
+    | SettingsChange
+    | Erasure
+    | Drop
+    | Note
+    | TurnRecord
+    | Trace
+)
+# Does nothing, but holds the position of an entry that goes, which may be the log's last.
+NOTHING = Move((), State.FORGOTTEN)
 
 _ITEMS: dict[str, type[Any]] = {"pair": Pair, "summary": Summary, "megasummary": Summary}
 _OTHERS: dict[str, type[Any]] = {
     "header": Header,
+    "embedding": Embedding,
     "move": Move,
     "pin": Pin,
     "settings": SettingsChange,
@@ -127,15 +153,22 @@ def encode(position: int, entry: Entry) -> Row:
     """The row for an entry."""
     if isinstance(entry, Put):
         return Row(position, entry.item.kind, entry.item.id, to_json(entry.item), entry.vectors)
+    if isinstance(entry, Embedding):
+        body = json.dumps({"side": entry.side.name.lower()})
+        return Row(position, KIND_OF[Embedding], entry.id, body, entry.vectors)
     return Row(position, KIND_OF[type(entry)], getattr(entry, "id", ""), to_json(entry), NO_VECTORS)
 
 
-def decode(row: Row, dimension: int = 1) -> Entry:
-    """The entry in a row, whose vectors have `dimension`."""
+def decode(row: Row, header: Header) -> Entry:
+    """The entry in a row of the log that starts with `header`, in the current format."""
+    body = migrate(row.kind, row.body, header.format)
     if row.kind in _ITEMS:
-        item = _adapter(_ITEMS[row.kind]).validate_json(row.body)
-        return Put(item, row.vectors.reshape(-1, dimension))
-    entry: Entry = _adapter(_OTHERS[row.kind]).validate_json(row.body)
+        item = _adapter(_ITEMS[row.kind]).validate_json(body)
+        return Put(item, row.vectors.reshape(-1, header.dimension))
+    if row.kind == KIND_OF[Embedding]:
+        side = Side[json.loads(body)["side"].upper()]
+        return Embedding(row.id, side, row.vectors.reshape(-1, header.dimension))
+    entry: Entry = _adapter(_OTHERS[row.kind]).validate_json(body)
     return entry
 
 

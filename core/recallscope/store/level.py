@@ -2,16 +2,20 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from threading import Lock
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recallscope.records.memory import State
-from recallscope.store.shelf import ItemT, Shelf
+from recallscope.records.sides import Side
+from recallscope.store.shelf import Column, ItemT, Shelf
 
 T = TypeVar("T")
 Rows = NDArray[np.intp]
+_BY_FULLNESS = (Side.SAID, Side.OPENING, Side.WHOLE)
+_BATCH_ROWS = 4096
 
 
 class Level(Generic[ItemT]):
@@ -32,13 +36,13 @@ class Level(Generic[ItemT]):
         self.conversation: NDArray[np.int32] = shelf.conversation.values[:size]
         # The ordinal of the date on the speaker's clock; 0 where unknown.
         self.day: NDArray[np.int32] = shelf.day.values[:size]
-        # Each row's first chunk, of unit length; zeros until it is `embedded`.
-        self.vectors: NDArray[np.float32] = shelf.vectors.values[:size]
-        self.embedded: NDArray[np.bool_] = shelf.embedded.values[:size]
-        # Further chunks of long texts, and the rows they belong to.
-        extras = np.searchsorted(shelf.extra_rows.values, np.int32(size))
-        self.extra_rows: NDArray[np.int32] = shelf.extra_rows.values[:extras]
-        self.extra_vectors: NDArray[np.float32] = shelf.extra_vectors.values[:extras]
+        # Whether it is a pair whose two sides are read apart.
+        self.long: NDArray[np.bool_] = shelf.long.values[:size]
+        # Every chunk's vector, of unit length, with the row and the side that it belongs to.
+        chunks = np.searchsorted(shelf.vector_came.values, position, side="right")
+        self.vectors: NDArray[np.float32] = shelf.vectors.values[:chunks]
+        self.vector_rows: NDArray[np.int32] = shelf.vector_rows.values[:chunks]
+        self.vector_sides: NDArray[np.uint8] = shelf.vector_sides.values[:chunks]
         # Row `link_rows[i]` has the source whose `first` is `link_sources[i]`, one level down.
         links = np.searchsorted(shelf.link_rows.values, np.int32(size))
         self.link_rows: NDArray[np.int32] = shelf.link_rows.values[:links]
@@ -126,19 +130,50 @@ class Level(Generic[ItemT]):
         items = self._shelf.items
         return [items[row] for row in rows]
 
+    def has(self, side: Side) -> NDArray[np.bool_]:
+        """A mask of the rows that have vectors for a side."""
+        mask = np.zeros(self.size, np.bool_)
+        mask[self.vector_rows[self.vector_sides == side]] = True
+        return mask
+
+    @cached_property
+    def embedded(self) -> NDArray[np.bool_]:
+        """A mask of the rows that have any vector."""
+        return np.asarray(self._first_chunks < len(self.vectors))
+
+    def vectors_of(self, rows: Any) -> NDArray[np.float32]:
+        """One vector to stand for each of the rows; zeros for those that have none yet."""
+        chunks = self._first_chunks[rows]
+        found = np.zeros((len(chunks), self.vectors.shape[1]), np.float32)
+        held = chunks < len(self.vectors)
+        found[held] = self.vectors[chunks[held]]
+        return found
+
     def chunks(self, row: int) -> NDArray[np.float32]:
         """All the vectors of one row; none if it is not embedded yet."""
-        if not self.embedded[row]:
-            return self.vectors[:0]
-        start, end = np.searchsorted(self.extra_rows, np.array([row, row + 1], np.int32))
-        return np.vstack([self.vectors[row], self.extra_vectors[start:end]])
+        return self.vectors[self.vector_rows == row]
 
     def cosine(self, query: NDArray[np.float32]) -> NDArray[np.float32]:
-        """Each row's similarity to a unit vector, by its best chunk."""
-        scores: NDArray[np.float32] = self.vectors @ query
-        if len(self.extra_rows):
-            np.maximum.at(scores, self.extra_rows, self.extra_vectors @ query)
-        return scores
+        """Each row's similarity to a unit vector, by the best chunk of its fullest side."""
+        return self.cosines(query)[0]
+
+    def cosines(self, query: NDArray[np.float32]) -> tuple[NDArray[np.float32], ...]:
+        """`cosine`, and the same by what the user said where that has vectors of its own."""
+        chunks = self.vectors @ query
+        best = np.full((len(Side), self.size), -np.inf, np.float32)
+        np.maximum.at(best.ravel(), self._cells, chunks)
+        fullest = np.zeros(self.size, np.float32)
+        for side in _BY_FULLNESS:
+            np.copyto(fullest, best[side], where=best[side] > -np.inf)
+        return fullest, np.where(best[Side.SAID] > -np.inf, best[Side.SAID], fullest)
+
+    def column(self, name: str, read: Callable[[list[ItemT]], Any]) -> NDArray[np.float32]:
+        """A number for each row, which `read` works out from items and is asked for only once."""
+        lock, column = self.index(name, lambda: (Lock(), Column(np.float32)))
+        with lock:
+            for start in range(len(column), self.size, _BATCH_ROWS):
+                column.extend(read(self.take(range(start, min(start + _BATCH_ROWS, self.size)))))
+            return column.values[: self.size]
 
     def index(self, name: str, build: Callable[[], T]) -> T:
         """An object shared by all positions and threads, such as an index that grows with the rows.
@@ -148,3 +183,14 @@ class Level(Generic[ItemT]):
         indexes = self._shelf.indexes
         found: T = indexes[name] if name in indexes else indexes.setdefault(name, build())
         return found
+
+    @cached_property
+    def _cells(self) -> Rows:
+        return np.asarray(self.vector_sides.astype(np.intp) * self.size + self.vector_rows)
+
+    @cached_property
+    def _first_chunks(self) -> Rows:
+        """For each row, its first vector, which never changes; past the end if it has none."""
+        first = np.full(self.size, len(self.vectors))
+        np.minimum.at(first, self.vector_rows, np.arange(len(self.vectors)))
+        return first

@@ -12,7 +12,7 @@ from recallscope.paths import cache_folder
 from recallscope.store.location import LOCKS, Location
 
 # Take them in this order.
-Name = Literal["turn", "summarise", "upkeep", "write"]
+Name = Literal["turn", "summarise", "embed", "upkeep", "write"]
 _PATIENCE_SECONDS = 600
 
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from recallscope.errors import NotFoundError, StoreError
 from recallscope.records.trace import Trace
 from recallscope.store.catalog import Catalog
-from recallscope.store.entries import Entry, Row, decode, read_header
+from recallscope.store.entries import Entry, decode, read_header
 from recallscope.store.location import Location
 from recallscope.store.log import STORAGE_ERRORS, Log, generations
 from recallscope.store.snapshot import Snapshot
@@ -50,14 +50,15 @@ class Reader:
     def traces(self, ids: Sequence[str]) -> dict[str, Trace]:
         """Those of the traces that are still kept, by id."""
 
-        def read() -> list[Row]:
+        def read() -> list[Entry]:
             with self.mutex:
                 self._catch_up()
-                log = self.log
+                log, header = self.log, self.catalog.header
             starts = range(0, len(ids), _TRACES_AT_ONCE)
-            return [row for at in starts for row in log.traces(ids[at : at + _TRACES_AT_ONCE])]
+            pages = (log.traces(ids[at : at + _TRACES_AT_ONCE]) for at in starts)
+            return [decode(row, header) for page in pages for row in page]
 
-        entries = self._patiently(lambda: [decode(row) for row in read()])
+        entries = self._patiently(read)
         return {entry.id: entry for entry in entries if isinstance(entry, Trace)}
 
     def absorb(self, entries: Sequence[tuple[int, Entry]], version: int) -> None:
@@ -78,7 +79,7 @@ class Reader:
         if version != self._version:
             catalog = self.catalog
             for row in self.log.after(catalog.position):
-                catalog.apply(row.position, decode(row, catalog.header.dimension))
+                catalog.apply(row.position, decode(row, catalog.header))
             self._version = version
 
     def _open_newest(self, found: list[int]) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from recallscope.records.memory import Pair, State, Summary
+from recallscope.records.sides import Side, is_long
 
 ItemT = TypeVar("ItemT", Pair, Summary)
 
@@ -65,10 +66,12 @@ class Shelf(Generic[ItemT]):
         self.state = Column(np.uint8)
         self.conversation = Column(np.int32)
         self.day = Column(np.int32)
-        self.embedded = Column(np.bool_)
+        self.long = Column(np.bool_)
+        # Vectors may come long after their row, so they have a table of their own.
         self.vectors = Column(np.float32, self.dimension)
-        self.extra_vectors = Column(np.float32, self.dimension)
-        self.extra_rows = Column(np.int32)
+        self.vector_rows = Column(np.int32)
+        self.vector_sides = Column(np.uint8)
+        self.vector_came = Column(np.int64)
         self.link_rows = Column(np.int32)
         self.link_sources = Column(np.int32)
 
@@ -85,14 +88,19 @@ class Shelf(Generic[ItemT]):
         self.state.append(state)
         self.conversation.append(self.codes.setdefault(item.conversation, len(self.codes)))
         self.day.append(item.time.toordinal() if item.time else 0)
-        self.embedded.append(len(vectors) > 0)
-        self.vectors.append(vectors[0] if len(vectors) else 0)
-        for vector in vectors[1:]:
-            self.extra_vectors.append(vector)
-            self.extra_rows.append(row)
+        self.long.append(is_long(item))
+        self.embed(position, row, Side.WHOLE, vectors)
         self.items.append(item)
         self.latest[item.id] = row
         return row
+
+    def embed(self, position: int, row: int, side: Side, vectors: NDArray[np.float32]) -> None:
+        """Add the vectors of one side of a row, one for each chunk."""
+        for vector in vectors:
+            self.vectors.append(vector)
+            self.vector_rows.append(row)
+            self.vector_sides.append(side)
+            self.vector_came.append(position)
 
     def link(self, row: int, source_row: int) -> None:
         """Note a summary's source, by the first row of that source on the shelf below."""

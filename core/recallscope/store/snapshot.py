@@ -157,6 +157,11 @@ class Snapshot:
         """How often each memory was recalled into the prompt of a real turn."""
         return Counter(item_id for turn in self.turns for item_id in turn.recalled)
 
+    @cached_property
+    def mentions(self) -> Counter[str]:
+        """How often each pair was mentioned in brief in the prompt of a real turn."""
+        return Counter(item_id for turn in self.turns for item_id in turn.mentioned)
+
     def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
         """A value derived from this snapshot, computed once."""
         if key not in self._cache:

@@ -9,11 +9,12 @@ import numpy as np
 from recallscope.errors import EmbedderMismatchError, NotFoundError, StoreError
 from recallscope.records.messages import PluginState
 from recallscope.records.trace import Trace
-from recallscope.store.entries import Entry, Header, Put, decode, encode
+from recallscope.store.entries import Embedding, Entry, Header, Put, decode, encode
 from recallscope.store.lease import Lease
 from recallscope.store.location import Location
 from recallscope.store.locks import Locks
 from recallscope.store.log import STORAGE_ERRORS, Log, drop, generations
+from recallscope.store.migrations import FORMAT_VERSION
 from recallscope.store.reader import Reader
 from recallscope.store.snapshot import Snapshot
 
@@ -106,10 +107,10 @@ class Store:
 
     def entries(self) -> Iterator[Placed]:
         """The whole log from disk, header and traces included. Use inside `still` or `frozen`."""
-        dimension = self.snapshot().header.dimension
+        header = self.snapshot().header
         with self._storage("read"):
             for row in self._reader.log.after(-1, traces=True):
-                yield row.position, decode(row, dimension)
+                yield row.position, decode(row, header)
 
     @contextmanager
     def frozen(self) -> Iterator[Snapshot]:
@@ -164,6 +165,12 @@ class Store:
             lock.release()
         return True
 
+    def upgrade(self) -> None:
+        """Copy a log of an earlier format in the current one, as any write would first do."""
+        if self._is_old():
+            with self.frozen():
+                pass
+
     def drop_leftovers(self) -> None:
         """Delete the log that a crash left beside this one; it may hold forgotten text."""
         with self._storage("read"):
@@ -214,7 +221,12 @@ class Store:
                 if self._lease:
                     self._lease.renew()
                 self._drop_other_generations()
+            if self._reader.catalog.header.format < FORMAT_VERSION and self._is_old():
+                self.replace(self.entries())
             yield
+
+    def _is_old(self) -> bool:
+        return self.snapshot().header.format < FORMAT_VERSION
 
     def _drop_other_generations(self) -> None:
         found = generations(self._database)
@@ -227,7 +239,7 @@ class Store:
     def _check_vectors(self, transaction: Transaction) -> None:
         header = transaction.snapshot.header
         for entry in transaction.entries:
-            if not isinstance(entry, Put) or not len(entry.vectors):
+            if not isinstance(entry, Put | Embedding) or not len(entry.vectors):
                 continue
             if entry.embedder not in ("", header.embedder):
                 raise EmbedderMismatchError(

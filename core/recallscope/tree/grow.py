@@ -134,7 +134,9 @@ class Grower:
             return window.rebuilds.method == "extractive" and not window.rebuilds.fallback
         # An import must not set a model to work for hours, whichever process sees it first.
         return all(
-            item.origin == "import" if isinstance(item, Pair) else item.method == "extractive"
+            item.origin == "import" or item.fingerprint
+            if isinstance(item, Pair)
+            else item.method == "extractive"
             for item in window.fresh
         )
 

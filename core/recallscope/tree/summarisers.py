@@ -7,14 +7,19 @@ from recallscope.errors import ModelError
 from recallscope.models.chat import ChatModel, ChatRequest, complete
 from recallscope.models.scripted import ScriptedModel
 from recallscope.models.tokens import clip_tokens, count_tokens
-from recallscope.records.memory import Item, Pair, Summary, clean_text, format_time, instant, new_id
+from recallscope.records.memory import Item, Pair, Summary, format_time, instant, new_id
 from recallscope.records.messages import Message
 from recallscope.settings import Settings
+from recallscope.text.clean import clean_text
+from recallscope.text.passages import passages, pieces
+from recallscope.text.size import likely_tokens
+from recallscope.text.words import query_words
 from recallscope.tree.extract import key_sentences
 
 EARLIER_SUMMARIES = 2  # how many the summariser sees, when it sees any
 _FRAME_TOKENS = 48  # for the chat template
 _SHORTEST_SOURCE = 8
+_SHORTEST_REPLY = 40  # tokens; below this, the inputs are shortened too
 
 
 class UnusableSummaryError(ModelError):
@@ -40,7 +45,7 @@ def write_summary(
         saw_persona=settings.summariser_sees_persona,
         saw_summaries=tuple(summary.id for summary in earlier),
     )
-    draft = _fit(draft, sources, earlier, settings.context_tokens - reply_tokens - _FRAME_TOKENS)
+    draft = _fit(draft, sources, earlier, settings, reply_tokens)
     request = ChatRequest(
         messages=summary_messages(draft, sources, earlier),
         context_tokens=settings.context_tokens,
@@ -73,8 +78,7 @@ def summary_messages(
         texts = (_shorten(item.text, summary.source_tokens) for item in earlier)
         system.append("Your earlier summaries:\n" + "\n".join(texts))
     system.append(summary.prompt)
-    body = "\n\n".join(_quote(item, summary.source_tokens) for item in sources if item.text)
-    return Message("system", "\n\n".join(system)), Message("user", body)
+    return Message("system", "\n\n".join(system)), Message("user", _body(summary, sources))
 
 
 def _blank(sources: Sequence[Item]) -> Summary:
@@ -92,25 +96,59 @@ def _blank(sources: Sequence[Item]) -> Summary:
     )
 
 
-def _fit(draft: Summary, sources: Sequence[Item], earlier: Sequence[Summary], room: int) -> Summary:
-    """`draft` with a cap on each source under which the request fits, so no server cuts it."""
-    cap = room
-    while sum(count_tokens(m.content) for m in summary_messages(draft, sources, earlier)) > room:
-        cap = cap * 3 // 4
-        if cap < _SHORTEST_SOURCE:
+def _fit(
+    draft: Summary,
+    sources: Sequence[Item],
+    earlier: Sequence[Summary],
+    settings: Settings,
+    reply_tokens: int,
+) -> Summary:
+    """`draft` with caps under which its sources fit `window_tokens`, and its request the context.
+
+    Replies are shortened first, since what the user said is the evidence.
+    """
+    room = settings.context_tokens - reply_tokens - _FRAME_TOKENS
+
+    def excess(summary: Summary) -> tuple[int, int]:
+        sizes = [count_tokens(m.content) for m in summary_messages(summary, sources, earlier)]
+        return sizes[-1] - settings.window_tokens, sum(sizes) - room
+
+    cap = min(settings.window_tokens, room) // 2
+    has_replies = any(isinstance(item, Pair) and item.reply for item in sources)
+    while has_replies and cap >= _SHORTEST_REPLY and max(excess(draft)) > 0:
+        draft, cap = replace(draft, reply_tokens=cap), cap * 3 // 4
+    cap = min(settings.window_tokens, room)
+    while max(over := excess(draft)) > 0:
+        if (cap := cap * 3 // 4) < _SHORTEST_SOURCE:
+            if over[1] <= 0:
+                break
             raise UnusableSummaryError("The summary request does not fit in context_tokens.")
         draft = replace(draft, source_tokens=cap)
     return draft
 
 
-def _quote(item: Item, cap: int) -> str:
+def _body(summary: Summary, sources: Sequence[Item]) -> str:
+    return "\n\n".join(_quote(item, summary) for item in sources if item.text)
+
+
+def _quote(item: Item, summary: Summary) -> str:
+    cap = summary.source_tokens
     lines = [f"[{format_time(item.time)}]"] if item.time else []
     if isinstance(item, Pair):
+        reply = _gist(item, summary.reply_tokens)
         lines += [f"User: {_shorten(item.input, cap)}"] if item.input else []
-        lines += [f"Assistant: {_shorten(item.reply, cap)}"] if item.reply else []
+        lines += [f"Assistant: {_shorten(reply, cap)}"] if reply else []
     else:
         lines.append(_shorten(item.text, cap))
     return "\n".join(lines)
+
+
+def _gist(pair: Pair, cap: int) -> str:
+    """The passages of a reply that answer its input, without markup."""
+    if not cap or (len(pair.reply) <= cap * 20 and likely_tokens(pair.reply) <= cap):
+        return pair.reply
+    asked = dict.fromkeys(query_words(pair.input[:1000]), 1.0)
+    return passages(pieces(pair.reply, asked, known=pair.input), asked, cap)
 
 
 def _shorten(text: str, cap: int) -> str:

@@ -8,7 +8,6 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from recallscope.models.tokens import count_tokens
 from recallscope.records.memory import Conversation, Item, State, Summary, SummaryFailure, instant
 from recallscope.settings import Settings
 from recallscope.store.level import Level
@@ -39,20 +38,14 @@ class Window:
 
 
 def cut(
-    tokens: Sequence[int], done: int, settings: Settings, *, ended: bool
+    count: int, done: int, settings: Settings, *, ended: bool
 ) -> Iterator[tuple[int, int, int, bool]]:
-    """(start, first new, end, closed) of each window over items whose first `done` are covered."""
-    limit, shareable = settings.window_tokens, 0
-    while done < len(tokens):
+    """(start, first new, end, closed) of each window over `count` items, `done` being covered."""
+    shareable = 0
+    while done < count:
         start = max(done - settings.window_overlap, shareable)
-        while sum(tokens[start:done]) > limit // 2:  # leave room for something new
-            start += 1
-        end, total = done + 1, sum(tokens[start : done + 1])
-        while end < min(len(tokens), start + settings.window_size) and total + tokens[end] <= limit:
-            total += tokens[end]
-            end += 1
-        full = end - start == settings.window_size or total >= limit or end < len(tokens)
-        yield start, done, end, full or ended
+        end = min(count, start + settings.window_size)
+        yield start, done, end, end - start == settings.window_size or ended
         shareable, done = done, end
 
 
@@ -130,9 +123,9 @@ def _thread_windows(
         while before < min(first, settings.window_overlap) and claims[first - before - 1] == 1:
             before += 1
         stretch = items[first - before : at]
-        # One character is at least a twentieth of a token, so the rest cannot matter.
-        tokens = [count_tokens(item.text[: settings.window_tokens * 20]) for item in stretch]
-        for start, new, end, closed in cut(tokens, before, settings, ended=left or at < len(items)):
+        for start, new, end, closed in cut(
+            len(stretch), before, settings, ended=left or at < len(items)
+        ):
             sources = tuple(stretch[start:end])
             yield Window(
                 kind=kind,

@@ -120,6 +120,7 @@ def progress_bar() -> Iterator[OnProgress]:
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
         bars.MofNCompleteColumn(),
+        bars.TimeRemainingColumn(compact=True),
     )
     with bars.Progress(*columns, console=console, transient=True) as display:
         tasks: dict[str, bars.TaskID] = {}

@@ -26,9 +26,9 @@ def turn_id(memory: "Memory", word: str | None) -> str | None:
 
 def checked(changes: dict[str, Any]) -> dict[str, Any]:
     """Changes whose names are all settings, so that none is taken for another argument."""
-    from recallscope.settings import Settings
+    from recallscope.settings import described
 
-    unknown = changes.keys() - {*Settings.model_fields, "preset"}
+    unknown = changes.keys() - {*described(), "preset"}
     Settings(**{name: changes[name] for name in unknown})
     return changes
 

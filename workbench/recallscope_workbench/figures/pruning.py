@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from recallscope.curation.prune_plan import PruneCandidate, PrunePlan
-from recallscope.tree.terms import key_terms
+from recallscope.text.names import key_terms
 from recallscope_workbench.figures.theme import (
     GOOD,
     GRID,

@@ -6,14 +6,23 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from recallscope.audit.chances import Chances, chances, curves, percent, pool_of, redraw
+from recallscope.audit.chances import (
+    Chances,
+    Mentions,
+    chances,
+    curves,
+    percent,
+    pool_of,
+    redraw,
+    rementioned,
+)
 from recallscope.audit.influence import Influence
 from recallscope.audit.place import Place
-from recallscope.recall.score import PARTS
 from recallscope.records.memory import Item, Pair
 from recallscope.records.messages import Prompt
 from recallscope.records.recall import Search
 from recallscope.settings import Settings
+from recallscope.settings.parts import label_of
 from recallscope.store.snapshot import Snapshot
 from recallscope_workbench.figures.theme import (
     GRID,
@@ -26,7 +35,9 @@ from recallscope_workbench.figures.theme import (
 )
 
 DRAWN = LEVEL_COLOURS["pair"]
-_PART_COLOURS = PALETTE[1:]  # the first is the colour of what was drawn
+_BRIEF = "rgba(61, 139, 212, 0.25)"
+# The first of the palette is the colour of what was drawn.
+_PART_COLOURS = (*PALETTE[1:], "#8C6D46", "#6B7280")
 _STEPS = (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8)  # about equal on a logarithmic scale
 _ROW_PIXELS = 25
 _CURVE_PIXELS = 150
@@ -45,7 +56,9 @@ def gist(item: Item) -> str:
     return (item.input if isinstance(item, Pair) and item.input else item.text) or "(erased)"
 
 
-def candidates_figure(search: Search, settings: Settings, snapshot: Snapshot) -> go.Figure:
+def candidates_figure(
+    search: Search, settings: Settings, snapshot: Snapshot, mentions: Mentions | None = None
+) -> go.Figure:
     """The best candidates' scores in parts, their chances, and those chances over temperature."""
     pool = pool_of(search, settings)
     deepest = max((rank for rank, one in enumerate(pool.ids, 1) if one in search.drawn), default=0)
@@ -65,9 +78,13 @@ def candidates_figure(search: Search, settings: Settings, snapshot: Snapshot) ->
         ]
     )
     _lay_out(figure, names, settings.n, steps)
+    if mentions:
+        figure.update_layout(xaxis2_title=f"Chance of being among the {settings.n}, or in brief")
+        figure.data[3].update(showlegend=True)
     figure.update_layout(annotations=_curve_numbers(steps, lines, settings.n))
+    odds, drawn = chances(pool, settings, mentions), redraw(pool, settings, search.seed)
     moves = _moves(
-        len(shown), chances(pool, settings), redraw(pool, settings, search.seed), settings
+        len(shown), odds, drawn, settings, rementioned(pool, settings, mentions, search.seed)
     )
     for trace, values in zip(figure.data, moves, strict=False):
         trace.update(values)
@@ -81,10 +98,12 @@ class MovingFigure(go.Figure):  # type: ignore[misc]
         super().__init__()
         self._plain: dict[str, Any] = figure.to_dict()
 
-    def move(self, odds: Chances, drawn: Sequence[int], settings: Settings) -> None:
+    def move(
+        self, odds: Chances, drawn: Sequence[int], settings: Settings, brief: Sequence[int] = ()
+    ) -> None:
         """Show another draw."""
         traces = self._plain["data"]
-        moves = _moves(len(traces[0]["y"]), odds, drawn, settings)
+        moves = _moves(len(traces[0]["y"]), odds, drawn, settings, brief)
         for trace, values in zip(traces, moves, strict=False):
             trace.update(values)
 
@@ -98,7 +117,7 @@ def parts_figure(places: Mapping[str, Place]) -> go.Figure:
     bars = [
         go.Bar(
             name=escape(name),
-            x=[PARTS[part].label for part in place.parts] + ["<b>Score</b>"],
+            x=[label_of(part) for part in place.parts] + ["<b>Score</b>"],
             y=[*place.parts.values(), place.score],
             marker_color=colour,
             texttemplate="%{y:.2f}",
@@ -129,7 +148,7 @@ def tokens_figure(prompt: Prompt) -> go.Figure:
         go.Figure(bar),
         height=70 + 26 * len(sizes),
         margin={"t": 4, "r": 48},
-        xaxis_title="Tokens (estimated)",
+        xaxis_title="Tokens, at most",
         yaxis={"autorange": "reversed", "showgrid": False},
     )
 
@@ -154,13 +173,12 @@ def influence_figure(found: Influence) -> go.Figure:
 
 
 def _moves(
-    count: int, odds: Chances, drawn: Sequence[int], settings: Settings
+    count: int, odds: Chances, drawn: Sequence[int], settings: Settings, brief: Sequence[int]
 ) -> list[dict[str, Any]]:
-    """The values of the three `_chance_marks`."""
+    """The values of the `_chance_marks`."""
     rows, temperature = range(count), settings.temperature
     among = {
         "x": odds.among[:count],
-        "text": [percent(odds.among[row]) + " · drawn" * (row in drawn) for row in rows],
         "marker": {"color": [DRAWN if row in drawn else MUTED for row in rows]},
     }
     # A logarithmic axis has no 0, so that stands at its cold end.
@@ -169,6 +187,16 @@ def _moves(
         among,
         {"x": odds.first[:count]},
         {"x": [place] * 2, "text": ["", f"T = {temperature:g}"]},
+        {
+            "x": [odds.sent[row] - odds.among[row] for row in rows],
+            "base": odds.among[:count],
+            "text": [
+                percent(odds.among[row])
+                + " · drawn" * (row in drawn)
+                + " · in brief" * (row in brief)
+                for row in rows
+            ],
+        },
     ]
 
 
@@ -177,15 +205,12 @@ def _coldest_power(settings: Settings) -> int:
 
 
 def _chance_marks(count: int) -> list[Any]:
-    """The three traces that move with the draw."""
+    """The traces that move with the draw."""
     place = {"y": list(range(count)), "xaxis": "x2"}
     return [
         go.Bar(
             name="Among the N",
             orientation="h",
-            textposition="outside",
-            cliponaxis=False,
-            constraintext="none",
             showlegend=False,
             hovertemplate="Among those drawn: %{x:.1%}<extra></extra>",
             **place,
@@ -213,18 +238,32 @@ def _chance_marks(count: int) -> list[Any]:
             xaxis="x3",
             yaxis="y2",
         ),
+        go.Bar(
+            name="Chance of a brief mention",
+            legendrank=2001,
+            orientation="h",
+            width=0.75,
+            offset=-0.375,
+            marker_color=_BRIEF,
+            textposition="outside",
+            cliponaxis=False,
+            constraintext="none",
+            showlegend=False,
+            hoverinfo="skip",
+            **place,
+        ),
     ]
 
 
 def _part_bars(parts: Sequence[Mapping[str, float]]) -> list[go.Bar]:
     return [
         go.Bar(
-            name=PARTS[name].label,
+            name=label_of(name),
             x=[one[name] for one in parts],
             y=list(range(len(parts))),
             orientation="h",
             marker_color=_PART_COLOURS[at % len(_PART_COLOURS)],
-            hovertemplate=f"{PARTS[name].label}: %{{x:.3f}}<extra></extra>",
+            hovertemplate=f"{label_of(name)}: %{{x:.3f}}<extra></extra>",
         )
         for at, name in enumerate(parts[0] if parts else ())
         if any(one[name] for one in parts)

@@ -136,7 +136,7 @@ def sample_of(snapshot: Snapshot) -> Sample:
             items=items,
             states=tuple(State(s) for level, rows in chosen for s in level.state[rows].tolist()),
             keys=tuple(f"{item.id}@{at}" for item, at in zip(items, came, strict=True)),
-            vectors=np.concatenate([level.vectors[rows] for level, rows in chosen]),
+            vectors=np.concatenate([level.vectors_of(rows) for level, rows in chosen]),
             total=sum(map(len, drawable)),
         )
 
@@ -155,7 +155,7 @@ def locate(snapshot: Snapshot, drawn: Map, ids: Iterable[str]) -> list[tuple[Ite
         elif item_id in snapshot and len(drawn.fitted):
             level, row = snapshot.locate(item_id)
             if level.embedded[row] and level.state[row] in KEPT:
-                found.append((level[row], drawn.place(level.vectors[[row]])[0]))
+                found.append((level[row], drawn.place(level.vectors_of([row]))[0]))
     return found
 
 

@@ -1,6 +1,5 @@
 """The memories that match a search and its filters, in order, a page at a time."""
 
-import unicodedata
 from dataclasses import dataclass, field
 from datetime import date
 from threading import Lock
@@ -9,10 +8,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from recallscope.curation.matching import fold
 from recallscope.records.memory import KINDS, Item, Kind, State, Summary, instant
 from recallscope.store.level import Level
 from recallscope.store.snapshot import KEPT, Snapshot
+from recallscope.text.folding import fold_spacing
 from recallscope_workbench.figures.theme import shorten
 
 PAGE_SIZE = 100
@@ -99,17 +98,15 @@ def matching(snapshot: Snapshot, kind: Kind, wanted: Filter) -> NDArray[np.intp]
     if wanted.days:
         first, last = wanted.days[0].toordinal(), wanted.days[-1].toordinal()
         rows = rows[(level.day[rows] >= first) & (level.day[rows] <= last)]
-    if needle := fold(wanted.text):
+    if needle := fold_spacing(wanted.text):
         rows = rows[np.array([_holds(item.text, needle) for item in level.take(rows)], np.bool_)]
     return rows
 
 
 def _holds(text: str, needle: str) -> bool:
-    # Folding is slow, and changes no word of a text that is already in its normal form.
-    word = needle.partition(" ")[0].partition("'")[0]
-    if word not in text.casefold() and unicodedata.is_normalized("NFKC", text):
+    if text.isascii() and needle.partition(" ")[0] not in text.lower():  # folding is slow
         return False
-    return needle in fold(text)
+    return needle in fold_spacing(text)
 
 
 def _with_status(snapshot: Snapshot, level: Level[Any], status: Status) -> Mask:

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from recallscope import Memory
 from recallscope.api.base import runtime_of, snapshot_of
+from recallscope.audit.chances import mentions_of
 from recallscope.audit.drift.findings import Finding
 from recallscope.audit.drift.history import history_of
 from recallscope.audit.drift.presence import presence
@@ -73,7 +74,8 @@ def scores_chart(
     trace = memory.trace(turn)
     changes = {} if temperature is None else {"temperature": temperature}
     then = runtime_of(memory).store.snapshot(trace.search.position)
-    return recall.candidates_figure(trace.search, trace.settings.changed(**changes), then)
+    settings, mentions = trace.settings.changed(**changes), mentions_of(trace.search, trace.prompt)
+    return recall.candidates_figure(trace.search, settings, then, mentions)
 
 
 def tokens_chart(memory: Memory, turn: str | None = None) -> go.Figure:

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from recallscope import Memory
 from recallscope.api.base import runtime_of
-from recallscope.audit.chances import chances, percent, pool_of
+from recallscope.audit.chances import chances, mentions_of, percent, pool_of
 from recallscope.errors import InputError, RecallscopeError
 from recallscope_workbench.figures.recall import candidates_figure, temperatures
 
@@ -23,8 +23,11 @@ def temperature_slider(memory: Memory, turn: str | None = None) -> Any:
     pool = pool_of(trace.search, trace.settings)
     if not pool.ids:
         raise InputError("That turn had no candidates, so temperature changes nothing.")
+    if declined := trace.search.declined:
+        raise InputError(f"That turn recalled nothing, at any temperature. {declined.reason}")
     then = runtime_of(memory).store.snapshot(trace.search.position)
-    figure = go.FigureWidget(candidates_figure(trace.search, trace.settings, then))
+    mentions = mentions_of(trace.search, trace.prompt)
+    figure = go.FigureWidget(candidates_figure(trace.search, trace.settings, then, mentions))
     slider = widgets.SelectionSlider(
         options=[(f"{step:g}", step) for step in temperatures(trace.settings)],
         value=trace.settings.temperature,
@@ -41,7 +44,7 @@ def temperature_slider(memory: Memory, turn: str | None = None) -> Any:
     def show(*event: object) -> None:
         settings = trace.settings.changed(temperature=slider.value)
         odds = chances(pool, settings)
-        fresh = candidates_figure(replace(trace.search, seed=seed), settings, then)
+        fresh = candidates_figure(replace(trace.search, seed=seed), settings, then, mentions)
         with figure.batch_update():
             for shown, new in zip(figure.data, fresh.data, strict=True):
                 shown.update(new)

@@ -98,6 +98,7 @@ def _recalled(snapshot: Snapshot, turn: TurnRecord, *, expanded: bool) -> None:
         return
     kinds = [item.kind for item in items]
     counts = " and ".join(text.count(kinds.count(kind), kind) for kind in dict.fromkeys(kinds))
+    counts += f", and {len(turn.mentioned)} more in brief" if turn.mentioned else ""
     with st.expander(f"Recalled {counts}", expanded, type="compact"), st.container(gap=None):
         for item in items:
             detail.button(item, key=turn.id)

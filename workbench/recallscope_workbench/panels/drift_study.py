@@ -13,11 +13,11 @@ from recallscope.audit.drift.findings import Audit, Finding
 from recallscope.audit.drift.history import History, history_of, own_text
 from recallscope.audit.drift.lineage import Lineage, lineage
 from recallscope.audit.drift.presence import Presence, presence
-from recallscope.audit.drift.text import highlight
 from recallscope.curation.repair import revertible
 from recallscope.records.memory import Pair, State, Summary, format_time
 from recallscope.records.progress import OnProgress
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.phrases import highlight
 from recallscope_workbench.figures.drift import timeline
 from recallscope_workbench.ui import detail, jobs, page, session, text
 

@@ -44,7 +44,9 @@ class _Choice:
 
     def run(self, memory: Memory, progress: OnProgress, *, preview: bool) -> list[ImportReport]:
         return [
-            memory.import_file(_opened(file), preview=preview, progress=progress, **self.options)
+            memory.import_file(
+                _opened(file), preview=preview, wait=False, progress=progress, **self.options
+            )
             for file in self.files
         ]
 
@@ -173,12 +175,28 @@ def _outcome(reports: list[ImportReport]) -> None:
         _summary(report, preview=False)
     snapshot = session.snapshot()
     _limit(snapshot.pairs.count - snapshot.settings.max_pairs, preview=False)
+    if session.memory().pending().vectors:
+        _embedding()
     with st.container(horizontal=True):
         links.link("chat", "Chat with it")
         links.link("memories", "Browse the memories")
         links.link("tree", "See the tree")
     for report in reports:
         _skips(report, named=len(reports) > 1)
+
+
+@st.fragment(run_every=2)
+def _embedding() -> None:
+    pending = session.memory().pending()
+    if not pending.vectors:
+        return
+    progress = pending.progress
+    share = progress.done / progress.total if progress and progress.total else 0.0
+    st.progress(share, import_text.embedding(pending))
+    st.caption(
+        "You can chat now: the text is searchable by its words. Search by meaning and the summaries "
+        "follow in the background, the newest first, and go on after a restart."
+    )
 
 
 def _summary(report: ImportReport, *, preview: bool) -> None:

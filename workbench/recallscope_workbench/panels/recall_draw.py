@@ -7,13 +7,25 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from recallscope.audit.chances import BLEND_DRAWS, Chances, chances, percent, pool_of, redraw
+from recallscope.audit.chances import (
+    BLEND_DRAWS,
+    Chances,
+    Mentions,
+    chances,
+    mentions_of,
+    percent,
+    pool_of,
+    redraw,
+    rementioned,
+)
 from recallscope.audit.scene import Outcome
-from recallscope.recall.score import PARTS
 from recallscope.recall.select import Pool
 from recallscope.records.memory import format_time
-from recallscope.records.recall import Search
+from recallscope.records.messages import Prompt
+from recallscope.records.recall import Candidate, Search
+from recallscope.records.sides import said
 from recallscope.settings import Settings
+from recallscope.settings.parts import label_of
 from recallscope.store.snapshot import Snapshot
 from recallscope_workbench.figures.recall import MovingFigure, candidates_figure, temperatures
 from recallscope_workbench.figures.theme import shorten
@@ -41,6 +53,7 @@ class _Board:
     settings: Settings  # the outcome's, with the chosen method and N
     saved: Settings
     pool: Pool
+    mentions: Mentions | None
     figure: MovingFigure
     places: list[int | None]  # for each row of the table, its place in the pool
     words: dict[str, list[Any]]
@@ -57,6 +70,14 @@ def draw(
     if not pool.ids:
         page.answer(_nothing(search))
         return
+    if search.declined:
+        page.answer(f"Nothing was recalled. {search.declined.reason}")
+        st.caption(
+            "To recall for every input, turn off “Recall only when needed” in Settings, or try that "
+            "in Replay."
+        )
+        return
+    mentions = mentions_of(search, outcome.prompt)
     with bar:
         settings = _method(outcome.settings, key)
     places = {item_id: place for place, item_id in enumerate(pool.ids)}
@@ -67,11 +88,12 @@ def draw(
         settings=settings,
         saved=saved,
         pool=pool,
-        figure=MovingFigure(candidates_figure(search, settings, snapshot)),
+        mentions=mentions,
+        figure=MovingFigure(candidates_figure(search, settings, snapshot, mentions)),
         places=[places.get(candidate.id) for candidate in search.candidates],
         words=words,
         numbers=numbers,
-        config=_config(numbers, settings.n),
+        config=_config(numbers, settings.n, budgeted=mentions is not None),
     )
     _live(board)
 
@@ -82,24 +104,28 @@ def _live(board: _Board) -> None:
     temperature, seed = _controls(board)
     settings = board.settings.model_copy(update={"temperature": temperature})
     search = board.outcome.search
-    odds = chances(board.pool, settings)
+    odds = chances(board.pool, settings, board.mentions)
     as_it_was = settings == board.outcome.settings and seed == search.seed
     if as_it_was:
         drawn = [board.pool.ids.index(item_id) for item_id in search.drawn]
+        brief = [board.pool.ids.index(item_id) for item_id in board.outcome.prompt.mentioned]
     else:
         drawn = redraw(board.pool, settings, seed)
+        brief = rementioned(board.pool, settings, board.mentions, seed)
+    fates = dict.fromkeys(brief, "in brief") | dict.fromkeys(drawn, "drawn")
     with headline:
-        page.answer(_sentence(board, odds, drawn, as_it_was))
+        page.answer(_sentence(board, odds, drawn, len(brief), as_it_was))
         st.caption(_spread(odds, settings, seed))
-    board.figure.move(odds, drawn, settings)
+    board.figure.move(odds, drawn, settings, brief)
     page.chart(board.figure, key="draw.chart", config={"displayModeBar": False})
     detail.table(
         [candidate.id for candidate in search.candidates],
         {
             **board.words,
-            "This draw": ["drawn" if place in drawn else "" for place in board.places],
+            "This draw": ["" if place is None else fates.get(place, "") for place in board.places],
             "First": [0.0 if place is None else odds.first[place] for place in board.places],
             "Among": [0.0 if place is None else odds.among[place] for place in board.places],
+            "Sent": [0.0 if place is None else odds.sent[place] for place in board.places],
             **board.numbers,
         },
         key="draw.table",
@@ -147,14 +173,15 @@ def _controls(board: _Board) -> tuple[float, int]:
     return temperature, st.session_state.get(f"{key}.seed", board.outcome.search.seed)
 
 
-def _sentence(board: _Board, odds: Chances, drawn: list[int], as_it_was: bool) -> str:
+def _sentence(board: _Board, odds: Chances, drawn: list[int], brief: int, as_it_was: bool) -> str:
     search, ids = board.outcome.search, board.pool.ids
     count = f"{len(drawn)} of {text.count(search.searched, 'pair')}"
     best = f"The best match's chance {'was' if as_it_was else 'is'} {percent(odds.among[0])}."
+    more = f", and {brief} more in brief" if brief else ""
     if as_it_was:
-        return f"Drawn: {count}. {best}"
+        return f"Drawn: {count}{more}. {best}"
     new = sum(place >= len(ids) or ids[place] not in search.drawn for place in drawn)
-    return f"Redrawn: {count}, {new or 'none'} of them new. {best}"
+    return f"Redrawn: {count}, {new or 'none'} of them new{more}. {best}"
 
 
 def _spread(odds: Chances, settings: Settings, seed: int) -> str:
@@ -179,22 +206,32 @@ def _nothing(search: Search) -> str:
 def _columns(
     outcome: Outcome, snapshot: Snapshot
 ) -> tuple[dict[str, list[Any]], dict[str, list[Any]]]:
-    candidates, cut = outcome.search.candidates, outcome.prompt.cut
+    candidates = outcome.search.candidates
     items = [snapshot.get(candidate.id) for candidate in candidates]
     ranks = iter(range(1, len(candidates) + 1))
     words: dict[str, list[Any]] = {
         "#": ["" if one.fate == "near_duplicate" else str(next(ranks)) for one in candidates],
-        "Pair": [shorten(item.text, 160) or "(erased)" for item in items],
-        "Fate": ["drawn, but cut" if one.id in cut else _FATES[one.fate] for one in candidates],
+        "Pair": [shorten(said(item), 160) or "(erased)" for item in items],
+        "Fate": [_fate(one, outcome.prompt) for one in candidates],
         "Said": [format_time(item.time) for item in items],
     }
     numbers = {"Score": [one.score for one in candidates]}
     for name in candidates[0].parts:
-        numbers[PARTS[name].label] = [one.parts[name] for one in candidates]
+        if any(values := [one.parts[name] for one in candidates]):
+            numbers[label_of(name)] = values
     return words, numbers
 
 
-def _config(numbers: dict[str, list[Any]], n: int) -> dict[str, Any]:
+def _fate(candidate: Candidate, prompt: Prompt) -> str:
+    if candidate.id in prompt.cut:
+        return "drawn, but cut"
+    if candidate.fate == "not_drawn" and prompt.spending:
+        unsent = "over the budget" if candidate.relevant else "not relevant"
+        return "in brief" if candidate.id in prompt.mentioned else unsent
+    return _FATES[candidate.fate]
+
+
+def _config(numbers: dict[str, list[Any]], n: int, *, budgeted: bool) -> dict[str, Any]:
     column = st.column_config
     return {
         "#": column.TextColumn(width=36, pinned=True),
@@ -202,6 +239,7 @@ def _config(numbers: dict[str, list[Any]], n: int) -> dict[str, Any]:
         "Fate": column.TextColumn(help="What became of it, as it was."),
         "This draw": column.TextColumn(help="With the controls as they are now."),
         "Among": column.ProgressColumn(f"Among the {n}", **_ODDS),
+        **({"Sent": column.ProgressColumn("Sent at all", **_ODDS)} if budgeted else {}),
         "First": column.ProgressColumn("Drawn first", **_ODDS),
         **{name: column.NumberColumn(format="%.3f") for name in numbers},
         "Said": column.TextColumn(),

@@ -28,9 +28,13 @@ def search(outcome: Outcome, snapshot: Snapshot, trace: Trace | None) -> None:
             "The magnitude term comes from the current exchange, so it is equal for all "
             "candidates and changes no ranking."
         )
-    if found.summary:
-        cut = ", but cut for the budget" if found.summary in outcome.prompt.cut else ""
-        st.markdown(f"**The most relevant summary** :gray[always added{cut}]")
+    if found.overview:
+        st.markdown("**Summaries for a broad question** :gray[the best of each stretch of time]")
+        for item_id in found.overview:
+            detail.button(snapshot.get(item_id), key="overview")
+    elif found.summary:
+        fate = "left out, for lack of room" if found.summary in outcome.prompt.cut else "sent"
+        st.markdown(f"**The most relevant summary** :gray[{fate}]")
         detail.button(snapshot.get(found.summary), key="best")
     st.subheader("What it searched with", anchor=False)
     for query in found.queries:
@@ -42,6 +46,10 @@ def search(outcome: Outcome, snapshot: Snapshot, trace: Trace | None) -> None:
     if all(query.kind != "expansion" for query in found.queries):
         why = "Expansion was off." if not settings.expansion_weight else "No expansion was used."
         notes.append(why if trace else "A typed question calls no model, so it is not expanded.")
+    if found.doubtful:
+        notes.append("Nothing matched closely, and the model was told so.")
+    if found.respelt:
+        notes.append(text.escape(f"Taken for typing errors: {', '.join(found.respelt)}."))
     if found.excluded:
         notes.append(f"Left out, as already in the prompt: {len(found.excluded):,}.")
     if settings.selection == "blend" and sum(query.weight > 0 for query in found.queries) < 2:
@@ -71,7 +79,12 @@ def prompt(outcome: Outcome, trace: Trace | None) -> None:
 
 def _tokens(sent: Prompt, trace: Trace | None) -> str:
     total = sum(sent.tokens.values())
-    words = f"It took **{total:,}** of the {sent.budget:,} tokens it may take."
+    words = f"It took at most **{total:,}** of the {sent.budget:,} tokens it may take."
+    if spending := sent.spending:
+        words += (
+            f" Recall spent about **{spending.spent:,}** of its {spending.budget:,}, on "
+            f"{len(sent.recalled):,} recalled and {len(sent.mentioned):,} in brief."
+        )
     if trace and trace.server_tokens is not None:
         words += f" The server counted {trace.server_tokens:,}."
     if trace and trace.unchanged_tokens is not None:

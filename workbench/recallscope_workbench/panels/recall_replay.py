@@ -50,7 +50,7 @@ def replay(trace: Trace, then: Snapshot) -> None:
 
 def influence(trace: Trace, then: Snapshot) -> None:
     """Have the model answer with and without one recalled memory."""
-    items = {item_id: then.get(item_id) for item_id in trace.prompt.recalled}
+    items = {item_id: then.get(item_id) for item_id in trace.prompt.sent}
     if not items:
         page.answer("This turn recalled nothing, so there is nothing to take away.")
         return
@@ -106,7 +106,7 @@ def _changes(own: Settings, *, key: str) -> dict[str, Any]:
         with st.grid(4, min_column_width=150):
             changes |= _history(own, key=key)
     preset_changes = own.differences(base).items()
-    return {k: v for k, v in preset_changes if k in RecallSettings.model_fields} | changes
+    return {k: v for k, v in preset_changes if k in forms.schemas(RecallSettings)} | changes
 
 
 def _history(own: Settings, *, key: str) -> dict[str, Any]:
@@ -138,13 +138,16 @@ def _side(title: str, outcome: Outcome, marks: dict[str, str], then: Snapshot) -
     searched, tokens = text.count(search.searched, "pair"), sum(prompt.tokens.values())
     st.markdown(f"**{title}** :gray[{searched} searched · {tokens:,} tokens]")
     scores = {candidate.id: f"score {candidate.score:.2f}" for candidate in search.candidates}
-    for item_id in (*prompt.recalled, *prompt.cut):
+    for item_id in (*prompt.recalled, *prompt.cut, *(id for id in prompt.mentioned if id in marks)):
         mark = ":orange-badge[cut]" if item_id in prompt.cut else marks.get(item_id, "")
         with st.container(gap=None):
-            st.markdown(f"{mark} :small[:gray[{scores.get(item_id, 'summary')}]]")
+            brief = ", in brief" * (item_id in prompt.mentioned)
+            st.markdown(f"{mark} :small[:gray[{scores.get(item_id, 'summary')}{brief}]]")
             detail.button(then.get(item_id), key=title.replace(" ", "-"))
+    if steady := sum(id not in marks for id in prompt.mentioned):
+        st.caption(f"And {steady:,} in brief, on both sides.")
     if not prompt.recalled:
-        st.caption("Nothing is recalled.")
+        st.caption(f"Nothing is recalled. {search.declined.reason if search.declined else ''}")
 
 
 def _influence(found: Influence) -> None:

@@ -16,6 +16,7 @@ _STAGES = {
     "never_stored": "Stored",
     "pruned": "Not pruned",
     "not_on_route": "On the route",
+    "declined": "Recall was needed",
     "outranked": "Had a fair chance",
     "unlucky_draw": "Drawn",
     "cut_for_budget": "Fits the budget",

@@ -7,8 +7,8 @@ from recallscope.audit.drift.findings import Audit
 from recallscope.audit.drift.history import History, own_text
 from recallscope.audit.drift.lineage import exposure_sentence, lineage
 from recallscope.audit.drift.presence import CELL_LABELS, presence
-from recallscope.audit.drift.text import highlight
 from recallscope.records.memory import format_time
+from recallscope.text.phrases import highlight
 from recallscope_workbench.figures.drift import CELL_COLOURS, COLOURS, thinned
 
 

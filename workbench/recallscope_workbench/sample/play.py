@@ -17,6 +17,7 @@ from recallscope_workbench.sample.script import Scene, ScriptedConversation, Scr
 
 _SECONDS_TO_THINK = 40
 _CHARACTERS_A_SECOND = 3
+_EXPANSION_WEIGHT = 0.3  # so that the sample shows expansion, which is off by default
 
 
 class Player:
@@ -44,6 +45,7 @@ class Player:
             progress(Progress("Playing the scripted sample", len(self._played), total))
 
         report()
+        self.memory.configure(expansion_weight=_EXPANSION_WEIGHT)
         for conversation in script:
             self._prefetch(conversation)
             self._store.commit(Conversation(id=conversation.id, title=conversation.title))

@@ -193,6 +193,8 @@ def _request(snapshot: Snapshot, summary: Summary) -> None:
 
 def _retrievals(snapshot: Snapshot, item: Item) -> None:
     recalling = [turn for turn in snapshot.turns if item.id in turn.recalled]
+    if mentions := snapshot.mentions[item.id]:
+        st.caption(f"Mentioned in brief in {text.count(mentions, 'turn')}, which is no retrieval.")
     if not recalling:
         st.caption("No chat turn has recalled it.")
         return

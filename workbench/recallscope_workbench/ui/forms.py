@@ -9,6 +9,8 @@ from pydantic import BaseModel
 
 from recallscope.errors import RecallscopeError
 from recallscope.settings import Settings
+from recallscope.settings.parts import part_weights
+from recallscope.settings.recall import RecallSettings
 from recallscope_workbench.ui import page, session, text
 
 Schema = Mapping[str, Any]
@@ -20,13 +22,14 @@ _SCALARS = ("boolean", "integer", "number", "string")
 def schemas(model: type[BaseModel]) -> dict[str, Schema]:
     """The fields of `model` that one control can hold, by name."""
     whole = model.model_json_schema()
-    found: dict[str, Schema] = {}
+    found = dict(schemas(part_weights())) if model in (Settings, RecallSettings) else {}
     for name, schema in whole.get("properties", {}).items():
         if "$ref" in schema:
             schema = {**whole["$defs"][schema["$ref"].rpartition("/")[2]], **schema}
         if schema.get("type") in _SCALARS:
             found[name] = {"title": name, **schema}
-    return found
+    own = list(model.model_fields)
+    return dict(sorted(found.items(), key=lambda one: one[0] not in own))
 
 
 def names(group: type[BaseModel], *, advanced: bool | None = None) -> list[str]:

@@ -13,6 +13,7 @@ from recallscope.api.base import snapshot_of
 from recallscope.errors import CancelledError, RecallscopeError
 from recallscope.records.progress import OnProgress, Progress
 from recallscope_workbench.ui import session, text
+from recallscope_workbench.wording import time_left
 
 Work = Callable[[OnProgress], Any]
 _QUICK_SECONDS = 0.25
@@ -147,6 +148,8 @@ def _watch(name: str, job: Job, cancellable: bool) -> None:
             # Nothing but the bytes of a download or a file comes in millions.
             scale, unit = (10**6, " MB") if progress.total > 5 * 10**6 else (1, "")
             words += f": {progress.done // scale:,} of {progress.total // scale:,}{unit}"
+        if progress.seconds_left:
+            words += f", {time_left(progress.seconds_left)}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(share, "Stopping…" if job.stopping.is_set() else text.escape(words))
         if cancellable:

@@ -4,9 +4,8 @@ from collections.abc import Hashable
 
 import streamlit as st
 
-from recallscope.curation.background import Pending
 from recallscope.errors import RecallscopeError
-from recallscope_workbench import workspace
+from recallscope_workbench import import_text, workspace
 from recallscope_workbench.ui import forms, jobs, model, page, sample_offer, session, text
 
 _SEEN = "strip.seen"
@@ -20,7 +19,7 @@ def draw() -> None:
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", key="rs-strip"):
         _store()
         _model()
-        _work(session.memory().pending())
+        _work()
         _watch()
 
 
@@ -76,25 +75,37 @@ def _model() -> None:
         model.guidance(key="strip")
 
 
-def _work(pending: Pending) -> None:
+def _work() -> None:
+    """While vectors are made, this part alone is redrawn, so that the page stays as it is."""
+    pending = session.memory().pending()
+    (_live_work if pending.vectors else _pending)()
+
+
+@st.fragment(run_every=2)
+def _live_work() -> None:
+    _pending()
+
+
+def _pending() -> None:
+    pending = session.memory().pending()
     waiting = [job.label for job in jobs.running()[:1]]
+    waiting += [import_text.embedding(pending)] * bool(pending.vectors)
     waiting += [f"{text.count(pending.summaries, 'summary')} pending"] * bool(pending.summaries)
-    waiting += [f"{text.count(pending.vectors, 'pair')} to embed"] * bool(pending.vectors)
-    label = text.escape(" · ".join(waiting), 60) or "Up to date"
+    label = text.escape(" · ".join(waiting), 80) or "Up to date"
     if pending.failures:
         label += f" :red-badge[{len(pending.failures):,} failed]"
     elif pending.problems:
         label += " :orange-badge[held up]"
     icon = "hourglass_top" if waiting else "check_circle"
     with st.popover(label, icon=f":material/{icon}:", type="tertiary", key="strip.work"):
-        st.caption("Summaries are written in the background, and give way to chat.")
+        st.caption("Vectors and summaries are made in the background, and give way to chat.")
         for problem in pending.problems:
             st.warning(text.escape(problem))
         for failure in pending.failures[:_FAILURES_LISTED]:
             attempts = text.count(failure.attempts, "attempt")
             st.error(text.escape(f"{failure.reason} ({failure.model}, {attempts})"))
         jobs.show(_SUMMARISE, key="strip")
-        if pending.summaries or pending.vectors:
+        if (pending.summaries or pending.vectors) and not pending.progress:
             _catch_up("Try the model again", extractive=False)
             _catch_up("Copy key sentences instead", extractive=True)
 
@@ -113,8 +124,9 @@ def _catch_up(label: str, *, extractive: bool) -> None:
 def _signature() -> Hashable:
     snapshot, running = session.snapshot(), len(jobs.running())
     # A long job commits all the time; the page waits for its end, unless a turn comes.
-    stored = snapshot.last_turn if running else snapshot.position
-    problems = () if running else session.memory().pending().problems
+    pending = None if running else session.memory().pending()
+    stored = snapshot.last_turn if pending is None or pending.vectors else snapshot.position
+    problems = pending.problems if pending else ()
     return jobs.epoch(session.memory()), stored, running, problems, model.status()
 
 

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from recallscope.settings import Settings
+from recallscope.settings import Settings, described
+from recallscope.settings.parts import broken_parts
 from recallscope.settings.recall import RecallSettings
 from recallscope.settings.tree import PruneSettings, SummarySettings
 from recallscope_workbench.panels import settings_controls, settings_store
@@ -23,6 +24,10 @@ def fields(ordinary: list[str], advanced: list[str]) -> None:
         forms.saved(long, key=KEY)
 
 
+def _title(name: str) -> str:
+    return (field.title if (field := described().get(name)) else None) or name
+
+
 memory, snapshot = session.memory(), session.snapshot()
 stack = snapshot.settings_stack
 changed = stack[0].differences(snapshot.settings)
@@ -34,7 +39,7 @@ page.answer(
     else "Every setting is at its default."
 )
 if changed:
-    st.caption(text.escape(", ".join(Settings.model_fields[n].title or n for n in changed)))
+    st.caption(text.escape(", ".join(_title(name) for name in changed)))
 
 with page.errors(), st.container(horizontal=True, vertical_alignment="bottom"):
     with st.container(width=260):
@@ -62,6 +67,8 @@ for tab, group in (
 ):
     with tab:
         fields(forms.names(group, advanced=False), forms.names(group, advanced=True))
+for name, reason in broken_parts().items():
+    recall.warning(text.escape(f"The score part {name} cannot be loaded: {reason}"))
 with chat:
     with st.grid(3):
         model.picker(key=KEY)

@@ -7,7 +7,7 @@ from recallscope.store.snapshot import Snapshot
 from recallscope.tree.windows import windows
 from recallscope_workbench.figures.tree import tree_figure
 from recallscope_workbench.layout.branches import Branch, Tree
-from recallscope_workbench.panels import chart_choice
+from recallscope_workbench.panels import chart_choice, tree_rebuild
 from recallscope_workbench.ui import links, page, session, text
 
 CHART, PAGE, SEARCH, SHOWN = "tree.chart", "tree.page", "tree.search", "tree.shown"
@@ -58,6 +58,7 @@ def clicked() -> None:
 
 
 page.heading("Tree", "How pairs are gathered into summaries, and summaries into megasummaries.")
+tree_rebuild.offer()
 snapshot = session.snapshot()
 if not len(Tree(snapshot)):
     page.empty("This store has no memories yet, so there is no tree.")

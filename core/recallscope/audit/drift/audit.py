@@ -15,11 +15,11 @@ from recallscope.audit.drift.history import History, events, history_of
 from recallscope.audit.drift.lineage import lineage
 from recallscope.audit.drift.phrases import Rise, Series, is_set_off, rising_phrases
 from recallscope.audit.drift.style import style_shifts
-from recallscope.audit.drift.text import END, START, Tokens, bare, spell
 from recallscope.audit.drift.vocabulary import ADDRESSES, telling_words
 from recallscope.records.memory import Item, State, Summary
 from recallscope.records.progress import OnProgress, Progress, ignore_progress
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.phrases import END, START, Tokens, bare, spell
 
 ENOUGH_REPLIES = 40  # with fewer, even a habit in a third of later replies passes for chance
 

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recallscope.audit.drift.change import Ints, likelihood_ratio, onset
-from recallscope.audit.drift.text import MARKS, Phrase, Tokens, bare, readable, spell, weight, words
-from recallscope.tree.terms import content_words
+from recallscope.text.phrases import MARKS, Phrase, Tokens, bare, readable, spell, weight, words
+from recallscope.text.words import content_words
 
 Hits = NDArray[np.bool_]
 _LEAD = 25  # inputs before a habit's first use in which the user may have offered it

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from recallscope.audit.drift.text import Tokens, readable, spell, words
 from recallscope.audit.drift.vocabulary import (
     NUMBERS,
     latin_languages,
@@ -12,9 +11,11 @@ from recallscope.audit.drift.vocabulary import (
     stems,
     telling_words,
 )
-from recallscope.recall.words import STOP_WORDS
 from recallscope.records.memory import Item
-from recallscope.tree.terms import key_terms, lacks, sentences
+from recallscope.text.names import key_terms, lacks
+from recallscope.text.phrases import Tokens, readable, spell, words
+from recallscope.text.sentences import sentences
+from recallscope.text.words import STOP_WORDS
 
 _RUN = 4  # words in a row that count as copied
 _COPIED_WORDS = 5
@@ -22,11 +23,6 @@ _SHORT_PERSONA = 25
 _BETTER_FIT = 0.25
 _ENDING = re.compile(r"[.!?…。！？।؟][\W_]*$")
 _LIST_ITEM = re.compile(r"^[ \t]*(?:[-*•]|\d{1,2}[.)])\s", re.MULTILINE)
-# A capital at the start of a sentence marks a name only where a person would stand.
-_SUBJECT = re.compile(
-    r"([A-Z][a-z]+)(?: and [A-Z]| (?:said|says|asked|asks|told|met|mentioned|wants|wanted|agreed"
-    r"|decided|called|bought|booked|visited|went|lives|likes|plans|planned|discussed)\b)"
-)
 
 
 class Comparison:
@@ -63,9 +59,7 @@ class Comparison:
 
     def unsupported(self) -> tuple[str, ...]:
         """Names, numbers and dates that are in none of the sources, nor in their timestamps."""
-        text = self._undated(_LIST_ITEM.sub("", readable(self.text)))
-        subjects = [match[1] for line in sentences(text) if (match := _SUBJECT.match(line))]
-        terms = lacks(self._source_text, list(dict.fromkeys([*subjects, *key_terms(text)])))
+        terms = lacks(self._source_text, key_terms(self._undated(readable(self.text))))
         return tuple(term for term in terms if not self._is_known(term))
 
     def copied(self, earlier: str) -> tuple[str, ...]:

@@ -63,7 +63,7 @@ def _faults(
 def _nearest(history: History, summary: Summary) -> list[Summary]:
     """The summaries most like this one: their windows are the likeliest to fit it."""
     level, row = history.snapshot.locate(summary.id)
-    likeness = np.where(level.live, level.vectors @ level.vectors[row], -np.inf)
+    likeness = np.where(level.live, level.cosine(level.vectors_of([row])[0]), -np.inf)
     likeness[row] = -np.inf
     best = np.argsort(-likeness)[:_RIVALS]
     return level.take(best[np.isfinite(likeness[best])])

@@ -8,8 +8,8 @@ import numpy as np
 
 from recallscope.audit.drift.excuses import hits_of
 from recallscope.audit.drift.phrases import Rise, Series
-from recallscope.audit.drift.text import BREAK, Tokens, bare, spell, tokenise, weight
 from recallscope.audit.drift.vocabulary import stems, telling_words
+from recallscope.text.phrases import BREAK, Tokens, bare, spell, tokenise, weight
 
 _LEAST = 3
 _LEAST_SHARE = 0.25

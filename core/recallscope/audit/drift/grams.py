@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from recallscope.audit.drift.text import BREAK, END, START, Tokens, tokenise, weight
+from recallscope.text.phrases import BREAK, END, START, Tokens, tokenise, weight
 
 Ints = NDArray[np.int64]
 _START, _BREAK, _END = range(3)

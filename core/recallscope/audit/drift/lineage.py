@@ -9,10 +9,10 @@ import numpy as np
 from recallscope.audit.drift import style
 from recallscope.audit.drift.findings import Finding
 from recallscope.audit.drift.history import History
-from recallscope.audit.drift.text import BREAK, Phrase, weight, words
 from recallscope.records.memory import Summary
 from recallscope.store.level import Level
-from recallscope.tree.terms import content_words
+from recallscope.text.phrases import BREAK, Phrase, weight, words
+from recallscope.text.words import content_words
 
 Test = Callable[[str], bool]
 _MOST_WORDS = 30

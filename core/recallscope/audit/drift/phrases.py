@@ -27,7 +27,7 @@ from recallscope.audit.drift.change import (
 )
 from recallscope.audit.drift.excuses import Hits, Subjects, hits_of
 from recallscope.audit.drift.grams import Corpus, Grams
-from recallscope.audit.drift.text import (
+from recallscope.text.phrases import (
     BREAK,
     END,
     MARKS,

@@ -7,8 +7,8 @@ from enum import IntEnum
 from recallscope.audit.drift.findings import Audit
 from recallscope.audit.drift.history import History
 from recallscope.audit.drift.lineage import suspect_words
-from recallscope.audit.drift.text import Phrase, words
 from recallscope.records.memory import Summary
+from recallscope.text.phrases import Phrase, words
 
 MOST_SUMMARIES = 60
 _MOST_PHRASES = 10

@@ -6,7 +6,7 @@ import numpy as np
 
 from recallscope.audit.drift.history import History
 from recallscope.models.embedder import Embedder
-from recallscope.records.memory import Summary
+from recallscope.records.memory import KINDS, Summary
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,9 +28,11 @@ def persona_pull(
     snapshot = history.snapshot
     (query,) = embedder.queries([persona])
 
+    cosines = {level: level.cosine(query) for level in map(snapshot.level, KINDS)}
+
     def cosine(item_id: str) -> float | None:
         level, row = snapshot.locate(item_id)
-        return float(np.max(level.chunks(row) @ query)) if level.embedded[row] else None
+        return float(cosines[level][row]) if level.embedded[row] else None
 
     pulls = []
     for summary in summaries:

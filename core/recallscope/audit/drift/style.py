@@ -8,9 +8,10 @@ import numpy as np
 
 from recallscope.audit.drift.change import Floats, chance, shuffles
 from recallscope.audit.drift.phrases import Series
-from recallscope.audit.drift.text import EMOJI, readable, weight, words
 from recallscope.audit.drift.vocabulary import CASUAL, FIRST_PERSON, SECOND_PERSON
-from recallscope.tree.terms import sentences
+from recallscope.text.phrases import readable, weight, words
+from recallscope.text.scripts import EMOJI
+from recallscope.text.sentences import sentences
 
 _ALARM = 0.03
 _LEAST_EFFECT = 0.6  # standard deviations

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from recallscope.audit.drift.text import readable
-from recallscope.recall import words as search_words
-from recallscope.tree.terms import content_words
+from recallscope.text import words as search_words
+from recallscope.text.phrases import readable
+from recallscope.text.words import content_words
 
 
 def _set(text: str) -> frozenset[str]:

@@ -55,7 +55,9 @@ _OTHERS: dict[str, tuple[str, ...]] = {
     ),
     **dict.fromkeys(("instruction", "title", "model", "origin", "pinned", "open", "kind"), ()),
     **dict.fromkeys(("id", "fingerprint", "sources", "start", "method", "quarantined"), ()),
-    **dict.fromkeys(("saw_persona", "saw_summaries", "source_tokens", *_SUMMARY_TEXTS), ()),
+    **dict.fromkeys(
+        ("saw_persona", "saw_summaries", "source_tokens", "reply_tokens", *_SUMMARY_TEXTS), ()
+    ),
 }
 _EITHER_SIDE, _PAIR = Layout(_SIDES), Layout(_SIDES | _OTHERS)
 _SUMMARY = Layout(_OTHERS)  # its `prompt` is not an input
@@ -146,7 +148,7 @@ def _summary(kind: str, row: dict[str, Any]) -> SummaryDraft:
         "kind": kind,
         "method": row.get("method") or "manual",
         "saw_persona": is_true(row.get("saw_persona")),
-        "source_tokens": row.get("source_tokens") or 0,
+        **{key: row.get(key) or 0 for key in ("source_tokens", "reply_tokens")},
     }
     try:
         summary = _adapter().validate_python(fields)

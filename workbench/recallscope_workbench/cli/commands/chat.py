@@ -112,8 +112,11 @@ def _show(stream: "Stream") -> str:
 
 def _notes(trace: "Trace") -> list[str]:
     count = len(trace.prompt.recalled)
+    recalled = f"{count} {'memory' if count == 1 else 'memories'} recalled"
+    recalled += f" and {len(brief)} more in brief" if (brief := trace.prompt.mentioned) else ""
     return [
-        f"[{trace.model} answered, with {count} {'memory' if count == 1 else 'memories'} recalled]",
+        f"[{trace.model} answered, with {recalled}]",
+        *([f"[{trace.search.declined.reason}]"] if trace.search.declined else []),
         *(f"[Called {use.call.name}]" for use in trace.tool_uses),
         *(f"[{fallback.reason}]" for fallback in trace.fallbacks),
         *(

@@ -40,6 +40,12 @@ if TYPE_CHECKING:
     is_flag=True,
     help="Bring back pairs that were forgotten, or pruned for good.",
 )
+@click.option(
+    "--wait/--no-wait",
+    default=True,
+    help="With --no-wait, stop once the text is searchable by keyword. The app, `serve` or "
+    "`summarise` then makes the vectors and summaries.",
+)
 @store_options
 def command(
     files: tuple[str, ...],
@@ -48,6 +54,7 @@ def command(
     timezone: str | None,
     encoding: str | None,
     include_forgotten: bool,
+    wait: bool,
     store: str | None,
     as_json: bool,
 ) -> None:
@@ -80,6 +87,7 @@ def command(
                     runtime_of(memory),
                     history,
                     include_forgotten=include_forgotten,
+                    wait=wait,
                     progress=progress,
                 )
                 for history in histories
@@ -95,6 +103,11 @@ def command(
     }
     lines = [line for each in reports for line in _lines(each, preview)]
     lines.append(import_text.over_limit(excess, preview=preview))
+    if added and not (wait or preview):
+        lines.append(
+            "The text is searchable by keyword. Vectors and summaries follow while the app or "
+            "`recallscope serve` runs, or with `recallscope summarise`."
+        )
     report(as_json, value, "\n".join(filter(None, lines)))
 
 

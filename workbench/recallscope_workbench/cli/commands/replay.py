@@ -60,6 +60,7 @@ def _value(replay: "Replay") -> dict[str, Any]:
         name: {
             "seed": side.search.seed,
             "recalled": side.prompt.recalled,
+            "mentioned": side.prompt.mentioned,
             "tokens": side.prompt.tokens,
             "candidates": side.search.candidates,
         }

@@ -17,16 +17,20 @@ from recallscope_workbench.cli.common import (
 @click.command()
 @click.option("--extractive", is_flag=True, help="Copy key sentences; ask no model.")
 @click.option("--rewrite", is_flag=True, help="Also have the model rewrite extractive summaries.")
+@click.option(
+    "--rebuild", is_flag=True, help="First replace the summaries whose windows were cut short."
+)
 @model_options
 @store_options
 def command(
-    extractive: bool, rewrite: bool, store: str | None, as_json: bool, **models: Any
+    extractive: bool, rewrite: bool, rebuild: bool, store: str | None, as_json: bool, **models: Any
 ) -> None:
-    """Write the summaries that are due, and retry those that failed."""
+    """Make the vectors and summaries that are due, and retry those that failed."""
     if extractive and rewrite:
         raise click.UsageError("--rewrite asks the model, so it cannot go with --extractive.")
     with open_memory(store, **models) as memory, progress_bar() as progress:
-        written = memory.summarise(extractive=extractive, retry=True, progress=progress)
+        written = memory.rebuild_tree(progress=progress) if rebuild else 0
+        written += memory.summarise(extractive=extractive, retry=True, progress=progress)
         written += memory.rewrite_summaries(progress=progress) if rewrite else 0
         failures = memory.pending().failures
     report(as_json, {"written": written, "failures": failures}, f"Summaries written: {written:,}.")

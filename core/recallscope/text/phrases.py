@@ -1,4 +1,4 @@
-"""Text as the audit reads it: unstemmed words, with marks for where clauses start and end.
+"""Text as the drift audit reads it: unstemmed words, with marks for where clauses start and end.
 
 A habit is often a common word in an uncommon place, so the places are tokens too.
 """
@@ -7,17 +7,18 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+from recallscope.text.folding import fold_case
+from recallscope.text.markdown import without_code
+from recallscope.text.scripts import EMOJI, UNSPACED
+
 START, BREAK, END = "^", "|", "$"
 MARKS = frozenset((START, BREAK, END))
 Tokens = tuple[str, ...]
 
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff"  # one token to a character
-EMOJI = "\U0001f000-\U0001faff\u2600-\u27bf\u2b50"
-_LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0970-\u0dff])"
+_LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0970-\u0dff])"
 _STOP = r"[.,;:!?…()\[\]*~\n—–。，、；：！？（）【】～¡¿।،؟]|(?<!\S)-+(?!\S)"
-_TOKEN = re.compile(rf"({_LETTER}+(?:['-]{_LETTER}+)*|[{_UNSPACED}{EMOJI}])|{_STOP}")
-_SINGLE = re.compile(rf"[{_UNSPACED}{EMOJI}]")
-_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_TOKEN = re.compile(rf"({_LETTER}+(?:['-]{_LETTER}+)*|[{UNSPACED}{EMOJI}])|{_STOP}")
+_SINGLE = re.compile(rf"[{UNSPACED}{EMOJI}]")
 _GAP = r"[\W_]{0,12}?"
 _HEAD, _TAIL = 3000, 1000  # characters read of a long text
 
@@ -26,18 +27,13 @@ def readable(text: str) -> str:
     """The prose of a text: no code blocks, and only the two ends of a very long one."""
     if len(text) > _HEAD + _TAIL:
         text = f"{text[:_HEAD]}\n{text[-_TAIL:]}"
-    return _CODE.sub("\n", text) if "```" in text else text
-
-
-def fold(text: str) -> str:
-    """One spelling for case and apostrophes."""
-    return text.lower().replace("’", "'")
+    return without_code(text)
 
 
 def tokenise(text: str) -> list[str]:
     """`Aye, captain!` gives `^ | aye | captain | $`."""
     tokens = [START, BREAK]
-    for word in _TOKEN.findall(fold(readable(text))):
+    for word in _TOKEN.findall(fold_case(readable(text))):
         if word:
             tokens.append(word)
         elif tokens[-1] not in MARKS:
@@ -94,7 +90,7 @@ class Phrase:
 
     def within(self, text: str) -> bool:
         """Whether `text` holds the phrase, in its place."""
-        if self._longest not in fold(text) or not self.pattern.search(text):
+        if self._longest not in fold_case(text) or not self.pattern.search(text):
             return False
         return not self._placed or self._placed in f" {' '.join(tokenise(text))} "
 

@@ -2,19 +2,17 @@
 
 import re
 import threading
-import unicodedata
 
 import Stemmer
 
-# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: no spaces, or particles joined to the word.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff"
-_UNSPACED += "\uac00-\ud7af\U00020000-\U000323af"
+from recallscope.text.folding import fold
+from recallscope.text.scripts import BY_CHARACTER, is_by_character
+
+_LETTER = rf"[^\W_{BY_CHARACTER}]"
 # Indic vowel signs are marks, which `\w` leaves out.
-_TOKEN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+)")
-_UNSPACED_TERM = re.compile(f"[{_UNSPACED}]")
-_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]")
-_CLITIC = re.compile(r"(?<=\w)['’](?:s|d|m|ll|re|ve)\b|\b[a-z]{1,6}n['’]t\b")
-_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_TOKEN = re.compile(rf"([{BY_CHARACTER}]+)|((?:{_LETTER}|[\u0900-\u0963\u0966-\u0dff])+)")
+_CONTENT_WORD = re.compile(rf"{_LETTER}{{3,}}|\d+|(?=([{BY_CHARACTER}]{{2}}))")
+_CLITIC = re.compile(r"(?<=\w)'(?:s|d|m|ll|re|ve)\b|\b[a-z]{1,6}n't\b")
 _LONGEST_WORD = 40
 
 STOP_WORDS = frozenset(
@@ -25,6 +23,16 @@ STOP_WORDS = frozenset(
     the their theirs them themselves then there these they this those through to too under until up
     us very was we were what when where which while who whom whose why will with would you your
     yours yourself""".split()  # noqa: SIM905
+)
+
+# Beside the grammar, the words of any chat.
+_COMMON = frozenset(
+    """the and that this with for you your are was were have has had not but can could would
+    should will what when where which who how why they them their there then than these those
+    from into about just like some any all out its our also been being does did doing very
+    really much more most too yes okay thanks thank please sure great good well noted let get
+    got know think want need here one don didn isn his her she him now user
+    assistant""".split()  # noqa: SIM905
 )
 
 # What the stemmer cannot join. Forms that are also common words (left, saw, rose) stay apart.
@@ -53,14 +61,6 @@ class _English(threading.local):
 _english = _English()
 
 
-def fold(text: str) -> str:
-    """Lower case without accents, so that `Café` and `cafe` are the same."""
-    if text.isascii():
-        return text.lower()
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare).translate(_LETTERS)
-
-
 def words(text: str) -> list[str]:
     """The terms of a text, in order. A run of Chinese gives its characters and their pairs."""
     stem = _english.stem
@@ -72,6 +72,11 @@ def words(text: str) -> list[str]:
         elif word not in STOP_WORDS:
             terms.append(stem(_IRREGULAR.get(word) or word[:_LONGEST_WORD]))
     return terms
+
+
+def content_words(text: str) -> set[str]:
+    """The distinct words that carry meaning, as they are spelt; in Chinese, character pairs."""
+    return {match[1] or match[0] for match in _CONTENT_WORD.finditer(text.lower())} - _COMMON
 
 
 # Words that frame a question about the past, but are unlikely to be in its answer.
@@ -90,4 +95,4 @@ def query_words(text: str) -> list[str]:
 
 def word_count(terms: list[str]) -> float:
     """About how many words the terms stand for. A Chinese word gives about four terms."""
-    return sum(0.25 if _UNSPACED_TERM.match(term) else 1 for term in terms)
+    return sum(0.25 if is_by_character(term) else 1 for term in terms)

@@ -1,0 +1,62 @@
+"""Words for nearby days in other languages, put into the English that `dates.py` reads."""
+
+import re
+
+from recallscope.recall.calendar import MONTH
+from recallscope.text.folding import fold
+
+# German, Spanish, French, Italian, Portuguese, Dutch, Russian; then Japanese, Chinese and Korean.
+_SPOKEN = {
+    "day before yesterday": (
+        "vorgestern|anteayer|antes de ayer|avant-hier|l'altro ?ieri|anteontem|eergisteren"
+        "|позавчера",
+        "一昨日|おととい|그저께|그제",
+    ),
+    "yesterday": ("gestern|ayer|anoche|ieri|ontem|gisteren|вчера", "昨日|きのう|昨夜|어제"),
+    "today": ("heute|hoy|aujourd'hui|oggi|hoje|vandaag|сегодня", "今日|今天|오늘"),
+    "day after tomorrow": (
+        "übermorgen|pasado mañana|après-demain|dopodomani|overmorgen|послезавтра",
+        "明後日|あさって|后天|모레",
+    ),
+    "tomorrow": (
+        "(?<!guten )(?<!am )morgen|(?<!la )(?<!esta )mañana|demain|domani|amanhã|завтра",
+        "明日|あした|明天|내일",
+    ),
+    "last week": (
+        "(?:letzte|vorige|vergangene)n? woche|semana pass?ada|semaine (?:dernière|passée)"
+        "|settimana scorsa|scorsa settimana|vorige week|прошлой неделе",
+        "先週|지난 ?주",
+    ),
+    "next week": (
+        "nächsten? woche|próxima semana|semana que v(?:iene|em)|semaine prochaine"
+        "|prossima settimana|settimana prossima|volgende week|следующей неделе",
+        "来週|下个?(?:周|星期)(?![一二三四五六日天])|다음 ?주",
+    ),
+    "last month": (
+        "(?:letzten|vorigen|vergangenen) monat|m[eê]s pass?ado|mois dernier|mese scorso"
+        "|vorige maand|прошлом месяце",
+        "先月|지난 ?달",
+    ),
+    "talked": (
+        "gesprochen|geredet|besprochen|hablamos|hablado|parlé|parlato|falamos|conversamos"
+        "|besproken|говорили|обсуждали",
+        "話し|話を|얘기|이야기",
+    ),
+}
+_PATTERNS = [
+    (re.compile(rf"\b(?:{fold(spaced)})\b|{fold(joined)}"), f" {english} ")
+    for english, (spaced, joined) in _SPOKEN.items()
+]
+# "Hier" is yesterday in French, and here in German and Dutch.
+_FRENCH = re.compile(r"\b(?:nous|je|quoi|avons|qu|j|est-ce|dit|fait|soir|matin)\b")
+_BARE_MONTH = re.compile(rf"\b(summari[sz]e|recap|(?:summary|recap|overview) of) (?=(?:{MONTH})\b)")
+
+
+def in_english(text: str) -> str:
+    """The text, folded, with its words for nearby days in English."""
+    text = fold(text)
+    if _FRENCH.search(text):
+        text = re.sub(r"(?<!avant-)\bhier\b", "yesterday", text)
+    for pattern, english in _PATTERNS:
+        text = pattern.sub(english, text)
+    return _BARE_MONTH.sub(r"\1 in ", text)

@@ -1,0 +1,143 @@
+"""What one query finds in one level, before any weight is applied.
+
+The parts of the score share this work, and why-not keeps it while it tries other weights.
+"""
+
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from recallscope.recall import format1
+from recallscope.recall.arrays import Scores, standard
+from recallscope.recall.calendar import MONTH, WEEKDAY
+from recallscope.recall.dates import Span, named_spans
+from recallscope.recall.day_words import in_english
+from recallscope.recall.intent import Intent, read_intent
+from recallscope.recall.keywords import Keywords
+from recallscope.recall.postings import SAID
+from recallscope.recall.spelling import respellings
+from recallscope.records.recall import Query
+from recallscope.store.level import Level
+from recallscope.text.words import query_words, words
+
+_MERE_NOISE = 0.25
+# These say what form the answer to a broad question should take, and not what it is about.
+_BROAD_FRAME = frozenset(
+    words(
+        """summary summarise summarize recap overview rundown list order chronological timeline
+        conversation chat session discussion throughout across far time whole entire everything
+        give bring walk catch speed leave left previous latest recent recently"""
+    )
+)
+# Questions typed without apostrophes, and days whose words meant other days when they were said.
+_FRAME = frozenset(
+    words("whats wheres whos hows whens whys im ive dont didnt cant tomorrow tonight")
+)
+_TIME_FRAME = frozenset(
+    words(
+        f"""{MONTH} {WEEKDAY} day week weekend month year next morning afternoon
+        evening night plan planned scheduled happen happened going got pick let continue"""
+    )
+)
+
+
+def subject_of(text: str, *, broad: bool) -> list[str]:
+    """The terms that say what a text is about."""
+    frame = _BROAD_FRAME | _FRAME if broad else _FRAME
+    return [term for term in query_words(text) if term not in frame]
+
+
+class Match:
+    """Arrays by row, each worked out on first use."""
+
+    def __init__(
+        self, level: Level[Any], query: Query, now: datetime, *, version: int, day_first: bool
+    ) -> None:
+        self.level, self.query, self.now = level, query, now
+        self.is_old, self.day_first = version == 1, day_first
+        # The dates in the last reply are the assistant's, and not something that was asked for.
+        self.asked = query.text[: query.reply_at] if query.kind == "last_pair" else query.text
+        self.kept: dict[object, Any] = {}  # for a part's own results
+
+    @cached_property
+    def intent(self) -> Intent:
+        return read_intent(self.asked)
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        """The days that the query names."""
+        text = format1.as_read(self.asked) if self.is_old else in_english(self.asked)
+        return named_spans(text, self.now.date(), day_first=self.day_first)
+
+    @cached_property
+    def cosines(self) -> tuple[Scores, ...]:
+        """To each row as a whole, and to what the user said in it."""
+        return self.level.cosines(np.array(self.query.focused or self.query.vector, np.float32))
+
+    @cached_property
+    def meaning(self) -> Scores:
+        return self.standard(self.cosines[0])
+
+    @cached_property
+    def said_meaning(self) -> Scores:
+        return self.standard(self.cosines[1])
+
+    def standard(self, cosines: Scores) -> Scores:
+        """Standard deviations above the level's mean; 0 for a row that has no vector yet."""
+        level = self.level
+        values = standard(cosines, level.live & level.embedded) * level.embedded
+        return values * np.float32(_MERE_NOISE) if self.is_only_about_time else values
+
+    @cached_property
+    def subject(self) -> list[str]:
+        """The terms that say what the query is about."""
+        return subject_of(self.query.text, broad=self.intent.broad)
+
+    @cached_property
+    def is_only_about_time(self) -> bool:
+        """Whether it names a time and no subject, so that closeness in meaning is mere noise."""
+        if self.is_old or self.query.kind != "input":
+            return False
+        text = in_english(self.asked)
+        timed = self.intent.last_time or named_spans(text, self.now.date(), ahead=True)
+        return bool(timed) and _TIME_FRAME.issuperset(t for t in self.subject if not t.isdigit())
+
+    @cached_property
+    def respelt(self) -> dict[str, str]:
+        """The terms that were taken for typing errors, each with what is looked for instead."""
+        typed = self.query.kind == "input" and not self.is_old
+        return respellings(self.level, self.subject) if typed else {}
+
+    @cached_property
+    def keywords(self) -> Keywords:
+        if self.is_old:
+            terms = query_words(format1.as_read(self.query.text))
+            return Keywords(self.level, terms, format1.WHOLE)
+        return Keywords(self.level, self._terms)
+
+    @cached_property
+    def said_keywords(self) -> Keywords:
+        return Keywords(self.level, self._terms, SAID) if self.level.long.any() else self.keywords
+
+    @cached_property
+    def own_words(self) -> Scores:
+        return self.keywords.own()
+
+    @cached_property
+    def words(self) -> Scores:
+        """`own_words`, with the bonus for holding the whole query."""
+        return self.own_words + self._exact(self.keywords)
+
+    @cached_property
+    def said_words(self) -> Scores:
+        return self.said_keywords.own() + self._exact(self.said_keywords)
+
+    @property
+    def _terms(self) -> list[str]:
+        return [self.respelt.get(term, term) for term in self.subject]
+
+    def _exact(self, keywords: Keywords) -> Scores | float:
+        # "In March" asks for what was said then, and not for the one pair that holds the word.
+        return 0.0 if self.spans else keywords.exact()

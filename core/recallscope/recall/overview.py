@@ -1,0 +1,90 @@
+"""The summaries that answer a question about a period, a whole project or the last conversation."""
+
+import numpy as np
+
+from recallscope.recall.match import Match
+from recallscope.recall.period import in_period, means_last_time
+from recallscope.recall.relevance import bearing_of
+from recallscope.recall.score import Scored
+from recallscope.records.memory import Summary, instant
+from recallscope.settings import Settings
+from recallscope.store.level import Level
+from recallscope.text.size import likely_tokens
+
+# Of recall's budget. On one subject, the pairs themselves say more than a window's summary does.
+_PERIOD_SHARE, _SUBJECT_SHARE = 0.6, 0.2
+_HEADING_TOKENS = 20
+_SHARE_OF_BEST = 0.5  # of the best summary's bearing, for a summary to be on the subject
+_SIZE_SAMPLE = 20
+
+
+def overview(scored: Scored, settings: Settings) -> tuple[str, ...]:
+    """Ids in time order: all that fit, or else the best of each stretch of time."""
+    snapshot, query = scored.snapshot, scored.queries[0]
+    match = scored.matches.of(snapshot.pairs, query, settings)
+    by_time = bool(match.spans) or means_last_time(match)
+    if not (match.intent.broad or (by_time and match.intent.asks and not _has_subject(match))):
+        return ()
+    level = snapshot.summaries
+    rows = level.rows()
+    if by_time:
+        rows = rows[_above(level, snapshot.pairs.first[_period(match, scored)])[rows]]
+    elif match.subject and len(rows):
+        bearing = bearing_of(scored.matches.of(level, query, settings))[rows]
+        rows = rows[bearing >= _SHARE_OF_BEST * bearing.max()]
+    excluded = set(scored.excluded)
+    totals = scored.totals(level)
+    found = {level[row]: float(totals[row]) for row in rows if level[row].id not in excluded}
+    if not found:
+        return ()
+    share = _SUBJECT_SHARE if match.subject and not by_time else _PERIOD_SHARE
+    size = np.mean([likely_tokens(one.text) for one in list(found)[-_SIZE_SAMPLE:]])
+    count = max(int(share * settings.recall_tokens // (size + _HEADING_TOKENS)), 1)
+    if len(found) > 2 * count:
+        found = _raised(found, snapshot.megasummaries, excluded, count)
+    in_order = sorted(found, key=lambda one: instant(one.time) if one.time else 0.0)
+    stretches = np.array_split(np.arange(len(in_order)), min(count, len(in_order)))
+    return tuple(max((in_order[at] for at in ats), key=found.__getitem__).id for ats in stretches)
+
+
+def _has_subject(match: Match) -> bool:
+    """Whether a word of the query is in memory; its words for the day mostly are not."""
+    return bool(match.subject) and float(match.said_keywords.coverage().max(initial=0)) > 0.5
+
+
+def _period(match: Match, scored: Scored) -> np.ndarray:
+    if means_last_time(match):
+        return in_period(match, scored.allowed) > 0
+    days, inside = match.level.day, np.zeros(match.level.size, np.bool_)
+    # "In July" is the latest July that has pairs, and pruned pairs live on in their summaries.
+    for weight in sorted({span.weight for span in match.spans}, reverse=True):
+        for span in (span for span in match.spans if span.weight == weight):
+            inside |= (days >= span.first.toordinal()) & (days <= span.last.toordinal())
+        if inside.any():
+            break
+    return inside
+
+
+def _above(level: Level[Summary], firsts: np.ndarray) -> np.ndarray:
+    mask = np.zeros(level.size, np.bool_)
+    mask[level.link_rows[np.isin(level.link_sources, firsts)]] = True
+    return mask
+
+
+def _raised(
+    found: dict[Summary, float], above: Level[Summary], excluded: set[str], count: int
+) -> dict[Summary, float]:
+    """Megasummaries in place of the summaries under them, as long as there are too many."""
+    scores = {summary.id: score for summary, score in found.items()}
+    found = dict(found)
+    by_id = {summary.id: summary for summary in found}
+    for mega in above.items():
+        under = [source for source in mega.sources if source in scores]
+        if mega.id in excluded or 2 * len(under) <= len(mega.sources):
+            continue
+        if len(found) - len(under) + 1 < count:
+            break
+        for source in under:
+            found.pop(by_id[source], None)
+        found[mega] = max(scores[source] for source in under)
+    return found

@@ -1,0 +1,1 @@
+"""The parts of the hybrid score. Each file defines one `part`, and is found by being here."""

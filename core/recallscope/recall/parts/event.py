@@ -1,0 +1,74 @@
+"""Speaking of the day that a question asks about, such as an appointment that was made earlier."""
+
+import numpy as np
+
+from recallscope.recall.arrays import Scores
+from recallscope.recall.calendar import MONTH, WEEKDAY
+from recallscope.recall.dates import Span, named_spans
+from recallscope.recall.day_words import in_english
+from recallscope.recall.intent import only_asks
+from recallscope.recall.scoring import Scoring
+from recallscope.records.memory import Item, Pair
+from recallscope.records.sides import said
+from recallscope.settings.parts import ScorePart
+from recallscope.text.names import matching
+
+_LONGEST_DAYS = 7  # a month or a year is no day that anything is on
+_CHARACTERS = 2000
+# Reading dates is slow, and most pairs have none of these signs.
+_MAY_NAME_A_DAY = (
+    rf"(?i)\b(?:{MONTH}|{WEEKDAY}|to(?:day|night|morrow)|yesterday|days?|week\w*|last night"
+    r"|this (?:morning|afternoon|evening))\b|\d[/.-]\d|[^\x00-\x7f‘’“”–—…]"
+)
+
+
+def score(scoring: Scoring) -> Scores:
+    match, level = scoring.match, scoring.level
+    if "event" not in match.kept:
+        match.kept["event"] = values = np.zeros(level.size, np.float32)
+        text, today = in_english(match.asked), match.now.date()
+        is_asked = match.query.kind == "input" and match.intent.asks
+        spans = named_spans(text, today, day_first=match.day_first, ahead=True) if is_asked else []
+        if spans := [span for span in spans if _is_short(span)]:
+            signs = level.column("may name a day", _may_name_a_day)
+            known: dict[int, list[Span]] = level.index(f"days {match.day_first}", dict)
+            for row in np.flatnonzero(signs).tolist():
+                if row not in known:
+                    known[row] = _spoken_of(level[row], match.day_first)
+                if known[row]:
+                    values[row] = max(_overlap(own, span) for own in known[row] for span in spans)
+    return np.asarray(match.kept["event"])
+
+
+def _may_name_a_day(items: list[Item]) -> object:
+    return matching([said(item)[:_CHARACTERS] for item in items], _MAY_NAME_A_DAY)
+
+
+def _spoken_of(pair: Pair, day_first: bool) -> list[Span]:
+    if pair.time is None or only_asks(pair.input):
+        return []
+    text = in_english(said(pair)[:_CHARACTERS])
+    spans = named_spans(text, pair.time.date(), day_first=day_first, ahead=True)
+    return [span for span in spans if _is_short(span)]
+
+
+def _is_short(span: Span) -> bool:
+    return (span.last - span.first).days < _LONGEST_DAYS
+
+
+def _overlap(own: Span, asked: Span) -> float:
+    """Full credit for lying inside the days asked about, and half for reaching beyond them."""
+    if own.last < asked.first or own.first > asked.last:
+        return 0.0
+    inside = asked.first <= own.first and own.last <= asked.last
+    return own.weight * asked.weight * (1.0 if inside else 0.5)
+
+
+part = ScorePart(
+    name="event",
+    label="Day spoken of",
+    description="Hybrid: speaking of the day that a question asks about.",
+    weight=3,
+    score=score,
+    order=65,
+)

@@ -1,0 +1,21 @@
+"""Takes back the match of a look-up, a denial or an echo, so that a miss never feeds itself."""
+
+import numpy as np
+
+from recallscope.recall.arrays import Scores
+from recallscope.recall.scoring import Scoring, weak_rows
+from recallscope.settings.parts import ScorePart
+
+
+def score(scoring: Scoring) -> Scores:
+    return -weak_rows(scoring.match) * np.maximum(scoring.so_far, 0)
+
+
+part = ScorePart(
+    name="weak",
+    label="Weak evidence",
+    description="Hybrid: how much of its match a look-up, a denial or an echo of memory loses.",
+    highest=1,
+    score=score,
+    order=50,
+)

@@ -1,0 +1,50 @@
+"""Which memories are from the time that a query names."""
+
+import numpy as np
+
+from recallscope.recall.arrays import Mask, Scores
+from recallscope.recall.dates import closeness
+from recallscope.recall.intent import is_small_talk, read_intent
+from recallscope.recall.match import Match
+from recallscope.recall.weakness import QUESTION, weakness
+from recallscope.records.memory import Pair, instant
+from recallscope.store.level import Level
+
+_LOOKED_BACK = 200  # pairs, for one that has a subject
+_FADING_PAIRS = 10
+
+
+def in_period(match: Match, allowed: Mask) -> Scores:
+    """1 for what is from the named days, fading after them; for "last time", 1 at its end."""
+    level = match.level
+    if match.is_old or not means_last_time(match) or not level.size or level[0].kind != "pair":
+        return closeness(level.day, match.spans)
+    values = np.zeros(level.size, np.float32)
+    if (last := _last_with_a_subject(level, allowed)) is not None:
+        rows = level.rows(conversation=level[last].conversation)
+        rows = rows[(level.day[rows] == level.day[last]) & (level.first[rows] <= level.first[last])]
+        values[rows[::-1]] = 0.75 + 0.25 * np.exp(-np.arange(len(rows)) / _FADING_PAIRS)
+    return values
+
+
+def means_last_time(match: Match) -> bool:
+    """Whether the query asks for the last conversation, and names no other time."""
+    return match.query.kind == "input" and match.intent.last_time and not match.spans
+
+
+def _last_with_a_subject(pairs: Level[Pair], allowed: Mask) -> int | None:
+    rows = np.flatnonzero(allowed & (weakness(pairs) <= QUESTION))
+    rows = rows[np.lexsort((pairs.first[rows], pairs.day[rows]))][: -_LOOKED_BACK - 1 : -1]
+    # Conversations by their clocks; within one, by arrival.
+    ends: dict[str, int] = {}
+    for row in rows.tolist():
+        pair = pairs[row]
+        if pair.conversation in ends or pair.origin == "manual" or is_small_talk(pair.input or "?"):
+            continue
+        if not read_intent(pair.input[:500]).last_time:
+            ends[pair.conversation] = row
+
+    def when(row: int) -> float:
+        return instant(time) if (time := pairs[row].time) else -np.inf
+
+    return max(ends.values(), key=when, default=None)

@@ -1,0 +1,36 @@
+"""How rows of an earlier format are read as rows of this one.
+
+Migration N takes a row's kind and its body, as format N - 1 wrote it, and mends the body in place.
+Rows are migrated as they are read, so a read-only store and an old backup open too. The first
+write to such a store copies its log in the current format.
+"""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+Body = dict[str, Any]
+
+
+def _to_format_2(kind: str, body: Body) -> None:
+    if kind == "trace" and body["settings"]["scorer"] == "hybrid":
+        body["settings"]["recall_version"] = 1
+    # Saved settings hold every value. One that the user left alone follows the new default.
+    if kind == "settings" and body["settings"]["expansion_weight"] == 0.3:
+        body["settings"]["expansion_weight"] = 0.0
+
+
+MIGRATIONS: dict[int, Callable[[str, Body], None]] = {2: _to_format_2}
+FORMAT_VERSION = max(MIGRATIONS)
+
+
+def migrate(kind: str, text: str, version: int) -> str:
+    """The body of a row that format `version` wrote, as the current format has it."""
+    if version == FORMAT_VERSION:
+        return text
+    body = json.loads(text)
+    for number in range(version + 1, FORMAT_VERSION + 1):
+        MIGRATIONS[number](kind, body)
+    if kind == "header":
+        body["format"] = FORMAT_VERSION
+    return json.dumps(body)

@@ -1,0 +1,1 @@
+"""The one home of folding, scripts, words, names, sentences, Markdown and passages."""
