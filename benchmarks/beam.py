@@ -24,12 +24,14 @@ from recallscope.records.sides import Side
 from recallscope.runtime import embed_sides
 
 Options = argparse.Namespace
-SMALL_TALK = (
-    "hi",
-    "Good morning!",
-    "thanks, that helps",
+SMALL_TALK = ("hi", "Good morning!", "thanks, that helps", "ok, see you tomorrow", "how are you?")
+GENERAL = (
     "What is 17 times 23?",
     "Who wrote Emma?",
+    "What is the capital of Mongolia?",
+    "Why is the sky blue?",
+    "How many moons does Jupiter have?",
+    "Explain how a vaccine works.",
 )
 _ABLATIONS: dict[str, dict[str, object]] = {
     "No brief mentions": {"brief_mentions": False},
@@ -82,18 +84,20 @@ def _results(chat: Chat, prompt: Callable[..., str], **changes: object) -> list[
 
 
 def _defaults(chats: Sequence[Chat], options: Options) -> None:
-    kinds, small_talk = defaultdict(list), []
+    kinds, small_talk, general = defaultdict(list), [], []
     for chat in chats:
         with asking(chat, options) as (_, prompt):
             for question, result in zip(chat.questions, _results(chat, prompt), strict=True):
                 kinds[question.kind].append(result)
             small_talk += [len(prompt(text)) for text in SMALL_TALK]
+            general += ["User: " in prompt(text) for text in GENERAL]
     show("Recallscope, defaults", [result for results in kinds.values() for result in results])
     for kind, results in kinds.items():
         show(kind.replace("_", " ").capitalize(), results)
     print(
-        f"| Small talk and general knowledge, at most | | {max(small_talk):,} | {len(small_talk)} |"
+        f"\nThe largest of {len(small_talk)} prompts for small talk: {max(small_talk):,} characters"
     )
+    print(f"Questions of general knowledge that recalled: {sum(general)} of {len(general)}")
 
 
 def _ablations(chats: Sequence[Chat], options: Options) -> None:

@@ -3,11 +3,13 @@
 import argparse
 import gc
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import mean, median
 
@@ -17,7 +19,8 @@ from benchmarks import mem0_peer
 from benchmarks.stores import CONVERSATION_PAIRS, build, exchanges, scripted_model
 from recallscope import Memory
 from recallscope.api.base import runtime_of, snapshot_of
-from recallscope.models.embedder import DEFAULT_EMBEDDER, shared_embedder
+from recallscope.models.embedder import DEFAULT_EMBEDDER, SentenceEmbedder, shared_embedder
+from recallscope.models.encoders import TorchEncoder
 
 Figure = tuple[str, float, str]  # what, ratio, the measurements behind it
 _PEAK = """
@@ -47,6 +50,7 @@ def large(folder: Path) -> Iterator[Figure]:
         build(store, 100_000)
     with Memory.open(store, background=False) as memory:
         vectors, embedder = snapshot_of(memory).pairs.vectors, runtime_of(memory).embedder
+        raw = vectors.nbytes + sum(len(pair.text.encode()) for pair in memory.pairs())
         memory.recall("warm")
         ours, floor = [], []
         for text in questions(100):
@@ -58,8 +62,36 @@ def large(folder: Path) -> Iterator[Figure]:
         for path in (store, build(Path(tempfile.mkdtemp(dir=folder)), 1, turns=0))
     )
     extra = full - empty
-    sizes = f"{extra / 1e6:.0f} MB / {vectors.nbytes / 1e6:.0f} MB"
-    yield "Memory at 100,000 pairs / raw vectors", extra / vectors.nbytes, sizes
+    sizes = f"{extra / 1e6:.0f} MB / {raw / 1e6:.0f} MB"
+    yield "Memory at 100,000 pairs / raw text and vectors", extra / raw, sizes
+
+
+def explaining(folder: Path) -> Iterator[Figure]:
+    """Why-not and a first prune plan at 10,000 pairs, beside a warm turn."""
+    if not (folder / "middling").exists():
+        build(folder / "middling", 10_000)
+    store = shutil.copytree(folder / "middling", Path(tempfile.mkdtemp(dir=folder), "copy"))
+    asked = questions(23)
+    with Memory.open(store, model=scripted_model(), background=False) as memory:
+        warm = [seconds(lambda text=text: memory.chat(text)) for text in asked][3:]
+        planning = [seconds(memory.prune_plan)]
+        missed = []
+        for turn in memory.turns()[-10:]:
+            trace = memory.trace(turn.id)
+            unsent = [c.id for c in trace.search.candidates if c.id not in trace.prompt.sent]
+            fact = memory.get(unsent[len(unsent) // 2]).input
+            missed.append(seconds(partial(memory.why_not, turn=turn.id, fact=fact)))
+    yield (
+        "Why not, for a missed fact / a warm turn",
+        median(missed) / median(warm),
+        _ms(missed, warm),
+    )
+    yield (
+        "The slowest of those ten / a warm turn",
+        max(missed) / median(warm),
+        _ms([max(missed)], warm),
+    )
+    yield "The first prune plan / a warm turn", planning[0] / median(warm), _ms(planning, warm)
 
 
 def against_mem0(folder: Path, python: str) -> Iterator[Figure]:
@@ -71,7 +103,8 @@ def against_mem0(folder: Path, python: str) -> Iterator[Figure]:
         ours = [seconds(lambda text=text: memory.recall(text, n=5)) for text in asked]
         embedding = [seconds(lambda text=text: embedder.queries([text])) for text in asked]
     texts, queries = [pair.text for pair in pairs.items()], embedder.queries(asked)
-    answers = mem0_peer.search(python, texts, pairs.vectors, asked, queries, k=5, bulk=True)
+    vectors = pairs.vectors_of(pairs.rows())
+    answers = mem0_peer.search(python, texts, vectors, asked, queries, k=5, bulk=True)
     theirs = [one + other for one, other in zip(answers.seconds, embedding, strict=True)]
     yield "mem0 / recall, at 10,000 pairs", median(theirs) / median(ours), _ms(theirs, ours)
 
@@ -108,39 +141,53 @@ def turns(folder: Path) -> Iterator[Figure]:
 
 
 def importing(folder: Path) -> Iterator[Figure]:
-    """Import with extractive summaries, of 500 pairs and of ten times that."""
-    embedder = shared_embedder(DEFAULT_EMBEDDER)
-    embedder.passages(["warm"])
+    """Import with extractive summaries, of 200 pairs and of ten times that."""
     took = {}
-    for count in (500, 5000):
-        talk = exchanges(count)
+    for count in (200, 2000):
         rows = (
             {"conversation": str(index // CONVERSATION_PAIRS), "input": said, "reply": reply}
-            for index, (said, reply) in enumerate(talk)
+            for index, (said, reply) in enumerate(exchanges(count))
         )
         path = folder / f"{count}.jsonl"
         path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
-        with Memory.open(tempfile.mkdtemp(dir=folder), background=False) as memory:
-            took[count] = seconds(lambda path=path: memory.import_file(path))
-        if count == 500:
-            floor = seconds(lambda talk=talk: embedder.passages(["\n".join(pair) for pair in talk]))
-            yield (
-                "Import / batch embedding",
-                took[count] / floor,
-                f"{took[count]:.1f} s / {floor:.1f} s",
-            )
+        took[count] = _import(path, folder)[1]
+    yield "Import of 2,000 pairs / of 200", took[2000] / took[200], _s(took[2000], took[200])
+    yield from against_embedding(folder / "200.jsonl", folder)
+
+
+def against_embedding(history: Path, folder: Path) -> Iterator[Figure]:
+    """An import beside embedding all its text, in chunks, with sentence-transformers."""
+    searchable, whole, texts = _import(history, folder)
+    embedder = SentenceEmbedder()
+    embedder._encoder = TorchEncoder(DEFAULT_EMBEDDER)
+    floor = seconds(lambda: embedder.passages(texts))
     yield (
-        "Import of 5,000 pairs / of 500",
-        took[5000] / took[500],
-        f"{took[5000]:.0f} s / {took[500]:.1f} s",
+        f"{history.name}: searchable / embedding it all",
+        searchable / floor,
+        _s(searchable, floor),
     )
+    yield f"{history.name}: the whole import / the same", whole / floor, _s(whole, floor)
+
+
+def _import(history: Path, folder: Path) -> tuple[float, float, list[str]]:
+    """Seconds until it is searchable, seconds for a whole import, and the pairs' texts."""
+    shared_embedder(DEFAULT_EMBEDDER).passages(["warm"])
+    with Memory.open(tempfile.mkdtemp(dir=folder), background=False) as memory:
+        searchable = seconds(lambda: (memory.import_file(history, wait=False), memory.recall("a")))
+    with Memory.open(tempfile.mkdtemp(dir=folder), background=False) as memory:
+        whole = seconds(lambda: memory.import_file(history))
+        return searchable, whole, [pair.text for pair in memory.pairs()]
+
+
+def _s(top: float, bottom: float) -> str:
+    return f"{top:.2f} s / {bottom:.1f} s"
 
 
 def _ms(top: Iterable[float], bottom: Iterable[float], average: Callable = median) -> str:
     return f"{1000 * average(top):.1f} ms / {1000 * average(bottom):.1f} ms"
 
 
-PARTS = {"large": large, "turns": turns, "import": importing}
+PARTS = {"large": large, "explaining": explaining, "turns": turns, "import": importing}
 
 
 def main() -> None:
@@ -150,15 +197,18 @@ def main() -> None:
     )
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the large store")
     parser.add_argument("--mem0", metavar="PYTHON", help="also time mem0, installed under this")
+    parser.add_argument("--history", type=Path, help="also time the import of this file")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         folder.mkdir(exist_ok=True)
         parts = [PARTS[part](folder) for part in options.parts or PARTS]
-        for part in [*parts, against_mem0(folder, options.mem0) if options.mem0 else ()]:
+        parts += [against_embedding(options.history, folder)] if options.history else []
+        parts += [against_mem0(folder, options.mem0)] if options.mem0 else []
+        for part in parts:
             gc.collect()
             for what, ratio, behind in part:
-                print(f"| {what} | {ratio:.2f} | {behind} |", flush=True)
+                print(f"| {what} | {ratio:.3g} | {behind} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 """Large stores for benchmarks, made in seconds.
 
 Texts are sentences of the sample, recombined with made-up words whose frequencies follow Zipf's
-law. Each vector is a blend of the real vectors of the text's sentences.
+law. A reply is about 4,000 characters of Markdown. Each vector is a blend of the real vectors of
+the sentences that it would be made from.
 """
 
 from collections.abc import Sequence
@@ -11,18 +12,21 @@ from pathlib import Path
 
 import numpy as np
 
-from recallscope import Memory
+from recallscope import ChatRequest, Memory
 from recallscope.api.base import runtime_of
 from recallscope.models.embedder import DEFAULT_EMBEDDER, Vectors, shared_embedder
 from recallscope.models.scripted import ScriptedModel
 from recallscope.records.memory import Conversation, Item, Pair, Summary, new_id
+from recallscope.records.sides import Side
 from recallscope.settings import Settings
-from recallscope.store.entries import Entry, Put
+from recallscope.store.entries import Embedding, Entry, Put
 from recallscope.text.sentences import sentences
 from recallscope.tree.windows import cut
 from recallscope_workbench.sample.script import read_script
+from tests.support.long_chats import markdown_reply
 
 CONVERSATION_PAIRS = 50
+_REPLY_SENTENCES = 24  # distinct ones, of about 50
 _START = datetime(2022, 1, 1, tzinfo=UTC)
 _SYLLABLES = [first + vowel for first in "bdfgklmnprstvz" for vowel in "aeiou"]
 
@@ -41,9 +45,15 @@ def exchanges(count: int, seed: int = 0) -> list[tuple[str, str]]:
 
 
 def scripted_model() -> ScriptedModel:
-    """Answers with stock sentences, so that a benchmark times memory alone."""
+    """Answers at once with made-up text, so that a benchmark times memory alone."""
     stock, generator = stock_sentences(), np.random.default_rng(0)
-    return ScriptedModel(lambda request: " ".join(generator.choice(stock, 3)))
+
+    def answer(request: ChatRequest) -> str:
+        if request.purpose == "chat":
+            return _made_up(1, generator)[0][1]
+        return " ".join(generator.choice(stock, 3))
+
+    return ScriptedModel(answer)
 
 
 def build(folder: Path, pairs: int, *, turns: int = 12) -> Path:
@@ -56,15 +66,18 @@ def build(folder: Path, pairs: int, *, turns: int = 12) -> Path:
         summaries: list[Put] = []
         batch: list[Entry] = []
         for start in range(0, pairs, CONVERSATION_PAIRS):
-            puts = _conversation(start, min(CONVERSATION_PAIRS, pairs - start), stock, generator)
-            above = _above(puts, ended=True)
+            made = _conversation(start, min(CONVERSATION_PAIRS, pairs - start), stock, generator)
+            above = _above([(pair, said) for pair, said, _ in made], ended=True)
             summaries += above
-            name = puts[0].item.conversation
-            batch += [*puts, *above, Conversation(id=name, title=name.title(), left=True)]
+            for pair, said, opening in made:
+                batch += [Put(pair), Embedding(pair.id, Side.SAID, said)]
+                batch.append(Embedding(pair.id, Side.OPENING, opening))
+            name = made[0][0].conversation
+            batch += [*above, Conversation(id=name, title=name.title(), left=True)]
             if len(batch) > 2000:
                 store.commit(*batch)
                 batch = []
-        store.commit(*batch, *_above(summaries, ended=False))
+        store.commit(*batch, *_above([(s.item, s.vectors) for s in summaries], ended=False))
         for said, _ in exchanges(turns, seed=1):
             memory.chat(said)
         memory.summarise()
@@ -73,17 +86,17 @@ def build(folder: Path, pairs: int, *, turns: int = 12) -> Path:
 
 
 def _made_up(count: int, generator: np.random.Generator) -> list[tuple[str, str, list[int]]]:
-    stock = stock_sentences()
-    picks = generator.integers(len(stock), size=(count, 3)).tolist()
-    ranks = (generator.zipf(1.2, size=(count, 3)) % 200_000).tolist()
-    return [
-        (
-            f"{stock[a]} Also {_word(x)} and {_word(y)}.",
-            f"{stock[b]} {stock[c]} See {_word(z)}.",
-            [a, b, c],
-        )
-        for (a, b, c), (x, y, z) in zip(picks, ranks, strict=True)
-    ]
+    """Each input and reply, with the stock sentences that open them."""
+    stock, made = stock_sentences(), []
+    for _ in range(count):
+        a, b, *others = generator.integers(len(stock), size=2 + _REPLY_SENTENCES).tolist()
+        x, y, *rare = map(_word, (generator.zipf(1.2, size=8) % 200_000).tolist())
+        lines = [stock[at] for at in others] + [
+            f"See the {word} for more of this." for word in rare
+        ]
+        reply = f"{stock[others[0]]} {markdown_reply(lines, seed=a)}"
+        made.append((f"{stock[a]} {stock[b]} Also {x} and {y}.", reply, [a, b, others[0]]))
+    return made
 
 
 def _word(rank: int) -> str:
@@ -93,9 +106,10 @@ def _word(rank: int) -> str:
 
 def _conversation(
     start: int, count: int, stock: Vectors, generator: np.random.Generator
-) -> list[Put]:
+) -> list[tuple[Pair, Vectors, Vectors]]:
+    """Each pair, with the vectors of its input and of its opening."""
     return [
-        Put(
+        (
             Pair(
                 id=new_id(),
                 conversation=f"conversation {start // CONVERSATION_PAIRS + 1}",
@@ -106,18 +120,18 @@ def _conversation(
                 model=ScriptedModel.name,
                 fingerprint=new_id() + new_id(),
             ),
+            _unit(generator.dirichlet([3, 3]) @ stock[picks[:2]]),
             _unit(generator.dirichlet([3, 3, 3]) @ stock[picks]),
         )
         for index, (said, reply, picks) in enumerate(_made_up(count, generator))
     ]
 
 
-def _above(puts: Sequence[Put], *, ended: bool) -> list[Put]:
-    windows = cut(len(puts), 0, Settings(), ended=ended)
+def _above(below: Sequence[tuple[Item, Vectors]], *, ended: bool) -> list[Put]:
     return [
-        Put(_summary([put.item for put in part]), _unit(sum(put.vectors[0] for put in part)))
-        for start, _, end, closed in windows
-        if closed and (part := puts[start:end])
+        Put(_summary([item for item, _ in part]), _unit(sum(rows[0] for _, rows in part)))
+        for start, _, end, closed in cut(len(below), 0, Settings(), ended=ended)
+        if closed and (part := below[start:end])
     ]
 
 
@@ -126,7 +140,7 @@ def _summary(sources: Sequence[Item]) -> Summary:
     return Summary(
         id=new_id(),
         kind="summary" if of_pairs else "megasummary",
-        text=" ".join(sentences(item.text)[0] for item in sources[::2]),
+        text=" ".join(sentences(item.text[:400])[0] for item in sources[::2]),
         sources=tuple(item.id for item in sources),
         conversation=sources[0].conversation if of_pairs else "",
         start=sources[0].time,

@@ -45,7 +45,7 @@ def test_a_users_own_think_tags_are_kept(quick):
 
 def test_recalled_text_is_never_stored_again(quick):
     (fact,) = add_pairs(quick, [("The locker word is quince.", "")], left=True)
-    quick.configure(temperature=0, n=30)
+    quick.configure(temperature=0, n=30, skip_unneeded=False)
     for number in range(30):
         quick.chat(f"Locker word, try {number}?")
     assert quick.retrievals()[fact.id] == 30

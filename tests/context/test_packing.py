@@ -21,7 +21,8 @@ def house(quick):
     return quick
 
 
-def test_the_drawn_pairs_bring_passages_and_the_next_draws_only_the_users_words(house):
+def test_the_drawn_pairs_bring_passages_and_the_next_draws_only_the_users_words(memory):
+    add_pairs(house := memory, long_pairs(errands(63)), left=True)
     reply = markdown_reply(holding="Bleed the boiler at its brass valve.")
     (pair,) = add_pairs(house, [("My boiler knocks.", reply)], conversation="heat", left=True)
     prompt = house.chat("Where do I bleed my boiler?", temperature=0).trace.prompt

@@ -91,7 +91,8 @@ def test_a_store_outlives_the_coming_and_going_of_a_part(install, reopen):
     add_pairs(memory := reopen(), [("BED IS WET", ""), *chores(3)], left=True)
     memory.chat("is my bed dry?")
     install("shouting")
-    assert (memory := reopen()).replay().exact
+    memory = reopen()
+    assert memory.replay().exact
     memory.configure(shouting_weight=2)
     install()
     assert reopen().configure(n=2).shouting_weight == 2

@@ -11,6 +11,7 @@ from recallscope.recall.search import pooled_rows
 from recallscope.records.memory import Item, Pair
 from recallscope.settings import Settings
 
+MOST_N = 50
 _FAR = 2  # pool sizes; further down, skipping near-copies seldom lifts a pair into the pool
 
 
@@ -53,9 +54,9 @@ def rank_of(scene: Scene, settings: Settings, pair: Pair) -> int | None:
     """The least N that takes a pair at temperature 0, if any does."""
     scored, row = scene.scored(settings), scene.snapshot.locate(pair.id)[1]
     ahead = np.count_nonzero(scored.total[scored.allowed] > scored.total[row])
-    if not scored.allowed[row] or ahead > _FAR * settings.pool_size:
+    if not scored.allowed[row] or ahead > _FAR * max(settings.pool_size, MOST_N):
         return None
-    pooled = pooled_rows(scored, settings.model_copy(update={"n": 50}))[0]
+    pooled = pooled_rows(scored, settings.model_copy(update={"n": MOST_N}))[0]
     return pooled.index(row) + 1 if row in pooled else None
 
 

@@ -11,7 +11,7 @@ from math import inf, log2
 from typing import Any
 
 from recallscope.audit.chances import percent
-from recallscope.audit.place import chance_in, rank_of
+from recallscope.audit.place import MOST_N, chance_in, rank_of
 from recallscope.audit.scene import Outcome, Scene
 from recallscope.errors import InputError
 from recallscope.recall.hybrid import parts_in_use
@@ -26,7 +26,6 @@ IsCut = Callable[[Prompt], bool]  # whether the budget kept what is wanted out o
 _RELIABLE = 0.5  # a change that works only by the luck of one seed is no remedy
 _FACTORS = (1.5, 1 / 1.5, 2, 0.5, 4, 0)
 _MOST_REPLAYS = 12  # each builds a prompt; they are tried in order of size
-_MOST_N = 50
 _QUERY_WEIGHTS = {
     "expansion": ("expansion_weight",),
     "last_pair": ("new_topic_weight", "last_pair_weight"),
@@ -152,7 +151,7 @@ def _rank_in_brief(scene: Scene, outcome: Outcome, item: Item) -> int | None:
     if not isinstance(item, Pair) or item.id not in outcome.prompt.mentioned:
         return None
     rank = rank_of(scene, outcome.settings, item)
-    return max(rank, outcome.settings.n + 1) if rank and rank < _MOST_N else None
+    return max(rank, outcome.settings.n + 1) if rank and rank < MOST_N else None
 
 
 def _draws(scene: Scene, outcome: Outcome, scoring: Changes, item: Item) -> list[Changes]:
@@ -161,16 +160,16 @@ def _draws(scene: Scene, outcome: Outcome, scoring: Changes, item: Item) -> list
     if not isinstance(item, Pair):
         return [{}]
     rank = rank_of(scene, base.changed(**scoring), item)
-    if rank is None or rank > _MOST_N:
+    if rank is None or rank > MOST_N:
         return []
-    sizes = {base.n, *(n for n in range(rank - 1, rank + 3) if base.n < n <= _MOST_N)}
-    if rank <= base.n < _MOST_N:
+    sizes = {base.n, *(n for n in range(rank - 1, rank + 3) if base.n < n <= MOST_N)}
+    if rank <= base.n < MOST_N:
         sizes.add(base.n + 1)
     temperatures = {base.temperature, float(f"{base.temperature / 2:.2g}"), 0.0}
     in_brief: list[Changes] = []
     if base.n < rank and mentions_follow(base.changed(**scoring)):
         # A prompt that had no budget is no guide to how far one reaches.
-        reach = len(outcome.prompt.sent) if outcome.prompt.spending else _MOST_N
+        reach = len(outcome.prompt.sent) if outcome.prompt.spending else MOST_N
         factors = [factor for factor in (1, 1.5, 2) if rank <= reach * factor + 1][:2]
         in_brief = [{"recall_tokens": round(base.recall_tokens * factor)} for factor in factors]
     return [step for step in in_brief if scoring or _is_a_change(base, step)] + [

@@ -140,7 +140,7 @@ def _passed_over(scene: Scene, outcome: Outcome, place: Place, chance: float) ->
             f"temperature {settings.temperature:g} was {percent(chance)}.",
         )
     taken = f"{settings.n} {'is' if settings.n == 1 else 'are'} recalled"
-    rival = best[-1] if best else None
+    last = best[-1] if best else None
     if outcome.prompt.spending and settings.brief_mentions:
         mentioned = outcome.prompt.mentioned
         taken += f", with {len(mentioned)} more in brief"
@@ -149,8 +149,8 @@ def _passed_over(scene: Scene, outcome: Outcome, place: Place, chance: float) ->
         elif ahead := [
             c.id for c in search.candidates if c.id in mentioned and c.score > place.score
         ]:
-            rival = ahead[-1]
-    return _outranked(scene, outcome, place, rival, taken)
+            last = ahead[-1]
+    return _outranked(scene, outcome, place, last, taken)
 
 
 def _outranked(

@@ -74,7 +74,8 @@ _BROAD = _pattern(
     rf"|(?:all|across|throughout|over) (?:of )?(?:our|my|the|all) (?:\w+ )?{_TALK}s"
     r"|everything (?:we|i)\b|(?:what|which \w+) (?:all )?(?:did|have|had|were) we (?:been )?"
     r"(?:talk|discuss|do|done|work|cover|chat|speak|spoken|go over|get up to)\w*)\b",
-    r"总结|回顾|概括|聊了(?:些)?什么|まとめ|要約|zusammenfass|\bresum[eai]\w* (?:de|lo|ce)\b|подведи",
+    r"总结|回顾|概括|聊了(?:些)?什么|まとめ|要約",
+    r"zusammenfass|\bresum[eai]\w* (?:de|lo|ce)\b|подведи",
 )
 _LAST_TIME = _pattern(
     r"\b(?:(?:leave|left) (?:it |things )?off|where (?:were|was) (?:we|i)\W*$"

@@ -151,7 +151,7 @@ class Level(Generic[ItemT]):
 
     def chunks(self, row: int) -> NDArray[np.float32]:
         """All the vectors of one row; none if it is not embedded yet."""
-        return self.vectors[self.vector_rows == row]
+        return np.asarray(self.vectors[self.vector_rows == row])
 
     def cosine(self, query: NDArray[np.float32]) -> NDArray[np.float32]:
         """Each row's similarity to a unit vector, by the best chunk of its fullest side."""

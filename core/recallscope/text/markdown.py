@@ -49,7 +49,8 @@ def without_code(text: str) -> str:
 
 
 def _blocks(tokens: Sequence[Token]) -> Iterator[Block]:
-    marker, cells = "", []
+    marker = ""
+    cells: list[str] = []
     for before, token in zip([None, *tokens], tokens, strict=False):
         if token.type == "list_item_open":
             marker = f"{token.info}." if token.info else "-"
@@ -83,7 +84,8 @@ def _paragraph(children: Sequence[Token], marker: str) -> Block:
 
 
 def _plain(children: Sequence[Token]) -> str:
-    pieces, address = [], ""
+    address = ""
+    pieces: list[str] = []
     for child in children:
         if child.type == "link_open":
             address = str(child.attrGet("href"))

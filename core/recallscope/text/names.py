@@ -15,7 +15,9 @@ from recallscope.text.sentences import TITLES, sentences
 from recallscope.text.words import STOP_WORDS
 
 _NUMBER = re.compile(r"(?:[^\W\d_]{1,24}-)?[A-Za-z]{0,8}\d(?:[0-9A-Za-z]|[.,:/-](?=\d))*")
-_CAPITALISED = regex.compile(r"(?<![\p{L}\p{N}_'’])\p{Lu}[\p{L}\p{M}]{1,40}(?:['’]\p{Lu}\p{L}+)?")
+_CAPITALISED = regex.compile(
+    r"(?<![\p{L}\p{N}_'’])(?:\p{Lu}['’](?=\p{Lu}))?\p{Lu}[\p{L}\p{M}]{1,40}"
+)
 _OPENS = regex.compile(r"(?:^|[:|])[^\p{L}\p{N}]*$")
 # A capital that opens a sentence marks a name only where a person would stand.
 _AS_A_PERSON = regex.compile(

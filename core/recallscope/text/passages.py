@@ -34,7 +34,7 @@ def pieces(
 ) -> list[Piece]:
     """A text cut up for `passages`. Unless `verbatim`, its markup is dropped.
 
-    Sentences that only restate the `known` text, as a reply often does its input, are worth nothing.
+    Sentences that only restate the `known` text, as replies often do, are worth nothing.
     """
     stated = set(words(known[:_PAGE]))
 

@@ -1,5 +1,7 @@
 """Clicks and the lasso, which only a browser can make."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -18,7 +20,8 @@ _WHERE = """([name, index]) => {
 def click(tab, name, index):
     x, y = tab.evaluate(_WHERE, [name, index])
     tab.mouse.move(x, y, steps=3)
-    tab.locator(".hovertext").wait_for()
+    # A click goes to the point that is hovered, which may still be one on the way.
+    tab.locator(".hovertext", has_text=re.compile(f"^{name}")).wait_for()
     tab.mouse.click(x, y)
 
 

@@ -26,7 +26,7 @@ def turn_id(memory: "Memory", word: str | None) -> str | None:
 
 def checked(changes: dict[str, Any]) -> dict[str, Any]:
     """Changes whose names are all settings, so that none is taken for another argument."""
-    from recallscope.settings import described
+    from recallscope.settings import Settings, described
 
     unknown = changes.keys() - {*described(), "preset"}
     Settings(**{name: changes[name] for name in unknown})

@@ -149,8 +149,7 @@ def _preview(choice: _Choice) -> None:
     for report in reports:
         _summary(report, preview=True)
     _limit(snapshot.pairs.count + pairs - snapshot.settings.max_pairs, preview=True)
-    # With nothing new, an interrupted import may still lack its summaries.
-    new = pairs or any(report.summaries for report in reports) or memory.pending().summaries
+    new = pairs or any(report.summaries for report in reports)
     label = f"Import {text.count(pairs, 'pair')}" if pairs else "Import"
     if st.button(label, type="primary", disabled=not new, key="importing.start"):
         jobs.start(
@@ -194,8 +193,8 @@ def _embedding() -> None:
     share = progress.done / progress.total if progress and progress.total else 0.0
     st.progress(share, import_text.embedding(pending))
     st.caption(
-        "You can chat now: the text is searchable by its words. Search by meaning and the summaries "
-        "follow in the background, the newest first, and go on after a restart."
+        "You can chat now: the text is searchable by its words. Search by meaning and the "
+        "summaries follow in the background, the newest first, and go on after a restart."
     )
 
 

@@ -73,8 +73,8 @@ def draw(
     if search.declined:
         page.answer(f"Nothing was recalled. {search.declined.reason}")
         st.caption(
-            "To recall for every input, turn off “Recall only when needed” in Settings, or try that "
-            "in Replay."
+            "To recall for every input, turn off “Recall only when needed” in Settings, or try "
+            "that in Replay."
         )
         return
     mentions = mentions_of(search, outcome.prompt)
