@@ -26,6 +26,7 @@ IsCut = Callable[[Prompt], bool]  # whether the budget kept what is wanted out o
 _RELIABLE = 0.5  # a change that works only by the luck of one seed is no remedy
 _FACTORS = (1.5, 1 / 1.5, 2, 0.5, 4, 0)
 _MOST_REPLAYS = 12  # each builds a prompt; they are tried in order of size
+_LARGE_SHARE = 0.6
 _QUERY_WEIGHTS = {
     "expansion": ("expansion_weight",),
     "last_pair": ("new_topic_weight", "last_pair_weight"),
@@ -172,6 +173,8 @@ def _draws(scene: Scene, outcome: Outcome, scoring: Changes, item: Item) -> list
         reach = len(outcome.prompt.sent) if outcome.prompt.spending else MOST_N
         factors = [factor for factor in (1, 1.5, 2) if rank <= reach * factor + 1][:2]
         in_brief = [{"recall_tokens": round(base.recall_tokens * factor)} for factor in factors]
+        if outcome.prompt.history and base.recall_share < _LARGE_SHARE:  # it may take the room
+            in_brief += [step | {"recall_share": _LARGE_SHARE} for step in in_brief]
     return [step for step in in_brief if scoring or _is_a_change(base, step)] + [
         {"n": n, "temperature": temperature}
         for n in sorted(sizes)

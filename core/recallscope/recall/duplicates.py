@@ -1,8 +1,8 @@
 """Filling the pool with pairs that differ, so that one repeated exchange cannot take every slot."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
@@ -20,6 +20,7 @@ _SAME_WORDS = 0.7
 _COMPARED_CHARACTERS = 2000  # at each end of a long pair
 _STATEMENT_CHARACTERS = 600  # a longer input is pasted, and its numbers always differ
 _TODAY = re.compile(r"(?i)\b(?:today|tonight|just|this (?:morning|afternoon|evening|week))\b|今天")
+_REMEMBERED = 512
 _DEPTHS = (2, 16, 128)  # in pool sizes: how far down to look for pairs that differ
 
 
@@ -56,26 +57,15 @@ def _group(
     pairs: Level[Pair], blocks: Iterator[Rows], size: int, by_wording: bool
 ) -> dict[int, int]:
     """Best first, each row with the best row that it repeats, or with itself."""
-
-    @cache
-    def terms(text: str) -> frozenset[str]:
-        ends = f"{text[:_COMPARED_CHARACTERS]} {text[-_COMPARED_CHARACTERS:]}"
-        return frozenset(words(format1.as_read(ends) if by_wording else ends))
-
-    @cache
-    def news(row: int) -> object:
-        """What a statement has of its own. With an amount or a day, it is an event of its date."""
-        text = pairs[row].input
-        if len(text) > _STATEMENT_CHARACTERS or only_asks(text):
-            return None
-        found = frozenset(key_terms(text))
-        return found, int(pairs.day[row]) if found or _TODAY.search(text) else 0
+    terms, news = pairs.index("wording for duplicates", _remembering)
 
     def alike(row: int, other: int) -> bool:
-        if not by_wording and news(row) != news(other):
+        one, another = pairs[row], pairs[other]
+        if not by_wording and news(one) != news(another):
             return False
-        ours, theirs = terms(pairs[row].text), terms(pairs[other].text)
-        return len(ours & theirs) >= _SAME_WORDS * len(ours | theirs)
+        ours, theirs = terms(one, by_wording), terms(another, by_wording)
+        shared = len(ours & theirs)
+        return shared >= _SAME_WORDS * (len(ours) + len(theirs) - shared)
 
     originals: dict[int, int] = {}
     kept: list[int] = []
@@ -94,3 +84,22 @@ def _group(
 
 def _age(pairs: Level[Pair], row: int) -> tuple[int, int]:
     return int(pairs.day[row]), int(pairs.first[row])
+
+
+def _remembering() -> tuple[Callable[[Pair, bool], frozenset[str]], Callable[[Pair], object]]:
+    """Why-not and sweeps compare the same pairs under many settings."""
+    return lru_cache(_REMEMBERED)(_terms), lru_cache(_REMEMBERED)(_news)
+
+
+def _terms(pair: Pair, by_wording: bool) -> frozenset[str]:
+    ends = f"{pair.text[:_COMPARED_CHARACTERS]} {pair.text[-_COMPARED_CHARACTERS:]}"
+    return frozenset(words(format1.as_read(ends) if by_wording else ends))
+
+
+def _news(pair: Pair) -> object:
+    """What a statement has of its own. With an amount or a day, it is an event of its date."""
+    if len(pair.input) > _STATEMENT_CHARACTERS or only_asks(pair.input):
+        return None
+    found = frozenset(key_terms(pair.input))
+    is_event = found or _TODAY.search(pair.input)
+    return found, pair.time.date() if is_event and pair.time else None

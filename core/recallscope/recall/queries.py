@@ -16,12 +16,15 @@ from recallscope.recall.postings import SAID
 from recallscope.recall.spelling import respellings
 from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, Pair
 from recallscope.records.recall import Query
+from recallscope.records.sides import is_long
 from recallscope.settings import Settings
+from recallscope.settings.recall import sends_whole_pairs
 from recallscope.store.level import Level
 from recallscope.text.clean import clean_text
 from recallscope.text.words import words
 
 _QUERY_CHARACTERS = 4000
+_LAST_PAIR_CHARACTERS = 600  # of each side
 _EVERYWHERE = 0.5  # a word in a larger share of the pairs tells none of them apart
 _ENOUGH_PAIRS = 30  # to know that
 
@@ -48,7 +51,11 @@ def make_queries(
     """The input, the last pair and the expansion's sentences, embedded to search `pairs`."""
     drafts = [Query(kind="input", text=_ends(text), weight=0, vector=())]
     if last_pair and last_pair.text:
-        pair = replace(last_pair, input=_ends(last_pair.input), reply=_ends(last_pair.reply))
+        # Embedding a whole long reply again would be half of a turn's memory work.
+        is_cut = is_long(last_pair) and not sends_whole_pairs(settings)
+        size = _LAST_PAIR_CHARACTERS if is_cut else _QUERY_CHARACTERS
+        said, reply = _ends(last_pair.input, size), _ends(last_pair.reply, size)
+        pair = replace(last_pair, input=said, reply=reply)
         at = len(pair.text) - len(pair.reply)
         drafts.append(Query(kind="last_pair", text=pair.text, weight=0, vector=(), reply_at=at))
     drafts += [Query(kind="expansion", text=line, weight=0, vector=()) for line in expansion]
@@ -111,7 +118,7 @@ def _rounded(vector: Vectors) -> tuple[float, ...]:
     return tuple(vector.astype(np.float64).round(6).tolist())
 
 
-def _ends(text: str) -> str:
+def _ends(text: str, size: int = _QUERY_CHARACTERS) -> str:
     """A long text by its start and its end, where the request usually stands."""
-    half = _QUERY_CHARACTERS // 2
+    half = size // 2
     return clean_text(text if len(text) <= 2 * half else f"{text[:half]} … {text[-half:]}")
