@@ -24,17 +24,28 @@ from recallscope.errors import EmbedderMismatchError
 from recallscope.models.scripted import ScriptedModel
 from recallscope.store.snapshot import KEPT
 from tests.support.embedders import HashEmbedder
+from tests.support.old_stores import write_as_format_1
 from tests.support.residue import places_holding
 from tests.support.stores import stock_answer
 
-KINDS = ("chat", "summarise", "import", "prune", "forget", "reembed", "compact")
+KINDS = (
+    "chat",
+    "summarise",
+    "import",
+    "prune",
+    "forget",
+    "reembed",
+    "compact",
+    "migrate",
+    "background import",
+)
 _EMBEDDERS = (HashEmbedder("one", 32), HashEmbedder("two", 48))
-_KILLS_PER_STORE = 14
+_KILLS_PER_STORE = 18
 _IMPORTED = 60
 
 
-def open_store(folder: Path) -> Memory:
-    options = {"model": ScriptedModel(stock_answer), "background": False}
+def open_store(folder: Path, *, background: bool = False) -> Memory:
+    options = {"model": ScriptedModel(stock_answer), "background": background}
     with suppress(EmbedderMismatchError):
         return Memory.open(folder, embedder=_EMBEDDERS[0], **options)
     return Memory.open(folder, embedder=_EMBEDDERS[1], **options)
@@ -43,7 +54,8 @@ def open_store(folder: Path) -> Memory:
 def history_file(folder: Path, name: str) -> Path:
     path = folder.with_name(f"{name}.jsonl")
     rows = (
-        {"conversation": name, "input": f"{name}i{n}z", "reply": "ok"} for n in range(_IMPORTED)
+        {"conversation": name, "input": f"{name}i{n}z", "reply": "ok " * 400 * (n % 2)}
+        for n in range(_IMPORTED)
     )
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path
@@ -51,7 +63,7 @@ def history_file(folder: Path, name: str) -> Path:
 
 def work(folder: Path, kind: str, prefix: str, pipe: Connection) -> None:
     """Do one kind of work for ever, saying what begins and what is acknowledged."""
-    memory = open_store(folder)
+    memory = open_store(folder, background=kind == "background import")
     memory.configure(keep_recent=2, window_size=4)
     memory.chat(f"{prefix}warm")
     for step in count():
@@ -60,9 +72,14 @@ def work(folder: Path, kind: str, prefix: str, pipe: Connection) -> None:
             pipe.send(("ready", ""))
         memory.chat(word)
         pipe.send(("said", word))
-        if kind == "import":
+        if kind.endswith("import"):
             pipe.send(("importing", word[:-1]))
-            memory.import_file(history_file(folder, word[:-1]))
+            memory.import_file(history_file(folder, word[:-1]), wait=kind == "import")
+            time.sleep(0.05 * (kind != "import"))  # for the threads to get at it
+        elif kind == "migrate":
+            write_as_format_1(memory)
+            memory.close()
+            memory = open_store(folder)
         elif kind == "summarise":
             memory.leave_conversation(memory.turns()[-1].conversation)
             memory.summarise()
@@ -98,6 +115,10 @@ def faults(folder: Path, ledger: Ledger) -> list[str]:
             memory.import_file(history_file(folder, name))
         ledger["said"].update(f"{name}i{n}z" for name in names for n in range(_IMPORTED))
         names.clear()
+        memory.summarise()
+        found += ["work is left over"] * bool(
+            memory.pending().vectors or memory.pending().summaries
+        )
         stored = Counter(pair.input for pair in snapshot_of(memory).pairs.items(*KEPT))
     found += [f"{word} is doubled" for word, times in stored.items() if times > 1]
     found += [f"{word} is lost" for word in ledger["said"] - ledger["forgetting"] - set(stored)]

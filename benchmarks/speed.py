@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -92,6 +93,35 @@ def explaining(folder: Path) -> Iterator[Figure]:
         _ms([max(missed)], warm),
     )
     yield "The first prune plan / a warm turn", planning[0] / median(warm), _ms(planning, warm)
+
+
+def forgetting(folder: Path) -> Iterator[Figure]:
+    """Previews of a forget at 10,000 pairs, each the first thing done on a newly opened store."""
+    if not (folder / "middling").exists():
+        build(folder / "middling", 10_000)
+    with Memory.open(folder / "middling", background=False) as memory:
+        pair = memory.pairs()[5000]
+        uses = Counter(one.input.rstrip(".").split()[-1] for one in memory.pairs())
+    made_up = sorted(uses, key=uses.__getitem__)
+    targets: dict[str, dict[str, str]] = {
+        "a rare word": {"text": made_up[0]},
+        "a common word": {"text": made_up[-10]},
+        "a name that is mostly inside other words": {"text": "Ann"},
+        "a pair": {"ids": pair.id},
+        "a conversation": {"conversation": pair.conversation},
+    }
+    for what, target in targets.items():
+        opening, previews = [], []
+        for _ in range(3):
+            start = time.perf_counter()
+            with Memory.open(folder / "middling", background=False) as memory:
+                opening.append(time.perf_counter() - start)
+                previews.append(seconds(partial(memory.forget_plan, **target)))
+        yield (
+            f"The preview for {what} / opening",
+            median(previews) / median(opening),
+            _ms(previews, opening),
+        )
 
 
 def against_mem0(folder: Path, python: str) -> Iterator[Figure]:
@@ -187,7 +217,13 @@ def _ms(top: Iterable[float], bottom: Iterable[float], average: Callable = media
     return f"{1000 * average(top):.1f} ms / {1000 * average(bottom):.1f} ms"
 
 
-PARTS = {"large": large, "explaining": explaining, "turns": turns, "import": importing}
+PARTS = {
+    "large": large,
+    "explaining": explaining,
+    "forgetting": forgetting,
+    "turns": turns,
+    "import": importing,
+}
 
 
 def main() -> None:

@@ -15,14 +15,14 @@ from .context.plugin import Aids as Aids
 from .context.plugin import Context as Context
 from .context.plugin import Plugin as Plugin
 from .context.view import ContextView as ContextView
-from .curation.background import Pending as Pending
-from .curation.forget import ForgetPlan as ForgetPlan
 from .curation.prune_plan import PruneCandidate as PruneCandidate
 from .curation.prune_plan import PrunePlan as PrunePlan
 from .curation.repair import RepairPlan as RepairPlan
-from .curation.verify import Health as Health
 from .errors import CancelledError as CancelledError
 from .errors import RecallscopeError as RecallscopeError
+from .forget.plan import ForgetPlan as ForgetPlan
+from .forget.plan import Touch as Touch
+from .forget.secrets import Secret as Secret
 from .formats.report import ImportReport as ImportReport
 from .formats.report import Skipped as Skipped
 from .memory import Memory as Memory
@@ -54,3 +54,6 @@ from .records.trace import TurnRecord as TurnRecord
 from .settings import Settings as Settings
 from .settings.fields import setting as setting
 from .settings.parts import ScorePart as ScorePart
+from .upkeep.background import Pending as Pending
+from .upkeep.salvage import Salvage as Salvage
+from .upkeep.verify import Health as Health

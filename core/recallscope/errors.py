@@ -25,6 +25,10 @@ class StoreError(RecallscopeError):
     """A store that cannot be opened, read or written."""
 
 
+class LaterReleaseError(StoreError):
+    """The store holds something that only a later release can read."""
+
+
 class EmbedderError(RecallscopeError):
     """The embedder cannot be loaded, or failed on a text."""
 

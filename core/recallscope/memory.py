@@ -16,9 +16,8 @@ from recallscope.api.drift import DriftMethods
 from recallscope.api.explain import ExplainMethods
 from recallscope.api.recall import RecallMethods
 from recallscope.api.transfer import TransferMethods
-from recallscope.curation.background import Background
-from recallscope.curation.forget import finish_interrupted
 from recallscope.errors import EmbedderMismatchError, StoreError
+from recallscope.forget.forgetting import finish_interrupted
 from recallscope.models.chat import ChatModel
 from recallscope.models.embedder import DEFAULT_EMBEDDER, Embedder, as_embedder
 from recallscope.models.servers import Servers
@@ -29,6 +28,8 @@ from recallscope.store.backup import restore_backup
 from recallscope.store.entries import Header
 from recallscope.store.location import Location
 from recallscope.store.store import Store
+from recallscope.upkeep.background import Background
+from recallscope.upkeep.salvage import Salvage, salvage
 
 
 def _now() -> datetime:
@@ -103,6 +104,19 @@ class Memory(
     ) -> None:
         """Make a store at `path` from a backup. One that holds memories is never overwritten."""
         restore_backup(Path(file).expanduser(), Location(path, storage_options))
+
+    @staticmethod
+    def salvage(
+        path: str | os.PathLike[str],
+        to: str | os.PathLike[str],
+        *,
+        embedder: str | Embedder = DEFAULT_EMBEDDER,
+    ) -> Salvage:
+        """Copy all that can be read of a damaged store into a new one, and say what was lost.
+
+        The old store is left untouched. `embedder` is used only if the store's own is unknown.
+        """
+        return salvage(Location(path), Location(to), as_embedder(embedder))
 
     def close(self) -> None:
         """Stop background work. What is still pending resumes at the next opening."""

@@ -213,3 +213,24 @@ def test_conversations_are_started_left_renamed_and_reopened(quick):
     assert quick.conversation is None
     with pytest.raises(NotFoundError):
         quick.leave_conversation("nothing")
+
+
+def test_a_reply_past_the_limit_of_a_message_is_refused(quick, model):
+    model.script = lambda request: "x" * 2_100_000
+    with pytest.raises(ModelError, match="2,000,000 characters"):
+        quick.chat("Go on.")
+    assert quick.pairs() == []
+
+
+@pytest.mark.parametrize("name", ["all.jsonl", "all.csv"])
+def test_such_a_reply_in_an_older_store_is_exported_and_imported(quick, reopen, tmp_path, name):
+    pairs = add_pairs(quick, [("Go on.", "word " * 420_000 + "end")])
+    quick.export(tmp_path / name)
+    reopen("other").import_file(tmp_path / name)
+    assert reopen("other").pairs() == pairs
+
+
+def test_an_id_that_is_no_text_is_simply_unknown(quick):
+    quick.chat("Hello.")
+    with pytest.raises(NotFoundError):
+        quick.trace("\ud800")

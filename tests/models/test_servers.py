@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 
@@ -171,3 +172,31 @@ def test_a_cut_by_an_openai_server_shows(server):
     assert not ask(Servers(openai=server.url)).fallbacks
     done = ask(Servers(openai=server.url), messages=[Message("user", "word " * 300)])
     assert "read only 100 tokens" in done.fallbacks[0].reason
+
+
+def trickle(line):
+    for _ in range(100):
+        time.sleep(0.1)
+        yield line
+
+
+@pytest.mark.parametrize(
+    ("kind", "empty"),
+    [
+        ("ollama", says("", done=None)[0]),
+        ("openai", events({}, finish=None)[0]),
+        ("openai", ": ping"),
+    ],
+)
+def test_a_server_that_trickles_empty_chunks_times_out(server, kind, empty):
+    server.answer = (200, trickle(empty))
+    with pytest.raises(ModelError, match="timed out"):
+        ask(Servers(**{kind: server.url}), Settings(timeout_seconds=1))
+
+
+@pytest.mark.parametrize("status", [200, 500])
+@pytest.mark.parametrize("kind", ["ollama", "openai"])
+def test_json_nested_too_deeply_is_an_error_like_any_other(server, kind, status):
+    server.answer = (status, ["data: " * (kind == "openai" and status == 200) + "[" * 100_000])
+    with pytest.raises(ModelError):
+        ask(Servers(**{kind: server.url}))

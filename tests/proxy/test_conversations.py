@@ -159,3 +159,11 @@ def test_eight_clients_lose_and_double_nothing(reopen, model):
     assert sorted(threads(watching)) == expected
     assert (len(watching.turns()), len(watching.summaries())) == (40, 8)
     assert watching.check().ok
+
+
+def test_a_client_never_replaces_a_turn_that_was_typed_here(say, proxy, quick):
+    history = say([], "One.")
+    quick.chat("Typed here.", conversation=quick.conversations()[0].id)
+    say(history, "Two.")
+    say(history, "Two.")
+    assert threads(quick) == [["One.", "Typed here.", "Two."]]

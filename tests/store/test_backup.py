@@ -58,3 +58,16 @@ def test_a_damaged_backup_makes_no_store(backup, tmp_path, damage):
     with pytest.raises(FormatError, match=r"damaged|cut short"):
         Memory.restore(backup, tmp_path / "copy")
     assert not (tmp_path / "copy").exists()
+
+
+def test_a_backup_is_not_replaced_by_an_export_or_by_another_stores(quick, reopen, tmp_path):
+    quick.add_fact("The boat is red.")
+    quick.backup(file := tmp_path / "b.parquet")
+    before = file.read_bytes()
+    with pytest.raises(InputError, match="is a backup"):
+        quick.export(file)
+    with pytest.raises(InputError, match="another store"):
+        reopen("other").backup(file)
+    with pytest.raises(InputError, match="inside the store"):
+        quick.export(f"{quick.path}/copy.jsonl")
+    assert file.read_bytes() == before

@@ -25,7 +25,7 @@ class _Handler(BaseHTTPRequestHandler):
         answer = self.server.answer
         status, lines = answer(body) if callable(answer) else answer
         with suppress(ConnectionError):
-            if lines[:1] != [HANG]:
+            if lines != [HANG]:
                 self.send_response(status)
                 self.end_headers()
             for line in lines:

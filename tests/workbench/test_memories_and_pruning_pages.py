@@ -98,13 +98,13 @@ def test_forgetting_a_text_shows_all_it_touches_first(filled, model):
     app.text_input(key="memories.search").set_value("Quince-58")
     assert "Found 2 pairs and 1 summary." in words(run(app))
     shown = words(click(app, "Forget this text…"))
-    assert "erases 2 pairs, rebuilds 1 summary and deletes 1 trace" in shown
-    assert "Later replies that repeated it, and are erased (1)" in shown
+    assert "erases 2 pairs, rebuilds 1 summary and takes it out of 1 trace" in shown
+    assert "Pairs that are erased (2)" in shown
     assert "Found 2 pairs" in words(click(app, "Cancel"))
     assert snapshot_of(filled).position == position
 
     shown = words(click(click(app, "Forget this text…"), "Erase for good"))
-    assert "Erased 2 pairs and 1 trace" in shown and "This store holds 6 pairs" in shown
+    assert "with 2 pairs erased" in shown and "This store holds 6 pairs" in shown
     assert filled.forget_plan("quince").empty
     assert not app.text_input(key="memories.search").value
 

@@ -6,8 +6,8 @@ from recallscope.records.memory import format_time
 from recallscope_workbench import wording
 
 if TYPE_CHECKING:
-    from recallscope.curation.background import Pending
     from recallscope.formats.report import ImportReport
+    from recallscope.upkeep.background import Pending
 
 
 def headline(report: "ImportReport", *, preview: bool) -> str:

@@ -15,11 +15,6 @@ def shorten(text: str, limit: int = 80) -> str:
     return line if len(line) <= limit and len(text) <= limit * 8 else line[: limit - 1] + "…"
 
 
-def expired_warning(pairs: int) -> str:
-    """What a forget costs when the summaries that it rebuilds have outlived some sources."""
-    return f"These summaries are all that is left of {count(pairs, 'expired pair')}; that goes too."
-
-
 def time_left(seconds: float) -> str:
     """Such as `about 3 minutes left`."""
     if seconds < 50:

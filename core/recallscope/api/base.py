@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from recallscope.curation.background import Background
 from recallscope.runtime import Runtime
 from recallscope.store.snapshot import Snapshot
+from recallscope.upkeep.background import Background
 
 
 class Base:

@@ -5,11 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from recallscope.api.base import Base, id_list
-from recallscope.curation.background import Pending
-from recallscope.curation.erase import erase_expired
-from recallscope.curation.reembed import reembed
-from recallscope.curation.vectors import fill_vectors
-from recallscope.curation.verify import Health, verify
+from recallscope.forget.rewrite import erase_expired
 from recallscope.models.embedder import Embedder, as_embedder
 from recallscope.records.progress import OnProgress, ignore_progress
 from recallscope.store.backup import write_backup
@@ -17,6 +13,10 @@ from recallscope.tree.commit import reset_attempts
 from recallscope.tree.grow import grow
 from recallscope.tree.rebuild import retire_cut_short
 from recallscope.tree.rewrite import rewrite
+from recallscope.upkeep.background import Pending
+from recallscope.upkeep.reembed import reembed
+from recallscope.upkeep.vectors import fill_vectors
+from recallscope.upkeep.verify import Health, verify
 
 
 class CareMethods(Base):

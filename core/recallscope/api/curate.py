@@ -5,10 +5,13 @@ from dataclasses import replace
 
 from recallscope.api.base import Base, id_list
 from recallscope.audit.checks import broken_by
-from recallscope.curation import correct, forget, prune
-from recallscope.curation.forget import ForgetPlan, Target
+from recallscope.curation import correct, prune
 from recallscope.curation.prune_plan import PrunePlan, plan_prune
 from recallscope.errors import InputError
+from recallscope.forget.doomed import Target
+from recallscope.forget.forgetting import forget
+from recallscope.forget.plan import ForgetPlan, plan_forget
+from recallscope.forget.secrets import Secret, list_secrets
 from recallscope.records.memory import Item, Pair
 from recallscope.records.progress import OnProgress, ignore_progress
 
@@ -23,10 +26,15 @@ class CurateMethods(Base):
         input: str | None = None,
         reply: str | None = None,
         text: str | None = None,
+        rebuild_edited: bool = False,
     ) -> Item:
-        """Change a pair's `input` or `reply`, or a summary's `text`. All above it is rebuilt."""
+        """Change a pair's `input` or `reply`, or a summary's `text`. All above it is rebuilt.
+
+        A summary above it that was edited by hand is kept, unless `rebuild_edited`.
+        """
         given = {"input": input, "reply": reply, "text": text}
-        return correct.edit(self._runtime, id, {k: v for k, v in given.items() if v is not None})
+        changes = {name: value for name, value in given.items() if value is not None}
+        return correct.edit(self._runtime, id, changes, rebuild_edited=rebuild_edited)
 
     def add_fact(self, text: str, *, pinned: bool = True) -> Pair:
         """Store a statement as a pair with no reply, dated now."""
@@ -62,6 +70,10 @@ class CurateMethods(Base):
         """Take these pairs, or all, out of the trash, exactly as they were."""
         return prune.restore(self._runtime, None if ids is None else id_list(ids))
 
+    def secrets(self) -> list[Secret]:
+        """The keys, tokens and private keys that were pasted into chats."""
+        return list_secrets(self._runtime.store.snapshot())
+
     def forget_plan(
         self,
         text: str | None = None,
@@ -69,24 +81,41 @@ class CurateMethods(Base):
         ids: str | Sequence[str] = (),
         conversation: str | None = None,
         echoes: bool = False,
+        anywhere: bool = False,
+        keep: str | Sequence[str] = (),
+        keep_fingerprints: bool = True,
     ) -> ForgetPlan:
         """Preview all that `forget` would touch."""
-        target = Target(text=text, ids=id_list(ids), conversation=conversation, echoes=echoes)
-        return forget.plan_forget(self._runtime, target)
+        store = self._runtime.store
+        target = Target(
+            text, id_list(ids), conversation, echoes, anywhere, id_list(keep), keep_fingerprints
+        )
+        return plan_forget(store, store.snapshot(), target)[0]
 
     def forget(
         self,
-        text: str | None = None,
+        text: str | ForgetPlan | None = None,
         *,
         ids: str | Sequence[str] = (),
         conversation: str | None = None,
         echoes: bool = False,
+        anywhere: bool = False,
+        keep: str | Sequence[str] = (),
+        keep_fingerprints: bool = True,
         progress: OnProgress = ignore_progress,
     ) -> ForgetPlan:
         """Erase for good all that holds `text`, the memories with `ids`, or a `conversation`.
 
-        With `echoes`, later replies that repeated it go too. Summaries above are rebuilt, by
-        extraction if no model answers.
+        Words match whole; with `anywhere`, also inside other words. With `echoes`, later replies
+        that repeated it go too. `keep` has the ids of what is spared. Without `keep_fingerprints`,
+        an import can bring the pairs back. Given a plan, it erases no more than that showed.
+        No model is waited for: summaries are rebuilt by extraction, and rewritten later.
         """
-        target = Target(text=text, ids=id_list(ids), conversation=conversation, echoes=echoes)
-        return forget.forget(self._runtime, target, progress)
+        target = Target(
+            None, id_list(ids), conversation, echoes, anywhere, id_list(keep), keep_fingerprints
+        )
+        if not isinstance(text, ForgetPlan):
+            return forget(self._runtime, replace(target, text=text), progress)
+        if target != Target():
+            raise InputError("A plan is carried out as it is; give the options to forget_plan.")
+        return forget(self._runtime, text.target, progress, shown=text)

@@ -1,14 +1,17 @@
 """Import and export."""
 
 import os
+from pathlib import Path
 from typing import IO
 
 from recallscope.api.base import Base
+from recallscope.errors import InputError
 from recallscope.formats.export import ExportFormat, export
 from recallscope.formats.history import read_history
 from recallscope.formats.importing import import_history, preview_history
 from recallscope.formats.report import ImportReport
 from recallscope.records.progress import OnProgress, ignore_progress
+from recallscope.store.backup import is_backup, refuse_inside
 
 
 class TransferMethods(Base):
@@ -56,4 +59,11 @@ class TransferMethods(Base):
 
         The format is that of the path's suffix, or else JSON Lines.
         """
+        if isinstance(file, str | os.PathLike):
+            path = Path(file).expanduser()
+            refuse_inside(self._runtime.store.location, path, "An export")
+            if path.is_file() and is_backup(path):
+                raise InputError(
+                    f"{path} is a backup, which holds more than an export; choose another name."
+                )
         return export(self._runtime.store.snapshot(), file, format)

@@ -5,7 +5,6 @@ from difflib import unified_diff
 from math import isclose
 
 from recallscope.audit.scene import Outcome, Scene, was_reembedded
-from recallscope.records.memory import KINDS
 from recallscope.records.messages import Prompt
 from recallscope.records.recall import Search
 from recallscope.settings import Settings
@@ -74,7 +73,7 @@ def departures(scene: Scene, again: Outcome) -> tuple[str, ...]:
     """Why `again`, a turn run under its own settings, is not what was recorded; else nothing."""
     if not (trace := scene.trace):
         return ()
-    same_search = _same_search(trace.search, again.search)
+    same_search = _same_search(trace.search, again.search, scene.erased)
     if same_search and trace.prompt.messages == again.prompt.messages:
         return ()
     causes = [] if trace.search.queries else ["its search failed, and the replay's does not"]
@@ -83,7 +82,9 @@ def departures(scene: Scene, again: Outcome) -> tuple[str, ...]:
             f"the store has been re-embedded since, so the scores are {scene.embedder.name}'s "
             f"and not those that {trace.embedder} gave"
         )
-    if erased := _erased(scene):
+    if trace.redacted:
+        causes.append("it quoted text that has been forgotten since")
+    elif erased := len(scene.erased):
         causes.append(
             f"the text of {erased:,} {'memory' if erased == 1 else 'memories'} that it searched "
             "has been erased since, which moves the scores of the rest"
@@ -122,24 +123,22 @@ def _lines(prompt: Prompt) -> list[str]:
     ]
 
 
-def _same_search(recorded: Search, again: Search) -> bool:
+def _same_search(recorded: Search, again: Search, erased: set[str]) -> bool:
     scores = {candidate.id: candidate.score for candidate in again.candidates}
+    listed = [
+        one
+        for one in recorded.candidates
+        if not (one.duplicate_of and {one.id, one.duplicate_of} & erased)
+    ]
     return (
         _found(recorded) == _found(again)
-        and len(scores) == len(recorded.candidates)
+        and len(scores) == len(listed)
         and all(
             one.id in scores and isclose(one.score, scores[one.id], abs_tol=_SCORE_TOLERANCE)
-            for one in recorded.candidates
+            for one in listed
         )
     )
 
 
 def _found(search: Search) -> object:
     return search.drawn, search.summary, search.following, search.overview
-
-
-def _erased(scene: Scene) -> int:
-    """How many memories that were live then are tombstones now, and so have no vector."""
-    levels = [scene.snapshot.level(kind) for kind in KINDS]
-    blank = [level.take((level.live & ~level.embedded).nonzero()[0]) for level in levels]
-    return sum(not item.text for items in blank for item in items)

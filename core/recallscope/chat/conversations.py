@@ -44,6 +44,11 @@ def current_conversation(snapshot: Snapshot) -> Conversation | None:
     return None
 
 
+def typed_turns(snapshot: Snapshot) -> set[str]:
+    """Ids of the turns in clients' conversations that no client sent, and none may replace."""
+    return snapshot.cached("typed", lambda: {turn.id for turn in snapshot.every_turn if turn.typed})
+
+
 def find_conversation(snapshot: Snapshot, id: str) -> Conversation:
     """The conversation with that id."""
     if note := snapshot.note(Conversation, id):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from recallscope.chat.conversations import CLIENT_PREFIX, title_from
+from recallscope.chat.conversations import CLIENT_PREFIX, title_from, typed_turns
 from recallscope.chat.question import Question
 from recallscope.context.history import recent_pairs
 from recallscope.records.memory import Conversation, Pair, State, new_id
@@ -15,7 +15,14 @@ def settled(snapshot: Snapshot, question: Question) -> Question:
     """The question with its place as of `snapshot`."""
     latest = _last(snapshot, question.conversation)
     overtaken = latest and _arrival(snapshot, latest) > question.position
-    if latest and overtaken and question.replaces and latest.input == question.text:
+    is_others = latest and question.history is not None and latest.id in typed_turns(snapshot)
+    if (
+        latest
+        and overtaken
+        and question.replaces
+        and latest.input == question.text
+        and not is_others
+    ):
         return replace(question, replaces=latest.id)  # another regeneration came first
     if question.history is None:
         return question

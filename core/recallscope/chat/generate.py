@@ -19,8 +19,9 @@ from recallscope.models.chat import (
     PromptTooLongError,
     ToolsUnsupportedError,
     answer,
+    too_long,
 )
-from recallscope.records.memory import new_id
+from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, new_id
 from recallscope.records.messages import Prompt, ToolCall, ToolUse
 from recallscope.records.recall import Fallback, Search
 
@@ -80,6 +81,8 @@ def generate(
         built = rebuild(steps=steps, tools=() if step + 1 == limit else exchange.draft.tools)
     if not exchange.reply:
         raise ModelError(_why_empty(model, exchange.completions[-1]))
+    if len(exchange.reply) > MAX_MESSAGE_CHARACTERS:
+        raise too_long(model)
     return exchange
 
 

@@ -9,7 +9,7 @@ from recallscope.context.history import pair_messages, recent_pairs
 from recallscope.context.memory_tools import memory_tools
 from recallscope.context.prompt import Draft, in_prompt
 from recallscope.context.tools import Tool
-from recallscope.curation.erase import finish_erasures
+from recallscope.forget.rewrite import finish_erasures
 from recallscope.records.memory import Pair
 from recallscope.records.messages import Message, PluginState
 from recallscope.runtime import Runtime

@@ -9,7 +9,7 @@ from threading import Lock
 
 import numpy as np
 
-from recallscope.chat.conversations import CLIENT_PREFIX
+from recallscope.chat.conversations import CLIENT_PREFIX, typed_turns
 from recallscope.context import slicer
 from recallscope.models.reasoning import ReasoningFilter
 from recallscope.records.memory import Pair, State, instant, new_id
@@ -77,13 +77,14 @@ def place(
     prefix = f"{CLIENT_PREFIX}{_digest(client)}-"
     fresh = Placement(prefix + new_id())
     said = [_said(turn) for turn in slicer.turns(history) if turn[0].role == "user"]
-    said = said[-2 * _LOOK_BACK :]
+    said, typed = said[-2 * _LOOK_BACK :], typed_turns(snapshot)
     if not said:
-        return replace(fresh, replaces=_same_opening(snapshot.pairs, prefix, text, now))
+        opening = _same_opening(snapshot.pairs, prefix, text, now)
+        return fresh if opening in typed else replace(fresh, replaces=opening)
     for gap in range(min(len(said), _LOOK_BACK)):
         known = said[: len(said) - gap]
         readings = [
-            _reading(snapshot.pairs, row, known, gap, text)
+            _reading(snapshot.pairs, row, known, gap, text, typed)
             for row in _rows(snapshot.pairs, known[-1], *_STANDING, State.REPLACED)
             if snapshot.pairs[row].conversation.startswith(CLIENT_PREFIX)
         ]
@@ -116,11 +117,13 @@ def with_sources(
 
 
 def _reading(
-    pairs: Level[Pair], row: int, known: Sequence[_Said], gap: int, text: str
+    pairs: Level[Pair], row: int, known: Sequence[_Said], gap: int, text: str, typed: set[str]
 ) -> tuple[tuple[int, ...], Placement | None]:
     """How likely it is that the history reaches `row` and then `gap` turns that memory lacks."""
     pair = pairs[row]
     rows = pairs.rows(*_STANDING, conversation=pair.conversation)
+    if typed:  # the client has never seen these
+        rows = rows[[pair.id not in typed for pair in pairs.take(rows)]] if len(rows) else rows
     places = pairs.first[rows]
     before = pairs.take(rows[places < pairs.first[row]][-_LOOK_BACK:])
     after = rows[places > pairs.first[row]]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from recallscope.chat.conversations import CLIENT_PREFIX
 from recallscope.chat.filing import filing, settled
 from recallscope.chat.generate import Exchange
 from recallscope.chat.past import remember
@@ -60,7 +61,9 @@ def record(
         usable = (put, *sides)[-1].embedder == snapshot.header.embedder  # unless re-embedded
         transaction.add(*([replace(put, item=pair), *sides] if usable else [Put(pair)]))
         transaction.add(*filing(snapshot, question))
-        transaction.add(trace, *_plugin_state(question, trace, draft.state), _turn_record(trace))
+        transaction.add(
+            trace, *_plugin_state(question, trace, draft.state), _turn_record(question, trace)
+        )
     remember(draft.snapshot, trace)
     return trace
 
@@ -155,7 +158,7 @@ def _plugin_state(question: Question, trace: Trace, before: object) -> list[Entr
     return [] if state == before else [note]
 
 
-def _turn_record(trace: Trace) -> TurnRecord:
+def _turn_record(question: Question, trace: Trace) -> TurnRecord:
     return TurnRecord(
         id=trace.id,
         conversation=trace.conversation,
@@ -166,4 +169,5 @@ def _turn_record(trace: Trace) -> TurnRecord:
         model=trace.model,
         preset=trace.settings.preset,
         mentioned=trace.prompt.mentioned,
+        typed=question.history is None and trace.conversation.startswith(CLIENT_PREFIX),
     )

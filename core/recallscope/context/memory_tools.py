@@ -1,6 +1,6 @@
 """The built-in tools. They only read, so what they find does not count as a retrieval."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from typing import Annotated
 
@@ -18,6 +18,8 @@ from recallscope.settings import Settings
 from recallscope.store.snapshot import Snapshot
 
 _RESULTS = 5
+NO_RESULT = "Nothing found."
+NAMES = ("search_memory", "open_summary", "current_time")
 
 
 def memory_tools(
@@ -34,6 +36,9 @@ def memory_tools(
         n=_RESULTS, temperature=0, selection="softmax", route="pairs", skip_unneeded=False
     )
 
+    def quote(ids: Iterable[str], about: str) -> Quotation:
+        return _quote([snapshot.shown(id, settings) for id in ids], about, tokens)
+
     def search_memory(
         text: Annotated[str, Field(description="What to look for; empty lists the dates.")] = "",
         since: Annotated[str, Field(description="First day, as YYYY-MM-DD.")] = "",
@@ -44,14 +49,14 @@ def memory_tools(
         inside = _between(snapshot, since, until)
         if not text.strip():
             latest = pairs.take(np.flatnonzero(inside)[-2 * _RESULTS :])
-            return _quote([pair for pair in latest if pair.id not in hidden], text, tokens)
+            return quote([pair.id for pair in latest if pair.id not in hidden], text)
         outside = [pair.id for pair in pairs.take(np.flatnonzero(pairs.live & ~inside))]
         excluded = (*hidden, *outside)
         found = search(
             snapshot, runtime.embedder, best, text=text, now=now, seed=0, excluded=excluded
         )
         above = [found.summary] if found.summary and not (since or until) else []
-        return _quote([snapshot.get(id) for id in (*found.drawn, *above)], text, tokens)
+        return quote((*found.drawn, *above), text)
 
     def open_summary(
         id: Annotated[str, Field(description="A summary's id, from search_memory.")],
@@ -62,7 +67,7 @@ def memory_tools(
             raise NotFoundError(f"No summary has the id {id!r}.")
         sources = [source for source in summary.sources if source in snapshot]
         live = [source for source in sources if snapshot.state(source) == State.LIVE]
-        return _quote([snapshot.get(source) for source in live], "", tokens)
+        return quote(live, "")
 
     def current_time() -> str:
         """The user's date and time now."""
@@ -91,4 +96,4 @@ def _quote(items: Sequence[Item], about: str, tokens: int) -> Quotation:
         + excerpt(item, about, tokens // len(items))
         for item in items
     ]
-    return Quotation("\n\n".join(texts) or "Nothing found.", tuple(item.id for item in items))
+    return Quotation("\n\n".join(texts) or NO_RESULT, tuple(item.id for item in items))

@@ -10,6 +10,7 @@ from recallscope.context.recalled import Recalled
 from recallscope.models.tokens import count_tokens
 from recallscope.recall.intent import read_intent
 from recallscope.recall.match import Match
+from recallscope.recall.statistics import Statistics
 from recallscope.records.memory import Pair, State
 from recallscope.records.messages import LeftOut, Spending
 from recallscope.records.recall import Search
@@ -71,8 +72,9 @@ class _Packer:
         left = room - sum(costs[id] for id in drawn)
         plan.notes |= {id: briefs[id] for id in drawn}
         mentioned = []
-        for id in (id for id in following if id in briefs):
-            if (left := left - costs[id]) < 0:
+        for id in following:
+            # One that has been forgotten since was not sent, so the budget ended with it.
+            if id not in briefs or (left := left - costs[id]) < 0:
                 break
             plan.notes[id] = briefs[id]
             mentioned.append(id)
@@ -135,7 +137,7 @@ class _Packer:
 
     def _costs(self, briefs: dict[str, Note]) -> dict[str, int]:
         """Each mention bears a share of its day's heading."""
-        sharing = Counter(heading_key(note.item) for note in briefs.values())
+        sharing = Counter(heading_key(note.item) for note in self._pool)
         return {
             id: sum(likely_tokens(s.text) + _SPEAKER_TOKENS for s in (n.said, n.reply) if s.text)
             + -(-_HEADING_TOKENS // sharing[heading_key(n.item)])
@@ -175,7 +177,9 @@ class _Packer:
 
     def _note(self, id: str) -> Note:
         level, row = self._snapshot.locate(id)
-        return Note(level[row], int(level.first[row]), Excerpt(), Excerpt())
+        return Note(
+            self._snapshot.shown(id, self._settings), int(level.first[row]), Excerpt(), Excerpt()
+        )
 
     def _left_out(self, id: str) -> LeftOut:
         tokens = count_tokens(self._snapshot.get(id).text[:100_000])
@@ -188,7 +192,14 @@ def _excerpts(snapshot: Snapshot, search: Search, settings: Settings) -> Excerpt
     latest: dict[str, Excerpts] = snapshot.cached("latest excerpts", dict)
     if (found := latest.get(query.text)) is None:
         assert search.now is not None
-        match = Match(snapshot.pairs, query, search.now, version=2, day_first=settings.day_first)
+        match = Match(
+            snapshot.pairs,
+            query,
+            search.now,
+            Statistics(search.statistics),
+            version=2,
+            day_first=settings.day_first,
+        )
         found = Excerpts(match.keywords.rarities())
         latest.clear()
         latest[query.text] = found

@@ -114,6 +114,7 @@ def build(draft: Draft, search: Search | None, ask: Ask | None = None) -> Built:
         mentioned=recalled.mentioned,
         shortened=recalled.shortened,
         spending=recalled.spending,
+        masked=tuple(id for id in (*recalled.ids, *recalled.mentioned) if _is_masked(draft, id)),
     )
     return Built(prompt, shaped.state, shaped.fallbacks)
 
@@ -258,21 +259,25 @@ def _unsent(offered: Sequence[Message], prompt: Prompt, room: int) -> tuple[Left
 
 def _recalled(draft: Draft, search: Search | None, room: int) -> Recalled:
     if sends_whole_pairs(draft.settings):
-        return fit_recalled(_ranked(draft.snapshot, search), draft.question.content, room)
+        return fit_recalled(_ranked(draft, search), draft.question.content, room)
     if search is None or not (search.drawn or search.summary):
         return Recalled()
     return pack(draft.snapshot, search, draft.settings, room, draft.blank)
 
 
-def _ranked(snapshot: Snapshot, search: Search | None) -> list[tuple[Item, int]]:
+def _ranked(draft: Draft, search: Search | None) -> list[tuple[Item, int]]:
     """The best pair, the summary, then the other pairs: the last is the first to be dropped."""
     if search is None:
         return []
     scores = {candidate.id: candidate.score for candidate in search.candidates}
     ids = sorted(search.drawn, key=lambda id: -scores.get(id, float("-inf")))
     ids[1:1] = [search.summary] if search.summary else []
-    places = [snapshot.locate(id) for id in ids]
-    return [(level[row], int(level.first[row])) for level, row in places if level[row].text]
+    places = [(draft.snapshot.shown(id, draft.settings), *draft.snapshot.locate(id)) for id in ids]
+    return [(item, int(level.first[row])) for item, level, row in places if item.text]
+
+
+def _is_masked(draft: Draft, item_id: str) -> bool:
+    return draft.snapshot.shown(item_id, draft.settings) != draft.snapshot.get(item_id)
 
 
 def _tokens_up_to(messages: Sequence[Message], limit: int) -> int:

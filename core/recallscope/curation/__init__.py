@@ -1,1 +1,1 @@
-"""Correcting, pruning and forgetting what is stored."""
+"""What the user does to memory: correct, prune and repair."""

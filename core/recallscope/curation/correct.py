@@ -22,7 +22,7 @@ from recallscope.tree.lineage import withhold_above
 FACTS = Conversation(id="facts", title="Facts added by hand")
 
 
-def edit(runtime: Runtime, item_id: str, changes: dict[str, str]) -> Item:
+def edit(runtime: Runtime, item_id: str, changes: dict[str, str], *, rebuild_edited: bool) -> Item:
     """Store a new version, and withhold all that was derived from the old one."""
     old = _editable(runtime.store.snapshot(), item_id)
     new = _changed(old, {name: _checked(text) for name, text in changes.items()})
@@ -33,7 +33,7 @@ def edit(runtime: Runtime, item_id: str, changes: dict[str, str]) -> Item:
         snapshot = transaction.snapshot
         if _editable(snapshot, item_id) != old:
             raise InputError("That memory was changed elsewhere just now; look at it again.")
-        transaction.add(*entries, *withhold_above(snapshot, [item_id]))
+        transaction.add(*entries, *withhold_above(snapshot, [item_id], edited=rebuild_edited))
         if snapshot.state(item_id) == State.WITHHELD:  # or a rebuild would overwrite the edit
             level, row = snapshot.locate(item_id)
             transaction.add(Move((item_id,), level.state_before_withheld(row)))

@@ -112,6 +112,8 @@ def revert(runtime: Runtime, ids: Sequence[str]) -> int:
     for summary in chosen:
         if previous := _previous(seen, summary, restored):
             restored[summary.id] = previous
+        elif summary.id in ids and summary.method == "manual":
+            raise InputError(f"That {summary.kind} was edited by hand; only a repair is reverted.")
         elif summary.id in ids:
             raise InputError(
                 f"That {summary.kind} has no earlier text that its present sources gave."
@@ -157,7 +159,9 @@ class _Writer:
             except ModelError as error:
                 reason = str(error)
                 self.away = "" if isinstance(error, UnusableSummaryError) else reason
-        return replace(extractive_summary([self._cleaned(s) for s in sources]), fallback=reason)
+        return replace(
+            extractive_summary([self._cleaned(s) for s in sources], self.settings), fallback=reason
+        )
 
     def _cleaned(self, item: Item) -> Item:
         def clean(text: str) -> str:
@@ -180,14 +184,16 @@ def _standing(snapshot: Snapshot, ids: Sequence[str]) -> list[Summary]:
 
 
 def _with_ancestors(snapshot: Snapshot, summaries: list[Summary]) -> list[Summary]:
-    above = ancestors(snapshot, [summary.id for summary in summaries])
+    above = [s for s in ancestors(snapshot, [one.id for one in summaries]) if s.method != "manual"]
     found = {s.id: s for s in (*summaries, *above) if snapshot.state(s.id) in _STANDING}
     return sorted(found.values(), key=lambda summary: summary.kind == "megasummary")
 
 
 def _withheld(above: list[Summary], *, but: Iterable[str]) -> list[Move]:
     handled = set(but)
-    stale = tuple(summary.id for summary in above if summary.id not in handled)
+    stale = tuple(
+        summary.id for summary in above if summary.id not in handled and summary.method != "manual"
+    )
     return [Move(stale, State.WITHHELD)] if stale else []
 
 
@@ -204,6 +210,8 @@ def _previous(
     snapshot: Snapshot, summary: Summary, restored: Mapping[str, Summary]
 ) -> Summary | None:
     """The version that the present one replaced, unless its sources then said something else."""
+    if summary.method == "manual":  # an edit by hand is no repair
+        return None
     level, row = snapshot.locate(summary.id)
     standing: list[int] = []
     for version in np.flatnonzero(level.first == level.first[row]):

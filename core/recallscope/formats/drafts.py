@@ -84,12 +84,12 @@ def label(value: object) -> str:
     return clean_text(str(value)[: limits.NAME_CHARACTERS])
 
 
-def words(value: object, what: str) -> str:
-    """A message's text, fit to be stored."""
+def words(value: object, what: str, *, exported: bool = False) -> str:
+    """A message's text, fit to be stored. What a store has `exported` may be of any length."""
     if isinstance(value, dict | list | bytes):
         raise ShapeError(f"{what} must be text")
     text = "" if value is None or value != value else str(value)  # pandas writes a gap as NaN
-    if len(text) > MAX_MESSAGE_CHARACTERS:
+    if len(text) > MAX_MESSAGE_CHARACTERS and not exported:
         raise ShapeError(
             f"{what} has {len(text):,} characters, over the limit of {MAX_MESSAGE_CHARACTERS:,}"
         )

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from recallscope.curation.vectors import fill_vectors
 from recallscope.formats.batches import Batch, batches
 from recallscope.formats.drafts import PairDraft, Skip, SummaryDraft
 from recallscope.formats.history import History
@@ -15,6 +14,7 @@ from recallscope.runtime import Runtime
 from recallscope.store.entries import Entry, Move, Pin, Put
 from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.tree.grow import grow
+from recallscope.upkeep.vectors import fill_vectors
 
 _STAGE = "Storing pairs"
 _UNTITLED = "Imported conversation"

@@ -15,6 +15,7 @@ from recallscope.formats.faults import sentence
 from recallscope.formats.sources import Source, check_expansion
 from recallscope.records.memory import MAX_MESSAGE_CHARACTERS
 
+_LONGEST_CELL = 10 * MAX_MESSAGE_CHARACTERS  # a format-1 store could hold a longer reply
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 50
 # Our own export has these columns. Its cells are exact, where others are tidied.
@@ -44,7 +45,7 @@ def find_header(head: str, wanted: Callable[[Sequence[str]], bool]) -> Header | 
 def csv_rows(name: str, text: IO[str], header: Header) -> Iterator[tuple[str, dict[str, str]]]:
     """(place, row) for each row under the header that is not empty."""
     # The module's own limit, which is one for the whole process, is below that of a message.
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_MESSAGE_CHARACTERS + 1))
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     lines = islice(_lines(name, text), header.line, None)
     reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
     read = unguard if set(map(plain_name, header.names)) >= _EXPORT_COLUMNS else _tidy
@@ -107,7 +108,7 @@ def _tidy(cell: str) -> str:
 
 def _csv_cause(error: csv.Error) -> str:
     if "field limit" in str(error):
-        return f"a cell is longer than the limit of {MAX_MESSAGE_CHARACTERS:,} characters"
+        return f"a cell is longer than the limit of {_LONGEST_CELL:,} characters"
     if "end of data" in str(error):
         return "a quote is opened and never closed, so the file may be incomplete"
     return 'text follows a closing quote; write a quote inside a cell as ""'

@@ -7,6 +7,7 @@ from typing import Any, Literal, Protocol, TypeVar
 
 from recallscope.errors import ModelError
 from recallscope.models.reasoning import ReasoningFilter
+from recallscope.records.memory import MAX_MESSAGE_CHARACTERS
 from recallscope.records.messages import Message, ToolCall
 from recallscope.records.recall import Fallback
 
@@ -67,6 +68,7 @@ def answer(model: ChatModel, request: ChatRequest) -> Generator[str, None, Compl
     """The model's stream and its completion, both without reasoning text."""
     asked = next((m.content for m in reversed(request.messages) if m.role == "user"), "")
     reasoning = ReasoningFilter(asked)
+    size = 0
     with closing(model.stream(request)) as stream:
         while True:
             try:
@@ -74,11 +76,21 @@ def answer(model: ChatModel, request: ChatRequest) -> Generator[str, None, Compl
             except StopIteration as end:
                 completion: Completion = end.value
                 break
+            if (size := size + len(piece)) > MAX_MESSAGE_CHARACTERS:
+                raise too_long(model)
             if visible := reasoning.feed(piece):
                 yield visible
     if rest := reasoning.flush():
         yield rest
     return replace(completion, text=reasoning.strip(completion.text))
+
+
+def too_long(model: ChatModel) -> ModelError:
+    """The error for a reply that could not be imported again."""
+    return ModelError(
+        f"{model.name} wrote more than the {MAX_MESSAGE_CHARACTERS:,} characters that a message "
+        "may have, so its reply was not stored."
+    )
 
 
 def complete(model: ChatModel, request: ChatRequest) -> Completion:

@@ -7,6 +7,7 @@ each request runs as an asyncio task on a thread of its own; cancelling it close
 import asyncio
 import re
 import ssl
+import time
 from collections.abc import AsyncIterator, Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -73,7 +74,7 @@ class Endpoint:
             raise self.bad_address() from None
         except httpx.HTTPError:
             raise self.broken() from None
-        except (ValueError, TypeError, LookupError, AttributeError):
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
             raise ModelError(
                 f"{where} gave an answer that cannot be read; check the address."
             ) from None
@@ -94,6 +95,20 @@ class Endpoint:
             )
         kind = ToolsUnsupportedError if _NO_TOOLS.search(text) else ModelError
         return kind(f"{self.name} at {self.shown} reported an error: {text}.")
+
+
+class Silence:
+    """Counts the seconds since a server last said anything. Empty chunks do not count."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._since = seconds, time.monotonic()
+
+    def hear(self, said: object) -> None:
+        """Note a chunk, with whatever it `said`."""
+        if said:
+            self._since = time.monotonic()
+        elif time.monotonic() - self._since > self._seconds:
+            raise httpx.ReadTimeout("Only empty chunks came.")
 
 
 def patience(request: ChatRequest, seconds: float) -> float:

@@ -13,7 +13,7 @@ import httpx
 
 from recallscope.errors import ModelError, ModelMissingError
 from recallscope.models.chat import ChatRequest, Completion, ModelTimeoutError
-from recallscope.models.network import Endpoint, patience, pump
+from recallscope.models.network import Endpoint, Silence, patience, pump
 from recallscope.models.read_ahead import read_ahead
 from recallscope.models.wire import ollama_message, tool_call
 from recallscope.records.messages import Message
@@ -51,8 +51,13 @@ class OllamaModel:
         if request.purpose == "summary" and request.cancelled:
             read_ahead(request.messages, self._pace(request), partial(self._read, request))
         text, calls = "", []
+        silence = patience(request, self.silence)
+        quiet = Silence(silence)
         with closing(self._chat(request)) as parts:
             for part in parts:
+                said = part.message
+                with self.endpoint.errors(silence):
+                    quiet.hear(part.done or said.content or said.thinking or said.tool_calls)
                 calls += [
                     tool_call(call.function.name, dict(call.function.arguments))
                     for call in part.message.tool_calls or ()

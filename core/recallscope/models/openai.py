@@ -12,7 +12,7 @@ import httpx
 
 from recallscope.errors import ModelError, ModelMissingError, ModelUnavailableError
 from recallscope.models.chat import ChatRequest, Completion
-from recallscope.models.network import Endpoint, patience, pump
+from recallscope.models.network import Endpoint, Silence, patience, pump
 from recallscope.models.wire import openai_message, tool_call
 from recallscope.records.recall import Fallback
 from recallscope.text.clean import clean_text
@@ -82,7 +82,9 @@ class OpenAIModel:
             self._lines("chat/completions", silence, self._body(request)), request.cancelled
         )
         with self.endpoint.errors(silence), closing(lines):
+            quiet = Silence(silence)
             for line in lines:
+                quiet.hear(None)
                 name, _, data = line.partition(":")
                 if name not in ("data", "error"):
                     continue
@@ -94,6 +96,8 @@ class OpenAIModel:
                     raise self.endpoint.refusal(_reason(data))
                 if piece := answer.add(chunk):
                     yield piece
+                delta = (chunk.get("choices") or [{}])[0].get("delta") or {}
+                quiet.hear(any(value for name, value in delta.items() if name != "role"))
             if answer.finish is None:
                 raise self.endpoint.broken()
             return _completion(answer, request)

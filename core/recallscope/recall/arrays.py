@@ -17,10 +17,15 @@ def best_rows(scores: Scores, allowed: Mask, count: int) -> Rows:
     return rows[np.argsort(-scores[rows], kind="stable")[:count]]
 
 
-def standard(values: Scores, among: Mask) -> Scores:
-    """How many standard deviations each value lies above the mean of those `among`."""
+def spread(values: Scores, among: Mask) -> tuple[float, float]:
+    """The mean and the standard deviation of those `among`."""
     sample = values if among.all() else values[among]
-    if not len(sample) or (deviation := sample.std()) < 1e-6:
+    return (float(sample.mean()), float(sample.std())) if len(sample) else (0.0, 0.0)
+
+
+def standard(values: Scores, mean: float, deviation: float) -> Scores:
+    """How many standard deviations each value lies above the mean."""
+    if deviation < 1e-6:
         return np.zeros_like(values)
-    scores: Scores = (values - sample.mean()) / deviation
+    scores: Scores = (values - np.float32(mean)) / np.float32(deviation)
     return scores

@@ -11,6 +11,7 @@ from recallscope.recall import format1
 from recallscope.recall.arrays import Mask, Scores
 from recallscope.recall.match import Match
 from recallscope.recall.scoring import Scoring
+from recallscope.recall.statistics import Statistics
 from recallscope.records.recall import Fallback, Query
 from recallscope.settings import Settings
 from recallscope.settings.parts import FieldPart, ScorePart, broken_parts, score_parts
@@ -20,8 +21,8 @@ from recallscope.store.level import Level
 class Matches:
     """The matches of one search's queries. They outlast any change of the weights."""
 
-    def __init__(self, now: datetime) -> None:
-        self._now = now
+    def __init__(self, now: datetime, statistics: Statistics | None = None) -> None:
+        self._now, self.statistics = now, statistics or Statistics()
         self._known: dict[object, Match] = {}
 
     def of(self, level: Level[Any], query: Query, settings: Settings) -> Match:
@@ -29,7 +30,9 @@ class Matches:
         version, day_first = settings.recall_version, settings.day_first
         key = (level, query.kind, query.text, version, day_first)
         if key not in self._known:
-            self._known[key] = Match(level, query, self._now, version=version, day_first=day_first)
+            self._known[key] = Match(
+                level, query, self._now, self.statistics, version=version, day_first=day_first
+            )
         return self._known[key]
 
 

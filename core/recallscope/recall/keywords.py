@@ -1,10 +1,11 @@
 """BM25 over a level, by the statistics of its own position."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from math import log, sqrt
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 
@@ -17,6 +18,7 @@ _SATURATION = 0.6
 _LENGTH_NORM = 0.4
 _TERMS = 24  # of a long query, only the rarest count
 _EXACT = 0.25
+Known = Callable[[str, Callable[[], Iterable[float]]], tuple[float, ...]]  # as `Statistics.get`
 
 
 @dataclass(frozen=True)
@@ -30,14 +32,32 @@ class _Term:
 class Keywords:
     """The terms of one query, looked up in one level. Rows that are not live hold nothing."""
 
-    def __init__(self, level: Level[Any], terms: Iterable[str], field: Field = WHOLE) -> None:
+    def __init__(
+        self,
+        level: Level[Any],
+        terms: Iterable[str],
+        field: Field = WHOLE,
+        known: Known | None = None,
+    ) -> None:
         self._level = level
         self._index = Postings.of(level, field)
-        asked = [self._look_up(term) for term in dict.fromkeys(terms)]
-        held = [term for term in asked if len(term.rows)]
+        found = {term: self._look_up(term) for term in dict.fromkeys(terms)}
+
+        def counted() -> list[float]:
+            lengths = self._index.lengths(level.size)
+            usual = max(float((lengths * level.live).sum()) / max(level.count, 1), 1.0)
+            return [usual, *(len(rows) for rows, _ in found.values())]
+
+        name = f"{field.name} words {crc32(' '.join(found).encode()):08x}"
+        self._usual, *holders = known(name, counted) if known else counted()
+        asked = [
+            _Term(term, *found[term], log(1 + (level.count - n + 0.5) / (n + 0.5)))
+            for term, n in zip(found, holders, strict=True)
+        ]
+        held = [term for term, n in zip(asked, holders, strict=True) if n]
         self._terms = sorted(held, key=lambda term: -term.rarity)[:_TERMS]
         self._asked = sum(term.rarity**2 for term in asked)
-        self._lacking = sum(term.rarity for term in asked if not len(term.rows))
+        self._lacking = sum(term.rarity for term, n in zip(asked, holders, strict=True) if not n)
         # By the query and not by a z-score, which for a rare word would grow with the store.
         self._scale = 1 / sqrt(1 + sum(term.rarity**2 for term in self._terms))
 
@@ -84,23 +104,20 @@ class Keywords:
 
     @cached_property
     def _damping(self) -> Scores:
-        level = self._level
-        lengths = self._index.lengths(level.size)
-        usual = max(float((lengths * level.live).sum()) / max(level.count, 1), 1.0)
+        lengths, usual = self._index.lengths(self._level.size), self._usual
         return _SATURATION * (1 - _LENGTH_NORM) + _SATURATION * _LENGTH_NORM / usual * lengths
 
     def _gain(self, term: _Term, counts: Scores, damping: Scores) -> Scores:
         return self._scale * term.rarity * counts / (counts + damping)
 
-    def _look_up(self, term: str) -> _Term:
+    def _look_up(self, term: str) -> tuple[Rows, Scores]:
         level = self._level
         found, counts = self._index.find(term, level.size)
         rows = found.astype(np.intp)
         if level.count < level.size:
             live = level.live[rows]
             rows, counts = rows[live], counts[live]
-        rarity = log(1 + (level.count - len(rows) + 0.5) / (len(rows) + 0.5))
-        return _Term(term, rows, counts.astype(np.float32), rarity)
+        return rows, counts.astype(np.float32)
 
 
 def bm25(level: Level[Any], terms: Iterable[str]) -> Scores:

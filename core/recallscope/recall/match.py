@@ -3,21 +3,24 @@
 The parts of the score share this work, and why-not keeps it while it tries other weights.
 """
 
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import cached_property
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 
 from recallscope.recall import format1
-from recallscope.recall.arrays import Scores, standard
+from recallscope.recall.arrays import Scores, spread, standard
 from recallscope.recall.calendar import MONTH, WEEKDAY
 from recallscope.recall.dates import Span, named_spans
 from recallscope.recall.day_words import in_english
 from recallscope.recall.intent import Intent, read_intent
 from recallscope.recall.keywords import Keywords
-from recallscope.recall.postings import SAID
+from recallscope.recall.postings import SAID, WHOLE
 from recallscope.recall.spelling import respellings
+from recallscope.recall.statistics import Statistics
 from recallscope.records.recall import Query
 from recallscope.store.level import Level
 from recallscope.text.words import query_words, words
@@ -53,12 +56,22 @@ class Match:
     """Arrays by row, each worked out on first use."""
 
     def __init__(
-        self, level: Level[Any], query: Query, now: datetime, *, version: int, day_first: bool
+        self,
+        level: Level[Any],
+        query: Query,
+        now: datetime,
+        statistics: Statistics,
+        *,
+        version: int,
+        day_first: bool,
     ) -> None:
         self.level, self.query, self.now = level, query, now
         self.is_old, self.day_first = version == 1, day_first
         # The dates in the last reply are the assistant's, and not something that was asked for.
         self.asked = query.text[: query.reply_at] if query.kind == "last_pair" else query.text
+        self._statistics = statistics
+        kind = level[0].kind if level.size else "none"
+        self._name = f"{kind} {version} {crc32(query.text.encode()):08x}"
         self.kept: dict[object, Any] = {}  # for a part's own results
 
     @cached_property
@@ -78,16 +91,17 @@ class Match:
 
     @cached_property
     def meaning(self) -> Scores:
-        return self.standard(self.cosines[0])
+        return self.standard("meaning", self.cosines[0])
 
     @cached_property
     def said_meaning(self) -> Scores:
-        return self.standard(self.cosines[1])
+        return self.standard("said", self.cosines[1])
 
-    def standard(self, cosines: Scores) -> Scores:
+    def standard(self, name: str, cosines: Scores) -> Scores:
         """Standard deviations above the level's mean; 0 for a row that has no vector yet."""
         level = self.level
-        values = standard(cosines, level.live & level.embedded) * level.embedded
+        mean, deviation = self._known(name, lambda: spread(cosines, level.live & level.embedded))
+        values = standard(cosines, mean, deviation) * level.embedded
         return values * np.float32(_MERE_NOISE) if self.is_only_about_time else values
 
     @cached_property
@@ -114,12 +128,14 @@ class Match:
     def keywords(self) -> Keywords:
         if self.is_old:
             terms = query_words(format1.as_read(self.query.text))
-            return Keywords(self.level, terms, format1.WHOLE)
-        return Keywords(self.level, self._terms)
+            return Keywords(self.level, terms, format1.WHOLE, self._known)
+        return Keywords(self.level, self._terms, WHOLE, self._known)
 
     @cached_property
     def said_keywords(self) -> Keywords:
-        return Keywords(self.level, self._terms, SAID) if self.level.long.any() else self.keywords
+        if not self.level.long.any():
+            return self.keywords
+        return Keywords(self.level, self._terms, SAID, self._known)
 
     @cached_property
     def own_words(self) -> Scores:
@@ -137,6 +153,9 @@ class Match:
     @property
     def _terms(self) -> list[str]:
         return [self.respelt.get(term, term) for term in self.subject]
+
+    def _known(self, name: str, compute: Callable[[], Iterable[float]]) -> tuple[float, ...]:
+        return self._statistics.get(f"{self._name} {name}", compute)
 
     def _exact(self, keywords: Keywords) -> Scores | float:
         # "In March" asks for what was said then, and not for the one pair that holds the word.

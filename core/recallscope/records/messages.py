@@ -61,6 +61,7 @@ class Prompt:
     mentioned: tuple[str, ...] = ()  # ids of the pairs that followed `recalled` in brief
     shortened: tuple[str, ...] = ()  # ids among both of which only passages were sent
     spending: Spending | None = None  # None where whole pairs were sent, or nothing was
+    masked: tuple[str, ...] = ()  # ids of sent memories in which a key or token was hidden
 
     @property
     def sent(self) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """What one recall searched with, and what it found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -74,6 +74,8 @@ class Search:
     respelt: tuple[str, ...] = ()  # words of the input that were taken for typing errors
     declined: Declined | None = None
     doubtful: bool = False  # nothing clearly answers a question about the past; the model is told
+    # Means, deviations and counts of words over the store, for a replay after a forget.
+    statistics: dict[str, tuple[float, ...]] = field(default_factory=dict, repr=False, hash=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -39,6 +39,7 @@ class Trace:
     unchanged_tokens: int | None = None
     replaces: str = ""  # id of the turn that this one regenerated or edited
     quoted: tuple[str, ...] = ()  # ids of all other memories whose text is in this trace
+    redacted: bool = False  # it quoted text that was forgotten, and has a mark in its place
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -54,6 +55,7 @@ class TurnRecord:
     model: str
     preset: str
     mentioned: tuple[str, ...] = ()  # ids that followed in brief; these are not retrievals
+    typed: bool = False  # here, in a conversation that a client of the proxy keeps
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -48,6 +48,9 @@ class ChatSettings(Group):
         "Recall goes in",
         "After the history, the server can reuse its work on the prompt's start.",
     )
+    mask_secrets: bool = setting(
+        True, "Mask secrets", "Hide keys and tokens in recalled text and from the summariser."
+    )
     memory_tools: bool = setting(
         False, "Memory tools", "Let the model search memory, open summaries and read the clock."
     )

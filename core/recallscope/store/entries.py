@@ -9,9 +9,9 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BeforeValidator, TypeAdapter
+from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
-from recallscope.errors import StoreError
+from recallscope.errors import LaterReleaseError
 from recallscope.records.memory import Conversation, Item, Pair, State, Summary, SummaryFailure
 from recallscope.records.messages import PluginState
 from recallscope.records.recall import Check
@@ -87,6 +87,9 @@ class Erasure:
 
     ids: tuple[str, ...]
     text: str
+    anywhere: bool = False
+    kept: tuple[str, ...] = ()
+    keeps_fingerprints: bool = True
 
 
 Note = Conversation | Check | SummaryFailure | PluginState
@@ -117,6 +120,7 @@ Entry = (
     | TurnRecord
     | Trace
 )
+Placed = tuple[int, Entry]  # an entry with its position
 # Does nothing, but holds the position of an entry that goes, which may be the log's last.
 NOTHING = Move((), State.FORGOTTEN)
 
@@ -149,18 +153,36 @@ class Row(NamedTuple):
     vectors: NDArray[np.float32]
 
 
+def kind_and_id(entry: Entry) -> tuple[str, str]:
+    """What its row is filed under."""
+    if isinstance(entry, Put):
+        return entry.item.kind, entry.item.id
+    return KIND_OF[type(entry)], getattr(entry, "id", "")
+
+
 def encode(position: int, entry: Entry) -> Row:
     """The row for an entry."""
     if isinstance(entry, Put):
-        return Row(position, entry.item.kind, entry.item.id, to_json(entry.item), entry.vectors)
+        return Row(position, *kind_and_id(entry), to_json(entry.item), entry.vectors)
     if isinstance(entry, Embedding):
         body = json.dumps({"side": entry.side.name.lower()})
         return Row(position, KIND_OF[Embedding], entry.id, body, entry.vectors)
-    return Row(position, KIND_OF[type(entry)], getattr(entry, "id", ""), to_json(entry), NO_VECTORS)
+    return Row(position, *kind_and_id(entry), to_json(entry), NO_VECTORS)
 
 
 def decode(row: Row, header: Header) -> Entry:
     """The entry in a row of the log that starts with `header`, in the current format."""
+    try:
+        return _decode(row, header)
+    except (ValueError, KeyError) as error:  # its checksum held, so it is as it was written
+        what = error.errors()[0]["msg"] if isinstance(error, ValidationError) else "it is unknown"
+        raise LaterReleaseError(
+            f"A later Recallscope wrote a {row.kind!r} record that this one cannot read "
+            f"({what.removeprefix('Value error, ').rstrip('.?')}); upgrade Recallscope."
+        ) from None
+
+
+def _decode(row: Row, header: Header) -> Entry:
     body = migrate(row.kind, row.body, header.format)
     if row.kind in _ITEMS:
         item = _adapter(_ITEMS[row.kind]).validate_json(body)
@@ -176,7 +198,7 @@ def read_header(row: Row, subject: str) -> Header:
     """The header in a log's first row. Its format is checked before anything else is trusted."""
     version = json.loads(row.body)["format"]
     if version > FORMAT_VERSION:
-        raise StoreError(
+        raise LaterReleaseError(
             f"{subject} has format {version}, and this Recallscope reads up to format "
             f"{FORMAT_VERSION}; upgrade Recallscope to open it."
         )

@@ -94,8 +94,14 @@ class Location:
             detail = re.split(r", (?:location: )?/|\n", str(error))[0][:200].rstrip(". ")
             cause = detail
             if self.folder and verb == "read":
-                cause = f"a file is damaged or missing ({detail}); restore it from a backup"
+                cause = f"a file is damaged or missing ({detail}); {self.salvage_advice}"
         return StoreError(f"The store at {self.uri} cannot be {verb}: {cause}.")
+
+    @property
+    def salvage_advice(self) -> str:
+        """What to do about damage."""
+        command = f'recallscope salvage --store "{self.uri}" --to NEW_FOLDER'
+        return f"restore a backup, or save what can be read with `{command}`"
 
     def size(self) -> int | None:
         """Bytes on disk, or None for a remote store."""

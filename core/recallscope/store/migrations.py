@@ -15,6 +15,10 @@ Body = dict[str, Any]
 def _to_format_2(kind: str, body: Body) -> None:
     if kind == "trace" and body["settings"]["scorer"] == "hybrid":
         body["settings"]["recall_version"] = 1
+    if kind == "trace":
+        body["settings"]["mask_secrets"] = False
+    if kind == "erasure":
+        body["anywhere"] = True
     # Saved settings hold every value. One that the user left alone follows the new default.
     if kind == "settings" and body["settings"]["expansion_weight"] == 0.3:
         body["settings"]["expansion_weight"] = 0.0

@@ -3,18 +3,19 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Hashable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from operator import itemgetter
 from typing import Any, TypeVar
 
 import numpy as np
 
 from recallscope.errors import NotFoundError
-from recallscope.records.memory import KINDS, Item, Kind, Pair, State, Summary
+from recallscope.records.masking import masked
+from recallscope.records.memory import KINDS, Conversation, Item, Kind, Pair, State, Summary
 from recallscope.records.trace import TurnRecord
 from recallscope.settings import Settings
 from recallscope.store.catalog import Catalog
-from recallscope.store.entries import KIND_OF, Erasure, Note, SettingsChange
+from recallscope.store.entries import KIND_OF, Drop, Erasure, Note, Placed, Put, SettingsChange
 from recallscope.store.level import Level
 
 T = TypeVar("T")
@@ -22,6 +23,7 @@ NoteT = TypeVar("NoteT", bound=Note)
 
 # The states in which a memory is part of the tree and its text can be shown.
 KEPT = (State.LIVE, State.PRUNED, State.WITHHELD, State.QUARANTINED)
+_MASKED = 512  # memories whose masked form is remembered
 
 
 class Snapshot:
@@ -57,6 +59,39 @@ class Snapshot:
         level, row = self.locate(item_id)
         item: Item = level[row]
         return item
+
+    def version_at(self, item_id: str, position: int) -> Item:
+        """A memory as it read at an earlier position; its first version if it came later."""
+        level, row = self.locate(item_id)
+        rows = np.flatnonzero(level.first == level.first[row]) if level.first[row] != row else [row]
+        item: Item = level[max((at for at in rows if level.came[at] <= position), default=rows[0])]
+        return item
+
+    def shown(self, item_id: str, settings: Settings) -> Item:
+        """A memory as a model is shown it."""
+        item = self.get(item_id)
+        if not settings.mask_secrets:
+            return item
+        remembering = self.pairs.index("masked", lambda: lru_cache(_MASKED)(masked))
+        shown: Item = remembering(item)
+        return shown
+
+    def conversation_ids(self) -> set[str]:
+        """Of every conversation that any record has ever named."""
+        catalog = self._catalog
+        notes = catalog.notes.get(KIND_OF[Conversation], {})
+        return {*catalog.pairs.codes, *catalog.summaries.codes, *notes} - {""}
+
+    def entries(self) -> list[Placed]:
+        """Every version of all that can hold text, in order, but for traces. It has no vectors."""
+        catalog = self._catalog
+        found: list[Placed] = [*catalog.turns, *catalog.settings]
+        for level in map(self.level, KINDS):
+            found += zip(level.came.tolist(), map(Put, level.take(range(level.size))), strict=True)
+        for kind, by_id in list(catalog.notes.items()):
+            for note_id, history in list(by_id.items()):
+                found += [(at, note or Drop(kind, note_id)) for at, note in history]
+        return sorted((one for one in found if one[0] <= self.position), key=itemgetter(0))
 
     def state(self, item_id: str) -> State:
         """Where a memory stands."""
@@ -137,14 +172,6 @@ class Snapshot:
     def every_turn(self) -> list[TurnRecord]:
         """Every turn, regenerated and forgotten ones too."""
         return self._until_now(self._catalog.turns)
-
-    @property
-    def every_note(self) -> list[Note]:
-        """Every version of every note, dropped ones too."""
-        histories = [
-            h for by_id in list(self._catalog.notes.values()) for h in list(by_id.values())
-        ]
-        return [note for history in histories for note in self._until_now(history) if note]
 
     @property
     def last_turn(self) -> TurnRecord | None:

@@ -8,8 +8,9 @@ import numpy as np
 
 from recallscope.errors import EmbedderMismatchError, NotFoundError, StoreError
 from recallscope.records.messages import PluginState
-from recallscope.records.trace import Trace
-from recallscope.store.entries import Embedding, Entry, Header, Put, decode, encode
+from recallscope.records.trace import Trace, TurnRecord
+from recallscope.store.entries import Embedding, Entry, Header, Placed, Put, Row, decode, encode
+from recallscope.store.files import announced_version, first_position, unlisted_files
 from recallscope.store.lease import Lease
 from recallscope.store.location import Location
 from recallscope.store.locks import Locks
@@ -17,9 +18,11 @@ from recallscope.store.log import STORAGE_ERRORS, Log, drop, generations
 from recallscope.store.migrations import FORMAT_VERSION
 from recallscope.store.reader import Reader
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.clean import clean_text
 
-Placed = tuple[int, Entry]  # an entry with its position
+Change = Callable[[int, Entry], Entry | None]  # gives back the same object for no change
 COMMITS_BETWEEN_UPKEEP = 50
+_TRACES_AT_ONCE = 200
 
 
 @dataclass
@@ -46,7 +49,7 @@ class Store:
         self._database = location.connect()
         self._lease = None if location.folder else Lease(self._database, location.uri)
         self._reader = Reader(location, self._database)
-        self._closed = False
+        self._closed = self._is_whole = False
         with self._storage("opened"):
             if not self._exists():
                 self._create(header or new_header())
@@ -70,13 +73,14 @@ class Store:
 
     def trace(self, turn_id: str) -> Trace:
         """One turn's trace."""
+        turn_id = clean_text(turn_id)
         if trace := self.traces([turn_id]).get(turn_id):
             return trace
         snapshot = self.snapshot()
         if not any(turn.id == turn_id for turn in snapshot.turns):
             raise NotFoundError(f"No turn has the id {turn_id!r}.")
         raise NotFoundError(
-            "That turn's trace is gone: it quoted text that was forgotten, or it is older than "
+            "That turn's trace is gone: its own text was forgotten, or it is older than "
             f"the {snapshot.settings.keep_traces:,} traces that are kept."
         )
 
@@ -112,6 +116,52 @@ class Store:
             for row in self._reader.log.after(-1, traces=True):
                 yield row.position, decode(row, header)
 
+    def rows(self, change: Change = lambda position, entry: entry) -> Iterator[Row]:
+        """The log after `change`. Other rows are copied, with any field of a later release."""
+        header = self.snapshot().header
+        with self._storage("read"):
+            for row in self._reader.log.after(-1, traces=True):
+                old = decode(row, header)
+                if (new := change(row.position, old)) is old and header.format == FORMAT_VERSION:
+                    yield row
+                elif new is not None:
+                    yield encode(row.position, new)
+
+    def texts(self, snapshot: Snapshot) -> Iterator[Entry]:
+        """All of a snapshot's entries that can hold text, in order. Only traces come from disk."""
+        ids = [turn.id for turn in snapshot.every_turn]
+        pages = (ids[at : at + _TRACES_AT_ONCE] for at in range(0, len(ids), _TRACES_AT_ONCE))
+        traces = (found.get(i) for page in pages for found in [self.traces(page)] for i in page)
+        # In a turn's commit, its trace comes before its plugin's state and its record.
+        state: list[Entry] = []
+        for _, entry in snapshot.entries():
+            if isinstance(entry, PluginState):
+                state.append(entry)
+                continue
+            if isinstance(entry, TurnRecord) and (trace := next(traces)):
+                yield trace
+            yield from (*state, entry)
+            state = []
+        yield from state
+
+    def lost_commits(self) -> str:
+        """A sentence, if there are data files of commits that the table no longer lists."""
+        folder = self.location.folder
+        if folder is None:
+            return ""
+        with self._storage("read"):
+            table = folder / f"log_{self._reader.log.generation}.lance"
+            strays, announced = unlisted_files(table), announced_version(table)
+            last = self.snapshot().position
+            starts = [start for file in strays if (start := first_position(file)) > last]
+            # A crash leaves files that follow the last commit directly, and announces none.
+            if not starts or (max(starts) == last + 1 and announced <= self._reader.log.version):
+                return ""
+        return (
+            f"The store's newest list of versions is lost, so {len(starts):,} orphaned data "
+            f"file{'s are' if starts[1:] else ' is'} not read; {self.location.salvage_advice}."
+        )
+
     @contextmanager
     def frozen(self) -> Iterator[Snapshot]:
         """Keep all writers and upkeep out."""
@@ -126,19 +176,19 @@ class Store:
                 stack.enter_context(self.locks.hold("upkeep"))
             yield
 
-    def replace(self, entries: Iterable[Placed]) -> None:
-        """Swap the log for `entries` atomically, and delete every old file. Use inside `frozen`."""
+    def replace(self, rows: Iterable[Row]) -> None:
+        """Swap the log for `rows` atomically, and delete every old file. Use inside `frozen`."""
         old = self._reader.log.generation
 
-        def renewing() -> Iterator[Placed]:
-            for entry in entries:
+        def renewing() -> Iterator[Row]:
+            for row in rows:
                 if self._lease:
                     self._lease.renew()
-                yield entry
+                yield row
 
         with self._storage("written"):
             try:
-                Log.create(self._database, old + 1, (encode(*entry) for entry in renewing()))
+                Log.create(self._database, old + 1, renewing())
             finally:
                 self._drop_other_generations()
         self._tidy_version = None
@@ -151,6 +201,7 @@ class Store:
         if lock is None:
             return False
         try:
+            self.commit()  # refuses a store that has lost commits
             keep = self.snapshot().settings.keep_traces
             with self._storage("compacted"):
                 if self._lease:
@@ -217,12 +268,16 @@ class Store:
     @contextmanager
     def _writing(self) -> Iterator[None]:
         with self.locks.hold("write"):
+            # The next commit would take their positions, and upkeep would delete them.
+            if not self._is_whole and (lost := self.lost_commits()):
+                raise StoreError(f"Nothing is written to this store. {lost}")
+            self._is_whole = True
             with self._storage("written"):
                 if self._lease:
                     self._lease.renew()
                 self._drop_other_generations()
             if self._reader.catalog.header.format < FORMAT_VERSION and self._is_old():
-                self.replace(self.entries())
+                self.replace(self.rows())
             yield
 
     def _is_old(self) -> bool:

@@ -2,10 +2,19 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+import regex
+
+Span = tuple[int, int]
 
 # Soft hyphens, zero-width characters and marks of direction, as pasted text brings them along.
 INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]")
+_FOREIGN = re.compile(r"[^\x00-\x7f]+")
+_ASCII = bytes(range(128))
+_CLUSTER = regex.compile(r"\X")
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
 
 
@@ -25,3 +34,49 @@ def fold_case(text: str) -> str:
 def fold_spacing(text: str) -> str:
     """`fold`, with one space between words."""
     return " ".join(fold(text).split())
+
+
+def fold_runs(text: str) -> str:
+    """`fold`, taken run by run, so that `unfolded` can lead back. Quick on mostly ASCII text."""
+    return (
+        text.lower()
+        if text.isascii()
+        else _FOREIGN.sub(lambda run: _by_letter(run[0]), text).lower()
+    )
+
+
+def may_hold(text: str, word: str) -> bool:
+    """Whether `fold_runs(text)` has a folded word; most texts are judged without folding them."""
+    data = text.encode(errors="replace")
+    if not text.isascii():
+        foreign = set(data.translate(None, _ASCII).decode())
+        if not (word.isascii() and word.isalnum() and all(map(_parts_words, foreign))):
+            return word in fold_runs(text)
+    return word.encode() in data.lower()
+
+
+def _parts_words(character: str) -> bool:
+    folded = _fold_letter(character)
+    return bool(folded) and not any(c.isascii() and c.isalnum() for c in folded)
+
+
+def unfolded(text: str, spans: Sequence[Span]) -> list[Span]:
+    """Where spans of `fold_runs(text)` lie in `text`."""
+    if text.isascii() or not spans:
+        return list(spans)
+    places: list[int] = []
+    done = 0
+    for run in _FOREIGN.finditer(text):
+        places += range(done, run.start())
+        for letter in _CLUSTER.finditer(run[0]):
+            places += [run.start() + letter.start()] * len(_fold_letter(letter[0]))
+        done = run.end()
+    places += range(done, len(text) + 1)
+    return [(places[start], max(places[end], places[end - 1] + 1)) for start, end in spans]
+
+
+def _by_letter(run: str) -> str:
+    return _fold_letter(run) if len(run) == 1 else "".join(map(_fold_letter, _CLUSTER.findall(run)))
+
+
+_fold_letter = lru_cache(8192)(fold)

@@ -11,7 +11,7 @@ from recallscope.runtime import Runtime
 from recallscope.store.snapshot import Snapshot
 from recallscope.tree.commit import retire, save, save_failure
 from recallscope.tree.summarisers import EARLIER_SUMMARIES, extractive_summary, write_summary
-from recallscope.tree.windows import TIERS, Window, due
+from recallscope.tree.windows import INTERIM, TIERS, Window, due
 
 _BATCH = 128
 _STAGES = {"summary": "Writing summaries", "megasummary": "Writing megasummaries"}
@@ -52,7 +52,7 @@ class Grower:
     extractive: bool = False
     progress: OnProgress = ignore_progress
     stopped: Callable[[], bool] = _never
-    banned: Callable[[str], bool] = _never  # text that a rebuilt summary may not bring back
+    interim: bool = False  # extract now, and leave what a model should write for later
 
     def grow(self, wanted: Callable[[Window], bool] = lambda window: True) -> int:
         """Write the wanted windows. A model that is away is reported once the rest is done."""
@@ -70,6 +70,8 @@ class Grower:
             for start in range(0, len(copied), _BATCH):
                 self._report(_STAGES[kind], start, len(todo))
                 written += self._copy(copied[start : start + _BATCH])
+            if self.interim and asked:
+                written, asked = written + self._copy(asked, fallback=INTERIM), []
             for done, window in enumerate(asked, len(copied)):
                 self._report(_STAGES[kind], done, len(todo))
                 try:
@@ -91,8 +93,6 @@ class Grower:
             if is_spent(window, settings.summary_attempts, name):
                 return 0
             summary = self.write(window)
-            if summary and self.banned(summary.text):
-                raise ModelError("The model wrote the forgotten text again.")
         except ModelError as error:
             if window.rebuilds:
                 return self._copy([window], fallback=str(error))
@@ -124,7 +124,10 @@ class Grower:
                 continue
 
     def _copy(self, windows: Sequence[Window], fallback: str = "") -> int:
-        summaries = [replace(extractive_summary(w.sources), fallback=fallback) for w in windows]
+        settings = self.runtime.store.snapshot().settings
+        summaries = [
+            replace(extractive_summary(w.sources, settings), fallback=fallback) for w in windows
+        ]
         return save(self.runtime, list(zip(windows, summaries, strict=True)))
 
     def _is_extractive(self, snapshot: Snapshot, window: Window) -> bool:

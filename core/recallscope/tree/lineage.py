@@ -20,9 +20,12 @@ def ancestors(snapshot: Snapshot, ids: Iterable[str]) -> list[Summary]:
     return summaries + _above(snapshot.summaries, snapshot.megasummaries, ids)
 
 
-def withhold_above(snapshot: Snapshot, ids: Iterable[str]) -> list[Entry]:
-    """Entries that keep all that was derived from the memories out of recall until rebuilt."""
-    above = tuple(summary.id for summary in ancestors(snapshot, ids))
+def withhold_above(snapshot: Snapshot, ids: Iterable[str], *, edited: bool = False) -> list[Entry]:
+    """Entries that keep all that was derived from the memories out of recall until rebuilt.
+
+    A summary that was `edited` by hand stays as it is, unless that is asked for.
+    """
+    above = tuple(s.id for s in ancestors(snapshot, ids) if edited or s.method != "manual")
     return [Move(above, State.WITHHELD)] if above else []
 
 

@@ -7,6 +7,7 @@ from recallscope.errors import ModelError
 from recallscope.models.chat import ChatModel, ChatRequest, complete
 from recallscope.models.scripted import ScriptedModel
 from recallscope.models.tokens import clip_tokens, count_tokens
+from recallscope.records.masking import ItemT, masked
 from recallscope.records.memory import Item, Pair, Summary, format_time, instant, new_id
 from recallscope.records.messages import Message
 from recallscope.settings import Settings
@@ -35,7 +36,8 @@ def write_summary(
     cancelled: Callable[[], bool] | None = None,
 ) -> Summary:
     """The model's summary of `sources`. It sees `earlier` only if the settings say so."""
-    earlier = earlier if settings.summariser_sees_summaries else ()
+    sources = as_shown(sources, settings)
+    earlier = as_shown(earlier, settings) if settings.summariser_sees_summaries else ()
     reply_tokens = min(settings.summary_tokens, settings.context_tokens // 3)
     draft = replace(
         _blank(sources),
@@ -62,8 +64,14 @@ def write_summary(
     return replace(draft, text=text, model=model.name)
 
 
-def extractive_summary(sources: Sequence[Item]) -> Summary:
+def as_shown(items: Sequence[ItemT], settings: Settings) -> Sequence[ItemT]:
+    """Memories as a summariser gets them."""
+    return [masked(item) for item in items] if settings.mask_secrets else items
+
+
+def extractive_summary(sources: Sequence[Item], settings: Settings | None = None) -> Summary:
     """A summary of sentences copied from `sources`."""
+    sources = as_shown(sources, settings or Settings())
     return replace(_blank(sources), text=key_sentences(sources) or "…", method="extractive")
 
 

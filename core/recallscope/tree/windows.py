@@ -16,6 +16,7 @@ from recallscope.tree.lineage import count_parents
 
 Tier = Literal["summary", "megasummary"]
 TIERS: tuple[Tier, ...] = ("summary", "megasummary")
+INTERIM = "It was rebuilt by extraction after a forget, and the model has yet to rewrite it."
 # An expired pair stays among its summary's sources, though its text may be gone.
 _SOURCES = (*KEPT, State.EXPIRED)
 
@@ -89,6 +90,10 @@ def _present(snapshot: Snapshot, ids: Sequence[str]) -> tuple[Item, ...]:
 def _windows(snapshot: Snapshot, kind: Tier) -> Iterator[Window]:
     below = _below(snapshot, kind)
     for summary in snapshot.level(kind).items(State.WITHHELD):
+        yield window_of(snapshot, summary)
+    level = snapshot.level(kind)
+    interim = level.column("interim", lambda items: [item.fallback == INTERIM for item in items])
+    for summary in level.take(np.flatnonzero(level.live & (interim > 0))):
         yield window_of(snapshot, summary)
     usable = below.in_state(State.LIVE, State.WITHHELD)
     claims = parents(snapshot, kind).copy()

@@ -24,7 +24,7 @@ class Overlay:
 def overlay_of(snapshot: Snapshot, drawn: Map, trace: Trace) -> Overlay:
     """The turn on today's map."""
     recalled = locate(snapshot, drawn, trace.prompt.recalled)
-    queries = [query for query in trace.search.queries if query.weight]
+    queries = [query for query in trace.search.queries if query.weight and query.vector]
     if trace.embedder != snapshot.header.embedder:
         note = f"The turn's queries are not drawn: {trace.embedder} embedded them."
         return Overlay(queries=[], recalled=recalled, note=note)

@@ -10,6 +10,7 @@ from recallscope.records.memory import Pair, format_time
 from recallscope.records.messages import ToolUse
 from recallscope.records.trace import Trace, TurnRecord
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.secrets import find_secrets
 from recallscope_workbench.ui import detail, links, session, text, turns
 
 _STEP = 10
@@ -56,6 +57,8 @@ def tool_calls(uses: Sequence[ToolUse]) -> None:
 def _pair(snapshot: Snapshot, pair: Pair, trace: Trace | None, *, last: bool) -> None:
     if pair.input:
         said(pair.input)
+    if last and find_secrets(pair.input):
+        links.link("memories", "That message holds a key or token. Forget it on the Memories page")
     if not pair.reply and not trace:
         return
     with st.chat_message("assistant", avatar=":material/smart_toy:"), st.container(gap="xsmall"):

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from recallscope.audit.scene import Outcome
+from recallscope.forget.needle import MARK
 from recallscope.records.messages import Prompt
 from recallscope.records.trace import Trace
 from recallscope.store.snapshot import Snapshot
@@ -67,6 +68,13 @@ def prompt(outcome: Outcome, trace: Trace | None) -> None:
     st.subheader("The prompt", anchor=False)
     st.markdown(_tokens(sent, trace))
     page.chart(tokens_figure(sent), key="prompt.tokens", config={"displayModeBar": False})
+    if sent.masked:
+        st.info(
+            f"A key or token was masked in {text.count(len(sent.masked), 'recalled memory')}.",
+            icon=":material/key:",
+        )
+    if trace and trace.redacted:
+        st.info(f"This turn quoted text that was forgotten; {text.escape(MARK)} marks where.")
     for gap in sent.left_out:
         words = f"Left out of {gap.section}: {text.count(gap.tokens, 'token')}. {gap.reason}"
         st.warning(text.escape(words), icon=":material/content_cut:")

@@ -7,9 +7,9 @@ import streamlit as st
 
 from recallscope import Memory
 from recallscope.api.base import runtime_of
-from recallscope.curation.verify import Health
 from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.tree.windows import TIERS
+from recallscope.upkeep.verify import Health
 from recallscope_workbench.ui import jobs, model, text
 
 

@@ -11,9 +11,9 @@ from recallscope.errors import EmbedderMismatchError, InputError
 from recallscope.records.memory import Pair
 from recallscope.records.progress import OnProgress, ignore_progress
 from recallscope.runtime import Runtime
-from recallscope.store.entries import Header, Put, SettingsChange
+from recallscope.store.entries import Entry, Header, Put, Row, SettingsChange, encode
 from recallscope.store.snapshot import Snapshot
-from recallscope.store.store import Placed, Store
+from recallscope.store.store import Store
 from recallscope_workbench.sample.play import Player
 from recallscope_workbench.sample.script import read_script
 
@@ -60,21 +60,22 @@ def _move(played: Store, runtime: Runtime) -> int:
             return 0
         if before.header.embedder != sample.header.embedder:
             raise EmbedderMismatchError("The store's embedder changed meanwhile; try again.")
-        runtime.store.replace(_entries(played, before, runtime))
+        runtime.store.replace(_rows(played, before, runtime))
     return sample.pairs.size
 
 
-def _entries(played: Store, before: Snapshot, runtime: Runtime) -> Iterator[Placed]:
+def _rows(played: Store, before: Snapshot, runtime: Runtime) -> Iterator[Row]:
     """The played log under the store's own header, its pairs marked as the sample's."""
-    for position, entry in played.entries():
+
+    def change(position: int, entry: Entry) -> Entry:
         if isinstance(entry, Header):
-            entry = replace(before.header, reembedded_at=0, erased_at=0)
-        elif isinstance(entry, Put) and isinstance(entry.item, Pair):
-            entry = replace(entry, item=replace(entry.item, origin="sample"))
-        yield position, entry
+            return replace(before.header, reembedded_at=0, erased_at=0)
+        if isinstance(entry, Put) and isinstance(entry.item, Pair):
+            return replace(entry, item=replace(entry.item, origin="sample"))
+        return entry
+
+    yield from played.rows(change)
     sample = played.snapshot()
     if chosen := before.settings_stack[0].differences(before.settings):
-        yield (
-            sample.position + 1,
-            SettingsChange(sample.settings.changed(**chosen), runtime.clock()),
-        )
+        kept = SettingsChange(sample.settings.changed(**chosen), runtime.clock())
+        yield encode(sample.position + 1, kept)

@@ -9,7 +9,8 @@ import streamlit as st
 from recallscope.api.base import runtime_of
 from recallscope.records.memory import Conversation, Item, Pair, State, Summary, format_time
 from recallscope.store.snapshot import KEPT, Snapshot
-from recallscope.tree.summarisers import summary_messages
+from recallscope.tree.summarisers import as_shown, summary_messages
+from recallscope.tree.windows import INTERIM
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.ui import detail_actions, links, page, session, text, turns
 
@@ -127,7 +128,9 @@ def _facts(snapshot: Snapshot, item: Item, state: State) -> None:
     st.caption(text.escape(" · ".join([*facts, author(item)])))
     if state in _STATES:
         st.info(_STATES[state])
-    if isinstance(item, Summary) and item.fallback:
+    if isinstance(item, Summary) and item.fallback == INTERIM:
+        st.info(INTERIM)
+    elif isinstance(item, Summary) and item.fallback:
         st.warning(text.escape(f"The model was asked for this summary. {item.fallback}"))
 
 
@@ -181,12 +184,13 @@ def _request(snapshot: Snapshot, summary: Summary) -> None:
     sources = [then.get(source) for source in summary.sources if source in then]
     seen = [then.get(earlier) for earlier in summary.saw_summaries if earlier in then]
     earlier = [item for item in seen if isinstance(item, Summary)]
+    shown = as_shown(sources, then.settings), as_shown(earlier, then.settings)
     with st.expander("The prompt that wrote it"):
         st.caption(
             f"The summariser {'saw' if summary.saw_persona else 'did not see'} the persona, "
             f"and saw {text.count(len(earlier), 'earlier summary')}."
         )
-        for message in summary_messages(summary, sources, earlier):
+        for message in summary_messages(summary, *shown):
             st.caption(message.role.capitalize())
             st.code(message.content, language=None, wrap_lines=True)
 

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from recallscope.curation.forget import ForgetPlan
-from recallscope.records.memory import Item, Pair, State, format_time
+from recallscope.forget.doomed import Target
+from recallscope.forget.plan import ForgetPlan
+from recallscope.records.memory import Item, Pair, State
 from recallscope.store.snapshot import Snapshot
-from recallscope_workbench.ui import jobs, session, text
-from recallscope_workbench.wording import expired_warning
+from recallscope.tree.lineage import ancestors
+from recallscope_workbench.ui import forget_preview, jobs, session, text
 
 _OPEN = "detail.open action"
-_ECHOES_LISTED = 5
 
 
 def draw(snapshot: Snapshot, item: Item, *, key: str) -> None:
@@ -32,9 +32,9 @@ def draw(snapshot: Snapshot, item: Item, *, key: str) -> None:
     jobs.show(f"edit:{item.id}", cancellable=False)
     jobs.show(f"forget:{item.id}", cancellable=False)
     if st.session_state.get(_OPEN) == (key, "Edit"):
-        _edit(item, key)
+        _edit(snapshot, item, key)
     elif st.session_state.get(_OPEN) == (key, "Forget…"):
-        _forget(snapshot, item, key)
+        _forget(item, key)
 
 
 def _toggle(action: tuple[str, str]) -> None:
@@ -58,7 +58,7 @@ def _keeping(snapshot: Snapshot, pair: Pair, key: str) -> None:
         st.rerun()
 
 
-def _edit(item: Item, key: str) -> None:
+def _edit(snapshot: Snapshot, item: Item, key: str) -> None:
     labels = {"input": "User", "reply": "Assistant"} if isinstance(item, Pair) else {"text": "Text"}
     memory = session.memory()
     with st.form(f"{key}.form"):
@@ -66,45 +66,39 @@ def _edit(item: Item, key: str) -> None:
             name: st.text_area(label, getattr(item, name), key=f"{key}.{name}")
             for name, label in labels.items()
         }
+        rebuild = False
+        if edited := [one for one in ancestors(snapshot, [item.id]) if one.method == "manual"]:
+            st.info(f"Above it, you edited {text.count(len(edited), 'summary')}. Your text stays:")
+            for summary in edited:
+                text.plain(summary.text, muted=True)
+            rebuild = st.checkbox("Replace my text with a new summary", key=f"{key}.rebuild")
         if not st.form_submit_button("Save", type="primary"):
             return
-    jobs.start(f"edit:{item.id}", lambda _: memory.edit(item.id, **changes), label="Saving")
+    jobs.start(
+        f"edit:{item.id}",
+        lambda _: memory.edit(item.id, rebuild_edited=rebuild, **changes),
+        label="Saving",
+    )
     del st.session_state[_OPEN]
     st.rerun()
 
 
-def _forget(snapshot: Snapshot, item: Item, key: str) -> None:
-    memory, name = session.memory(), f"forget plan:{item.id}:{snapshot.position}"
-    if jobs.get(name) is None:
-        jobs.start(name, lambda _: memory.forget_plan(ids=item.id), label="Finding what it touches")
-    if not (planned := jobs.show(name, cancellable=False)):
-        return
-    plan: ForgetPlan = planned.result
-    with st.container(border=True):
-        st.markdown(
-            f"This erases {text.count(len(plan.pairs), 'pair')} for good, rebuilds "
-            f"{text.count(len(plan.summaries), 'summary')}, and deletes "
-            f"{text.count(len(plan.traces), 'trace')} and {text.count(len(plan.checks), 'check')}."
+def _forget(item: Item, key: str) -> None:
+    memory = session.memory()
+
+    def close() -> None:
+        st.session_state.pop(_OPEN, None)
+
+    def erase(plan: ForgetPlan) -> None:
+        jobs.start(
+            f"forget:{item.id}",
+            lambda progress: memory.forget(plan, progress=progress).empty,
+            label="Forgetting",
+            erases=True,
         )
-        if plan.expired:
-            st.warning(expired_warning(plan.expired))
-        echoes = bool(plan.echoes) and _with_echoes(plan, key)
-        if st.button("Erase for good", type="primary", key=f"{key}.erase"):
-            jobs.start(
-                f"forget:{item.id}",
-                lambda progress: memory.forget(ids=item.id, echoes=echoes, progress=progress).empty,
-                label="Forgetting",
-                erases=True,
-            )
-            del st.session_state[_OPEN]
-            st.rerun()
+        close()
+        st.rerun()
 
-
-def _with_echoes(plan: ForgetPlan, key: str) -> bool:
-    for echo in plan.echoes[:_ECHOES_LISTED]:
-        st.caption(text.escape(f"{format_time(echo.time)} · {echo.reply}", 160))
-    return st.checkbox(
-        f"Also erase {text.count(len(plan.echoes), 'later reply')} that repeated it",
-        key=f"{key}.echoes",
-        help="Their pairs go whole, and so do the traces that quoted them.",
-    )
+    with st.container(border=True):
+        target = Target(ids=(item.id,))
+        forget_preview.draw(target, f"this {item.kind}", key=key, erase=erase, cancel=close)

@@ -6,6 +6,7 @@ memories away. So such text goes through `escape`, `plain` or `markdown`, and no
 
 import html
 import re
+from collections.abc import Sequence
 from functools import cache
 from itertools import groupby
 
@@ -35,6 +36,15 @@ def plain(text: str, *, muted: bool = False) -> None:
     """Show text exactly, with its line breaks. A long one scrolls."""
     classes = "rs-plain" + " rs-muted" * muted + " rs-long" * (len(text) > _LONG)
     st.html(f'<div class="{classes}" dir="auto">{html.escape(text)}</div>')
+
+
+def marked(text: str, spans: Sequence[tuple[int, int]]) -> None:
+    """Show text on one run of lines, with the spans highlighted."""
+    pieces, done = [], 0
+    for start, end in spans:
+        pieces.append(f"{html.escape(text[done:start])}<mark>{html.escape(text[start:end])}</mark>")
+        done = end
+    st.html(f'<div class="rs-marked" dir="auto">{"".join(pieces)}{html.escape(text[done:])}</div>')
 
 
 def markdown(text: str) -> None:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from recallscope.curation.forget import Target
+from recallscope.forget.doomed import Target
 from recallscope.records.memory import Conversation, Item, Pair, State, format_time
 from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope_workbench.figures.memories import timeline_figure
@@ -116,6 +116,7 @@ if not any(level.in_state(*KEPT).any() for level in (snapshot.pairs, snapshot.su
     st.stop()
 
 headline = st.container()
+memories_forget.secrets(snapshot)
 wanted = memories_filter.draw(snapshot)
 found = listing(snapshot, wanted)
 with headline:

@@ -103,7 +103,10 @@ def _is_exported(row: dict[str, Any]) -> bool:
 
 def _pair(row: dict[str, Any]) -> Iterator[Finding]:
     exported = _is_exported(row)
-    said, reply = words(row.get("input"), "the input"), words(row.get("reply"), "the reply")
+    said, reply = (
+        words(row.get("input"), "the input"),
+        words(row.get("reply"), "the reply", exported=exported),
+    )
     if instruction := words(row.get("instruction"), "the instruction"):
         said = words(f"{instruction}\n\n{said}".strip(), "the input")
     if not exported and (spoken := without_reasoning(reply, said)) != reply:

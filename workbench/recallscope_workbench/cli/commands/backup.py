@@ -1,5 +1,7 @@
 """`recallscope backup`."""
 
+from pathlib import Path
+
 import click
 
 from recallscope_workbench.cli.common import open_memory, report, store_options
@@ -10,6 +12,7 @@ from recallscope_workbench.cli.common import open_memory, report, store_options
 @store_options
 def command(file: str, store: str | None, as_json: bool) -> None:
     """Write everything, traces and settings included, to FILE."""
+    replaced = ", in place of this store's earlier backup" * Path(file).expanduser().exists()
     with open_memory(store) as memory:
         memory.backup(file)
-    report(as_json, {"file": file}, f"Backed up to {file}.")
+    report(as_json, {"file": file}, f"Backed up to {file}{replaced}.")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from recallscope_workbench import forget_text
 from recallscope_workbench.cli.common import (
     model_options,
     open_memory,
@@ -14,10 +15,10 @@ from recallscope_workbench.cli.common import (
     store_options,
 )
 from recallscope_workbench.cli.lines import one_line
-from recallscope_workbench.wording import expired_warning
+from recallscope_workbench.wording import count
 
 if TYPE_CHECKING:
-    from recallscope.curation.forget import ForgetPlan
+    from recallscope import ForgetPlan, Touch
 
 _SHOWN = 20
 
@@ -29,34 +30,38 @@ _SHOWN = 20
 )
 @click.option("--conversation", metavar="ID", help="A whole conversation to forget.")
 @click.option("--echoes", is_flag=True, help="Also forget later replies that repeated it.")
+@click.option("--anywhere", is_flag=True, help="Also match inside other words.")
+@click.option("--keep", multiple=True, metavar="ID", help="Spare this record. May be repeated.")
+@click.option(
+    "--drop-fingerprints", is_flag=True, help="Keep nothing by which an import knows the pairs."
+)
 @click.option("--yes", is_flag=True, help="Do not ask. Without it, a preview comes first.")
 @model_options
 @store_options
 def command(
     text: str | None,
-    ids: tuple[str, ...],
     conversation: str | None,
-    echoes: bool,
+    drop_fingerprints: bool,
     yes: bool,
     store: str | None,
     as_json: bool,
-    **models: Any,
+    **options: Any,
 ) -> None:
-    """Erase for good all that contains TEXT, whatever its case or spacing."""
+    """Erase for good all that holds the words of TEXT, whatever their case, accents or markup."""
     if text is not None and conversation is not None:
         raise click.UsageError("TEXT is erased in every conversation; give it or --conversation.")
-    with open_memory(store, **models) as memory:
-        if not yes:
-            plan = memory.forget_plan(text, ids=ids, conversation=conversation, echoes=echoes)
-            if not plan.empty:
-                click.echo(plain(_preview(plan)), err=True)
-                if not sys.stdin.isatty():
-                    raise click.ClickException("Nothing was forgotten; add --yes to erase this.")
-                click.confirm("Erase this for good?", abort=True, err=True)
+    target = {name: options.pop(name) for name in ("ids", "echoes", "anywhere", "keep")}
+    with open_memory(store, **options) as memory:
+        plan = memory.forget_plan(
+            text, conversation=conversation, keep_fingerprints=not drop_fingerprints, **target
+        )
+        if not (yes or plan.empty):
+            click.echo(plain(_preview(plan)), err=True)
+            if not sys.stdin.isatty():
+                raise click.ClickException("Nothing was forgotten; add --yes to erase this.")
+            click.confirm("Erase this for good?", abort=True, err=True)
         with progress_bar() as progress:
-            plan = memory.forget(
-                text, ids=ids, conversation=conversation, echoes=echoes, progress=progress
-            )
+            plan = memory.forget(plan, progress=progress)
     erased = {pair.id for pair in plan.pairs}
     left = [pair.id for pair in plan.echoes if pair.id not in erased]
     value = {
@@ -65,29 +70,42 @@ def command(
         "traces": len(plan.traces),
         "checks": len(plan.checks),
         "echoes": left,
+        "edited": [summary.id for summary in plan.edited],
+        "inside_words": [pair.id for pair in plan.inside_words],
     }
-    message = "Nothing in the store holds that." if plan.empty else f"Forgotten. {_counts(plan)}"
+    done = (
+        "Nothing in the store holds that."
+        if plan.empty
+        else f"Forgotten: this {forget_text.effect(plan)}."
+    )
+    lines = [done, *forget_text.warnings(plan)]
+    if plan.inside_words:
+        lines.append(
+            f"It stays inside other words in {count(len(plan.inside_words), 'pair')}; to erase "
+            "those too, add --anywhere."
+        )
     if left:
-        message += "\nLater replies that repeated it remain; to erase them too: recallscope forget "
-        message += " ".join(f"--id {pair_id}" for pair_id in left)
-    report(as_json, value, message)
-
-
-def _counts(plan: "ForgetPlan") -> str:
-    counts = {
-        "Pairs": len(plan.pairs),
-        "Earlier versions": plan.versions,
-        "Summaries to rebuild": len(plan.summaries),
-        "Traces": len(plan.traces),
-        "Checks": len(plan.checks),
-        "Titles and settings": plan.labels,
-    }
-    return " ".join(f"{name}: {count:,}." for name, count in counts.items() if count)
+        again = " ".join(f"--id {pair_id}" for pair_id in left)
+        lines.append(
+            f"Later replies that repeated it remain; to erase them too: recallscope forget {again}"
+        )
+    report(as_json, value, "\n".join(lines))
 
 
 def _preview(plan: "ForgetPlan") -> str:
-    lines = [f"  {one_line(pair.text)}" for pair in plan.pairs[:_SHOWN]]
-    lines += (f"  Repeated later: {one_line(pair.reply)}" for pair in plan.echoes[:_SHOWN])
-    return "\n".join(
-        [_counts(plan), *lines, *([expired_warning(plan.expired)] if plan.expired else [])]
-    )
+    lines = [f"This {forget_text.effect(plan)}.", *forget_text.warnings(plan)]
+    for title, touches in forget_text.groups(plan).items():
+        lines.append(f"{title} ({len(touches):,})")
+        lines += map(_line, [one for one in touches if one.can_keep or one.fate == "left"][:_SHOWN])
+    lines += (f"Your summary will read: {summary.text}" for summary in plan.edited)
+    erased = {pair.id for pair in plan.pairs}
+    echoes = [pair for pair in plan.echoes if pair.id not in erased]
+    lines += (f"Repeated later, and left: {one_line(pair.reply)}" for pair in echoes[:_SHOWN])
+    return "\n".join(lines)
+
+
+def _line(touch: "Touch") -> str:
+    text = touch.text
+    for start, end in reversed(touch.matches):
+        text = f"{text[:start]}«{text[start:end]}»{text[end:]}"
+    return f"  {touch.id}  {' '.join(text.split())[:160]}"

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from recallscope.models.embedder import Embedder, Vectors
 from recallscope.records.memory import KINDS, Item, Pair
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.sides import Side, text_of
-from recallscope.store.entries import Embedding, Header, Put
+from recallscope.store.entries import Embedding, Entry, Header, Put
 from recallscope.store.snapshot import Snapshot
-from recallscope.store.store import Placed, Store
+from recallscope.store.store import Store
 
 _BATCH = 128
 
@@ -26,24 +27,24 @@ def reembed(store: Store, embedder: Embedder, progress: OnProgress) -> int:
             batch = texts[start : start + _BATCH]
             vectors.update(zip(batch, embedder.passages(batch), strict=True))
 
-    def entries(position: int) -> Iterator[Placed]:
-        latest: dict[str, Item] = {}
-        for at, entry in store.entries():
-            if isinstance(entry, Header):
-                entry = replace(
-                    entry, embedder=embedder.name, dimension=dimension, reembedded_at=position + 1
-                )
-            elif isinstance(entry, Put):
-                latest[entry.item.id] = entry.item
-                entry = Put(entry.item, vectors[entry.item.text]) if len(entry.vectors) else entry
-            elif isinstance(entry, Embedding):
-                entry = replace(entry, vectors=vectors[_text(latest[entry.id], entry.side)])
-            yield at, entry
+    latest: dict[str, Item] = {}
+
+    def change(end: int, position: int, entry: Entry) -> Entry:
+        if isinstance(entry, Header):
+            return replace(
+                entry, embedder=embedder.name, dimension=dimension, reembedded_at=end + 1
+            )
+        if isinstance(entry, Put):
+            latest[entry.item.id] = entry.item
+            return Put(entry.item, vectors[entry.item.text]) if len(entry.vectors) else entry
+        if isinstance(entry, Embedding):
+            return replace(entry, vectors=vectors[_text(latest[entry.id], entry.side)])
+        return entry
 
     embed_missing(store.snapshot())  # the long part, while chat goes on
     with store.frozen() as snapshot:
         embed_missing(snapshot)
-        store.replace(entries(snapshot.position))
+        store.replace(store.rows(partial(change, snapshot.position)))
     return len(vectors)
 
 

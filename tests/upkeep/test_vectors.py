@@ -7,8 +7,8 @@ import pytest
 
 from recallscope import CancelledError
 from recallscope.api.base import runtime_of, snapshot_of
-from recallscope.curation import vectors
 from recallscope.records.sides import Side
+from recallscope.upkeep import vectors
 from tests.support.embedders import HashEmbedder
 from tests.support.long_chats import errands, long_pairs
 from tests.support.stores import START, wait_until

@@ -1,11 +1,13 @@
 import pytest
 
 from recallscope.api.base import runtime_of, snapshot_of
-from recallscope.curation import forget
 from recallscope.errors import InputError, NotFoundError, StoreError
+from recallscope.forget import forgetting
 from recallscope.records.messages import PluginState
 from recallscope.records.recall import Check
 from recallscope.store import store
+from tests.support.long_chats import markdown_reply
+from tests.support.proxy import running_proxy, user
 from tests.support.residue import places_holding
 from tests.support.stores import add_pairs, chores, stock_answer
 
@@ -52,7 +54,7 @@ def test_no_file_holds_a_forgotten_word(quick, model, secret):
     assert len(quick.forget("quince-58").pairs) == 2
     assert places_holding(quick.path, "quince") == []
     assert (len(quick.summaries()), len(quick.megasummaries()), quick.trash()) == (10, 1, [])
-    assert quick.check().ok and quick.pending().summaries == 0
+    assert quick.check().ok
 
 
 def test_the_preview_lists_all_it_touches_and_changes_nothing(quick, model, secret):
@@ -96,8 +98,10 @@ def test_a_turn_that_quoted_it_keeps_its_counts_and_others_keep_their_traces(qui
     assert quick.trace(clean.id) == clean
     assert quick.retrievals()[spared[0].id] == 1
     assert [turn.id for turn in quick.turns()] == [clean.id, quoting.id]
-    with pytest.raises(NotFoundError, match="forgotten"):
-        quick.trace(quoting.id)
+    left = quick.trace(quoting.id)
+    assert left.redacted and "User: [forgotten]" in left.prompt.messages[0].content
+    assert (left.search.candidates, left.reply) == (quoting.search.candidates, quoting.reply)
+    assert "quoted text that has been forgotten" in quick.replay(quoting.id).notes[0]
 
 
 def test_a_turn_in_flight_cannot_write_the_text_back(quick, reopen, model, secret):
@@ -182,7 +186,7 @@ def test_text_that_was_edited_away_is_erased_and_the_pair_stays(quick, secret):
     assert quick.pairs()[8] == edited
 
 
-def test_a_model_cannot_write_the_text_back(quick, model):
+def test_a_summary_that_alone_holds_it_is_rebuilt(quick, model):
     model.script = lambda request: "Beds, and quince-58."
     add_pairs(quick, chores(10))
     quick.summarise()
@@ -203,7 +207,7 @@ def test_a_summary_that_copied_from_a_tainted_one_is_rebuilt_too(quick, model):
 
 
 @pytest.mark.parametrize(
-    ("module", "step"), [(store.Store, "replace"), (store, "drop"), (forget, "Grower")]
+    ("module", "step"), [(store.Store, "replace"), (store, "drop"), (forgetting, "Grower")]
 )
 def test_an_interrupted_forget_finishes_at_the_next_opening(quick, reopen, secret, module, step):
     def crash(*arguments, **options):
@@ -234,3 +238,152 @@ def test_an_empty_or_unknown_target_is_refused(quick):
         with pytest.raises(NotFoundError, match="nope"):
             quick.forget(**target)
     assert quick.forget("absent").empty and len(quick.pairs()) == 1
+
+
+def test_no_model_is_waited_for_and_it_rewrites_the_summaries_later(quick, model, secret):
+    asked = len(model.requests)
+    quick.forget("quince-58")
+    assert len(model.requests) == asked
+    assert [s.method for s in quick.summaries()[:3]] == ["extractive", "extractive", "scripted"]
+    assert quick.pending().summaries == 3
+    quick.summarise()
+    assert {s.method for s in (*quick.summaries(), *quick.megasummaries())} == {"scripted"}
+    assert quick.pending().summaries == 0 and places_holding(quick.path, "quince") == []
+
+
+def test_a_plan_erases_no_more_than_it_showed(quick):
+    add_pairs(quick, [SECRET])
+    plan = quick.forget_plan("quince-58")
+    quick.add_fact("The bicycle lock is quince-58 too.")
+    with pytest.raises(InputError, match="changed since the preview"):
+        quick.forget(plan)
+    assert len(quick.forget(quick.forget_plan("quince-58")).pairs) == 2
+
+
+def test_a_row_can_be_kept(quick):
+    gone, kept = add_pairs(quick, [("Ann owes me money.", ""), ("Ann Arbor is in Michigan.", "")])
+    quick.configure(persona="Call me Ann.")
+    plan = quick.forget("Ann", keep=[kept.id, "settings"])
+    assert (plan.pairs, quick.pairs(), quick.settings.persona) == ((gone,), [kept], "Call me Ann.")
+
+
+@pytest.mark.parametrize("word", ["Stan", "user", "stop", "assistant", "Gemma", "March", "search"])
+def test_our_own_words_and_the_names_of_things_are_not_searched(quick, word):
+    quick.configure(model="gemma3:4b", memory_tools=True, summariser="extractive")
+    add_pairs(quick, [*chores(10), ("I need assistance with a bed.", "Noted.")], left=True)
+    quick.summarise()
+    trace = quick.chat("Which bed did I water?").trace
+    assert trace.prompt.sent and quick.forget_plan(word).empty
+    add_pairs(quick, [(f"{word} rang.", "")], conversation="calls")
+    assert [
+        (touch.kind, touch.fate) for touch in quick.forget(word).touches if touch.fate != "left"
+    ] == [
+        ("pair", "erased"),
+        ("conversation", "erased"),
+    ]
+    assert (quick.trace(trace.id), quick.settings.model) == (trace, "gemma3:4b")
+
+
+def test_a_persona_loses_the_name_alone(quick):
+    quick.configure(persona="You assist Mary O’Neil, a baker.")
+    turn = quick.chat("Hello.")
+    quick.forget("Mary O'Neil")
+    assert quick.settings.persona == quick.turns()[0].persona == "You assist [forgotten], a baker."
+    assert (
+        "You assist [forgotten], a baker." in quick.trace(turn.trace.id).prompt.messages[0].content
+    )
+    assert places_holding(quick.path, "neil") == []
+
+
+@pytest.mark.parametrize("which", [0, 1, 2])
+def test_every_version_of_a_regenerated_turn_goes(quick, which):
+    other = quick.chat("The shed is green.").trace.id
+    ids = [quick.chat(SECRET[0]).trace.id, quick.regenerate().trace.id, quick.regenerate().trace.id]
+    assert [pair.id for pair in quick.forget(ids=ids[which]).pairs] == ids
+    assert places_holding(quick.path, "quince") == [] and quick.pairs()[0].id == other
+
+
+def test_a_retired_summary_goes_with_its_conversation(quick, model):
+    model.script = copying
+    quick.chat(SECRET[0], conversation="locker")
+    quick.leave_conversation("locker")
+    quick.summarise()
+    quick.chat("Never mind.", conversation="locker", replace_last=True)
+    quick.summarise()
+    quick.forget(conversation="locker")
+    assert places_holding(quick.path, "quince") == [] and quick.check().ok
+
+
+def test_a_clients_system_prompt_goes_with_its_conversation(quick):
+    with running_proxy(quick) as proxy:
+        proxy.ollama.chat("any", [{"role": "system", "content": "Zelphine is ill."}, user("Hi.")])
+    assert places_holding(quick.path, "zelphine")
+    quick.forget(conversation=quick.conversations()[0].id)
+    assert places_holding(quick.path, "zelphine") == []
+
+
+def test_a_title_loses_the_start_of_a_long_secret(quick):
+    secret = "zq81" + "k7Hw93xPd2" * 9
+    quick.chat(secret)
+    quick.chat("And the weather?")
+    quick.start_conversation(f"Key {secret[:30]}…")
+    quick.forget(secret)
+    assert places_holding(quick.path, "zq81") == []
+    assert [one.title for one in quick.conversations()] == [
+        "Untitled conversation",
+        "Key [forgotten]",
+    ]
+
+
+def test_a_check_with_two_expectations_loses_the_one(quick):
+    gone, kept = add_pairs(quick, [SECRET, ("The locker is by the pool.", "")])
+    both = Check(id="c", question="My locker?", expected=(gone.id, kept.id), fact="it is quince")
+    runtime_of(quick).store.commit(both)
+    assert quick.forget(ids=gone.id).checks == (both,)
+    assert quick.checks() == [Check(id="c", question="My locker?", expected=(kept.id,))]
+    assert places_holding(quick.path, "quince") == []
+
+
+def test_a_fingerprint_can_be_dropped_with_the_id_that_is_made_of_it(quick, tmp_path):
+    file = tmp_path / "log.jsonl"
+    file.write_text('{"input": "My PIN is 4172", "reply": "ok"}\n{"input": "Hi", "reply": "Hi"}\n')
+    quick.import_file(file)
+    pair = quick.pairs()[0]
+    quick.chat("What is my PIN?")
+    quick.forget("4172")
+    assert quick.import_file(file).added == 0 and places_holding(quick.path, pair.fingerprint)
+    quick.forget(ids=pair.id, keep_fingerprints=False)
+    assert (
+        places_holding(quick.path, pair.fingerprint[:12])
+        == places_holding(quick.path, pair.id)
+        == []
+    )
+    assert quick.check().ok and quick.import_file(file).added == 1
+
+
+def test_a_trace_loses_all_of_an_erased_pair_and_keeps_its_neighbours(quick):
+    reply = markdown_reply(holding="Ask **Dr. Vantongeren** about the [clinic](http://x.test).")
+    said = "My biopsy is due.\n\n```\nref=77120\n```\n\nWhich clinic should I ask?"
+    gone, _ = add_pairs(quick, [(said, reply), ("The clinic has a car park.", "Good.")], left=True)
+    trace = quick.chat("Which clinic did you say to ask?").trace
+    assert "Vantongeren" in trace.prompt.messages[0].content
+    quick.forget(ids=gone.id)
+    system = quick.trace(trace.id).prompt.messages[0].content
+    assert "The clinic has a car park." in system and "Today is" in system
+    for word in ("biopsy", "77120", "vantongeren", "heroic weekend", "second opinion"):
+        assert places_holding(quick.path, word) == []
+
+
+def test_a_last_pair_leaves_no_vector_and_no_retelling_in_the_next_trace(quick, model):
+    model.script = lambda r: (
+        "They spoke of fruit for a lock." if r.purpose == "expansion" else "Ok."
+    )
+    first = quick.chat(SECRET[0]).trace
+    second = quick.chat("And the shed?", expansion_weight=1).trace
+    quick.forget(ids=first.id)
+    queries = quick.trace(second.id).search.queries
+    assert [(q.text, bool(q.vector)) for q in queries] == [
+        ("And the shed?", True),
+        *[("[forgotten]", False)] * 2,
+    ]
+    assert quick.why_not(turn=second.id, fact="quince").verdict == "never_stored"

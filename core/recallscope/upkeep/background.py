@@ -6,9 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from threading import Event, Thread, current_thread
 
-from recallscope.curation.erase import erase_expired
-from recallscope.curation.vectors import fill_vectors, missing, unembedded
 from recallscope.errors import CancelledError, RecallscopeError
+from recallscope.forget.rewrite import erase_expired
 from recallscope.records.memory import SummaryFailure
 from recallscope.records.progress import Progress
 from recallscope.records.sides import Side
@@ -16,6 +15,7 @@ from recallscope.runtime import Runtime
 from recallscope.store.snapshot import Snapshot
 from recallscope.tree.grow import Grower
 from recallscope.tree.windows import TIERS, due, windows
+from recallscope.upkeep.vectors import fill_vectors, missing, unembedded
 
 _POLL_SECONDS = 5.0  # other processes commit too, and a model that was away may be back
 _log = logging.getLogger(__name__)

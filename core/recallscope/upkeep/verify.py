@@ -36,8 +36,10 @@ class Health:
 
 def verify(store: Store) -> Health:
     """Read the whole log against its checksums, then check the tree."""
-    problems, traces, last = [], 0, -1
+    problems: list[str] = []
+    traces, last = 0, -1
     try:
+        problems += filter(None, [store.lost_commits()])
         with store.still():
             for position, entry in store.entries():
                 if position <= last:
@@ -84,11 +86,11 @@ def _links(snapshot: Snapshot) -> Iterator[str]:
             if sources and count > 1:
                 yield f"The window that ends at {below} {sources[-1]} has {count} summaries."
         for summary in summaries:
-            withheld = snapshot.state(summary.id) == State.WITHHELD
+            is_due = snapshot.state(summary.id) != State.WITHHELD and summary.method != "manual"
             for source in summary.sources:
                 if snapshot.level(below).row(source) is None:
                     yield f"The {kind} {summary.id} names a source {source} that does not exist."
-                elif not withheld and snapshot.state(source) in (State.FORGOTTEN, State.REPLACED):
+                elif is_due and snapshot.state(source) in (State.FORGOTTEN, State.REPLACED):
                     yield f"The {kind} {summary.id} was not rebuilt after {source} was taken out."
 
 

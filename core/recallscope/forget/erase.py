@@ -1,0 +1,281 @@
+"""What one forget leaves of each entry of the log. The preview and the rewrite both ask this."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from functools import cached_property
+from typing import TypeVar, assert_never
+
+from recallscope.forget.holders import Role, edited, renamed, sources, texts
+from recallscope.forget.marks import squeezed
+from recallscope.forget.needle import MARK, Needle, without
+from recallscope.forget.own_words import spans_of
+from recallscope.forget.quotes import Quotes
+from recallscope.records.memory import Conversation, Item, Pair, State, SummaryFailure, new_id
+from recallscope.records.messages import Message, PluginState
+from recallscope.records.recall import Check
+from recallscope.records.trace import Trace, TurnRecord
+from recallscope.store.entries import (
+    KIND_OF,
+    Drop,
+    Embedding,
+    Entry,
+    Erasure,
+    Header,
+    Move,
+    Pin,
+    Put,
+    SettingsChange,
+)
+from recallscope.store.snapshot import KEPT, Snapshot
+
+T = TypeVar("T")
+_MADE_UP = re.compile(r"facts|(?:client-)?[0-9a-f-]{16,}")
+UNTITLED = "Untitled conversation"
+SETTINGS = "settings"  # as an id, for keeping them as they are
+
+
+class Eraser:
+    """Give it the entries in the order of the log. `snapshot` is the store as the forget began."""
+
+    def __init__(self, snapshot: Snapshot, erasure: Erasure) -> None:
+        self._snapshot, self._erasure = snapshot, erasure
+        self._ids, self._kept = set(erasure.ids), set(erasure.kept)
+        self.needle = Needle(erasure.text, anywhere=erasure.anywhere)
+        self._gone = {i: snapshot.locate(i)[0].versions(i) for i in erasure.ids}
+        for old in earlier_versions(snapshot, self.needle, {*erasure.ids, *erasure.kept}):
+            self._gone.setdefault(old.id, []).append(old)
+        # By conversation, the position from which its history held erased text.
+        self._since: dict[str, int] = {}
+        pairs = snapshot.pairs
+        for row in sorted(row for i in self._gone if (row := pairs.row(i)) is not None):
+            came = int(pairs.came[pairs.first[row]])
+            self._since[pairs[row].conversation] = min(
+                came, self._since.get(pairs[row].conversation, came)
+            )
+        self._dropped_states: set[str] = set()
+        self._tainted: set[str] = set()  # conversations whose plugins were shown the text
+
+    def apply(self, entry: Entry) -> Entry | None:
+        """The entry without the text: the same object if it has none, and None if it goes."""
+        match entry:
+            case Put():
+                if (item := self._item(entry.item)) is entry.item:
+                    return entry
+                return Put(item, entry.vectors) if item.text else Put(item)
+            case Trace():
+                return self._trace(entry)
+            case TurnRecord():  # a client's system prompt goes with its turn
+                is_gone = entry.id in self._ids and entry.persona
+                return self._renamed(
+                    replace(entry, persona="") if is_gone else self._setting(entry)
+                )
+            case SettingsChange():
+                return self._setting(entry)
+            case Conversation():
+                return self._conversation(entry)
+            case Check():
+                return self._check(entry)
+            case SummaryFailure():
+                return entry if self._gone.keys().isdisjoint(sources(entry)) else None
+            case PluginState():
+                return self._state(entry)
+            case Drop():
+                if entry.kind == KIND_OF[Conversation] and entry.id in self.names:
+                    return replace(entry, id=self.names[entry.id])
+                return None if entry.id in self._dropped_states else entry
+            case Header() | Embedding() | Move() | Pin() | Erasure():
+                return entry
+            case _:
+                assert_never(entry)
+
+    def rename(self, entry: Entry) -> Entry | None:
+        """An entry that was written after the forget began, under its conversation's new id."""
+        if isinstance(entry, PluginState | Drop) and self.names:
+            return self.apply(entry)
+        if isinstance(entry, Put) and (item := self._renamed(entry.item)) is not entry.item:
+            return replace(entry, item=item)
+        return self._renamed(entry)
+
+    def holds(self, record: object) -> bool:
+        """Whether the text is in any field of people's or models' text."""
+        found = texts(record, Role.OWN, Role.QUOTED) if self.needle else ()
+        return any(spans_of(self.needle, text) for text in found)
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """New ids for conversations. An import may have made an id of a title."""
+        every = {one for one in self._snapshot.conversation_ids() if one not in self._kept}
+        telling = {one for one in every if not _is_made_up(one) and self.needle.is_in(one)}
+        return {one: new_id() for one in telling | self._emptied}
+
+    @cached_property
+    def _emptied(self) -> set[str]:
+        return {one for one in self._since if not self._staying_in(one)}
+
+    @cached_property
+    def _all_erased(self) -> Quotes:
+        return Quotes(self._erased_texts(self._gone))
+
+    def _staying_in(self, conversation: str) -> list[Pair]:
+        pairs = self._snapshot.pairs.items(*KEPT, State.EXPIRED, conversation=conversation)
+        return [pair for pair in pairs if pair.id not in self._ids]
+
+    def _erased_texts(self, ids: Iterable[str]) -> list[str]:
+        return [text for i in ids for item in self._gone.get(i, ()) for text in sides(item)]
+
+    def _renamed(self, record: T) -> T:
+        return renamed(record, self.names)
+
+    def _scrubbed(self, record: T) -> T:
+        if not self.holds(record):
+            return record
+        return edited(record, lambda _, text: without(text, spans_of(self.needle, text)))
+
+    def _setting(self, record: T) -> T:
+        return record if SETTINGS in self._kept else self._scrubbed(record)
+
+    def _item(self, item: Item) -> Item:
+        if any(item is one or item == one for one in self._gone.get(item.id, ())):
+            item = tombstone(item, fingerprint=self._erasure.keeps_fingerprints)
+        elif not isinstance(item, Pair) and any(map(self.needle.is_in, texts(item, Role.OWN))):
+            bare = replace(item, text="")
+            item = item if (new := self._setting(bare)) is bare else replace(new, text=item.text)
+        return self._renamed(item)
+
+    def _conversation(self, note: Conversation) -> Conversation | None:
+        if note.id in self._emptied:
+            return None
+        if note.id in self._kept:
+            return note
+        title = without(note.title, self.needle.spans(note.title) + self.needle.cut_off(note.title))
+        is_blank = title != note.title and not squeezed(title.replace(MARK, ""))
+        if is_blank or self._is_borrowed(note):
+            title = UNTITLED
+        return self._renamed(note if title == note.title else replace(note, title=title))
+
+    def _is_borrowed(self, note: Conversation) -> bool:
+        """A title is often the start of the first input, or was written from it."""
+        if note.id not in self._since or not (opening := squeezed(note.title)):
+            return False
+        own = [i for i, versions in self._gone.items() if versions[0].conversation == note.id]
+        erased = self._erased_texts(own)
+        if any(squeezed(text[:2000]).startswith(opening) for text in erased):
+            return True
+        staying = (pair.text for pair in self._staying_in(note.id))
+        return not self.needle and Quotes(erased, staying).tells(note.title)
+
+    def _check(self, check: Check) -> Check | None:
+        if check.id in self._kept:
+            return check
+        if self.holds(check):
+            return None
+        lost = self._ids.intersection(check.expected)
+        lost = {i for i in lost if isinstance(self._gone[i][0], Pair)}
+        expected = tuple(i for i in check.expected if i not in lost)
+        quotes = self._all_erased
+        if lost:
+            staying = (self._snapshot.get(i).text for i in expected if i in self._snapshot)
+            quotes = Quotes(self._erased_texts(lost), staying)
+            is_quoted = bool(quotes.spans(check.fact, reworded=True))
+        else:
+            fact = squeezed(check.fact)
+            said = map(squeezed, self._erased_texts(self._gone) if fact else ())
+            is_quoted = not expected and any(fact in text for text in said)
+        if not (lost or is_quoted):
+            return check
+        fact = "" if is_quoted or not expected else check.fact
+        question = without(check.question, quotes.spans(check.question))
+        is_of_use = expected and question == check.question
+        return replace(check, expected=expected, fact=fact) if is_of_use else None
+
+    def _state(self, note: PluginState) -> PluginState | None:
+        """A running summary is made again from what is left."""
+        tainted = {*self._since, *self._tainted, *self.names}
+        if note.conversation not in tainted and not self.holds(note):
+            return note
+        self._dropped_states.add(note.id)
+        return None
+
+    def _trace(self, trace: Trace) -> Trace | None:
+        is_own = trace.id in self._gone and (trace.id in self._ids or self._says(trace))
+        if is_own:
+            self._tainted.add(trace.conversation)
+            return None
+        named = set(sources(trace))
+        quoted = named.intersection(self._gone) - {trace.id}
+        quoted = {i for i in quoted if self._version_in(trace, i) in self._gone[i]}
+        since = self._since.get(trace.conversation)
+        has_notes = bool(trace.short_term.state) and (
+            trace.conversation in self._tainted
+            or (since is not None and since <= trace.search.position)
+        )
+        is_unnamed = self._quotes_unnamed(trace)
+        sought = self._kept.isdisjoint(named) and SETTINGS not in self._kept
+        if not (quoted or has_notes or is_unnamed or (sought and self.holds(trace))):
+            return self._renamed(trace)
+        self._tainted.add(trace.conversation)
+        erased = self._erased_texts(self._gone if is_unnamed else quoted)
+        erased += (
+            texts(replace(trace.short_term, history=(), steps=(), tools=()), Role.QUOTED)
+            * has_notes
+        )
+        staying = [trace.input, trace.settings.persona]
+        for i in named - quoted - {trace.id}:
+            staying += sides(self._version_in(trace, i)) if i in self._snapshot else ()
+        needle = self.needle if sought else Needle("")
+        return self._renamed(_redacted(trace, needle, Quotes(erased, staying), has_notes=has_notes))
+
+    def _says(self, trace: Trace) -> bool:
+        return self.needle.is_in(trace.input) or self.needle.is_in(trace.reply)
+
+    def _version_in(self, trace: Trace, item_id: str) -> Item:
+        return self._snapshot.version_at(item_id, trace.search.position)
+
+    def _quotes_unnamed(self, trace: Trace) -> bool:
+        """A tool's result, or a history that a client sent, quotes without naming its source."""
+        sent = (m for m in trace.short_term.history if isinstance(m, Message))
+        unnamed = (*(m for m in sent if m.source not in self._snapshot), *trace.tool_uses)
+        return bool(unnamed) and self._all_erased.opens_in(" ".join(texts(unnamed, Role.QUOTED)))
+
+
+def earlier_versions(snapshot: Snapshot, needle: Needle, but: Collection[str]) -> list[Pair]:
+    """The versions that hold the text, of pairs from which it has since been edited away."""
+    edited_away = (pair for pair in snapshot.pairs.items(State.SUPERSEDED) if pair.id not in but)
+    return [pair for pair in edited_away if any(map(needle.is_in, texts(pair, Role.OWN)))]
+
+
+def tombstone(item: Item, *, fingerprint: bool = True) -> Item:
+    """What stays of an erased memory: its place in the tree, and what an import knows it by."""
+    if isinstance(item, Pair):
+        return replace(item, input="", reply="", fingerprint=item.fingerprint * fingerprint)
+    return replace(item, text="", persona="", prompt="", fallback="")
+
+
+def _redacted(trace: Trace, needle: Needle, quotes: Quotes, *, has_notes: bool) -> Trace:
+    def edit(role: Role, text: str) -> str:
+        taken = quotes.spans(text) if role is not Role.OWN else []
+        return without(text, spans_of(needle, text) + taken)
+
+    new = edited(trace, edit)
+    new = replace(new, input=trace.input, reply=trace.reply)
+    # A vector gives its text away, and an expansion retells the last pair in other words.
+    queries, is_retold = [], False
+    for was, now in zip(trace.search.queries, new.search.queries, strict=True):
+        is_retold |= was.kind == "last_pair" and now != was
+        if was.kind != "input" and (is_retold or now != was):
+            now = replace(now, text=MARK, vector=(), focused=(), reply_at=0)
+        queries.append(was if was.kind == "input" else now)
+    search = replace(new.search, queries=tuple(queries), statistics={})
+    short_term = replace(new.short_term, state={}) if has_notes else new.short_term
+    return replace(new, search=search, short_term=short_term, redacted=True)
+
+
+def sides(item: Item) -> tuple[str, ...]:
+    """What was said in a memory."""
+    return (item.input, item.reply) if isinstance(item, Pair) else (item.text,)
+
+
+def _is_made_up(conversation: str) -> bool:
+    """Whether it is an id of ours, in which a short text is found by mere chance."""
+    return _MADE_UP.fullmatch(conversation) is not None

@@ -1,0 +1,226 @@
+"""The one table of where people's and models' text is, in every kind of stored record.
+
+The preview and the rewrite both read records through it. A test fails for any stored record, and
+any field that can hold a string, that has no place here.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import partial
+from typing import Any, TypeVar
+
+from recallscope.context.memory_tools import NAMES as OUR_TOOLS
+from recallscope.records.memory import Conversation, Pair, Summary, SummaryFailure
+from recallscope.records.messages import (
+    LeftOut,
+    Message,
+    PluginState,
+    Prompt,
+    ShortTerm,
+    Spending,
+    ToolCall,
+    ToolUse,
+)
+from recallscope.records.recall import Candidate, Check, Declined, Fallback, Query, Search
+from recallscope.records.trace import Trace, TurnRecord
+from recallscope.settings import Settings
+from recallscope.store.entries import (
+    Drop,
+    Embedding,
+    Erasure,
+    Header,
+    Move,
+    Pin,
+    Put,
+    SettingsChange,
+)
+
+T = TypeVar("T")
+
+
+class Role(Enum):
+    """How a field came by its text."""
+
+    OWN = auto()  # somebody wrote it there
+    QUOTED = auto()  # it was put together from memories, among words of ours
+    INCIDENTAL = auto()  # an error's words, which quote only what the record holds anyway
+
+
+Edit = Callable[[Role, str], str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Holder:
+    """The fields of one kind of record, by what they hold."""
+
+    own: str = ""
+    quoted: str = ""
+    incidental: str = ""
+    schemas: str = ""  # of tools, in which only the descriptions and examples are text
+    parts: str = ""  # records inside it
+    sources: str = ""  # ids of the memories that its text derives from
+    conversation: str = ""  # a conversation's id, which an import may have made of its title
+    other: str = ""  # ids, names of models, choices and our own words; never searched
+
+
+HOLDERS: dict[type, Holder] = {
+    Pair: Holder(own="input reply", conversation="conversation", other="id model fingerprint"),
+    Summary: Holder(
+        quoted="text",
+        own="prompt persona",
+        incidental="fallback",
+        sources="sources",
+        conversation="conversation",
+        # What it copied from the summaries that it saw is found by its words.
+        other="id model saw_summaries",
+    ),
+    Conversation: Holder(own="title", conversation="id"),
+    Check: Holder(own="question fact", sources="expected", other="id"),
+    SummaryFailure: Holder(incidental="reason", sources="sources", other="id model"),
+    PluginState: Holder(quoted="data", conversation="conversation", other="id"),
+    TurnRecord: Holder(
+        own="persona", conversation="conversation", other="id recalled mentioned model preset"
+    ),
+    Trace: Holder(
+        own="input reply options",
+        parts="settings search prompt fallbacks short_term tool_uses follow_ups",
+        sources="id quoted",
+        conversation="conversation",
+        other="model embedder seconds replaces",
+    ),
+    Search: Holder(
+        parts="queries candidates fallbacks declined",
+        incidental="respelt",
+        other="excluded drawn summary descended following overview statistics",
+    ),
+    Query: Holder(quoted="text"),
+    Candidate: Holder(other="id parts duplicate_of"),
+    Declined: Holder(other="reason"),
+    Fallback: Holder(incidental="reason", other="stage"),
+    Prompt: Holder(
+        parts="messages left_out spending",
+        schemas="tools",
+        sources="recalled mentioned history",
+        other="tokens cut shortened masked",
+    ),
+    Message: Holder(quoted="content", parts="tool_calls", other="tool_call_id tool_name source"),
+    ToolCall: Holder(quoted="arguments", other="name id"),
+    ToolUse: Holder(quoted="result", parts="call", sources="memories"),
+    ShortTerm: Holder(quoted="state", parts="history steps", schemas="tools"),
+    LeftOut: Holder(other="section reason id"),
+    Spending: Holder(other="costs"),
+    Settings: Holder(
+        own="persona recall_instructions summary_prompt expansion_prompt plugin_options",
+        other="model plugin reranker",
+    ),
+    SettingsChange: Holder(parts="settings"),
+    Put: Holder(parts="item", other="embedder"),
+    Embedding: Holder(other="id embedder"),  # goes with its version of the pair
+    Erasure: Holder(other="ids text kept"),  # goes when it is done
+    Header: Holder(other="id embedder"),
+    Move: Holder(other="ids"),
+    Pin: Holder(other="ids"),
+    Drop: Holder(other="kind id"),
+}
+
+_PROSE_KEYS = frozenset(("description", "enum", "default", "examples"))
+_FIELD_NAME = re.compile(r"[a-z_]*")
+
+
+def edited(record: T, edit: Edit) -> T:
+    """The record with `edit` applied to each of its texts; the same object if none changed."""
+    if isinstance(record, tuple):
+        return _same(record, tuple(edited(one, edit) for one in record))
+    if record is None or isinstance(record, str):  # an id that stands for a pair's messages
+        return record
+    holder, changes = HOLDERS[type(record)], {}
+    for names, walk, role in (
+        (holder.own, _data, Role.OWN),
+        (holder.quoted, _data, Role.QUOTED),
+        (holder.incidental, _data, Role.INCIDENTAL),
+        (holder.schemas, _schema, Role.QUOTED),
+    ):
+        for name in names.split():
+            if (new := walk(old := getattr(record, name), partial(edit, role))) is not old:
+                changes[name] = new
+    for name in holder.parts.split():
+        if (new := edited(old := getattr(record, name), edit)) is not old:
+            changes[name] = new
+    if not changes:
+        return record
+    result: Any = record
+    result = (
+        result.changed(**changes) if isinstance(record, Settings) else replace(result, **changes)
+    )
+    changed: T = result
+    return changed
+
+
+def texts(record: object, *roles: Role) -> list[str]:
+    """The record's texts that have one of the roles."""
+    found: list[str] = []
+
+    def note(role: Role, text: str) -> str:
+        found.extend([text] * (role in roles))
+        return text
+
+    edited(record, note)
+    return found
+
+
+def sources(record: object) -> Iterator[str]:
+    """Ids of the memories that the record derives from."""
+    if isinstance(record, tuple):
+        for one in record:
+            yield from sources(one)
+    elif record is not None and not isinstance(record, str):
+        holder = HOLDERS[type(record)]
+        for name in holder.sources.split():
+            value = getattr(record, name)
+            yield from [value] if isinstance(value, str) else value
+        for name in holder.parts.split():
+            yield from sources(getattr(record, name))
+
+
+def renamed(record: T, names: Mapping[str, str]) -> T:
+    """The record under its conversation's new id, if that has one."""
+    changed: Any = record
+    field = HOLDERS[type(record)].conversation
+    if field and (old := getattr(record, field)) in names:
+        changed = replace(changed, **{field: names[old]})
+    result: T = changed
+    return result
+
+
+def _data(value: Any, edit: Callable[[str], str]) -> Any:
+    """Plain data. A number can be a PIN, and a key that is no field's name can be a person's."""
+    if isinstance(value, Mapping):
+        keys = (key if _FIELD_NAME.fullmatch(key) else edit(key) for key in value)
+        new = dict(zip(keys, (_data(one, edit) for one in value.values()), strict=True))
+        return _same(value, new)
+    if isinstance(value, list | tuple):
+        return _same(value, type(value)(_data(one, edit) for one in value))
+    if isinstance(value, str) or type(value) is int:
+        return value if (text := edit(str(value))) == str(value) else text
+    return value
+
+
+def _schema(value: Any, edit: Callable[[str], str]) -> Any:
+    if isinstance(value, Mapping) and value.get("name") not in OUR_TOOLS:
+        new = {
+            key: (_data if key in _PROSE_KEYS and not isinstance(one, Mapping) else _schema)(
+                one, edit
+            )
+            for key, one in value.items()
+        }
+        return _same(value, new)
+    if isinstance(value, list | tuple):
+        return _same(value, type(value)(_schema(one, edit) for one in value))
+    return value
+
+
+def _same(old: T, new: Any) -> T:
+    same: T = old if new == old else new
+    return same

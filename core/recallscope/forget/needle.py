@@ -1,0 +1,123 @@
+"""Finding a text as people mean it: whole words, whatever their case, accents or Markdown."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from recallscope.text.folding import Span, fold_runs, may_hold, unfolded
+from recallscope.text.scripts import BY_CHARACTER, is_by_character
+from recallscope.text.words import words
+
+MARK = "[forgotten]"
+LONGEST = 20_000  # characters
+_LETTER = rf"(?:[^\W_{BY_CHARACTER}]|[\u0900-\u0963\u0966-\u0dff])"
+_TOKEN = re.compile(rf"[{BY_CHARACTER}]|{_LETTER}+")
+_MARKUP = r"[*_~`\\\[\]]"
+_SPACE = r"[\s*_~`\\\[\]>#|\"'“”‘()‐–—-]"
+_SIGNS = "+#%$€£@"  # count at an end, as in C++; quotation marks and a full stop do not
+_CUT_OFF = 12  # characters of its start that give a text away
+
+
+class Needle:
+    """A text that is being forgotten. An empty one is found nowhere."""
+
+    def __init__(self, text: str, *, anywhere: bool = False) -> None:
+        self._folded = folded = " ".join(fold_runs(text).split())
+        tokens = list(_TOKEN.finditer(folded))
+        anywhere = anywhere or any(map(str.isdigit, folded))
+        # `cat` finds `cats`, as recall does; `William` does not find `Williams`.
+        inflects = bool(tokens) and not anywhere and text.split()[-1].islower()
+        last = tokens[-1][0] if tokens else folded
+        forms = _forms(last) if inflects else [last]
+        body = _body(folded, tokens, forms) if tokens else re.escape(folded) or "(?!)"
+        self._loose = re.compile(body)
+        self._whole = self._loose
+        if tokens and not anywhere:
+            opens, closes = _is_letter(folded[0]), _is_letter(folded[-1])
+            before, after = f"(?<!{_LETTER})" * opens, rf"(?!{_LETTER}|(?<=n)'t\b)" * closes
+            self._whole = re.compile(before + body + after)
+        stem = min(forms, key=len)[: -1 if len(forms) > 1 else None]
+        self._sign = max([*(token[0] for token in tokens[:-1]), stem], key=len)
+
+    def __bool__(self) -> bool:
+        return bool(self._folded)
+
+    def spans(self, text: str, *, inside: bool = False) -> list[Span]:
+        """Where `text` holds it; with `inside`, also within other words."""
+        if not self._folded or not may_hold(text, self._sign):
+            return []
+        pattern = self._loose if inside else self._whole
+        return unfolded(text, [match.span() for match in pattern.finditer(fold_runs(text))])
+
+    def is_in(self, text: str) -> bool:
+        """Whether a text holds it."""
+        return self.where(text) == "whole"
+
+    def where(self, text: str) -> str:
+        """`whole`, `inside` if it is only within other words, or nothing."""
+        if not self._folded or not may_hold(text, self._sign):
+            return ""
+        if not (first := self._loose.search(folded := fold_runs(text))):
+            return ""
+        return "whole" if self._whole.search(folded, first.start()) else "inside"
+
+    def cut_off(self, title: str) -> list[Span]:
+        """The end of a shortened title, if that is the start of the text."""
+        folded = fold_runs(title).rstrip(". ")
+        for at in range(len(folded) - _CUT_OFF + 1):
+            # A title that just happens to end in the text's first words is not cut off.
+            is_cut = title.endswith(("…", "...")) or _is_letter(self._folded[len(folded) - at :])
+            if is_cut and self._folded.startswith(folded[at:]):
+                return [(unfolded(title, [(at, len(folded))])[0][0], len(title))]
+        return []
+
+
+def without(text: str, spans: list[Span]) -> str:
+    """The text with a mark in place of each span."""
+    done = 0
+    kept: list[str] = []
+    for start, end in sorted(spans):
+        if start > done or not kept:
+            kept += [text[done:start], MARK]
+        done = max(done, end)
+    return "".join(kept) + text[done:]
+
+
+def _is_letter(text: str) -> bool:
+    return re.match(_LETTER, text) is not None
+
+
+def _forms(word: str) -> list[str]:
+    """A word's plural and tenses, as far as recall takes them for the same word."""
+    stem = words(word)
+    if len(word) < 3 or not stem:
+        return [word]
+    bare = word[:-1]
+    forms = [word + ending for ending in ("s", "es", "d", "ed", "ing")]
+    forms += [f"{word}{word[-1]}ed", f"{word}{word[-1]}ing"]
+    forms += {"e": [f"{bare}ing"], "y": [f"{bare}ies", f"{bare}ied"], "s": [bare]}.get(word[-1], [])
+    return sorted({word, *(form for form in forms if words(form) == stem)}, key=len, reverse=True)
+
+
+def _body(folded: str, tokens: list[re.Match[str]], last: list[str]) -> str:
+    def pieces() -> Iterator[str]:
+        yield _signs(re.findall(rf"[{_SIGNS}]*\Z", folded[: tokens[0].start()])[0])
+        for one, other in pairwise(tokens):
+            yield re.escape(one[0]) + _gap(one[0], folded[one.end() : other.start()], other[0])
+        yield f"(?:{'|'.join(map(re.escape, last))})"
+        yield _signs(re.findall(rf"[{_SIGNS}]*", folded[tokens[-1].end() :])[0])
+
+    return "".join(pieces())
+
+
+def _signs(signs: str) -> str:
+    return "".join(r"\\?" + re.escape(sign) for sign in signs)
+
+
+def _gap(before: str, between: str, after: str) -> str:
+    signs = re.escape("".join(sorted(set(between) - {" "})))
+    if before[-1].isdigit() and after[0].isdigit():  # 3.5 is not 35, but a card's gaps vary
+        is_grouping = not between.strip(" -")
+        return f"{_SPACE}{{0,40}}" if is_grouping else rf"(?:{_MARKUP}|[\s{signs}]){{1,40}}"
+    least = 0 if is_by_character(before) or is_by_character(after) else 1
+    return f"(?:{_SPACE}|[,{signs}]){{{least},{40 + len(between)}}}"

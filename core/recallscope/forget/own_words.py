@@ -1,0 +1,37 @@
+"""Recallscope's own words in prompts, summaries and settings. Forgetting `user` leaves them."""
+
+import re
+from functools import cache
+
+from recallscope.context.memory_tools import NO_RESULT
+from recallscope.context.prompt import DOUBTFUL, NOTHING_FOUND
+from recallscope.context.summariser import HEADING
+from recallscope.forget.needle import MARK, Needle
+from recallscope.settings import Settings
+from recallscope.text.folding import Span
+from recallscope.text.secrets import MASK
+
+_TIME = r"(?:\d\d? \w+ \d+, \d\d:\d\d|date unknown)"
+_FRAME = (
+    rf"\[(?:Summary, )?{_TIME}(?: to {_TIME})?\]",
+    r"Today is \w+, \d\d? \w+ \d+\.",
+    r"\b(?:User|Assistant): ",
+    r"\bId [0-9a-f]{16}\b",
+)
+
+
+@cache
+def own_words() -> re.Pattern[str]:
+    """Finds dates, speakers' labels, marks and our stock sentences."""
+    usual = Settings()
+    stock = [usual.persona, usual.recall_instructions, usual.summary_prompt, usual.expansion_prompt]
+    stock += [DOUBTFUL, NOTHING_FOUND, HEADING, NO_RESULT, MARK, MASK]
+    return re.compile("|".join([*map(re.escape, stock), *_FRAME]))
+
+
+def spans_of(needle: Needle, text: str) -> list[Span]:
+    """Where the needle is in a text, but for within our own words."""
+    if not (spans := needle.spans(text)):
+        return spans
+    ours = [match.span() for match in own_words().finditer(text)]
+    return [(a, b) for a, b in spans if not any(start <= a and b <= end for start, end in ours)]

@@ -1,0 +1,89 @@
+"""Finding the stretches of a prompt, a check or a summary that were taken from erased text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from recallscope.forget.marks import Marks, held, spaced, squeezed
+from recallscope.forget.own_words import own_words
+from recallscope.text.folding import Span
+from recallscope.text.markdown import blocks, without_code
+from recallscope.text.sentences import sentences
+from recallscope.text.words import content_words
+
+_GAP = re.compile(r"\[…\]|…|\n")
+_OPENING = (20, 60)  # a text is recognised by its first 60 letters, if it has 20
+
+
+class Quotes:
+    """Erased texts, beside the texts that stay and may say some of the same."""
+
+    def __init__(self, erased: Iterable[str], staying: Iterable[str] = ()) -> None:
+        self._erased, self._staying = list(filter(None, erased)), list(staying)
+
+    def spans(self, text: str, *, reworded: bool = False) -> list[Span]:
+        """The sentences that are copied from erased text, or that have a telling mark of it.
+
+        With `reworded`, one of its plain words is enough.
+        """
+        if not self._erased:
+            return []
+        found = []
+        for start, end in _sentences(text):
+            bare = squeezed(text[start:end])
+            if bare not in self._kept and (
+                bare in self._gone or self.tells(text[start:end], reworded=reworded)
+            ):
+                found.append((start, end))
+        return found
+
+    def tells(self, text: str, *, reworded: bool = False) -> bool:
+        """Whether a short text has a name, number or run of words that only erased text has."""
+        return bool(held(self._marks, text) or (reworded and held(self._words, text)))
+
+    def opens_in(self, text: str) -> bool:
+        """Whether a text holds the start of an erased one."""
+        bare = squeezed(text)
+        return any(opening in bare for opening in self._openings)
+
+    @cached_property
+    def _openings(self) -> set[str]:
+        starts = (squeezed(text[:1000])[: _OPENING[1]] for text in self._erased)
+        return {start for start in starts if len(start) >= _OPENING[0]}
+
+    @cached_property
+    def _gone(self) -> str:
+        return _layouts(self._erased)
+
+    @cached_property
+    def _kept(self) -> str:
+        return _layouts(self._staying)
+
+    @cached_property
+    def _marks(self) -> set[str]:
+        return self._only_erased(Marks.of(self._erased).strong)
+
+    @cached_property
+    def _words(self) -> set[str]:
+        found = content_words(" ".join(self._erased))
+        return self._only_erased({spaced(word).strip() for word in found if len(word) > 1})
+
+    def _only_erased(self, marks: set[str]) -> set[str]:
+        return marks - held(marks, "\n".join(self._staying))
+
+
+def _layouts(texts: list[str]) -> str:
+    """The texts in each form that an excerpt is cut from."""
+    forms = [*texts, *(without_code(text) for text in texts if "```" in text)]
+    forms += ["\n".join(block.line for block in blocks(text)) for text in texts if "&" in text]
+    return " ".join(map(squeezed, forms))
+
+
+def _sentences(text: str) -> Iterator[Span]:
+    """Where the sentences are, less our own words and the marks of gaps."""
+    blanked = own_words().sub(lambda match: "\n" * len(match[0]), text)
+    blanked = _GAP.sub(lambda match: "\n" * len(match[0]), blanked)
+    at = 0
+    for sentence in sentences(blanked):
+        start = blanked.index(sentence, at)
+        yield start, (at := start + len(sentence))

@@ -1,0 +1,41 @@
+"""The keys, tokens and private keys that a store holds, listed so that they can be forgotten."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from recallscope.records.memory import Pair
+from recallscope.store.snapshot import Snapshot
+from recallscope.text.names import matching
+from recallscope.text.secrets import SIGNS, find_secrets
+
+
+@dataclass(frozen=True, kw_only=True)
+class Secret:
+    """One secret, and the ids of the pairs that hold it in any version. `forget` takes `text`."""
+
+    kind: str
+    text: str = field(repr=False)
+    pairs: tuple[str, ...]
+
+    @property
+    def hint(self) -> str:
+        """Enough of it to know it by."""
+        return f"{self.text[: min(len(self.text) // 4, 10)]}…"
+
+
+def list_secrets(snapshot: Snapshot) -> list[Secret]:
+    """In the order that they were first said."""
+    pairs = snapshot.pairs
+    found: dict[str, tuple[str, dict[str, None]]] = {}
+    for pair in pairs.take(np.flatnonzero(pairs.column("secrets", _hold_secrets))):
+        text = pair.text
+        for start, end, kind in find_secrets(text):
+            found.setdefault(text[start:end], (kind, {}))[1][pair.id] = None
+    return [Secret(kind=kind, text=text, pairs=tuple(ids)) for text, (kind, ids) in found.items()]
+
+
+def _hold_secrets(pairs: list[Pair]) -> list[bool]:
+    texts = [pair.text for pair in pairs]
+    likely = matching(texts, SIGNS)
+    return [bool(may and find_secrets(text)) for may, text in zip(likely, texts, strict=True)]

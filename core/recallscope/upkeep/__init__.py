@@ -1,0 +1,1 @@
+"""What runs by itself, or mends: background work, checks, salvage and re-embedding."""

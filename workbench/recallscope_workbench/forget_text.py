@@ -1,0 +1,69 @@
+"""A forget's preview in words, for the pages and the command line alike."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from recallscope_workbench.wording import count
+
+if TYPE_CHECKING:
+    from recallscope import ForgetPlan, Touch
+
+_TITLES = {
+    ("pair", "erased"): "Pairs that are erased",
+    ("pair", "loses text"): "Earlier versions that are erased, while the edited pair stays",
+    ("summary", "loses text"): "Summaries that you edited; the rest of your text stays",
+    ("summary", "rebuilt"): "Summaries that are erased, then rebuilt from what is left",
+    ("summary", "erased"): "Retired summaries that are erased",
+    ("conversation", "erased"): "Conversations that go, with their titles",
+    ("conversation", "loses text"): "Titles that lose the text",
+    ("settings", "loses text"): "Settings that lose the text",
+    ("check", "erased"): "Saved checks that are deleted",
+    ("check", "loses text"): "Saved checks that go on expecting their other memories",
+    ("trace", "erased"): "Traces that go with their turn's text",
+    ("trace", "loses text"): "Traces that lose what they quoted, and keep the rest",
+    ("pair", "left"): "Pairs that hold it only inside other words, and are left",
+}
+_OTHER = "Other records that lose the text, or whose conversation gets a new id"
+
+
+def groups(plan: "ForgetPlan") -> dict[str, list["Touch"]]:
+    """Every touch, under a title that says what becomes of it."""
+    found: dict[str, list[Touch]] = {title: [] for title in (*_TITLES.values(), _OTHER)}
+    for touch in plan.touches:
+        found[_TITLES.get((touch.kind.removeprefix("mega"), touch.fate), _OTHER)].append(touch)
+    return {title: touches for title, touches in found.items() if touches}
+
+
+def effect(plan: "ForgetPlan") -> str:
+    """Such as `erases 2 pairs, rebuilds 1 summary and takes it out of 3 traces`."""
+    others = {
+        "earlier version": plan.versions,
+        "summary that you edited": len(plan.edited),
+        "trace": len(plan.traces),
+        "check": len(plan.checks),
+        "title or setting": plan.labels,
+    }
+    plurals = {
+        "summary that you edited": "summaries that you edited",
+        "title or setting": "titles or settings",
+    }
+    cleaned = [count(n, noun, plurals.get(noun)) for noun, n in others.items() if n]
+    parts = [f"erases {count(len(plan.pairs), 'pair')}"]
+    parts += [f"rebuilds {count(len(plan.summaries), 'summary')}"] * bool(plan.summaries)
+    parts += [f"takes it out of {_listed(cleaned)}"] if cleaned else []
+    return _listed(parts)
+
+
+def warnings(plan: "ForgetPlan") -> Iterator[str]:
+    """What else is lost by it."""
+    if plan.expired:
+        yield (
+            f"The summaries are all that is left of {count(plan.expired, 'expired pair')}; that "
+            "goes too."
+        )
+    if edited := sum(summary.method == "manual" for summary in plan.summaries):
+        yield f"Nothing stays of your text in {count(edited, 'summary')} that you edited."
+
+
+def _listed(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
