@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from statistics import fmean
 
@@ -67,11 +67,15 @@ class Chat:
 
     def sent(self, question: Question, prompt: str) -> float:
         """The share of the question's evidence that a prompt holds."""
-        held = _runs(prompt)
-        wanted = [_runs(self.pairs[place][side]) for place, side in question.evidence]
-        return fmean(
-            len(runs & held) >= min(_ENOUGH_SHARE * len(runs), _ENOUGH_RUNS) for runs in wanted
-        )
+        return fmean(holds(prompt, self.pairs[place][side]) for place, side in question.evidence)
+
+
+def holds(prompt: str, message: str) -> bool:
+    """Whether a prompt has enough of a message's runs of words for it to count as sent."""
+    runs = _runs(message)
+    if len(short := next(iter(runs))) < _RUN_WORDS:
+        return " ".join(short) in " ".join(re.findall(r"\w+", prompt.lower()))
+    return len(runs & _runs(prompt)) >= min(_ENOUGH_SHARE * len(runs), _ENOUGH_RUNS)
 
 
 def load(folder: Path, names: list[str] | None = None) -> list[Chat]:
@@ -86,6 +90,7 @@ def _rows(file: Path) -> list[dict]:
     return [json.loads(line) for line in file.read_text(encoding="utf-8").split("\n") if line]
 
 
+@lru_cache(64)
 def _runs(text: str) -> set[tuple[str, ...]]:
     words = re.findall(r"\w+", text.lower())
     return {tuple(words[at : at + _RUN_WORDS]) for at in range(max(len(words) - _RUN_WORDS, 0) + 1)}

@@ -31,6 +31,7 @@ from .models.chat import ChatRequest as ChatRequest
 from .models.chat import Completion as Completion
 from .models.embedder import Embedder as Embedder
 from .models.scripted import ScriptedModel as ScriptedModel
+from .profile.entries import ProfileEntry as ProfileEntry
 from .recall.scoring import Scoring as Scoring
 from .records.memory import Conversation as Conversation
 from .records.memory import Pair as Pair
@@ -40,6 +41,7 @@ from .records.messages import Prompt as Prompt
 from .records.messages import Spending as Spending
 from .records.messages import ToolCall as ToolCall
 from .records.messages import ToolUse as ToolUse
+from .records.profile import SentEntry as SentEntry
 from .records.progress import Progress as Progress
 from .records.recall import Candidate as Candidate
 from .records.recall import Check as Check

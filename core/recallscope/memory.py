@@ -14,6 +14,7 @@ from recallscope.api.configure import ConfigureMethods
 from recallscope.api.curate import CurateMethods
 from recallscope.api.drift import DriftMethods
 from recallscope.api.explain import ExplainMethods
+from recallscope.api.profile import ProfileMethods
 from recallscope.api.recall import RecallMethods
 from recallscope.api.transfer import TransferMethods
 from recallscope.errors import EmbedderMismatchError, StoreError
@@ -22,6 +23,7 @@ from recallscope.models.chat import ChatModel
 from recallscope.models.embedder import DEFAULT_EMBEDDER, Embedder, as_embedder
 from recallscope.models.servers import Servers
 from recallscope.paths import default_store
+from recallscope.profile.reading import entries_for, read_old_pairs
 from recallscope.records.memory import new_id
 from recallscope.runtime import Runtime
 from recallscope.store.backup import restore_backup
@@ -43,6 +45,7 @@ class Memory(
     DriftMethods,
     TransferMethods,
     CurateMethods,
+    ProfileMethods,
     CareMethods,
     BrowseMethods,
     ConfigureMethods,
@@ -90,9 +93,12 @@ class Memory(
         runtime = Runtime(
             store=store, servers=servers, clock=clock, own_embedder=asked, own_model=model
         )
+        store.derive = entries_for
         with suppress(StoreError):  # a read-only store is migrated as it is read
             store.upgrade()
         finish_interrupted(runtime)
+        with suppress(StoreError):
+            read_old_pairs(store)
         return cls(runtime, background=background)
 
     @staticmethod

@@ -11,6 +11,7 @@ from recallscope.chat.stopwatch import Stopwatch
 from recallscope.context.prompt import build
 from recallscope.context.request import asker
 from recallscope.curation.prune import prune_at_limit
+from recallscope.profile.vectors import try_to_embed_entries
 from recallscope.recall.expand import expand
 from recallscope.records.messages import ToolUse
 from recallscope.records.trace import Turn
@@ -25,6 +26,7 @@ def take_turn(
     model = runtime.chat_model(settings)
     with runtime.gate.turn():
         with watch("history"):
+            try_to_embed_entries(runtime)
             prepared = prepare(runtime, question)
         with watch("expand"):
             expansion = expand(model, settings, text, prepared.last_pair, cancelled=cancelled)
@@ -36,5 +38,6 @@ def take_turn(
         if isinstance(exchange, HandOver):
             return exchange
         trace = record(runtime, prepared, expansion, found, exchange, watch)
+    try_to_embed_entries(runtime)
     prune_at_limit(runtime)
     return Turn(reply=trace.reply, trace=trace)

@@ -14,6 +14,7 @@ _TITLES = {
     ("summary", "loses text"): "Summaries that you edited; the rest of your text stays",
     ("summary", "rebuilt"): "Summaries that are erased, then rebuilt from what is left",
     ("summary", "erased"): "Retired summaries that are erased",
+    ("profile", "loses text"): "Entries of the profile that are erased",
     ("conversation", "erased"): "Conversations that go, with their titles",
     ("conversation", "loses text"): "Titles that lose the text",
     ("settings", "loses text"): "Settings that lose the text",
@@ -39,12 +40,16 @@ def effect(plan: "ForgetPlan") -> str:
     others = {
         "earlier version": plan.versions,
         "summary that you edited": len(plan.edited),
+        "entry of the profile": sum(
+            t.kind == "profile" and t.fate != "renamed" for t in plan.touches
+        ),
         "trace": len(plan.traces),
         "check": len(plan.checks),
         "title or setting": plan.labels,
     }
     plurals = {
         "summary that you edited": "summaries that you edited",
+        "entry of the profile": "entries of the profile",
         "title or setting": "titles or settings",
     }
     cleaned = [count(n, noun, plurals.get(noun)) for noun, n in others.items() if n]

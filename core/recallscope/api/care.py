@@ -7,6 +7,7 @@ from pathlib import Path
 from recallscope.api.base import Base, id_list
 from recallscope.forget.rewrite import erase_expired
 from recallscope.models.embedder import Embedder, as_embedder
+from recallscope.profile.by_model import read_by_model
 from recallscope.records.progress import OnProgress, ignore_progress
 from recallscope.store.backup import write_backup
 from recallscope.tree.commit import reset_attempts
@@ -40,6 +41,8 @@ class CareMethods(Base):
         with self._runtime.store.locks.hold("summarise"):
             if retry:
                 reset_attempts(self._runtime)
+            if not extractive:
+                read_by_model(self._runtime)
             fill_vectors(self._runtime, progress)
             return grow(self._runtime, extractive=extractive, progress=progress)
 

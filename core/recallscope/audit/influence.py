@@ -64,8 +64,8 @@ def influence(
     assert trace
     if seeds not in SEEDS:
         raise InputError(f"seeds must be a whole number from {SEEDS[0]} to {SEEDS[-1]}.")
-    item = scene.snapshot.get(item_id)
-    if item_id not in trace.prompt.sent:
+    item = scene.snapshot.get(item_id := scene.snapshot.source_of(item_id))
+    if item_id not in (*trace.prompt.sent, *(entry.source for entry in trace.prompt.profile)):
         raise InputError("That memory was not recalled into this turn's prompt.")
     prompts = (_prompt(scene, trace, None), _prompt(scene, trace, item_id))
     replies: list[str] = []
@@ -78,7 +78,9 @@ def influence(
     distances[distances < _SAME] = 0
     p_value = split_p_value(distances)
     elsewhere = " ".join(message.content for message in prompts[1].messages)
-    borrowed = _borrowed(item.text, elsewhere, replies[:seeds], replies[seeds:])
+    stated = (one.text for one in scene.snapshot.profile.items() if one.source == item_id)
+    said = "\n".join([item.text, *stated])
+    borrowed = _borrowed(said, elsewhere, replies[:seeds], replies[seeds:])
     own = range(seeds)
     return Influence(
         memory=item,
@@ -114,7 +116,7 @@ def _prompt(scene: Scene, trace: Trace, without: str | None) -> Prompt:
         drawn=tuple(item_id for item_id in trace.search.drawn if item_id in sent),
         summary=trace.search.summary if trace.search.summary in sent else None,
     )
-    return replace(scene.prompt(trace.settings, search), tools=())
+    return replace(scene.prompt(trace.settings, search, without), tools=())
 
 
 def _reply(

@@ -32,6 +32,8 @@ class Replay:
     entered: tuple[str, ...]  # ids of memories that only `after` recalls
     left: tuple[str, ...]
     diff: str  # of the two prompts, in unified form; empty if they are the same
+    entries_entered: tuple[str, ...] = ()  # as `entered`, for the profile
+    entries_left: tuple[str, ...] = ()
 
     @property
     def sentence(self) -> str:
@@ -41,6 +43,11 @@ class Replay:
             return (
                 f"{entered} {'memory enters' if entered == 1 else 'memories enter'} the prompt "
                 f"and {left} leave{'s' * (left == 1)}."
+            )
+        if self.entries_entered or self.entries_left:
+            return (
+                f"The same memories are recalled. Of the profile's entries, {len(self.entries_entered)} "
+                f"enter the prompt and {len(self.entries_left)} leave."
             )
         if self.diff:
             return "The same memories are recalled, but the prompt differs."
@@ -56,6 +63,7 @@ def replay(scene: Scene, settings: Settings, seed: int | None = None) -> Replay:
     notes = departures(scene, again)
     after = again if settings == scene.settings and seed is None else scene.run(settings, seed)
     was, now = before.prompt.sent, after.prompt.sent
+    stated, states = ([entry.id for entry in one.prompt.profile] for one in (before, after))
     return Replay(
         turn=scene.trace.id,
         changes=scene.settings.differences(settings),
@@ -66,6 +74,8 @@ def replay(scene: Scene, settings: Settings, seed: int | None = None) -> Replay:
         entered=tuple(item_id for item_id in now if item_id not in was),
         left=tuple(item_id for item_id in was if item_id not in now),
         diff=prompt_diff(before.prompt, after.prompt),
+        entries_entered=tuple(id for id in states if id not in stated),
+        entries_left=tuple(id for id in stated if id not in states),
     )
 
 

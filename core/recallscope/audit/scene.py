@@ -86,7 +86,14 @@ class Scene:
 
     def prompt(self, settings: Settings, search: Search, blank: str | None = None) -> Prompt:
         """The prompt that holds what `search` drew, but for the memory with the id `blank`."""
-        return build(replace(self._draft(settings), blank=blank), search).prompt
+        scores = None
+        if self._recorded and self.trace and self.trace.settings.profile:
+            then = self.trace.prompt
+            scores = then.profile_unsent | {
+                e.id: e.score for e in then.profile if e.score is not None
+            }
+        draft = replace(self._draft(settings), blank=blank, profile_scores=scores)
+        return build(draft, search).prompt
 
     def as_it_was(self) -> Outcome:
         """What a past turn recorded, or what a typed question gives now."""

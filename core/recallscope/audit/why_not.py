@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from recallscope.audit.entry_fate import entries_for, entry_saying, sent_sentence, unsent_note
 from recallscope.audit.facts import CONVINCING, Fact, Match, holders
 from recallscope.audit.place import Place
 from recallscope.audit.remedy import Remedy, find_remedy
@@ -41,6 +42,7 @@ class WhyNot:
     nearest: tuple[Match, ...] = ()  # other memories that say the fact, or come closest
     remedy: Remedy | None = None
     notes: tuple[str, ...] = ()
+    entries: tuple[str, ...] = ()  # ids of the profile's entries that say it
 
 
 def why_not_fact(scene: Scene, outcome: Outcome, today: Snapshot, text: str) -> WhyNot:
@@ -48,6 +50,9 @@ def why_not_fact(scene: Scene, outcome: Outcome, today: Snapshot, text: str) -> 
     fact, snapshot = Fact(text, scene.embedder, scene.question), scene.snapshot
     close = fact.matches(snapshot.pairs, snapshot.pairs.in_state(*KEPT))
     found = holders(close)
+    if (not found or found[0].only_asks) and (entry := entry_saying(snapshot, fact)):
+        source = snapshot.get(entry.source)
+        return _explain(scene, outcome, source, rule(scene, outcome, source), fact)
     if not found:
         summaries = snapshot.summaries
         found = holders(fact.matches(summaries, summaries.in_state(State.LIVE, State.QUARANTINED)))
@@ -55,7 +60,10 @@ def why_not_fact(scene: Scene, outcome: Outcome, today: Snapshot, text: str) -> 
             return _explain(scene, outcome, expired, rule(scene, outcome, expired), fact)
     if not found:
         return _never_stored(scene, outcome, today, fact, close)
-    rulings = [(m, rule(scene, outcome, m.item)) for m in _likeliest(scene, outcome, found)]
+    rulings = [
+        (m, _or_by_profile(scene, outcome, m.item, rule(scene, outcome, m.item), fact))
+        for m in _likeliest(scene, outcome, found)
+    ]
     match, ruling = min(rulings, key=lambda one: _distance(one[1]))
     if ruling.verdict == "recalled" and _is_cut(scene, match.item, fact, outcome.prompt):
         sentence = "It was sent, but only an excerpt of it fitted, and the fact was not in that."
@@ -67,7 +75,7 @@ def why_not_fact(scene: Scene, outcome: Outcome, today: Snapshot, text: str) -> 
 
 def why_not_memory(scene: Scene, outcome: Outcome, today: Snapshot, item_id: str) -> WhyNot:
     """Explain one memory, named by its id."""
-    item = today.get(item_id)
+    item = today.get(item_id := today.source_of(item_id))
     if item_id not in scene.snapshot:
         sentence = "It was not stored yet when this turn searched memory."
         return WhyNot(
@@ -80,8 +88,11 @@ def why_not_memory(scene: Scene, outcome: Outcome, today: Snapshot, item_id: str
 def _explain(
     scene: Scene, outcome: Outcome, item: Item, ruling: Ruling, fact: Fact | None
 ) -> WhyNot:
+    ruling = _or_by_profile(scene, outcome, item, ruling, fact)
     sentence, notes = ruling.sentence, _notes(scene, outcome)
     missed = ruling.verdict not in ("recalled", "in_history", "never_stored")
+    entries = entries_for(scene.snapshot, item.id, fact)
+    notes += [unsent_note(scene.snapshot, outcome, one) for one in entries[:1] if missed]
     kept_by = _kept_by(scene, item, fact, ruling) if missed else ()
     if ruling.verdict == "pruned" and (fact or item.text):
         sentence += " Its summary kept the fact." if kept_by else " No summary kept the fact."
@@ -103,9 +114,20 @@ def _explain(
         rival=ruling.rival,
         part=ruling.part,
         kept_by=kept_by,
+        entries=tuple(one.id for one in entries),
         remedy=remedy,
         notes=tuple(notes),
     )
+
+
+def _or_by_profile(
+    scene: Scene, outcome: Outcome, item: Item, ruling: Ruling, fact: Fact | None
+) -> Ruling:
+    """What recall passed over may have reached the model all the same."""
+    if ruling.verdict in ("recalled", "in_history"):
+        return ruling
+    sentence = sent_sentence(outcome, entries_for(scene.snapshot, item.id, fact))
+    return Ruling(verdict="recalled", sentence=sentence, place=ruling.place) if sentence else ruling
 
 
 def _never_stored(

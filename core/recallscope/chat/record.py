@@ -136,6 +136,7 @@ def _quoted(prepared: Prepared, exchange: Exchange, short_term: ShortTerm) -> tu
     sources = [m.source for m in (draft.history if short_term.state else written_out)]
     ids = [
         *(id for p in exchange.prompts for id in (*p.sent, *p.history)),
+        *(entry.source for p in exchange.prompts for entry in p.profile),
         *(id for use in exchange.uses for id in use.memories),
         *prepared.quoted,
         *([prepared.last_pair.id] if prepared.last_pair else []),
@@ -169,5 +170,6 @@ def _turn_record(question: Question, trace: Trace) -> TurnRecord:
         model=trace.model,
         preset=trace.settings.preset,
         mentioned=trace.prompt.mentioned,
+        profile=tuple(entry.id for entry in trace.prompt.profile),
         typed=question.history is None and trace.conversation.startswith(CLIENT_PREFIX),
     )

@@ -1,7 +1,7 @@
 """Spending recall's budget: summaries, the user's words in the order drawn, then replies."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from recallscope.context.excerpts import Excerpt, Excerpts
@@ -29,17 +29,6 @@ _REPLIES_IN_BRIEF = 10  # the best candidates, when the question is about replie
 _PASSAGES_TOKENS = 260  # of one reply, however much room is left
 
 
-def pack(
-    snapshot: Snapshot, search: Search, settings: Settings, room: int, blank: str | None = None
-) -> Recalled:
-    """What a search found, within `recall_tokens`, and within `room` by the cautious count."""
-    packer, budget = _Packer(snapshot, search, settings), settings.recall_tokens
-    budget = min(budget, max(room, 0))
-    while (size := count_tokens((recalled := packer.within(budget)).text)) > max(room, 0):
-        budget = min(budget - 1, budget * room * 19 // (size * 20))
-    return packer.within(budget, blank) if blank else recalled
-
-
 @dataclass
 class _Plan:
     notes: dict[str, Note]
@@ -49,8 +38,13 @@ class _Plan:
         return likely_tokens(lay_out(self.notes.values())) - self.budget
 
 
-class _Packer:
-    def __init__(self, snapshot: Snapshot, search: Search, settings: Settings) -> None:
+class Packer:
+    """Lays out one search. The profile has already `quoted` the whole input of some pairs."""
+
+    def __init__(
+        self, snapshot: Snapshot, search: Search, settings: Settings, quoted: Collection[str] = ()
+    ) -> None:
+        self._quoted = quoted
         self._snapshot, self._search, self._settings = snapshot, search, settings
         self._intent = read_intent(search.queries[0].text)
         self._excerpts = _excerpts(snapshot, search, settings)
@@ -59,7 +53,14 @@ class _Packer:
         pooled = (one.id for one in search.candidates if one.fate != "near_duplicate")
         self._pool = [self._note(id) for id in pooled]
 
-    def within(self, budget: int, blank: str | None = None) -> Recalled:
+    def pack(self, budget: int, room: int, blank: str | None = None) -> Recalled:
+        """Within `budget` likely tokens, and within `room` by the cautious count."""
+        budget = min(budget, max(room, 0))
+        while (size := count_tokens((recalled := self._within(budget)).text)) > max(room, 0):
+            budget = min(budget - 1, budget * room * 19 // (size * 20))
+        return self._within(budget, blank) if blank else recalled
+
+    def _within(self, budget: int, blank: str | None = None) -> Recalled:
         """The layout for a budget, which is never overspent."""
         above = self._summaries(budget)
         spare = {id: note for id, note in above.items() if self._only_repeats(note)}
@@ -68,7 +69,7 @@ class _Packer:
         costs = self._costs(briefs)
         room = max(-plan.over() - int(budget * self._replies_share()), 0)
         drawn = [id for id in self._drawn if id in briefs]
-        following = self._search.following
+        following = [id for id in self._search.following if id not in self._quoted]
         left = room - sum(costs[id] for id in drawn)
         plan.notes |= {id: briefs[id] for id in drawn}
         mentioned = []

@@ -3,7 +3,7 @@
 The persona, the tools and the user's question are served first. History and recall share the rest.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import takewhile
@@ -12,12 +12,14 @@ from typing import Any
 from recallscope.context import slicer
 from recallscope.context.budget import newest_within, prompt_budget, shorten, shorten_results
 from recallscope.context.history import pair_messages, recent_pairs, unabridge, whole_sources
-from recallscope.context.packing import pack
+from recallscope.context.packing import Packer
 from recallscope.context.plugin import Aids, Context
+from recallscope.context.profile_text import ProfileText, profile_text
 from recallscope.context.recalled import Recalled, fit_recalled
 from recallscope.context.short_term import shape
 from recallscope.errors import InputError
 from recallscope.models.tokens import MESSAGE_OVERHEAD, count_tokens, message_tokens, tool_tokens
+from recallscope.profile.bearing import asks_for_the_profile
 from recallscope.records.memory import Item
 from recallscope.records.messages import LeftOut, Message, Prompt
 from recallscope.records.recall import Fallback, Search
@@ -54,6 +56,7 @@ class Draft:
     state: dict[str, Any] = field(default_factory=dict)  # the plugin's
     budget: int
     blank: str | None = None  # a memory that is taken out after packing, to see what it changed
+    profile_scores: Mapping[str, float] | None = None  # as recorded, for a replay after a forget
 
 
 @dataclass(frozen=True)
@@ -88,23 +91,36 @@ def build(draft: Draft, search: Search | None, ask: Ask | None = None) -> Built:
     for_history = int(fixed.free * (1 - settings.recall_share))
     # History gets the same room whatever is recalled, so that `in_prompt` holds.
     room = fixed.free - _tokens_up_to(draft.history, for_history)
-    instructions = settings.recall_instructions + f" {DOUBTFUL}" * bool(search and search.doubtful)
-    room -= count_tokens(instructions) + 2 * _JOINT_TOKENS
-    recalled = _recalled(draft, search, room)
+    queries = search.queries if search else ()
+    known = profile_text(
+        draft.snapshot,
+        settings,
+        queries,
+        room * 3 // 4,
+        blank=draft.blank,
+        scores=draft.profile_scores,
+    )
+    is_answered = bool(known.sent) and asks_for_the_profile(draft.question.content)
+    is_doubtful = bool(search and search.doubtful) and not is_answered
+    instructions = settings.recall_instructions + f" {DOUBTFUL}" * is_doubtful
+    room -= known.cautious_tokens + count_tokens(instructions) + 2 * _JOINT_TOKENS
+    recalled = _recalled(draft, search, room, known)
     memory = {"instructions": instructions, "recalled": recalled.text}
     memory = memory if recalled.text else {}
-    if search and search.declined and search.declined.kind == "nothing_found" and room > 0:
-        memory = {"instructions": NOTHING_FOUND}
-
+    is_empty = search and search.declined and search.declined.kind == "nothing_found"
+    if is_empty and room > 0 and not is_answered:
+        memory = {"instructions": DOUBTFUL if known.sent else NOTHING_FOUND}
+    memory = {"profile": known.varying, **memory} if known.varying else memory
     at_top = settings.recall_placement == "system"
-    system = {"persona": fixed.persona, **(memory if at_top else {}), "date": fixed.date}
+    steady = {"persona": fixed.persona, "pinned profile": known.steady}
+    system = {**steady, **(memory if at_top else {}), "date": fixed.date}
     offered = Context(
         history=(*draft.history, *fixed.current), tools=draft.tools, system=_join(system)
     )
     aids = Aids(tokens=for_history + message_tokens(fixed.current), state=draft.state, ask=ask)
     shaped = shape(settings, offered, aids)
     prompt = _assemble(draft, shaped.context, system, {} if at_top else memory)
-    lost = (*fixed.left_out, *recalled.left_out, *prompt.left_out)
+    lost = (*fixed.left_out, *known.left_out, *recalled.left_out, *prompt.left_out)
     lost += _unsent(draft.history, prompt, for_history)
     prompt = replace(
         prompt,
@@ -114,6 +130,8 @@ def build(draft: Draft, search: Search | None, ask: Ask | None = None) -> Built:
         mentioned=recalled.mentioned,
         shortened=recalled.shortened,
         spending=recalled.spending,
+        profile=known.sent,
+        profile_unsent=known.unsent,
         masked=tuple(id for id in (*recalled.ids, *recalled.mentioned) if _is_masked(draft, id)),
     )
     return Built(prompt, shaped.state, shaped.fallbacks)
@@ -257,12 +275,15 @@ def _unsent(offered: Sequence[Message], prompt: Prompt, room: int) -> tuple[Left
     )
 
 
-def _recalled(draft: Draft, search: Search | None, room: int) -> Recalled:
+def _recalled(draft: Draft, search: Search | None, room: int, known: ProfileText) -> Recalled:
     if sends_whole_pairs(draft.settings):
         return fit_recalled(_ranked(draft, search), draft.question.content, room)
     if search is None or not (search.drawn or search.summary):
         return Recalled()
-    return pack(draft.snapshot, search, draft.settings, room, draft.blank)
+    # The profile is part of the budget, but however much is pinned, recall keeps a quarter.
+    budget = max(draft.settings.recall_tokens - known.tokens, draft.settings.recall_tokens // 4)
+    packer = Packer(draft.snapshot, search, draft.settings, known.whole)
+    return packer.pack(budget, room, draft.blank)
 
 
 def _ranked(draft: Draft, search: Search | None) -> list[tuple[Item, int]]:

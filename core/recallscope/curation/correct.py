@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from recallscope.errors import InputError
+from recallscope.profile.vectors import try_to_embed_entries
 from recallscope.records.memory import (
     MAX_MESSAGE_CHARACTERS,
     Conversation,
@@ -40,6 +41,7 @@ def edit(runtime: Runtime, item_id: str, changes: dict[str, str], *, rebuild_edi
         if isinstance(new, Pair):
             states = snapshot.notes(PluginState).values()
             transaction.add(*(Drop.of(s) for s in states if s.conversation == new.conversation))
+    try_to_embed_entries(runtime)
     return new
 
 
@@ -60,6 +62,7 @@ def add_fact(runtime: Runtime, text: str, *, pinned: bool) -> Pair:
         transaction.add(*entries, *([Pin((pair.id,), True)] if pinned else []))
         if transaction.snapshot.note(Conversation, FACTS.id) is None:
             transaction.add(FACTS)
+    try_to_embed_entries(runtime)
     return pair
 
 

@@ -47,6 +47,7 @@ class Doomed:
 
 def find_doomed(snapshot: Snapshot, target: Target) -> Doomed:
     """Work it out. Reads only."""
+    target = replace(target, ids=tuple(map(snapshot.source_of, target.ids)))
     text = _checked_text(snapshot, target)
     needle, keep = Needle(text, anywhere=target.anywhere), set(target.keep)
     pairs = snapshot.pairs.items(*KEPT, State.REPLACED, State.EXPIRED)

@@ -60,7 +60,11 @@ def _informed(snapshot: Snapshot, pairs: Sequence[Pair], doomed: Collection[str]
     """Ids of the turns that had one of the pairs in their prompt, recalled or as history."""
     above = {summary.id for one in doomed for summary in snapshot.parents(one)}
     sought, turns = {*doomed, *above}, snapshot.every_turn
-    found = {t.id for t in turns if not sought.isdisjoint((*t.recalled, *t.mentioned))}
+    found = {
+        t.id
+        for t in turns
+        if not sought.isdisjoint((*t.recalled, *t.mentioned, *map(snapshot.source_of, t.profile)))
+    }
     chatted, left = {turn.id for turn in turns}, Counter[str]()
     for pair in pairs:
         if pair.id in doomed:

@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import TypeVar, assert_never
 
 from recallscope.forget.holders import Role, edited, renamed, sources, texts
-from recallscope.forget.marks import squeezed
 from recallscope.forget.needle import MARK, Needle, without
 from recallscope.forget.own_words import spans_of
 from recallscope.forget.quotes import Quotes
 from recallscope.records.memory import Conversation, Item, Pair, State, SummaryFailure, new_id
 from recallscope.records.messages import Message, PluginState
+from recallscope.records.profile import ProfileMark, Statement
 from recallscope.records.recall import Check
 from recallscope.records.trace import Trace, TurnRecord
 from recallscope.store.entries import (
@@ -28,6 +28,7 @@ from recallscope.store.entries import (
     SettingsChange,
 )
 from recallscope.store.snapshot import KEPT, Snapshot
+from recallscope.text.folding import squeezed
 
 T = TypeVar("T")
 _MADE_UP = re.compile(r"facts|(?:client-)?[0-9a-f-]{16,}")
@@ -63,6 +64,9 @@ class Eraser:
                 if (item := self._item(entry.item)) is entry.item:
                     return entry
                 return Put(item, entry.vectors) if item.text else Put(item)
+            case Statement():
+                is_gone = entry.id in self._entries and entry.quote
+                return self._renamed(replace(entry, text="", quote="") if is_gone else entry)
             case Trace():
                 return self._trace(entry)
             case TurnRecord():  # a client's system prompt goes with its turn
@@ -84,7 +88,7 @@ class Eraser:
                 if entry.kind == KIND_OF[Conversation] and entry.id in self.names:
                     return replace(entry, id=self.names[entry.id])
                 return None if entry.id in self._dropped_states else entry
-            case Header() | Embedding() | Move() | Pin() | Erasure():
+            case Header() | Embedding() | Move() | Pin() | Erasure() | ProfileMark():
                 return entry
             case _:
                 assert_never(entry)
@@ -108,6 +112,19 @@ class Eraser:
         every = {one for one in self._snapshot.conversation_ids() if one not in self._kept}
         telling = {one for one in every if not _is_made_up(one) and self.needle.is_in(one)}
         return {one: new_id() for one in telling | self._emptied}
+
+    @cached_property
+    def _entries(self) -> dict[str, list[Statement]]:
+        """Every version of the profile's entries that rest on erased words, or hold the text."""
+        level = self._snapshot.profile
+        gone = {
+            one.id
+            for one in level.take(range(level.size))
+            if not self._ids.isdisjoint(sources(one))
+            or (one.source not in self._kept and self.holds(one))
+            or (one.source in self._gone and one.quote not in self._snapshot.get(one.source).text)
+        }
+        return {entry_id: level.versions(entry_id) for entry_id in gone}
 
     @cached_property
     def _emptied(self) -> set[str]:
@@ -212,7 +229,8 @@ class Eraser:
         )
         is_unnamed = self._quotes_unnamed(trace)
         sought = self._kept.isdisjoint(named) and SETTINGS not in self._kept
-        if not (quoted or has_notes or is_unnamed or (sought and self.holds(trace))):
+        stated = [one for sent in trace.prompt.profile for one in self._entries.get(sent.id, ())]
+        if not (quoted or stated or has_notes or is_unnamed or (sought and self.holds(trace))):
             return self._renamed(trace)
         self._tainted.add(trace.conversation)
         erased = self._erased_texts(self._gone if is_unnamed else quoted)
@@ -220,6 +238,7 @@ class Eraser:
             texts(replace(trace.short_term, history=(), steps=(), tools=()), Role.QUOTED)
             * has_notes
         )
+        erased += texts(tuple(stated), Role.OWN)
         staying = [trace.input, trace.settings.persona]
         for i in named - quoted - {trace.id}:
             staying += sides(self._version_in(trace, i)) if i in self._snapshot else ()

@@ -23,6 +23,7 @@ from recallscope.records.messages import (
     ToolCall,
     ToolUse,
 )
+from recallscope.records.profile import ProfileMark, SentEntry, Statement
 from recallscope.records.recall import Candidate, Check, Declined, Fallback, Query, Search
 from recallscope.records.trace import Trace, TurnRecord
 from recallscope.settings import Settings
@@ -76,12 +77,22 @@ HOLDERS: dict[type, Holder] = {
         # What it copied from the summaries that it saw is found by its words.
         other="id model saw_summaries",
     ),
+    Statement: Holder(
+        own="text quote",
+        sources="source",
+        conversation="conversation",
+        other="id overruled_by holds_beside",
+    ),
+    ProfileMark: Holder(),
+    SentEntry: Holder(sources="source", other="id"),
     Conversation: Holder(own="title", conversation="id"),
     Check: Holder(own="question fact", sources="expected", other="id"),
     SummaryFailure: Holder(incidental="reason", sources="sources", other="id model"),
     PluginState: Holder(quoted="data", conversation="conversation", other="id"),
     TurnRecord: Holder(
-        own="persona", conversation="conversation", other="id recalled mentioned model preset"
+        own="persona",
+        conversation="conversation",
+        other="id recalled mentioned profile model preset",
     ),
     Trace: Holder(
         own="input reply options",
@@ -100,10 +111,10 @@ HOLDERS: dict[type, Holder] = {
     Declined: Holder(other="reason"),
     Fallback: Holder(incidental="reason", other="stage"),
     Prompt: Holder(
-        parts="messages left_out spending",
+        parts="messages left_out spending profile",
         schemas="tools",
         sources="recalled mentioned history",
-        other="tokens cut shortened masked",
+        other="tokens cut shortened masked profile_unsent",
     ),
     Message: Holder(quoted="content", parts="tool_calls", other="tool_call_id tool_name source"),
     ToolCall: Holder(quoted="arguments", other="name id"),

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from recallscope.text.folding import fold_runs
 from recallscope.text.names import key_terms, matching
 from recallscope.text.scripts import BY_CHARACTER, is_by_character
 from recallscope.text.words import STOP_WORDS, content_words
@@ -70,11 +69,6 @@ def holders(marks: set[str], texts: Sequence[str], most: int) -> dict[str, list[
                 if len(found[mark]) > most:
                     del found[mark]
     return found
-
-
-def squeezed(text: str) -> str:
-    """Only the letters and digits, folded: equal for a text and any layout of it."""
-    return "".join(_TOKEN.findall(fold_runs(text)))
 
 
 def _sign(mark: str) -> str:

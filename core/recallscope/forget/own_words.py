@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from recallscope.context.memory_tools import NO_RESULT
+from recallscope.context.profile_text import HEADINGS
 from recallscope.context.prompt import DOUBTFUL, NOTHING_FOUND
 from recallscope.context.summariser import HEADING
 from recallscope.forget.needle import MARK, Needle
@@ -14,6 +15,7 @@ from recallscope.text.secrets import MASK
 _TIME = r"(?:\d\d? \w+ \d+, \d\d:\d\d|date unknown)"
 _FRAME = (
     rf"\[(?:Summary, )?{_TIME}(?: to {_TIME})?\]",
+    r"\[(?:\d\d? \w+ \d+|undated)\] ",
     r"Today is \w+, \d\d? \w+ \d+\.",
     r"\b(?:User|Assistant): ",
     r"\bId [0-9a-f]{16}\b",
@@ -25,7 +27,7 @@ def own_words() -> re.Pattern[str]:
     """Finds dates, speakers' labels, marks and our stock sentences."""
     usual = Settings()
     stock = [usual.persona, usual.recall_instructions, usual.summary_prompt, usual.expansion_prompt]
-    stock += [DOUBTFUL, NOTHING_FOUND, HEADING, NO_RESULT, MARK, MASK]
+    stock += [DOUBTFUL, NOTHING_FOUND, HEADING, NO_RESULT, MARK, MASK, *HEADINGS]
     return re.compile("|".join([*map(re.escape, stock), *_FRAME]))
 
 

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from recallscope.forget.marks import Marks, held, spaced, squeezed
+from recallscope.forget.marks import Marks, held, spaced
 from recallscope.forget.own_words import own_words
-from recallscope.text.folding import Span
+from recallscope.text.folding import Span, squeezed
 from recallscope.text.markdown import blocks, without_code
 from recallscope.text.sentences import sentences
 from recallscope.text.words import content_words
 
-_GAP = re.compile(r"\[…\]|…|\n")
+_GAP = re.compile(r"\[…\]|…|\n|” “")
 _OPENING = (20, 60)  # a text is recognised by its first 60 letters, if it has 20
 
 

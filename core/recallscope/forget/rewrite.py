@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from recallscope.forget.erase import Eraser, tombstone
 from recallscope.records.memory import Pair, State, new_id
+from recallscope.records.profile import Statement
 from recallscope.store.entries import NOTHING, Embedding, Entry, Erasure, Header, Put, Row
 from recallscope.store.snapshot import Snapshot
 from recallscope.store.store import Change, Store
@@ -61,6 +62,8 @@ def _without_stray_vectors(change: Change) -> Change:
         entry = change(position, original)
         if isinstance(entry, Put):
             (blank.discard if entry.item.text else blank.add)(entry.item.id)
+        elif isinstance(entry, Statement):
+            (blank.discard if entry.text else blank.add)(entry.id)
         return NOTHING if isinstance(entry, Embedding) and entry.id in blank else entry
 
     return changed

@@ -8,6 +8,7 @@ from recallscope.formats import limits
 from recallscope.formats.dates import Stamp
 from recallscope.formats.faults import ShapeError
 from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, Pair, Summary
+from recallscope.records.profile import Statement
 from recallscope.text.clean import clean_text
 
 T = TypeVar("T", dict[str, Any], list[Any])
@@ -56,7 +57,14 @@ class Remark:
     text: str
 
 
-Finding = PairDraft | SummaryDraft | Skip | Remark
+@dataclass(frozen=True, slots=True)
+class ProfileDraft:
+    """The entries of the profile that an export lists for one pair."""
+
+    statements: tuple[Statement, ...]
+
+
+Finding = PairDraft | SummaryDraft | ProfileDraft | Skip | Remark
 
 
 def part(record: Mapping[str, Any], key: str, kind: type[T]) -> T:

@@ -14,6 +14,7 @@ from typing import IO, Any, Literal
 
 from recallscope.errors import InputError
 from recallscope.formats.cells import guard
+from recallscope.profile.entries import profile_of
 from recallscope.records.memory import Conversation, Item, State
 from recallscope.store.snapshot import Snapshot
 
@@ -23,7 +24,9 @@ COLUMNS = (
     *("id", "kind", "conversation", "time", "input", "reply", "text", "sources", "title", "origin"),
     *("model", "pinned", "open", "fingerprint", "start", "method", "quarantined", "prompt"),
     *("persona", "saw_persona", "saw_summaries", "source_tokens", "fallback", "reply_tokens"),
+    "profile",
 )
+ENTRY_FIELDS = ("id", "kind", "text", "quote", "found_by", "status", "overruled_by", "holds_beside")
 _FLAGS = ("pinned", "open", "quarantined", "saw_persona")
 _LISTS = ("sources", "saw_summaries")
 # JSON allows these in a string, but readers of lines break at them and terminals obey them.
@@ -32,16 +35,31 @@ _UNSAFE = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x202
 
 def export_rows(snapshot: Snapshot) -> Iterator[Row]:
     """Pairs in order, then the levels above. Withheld ones are out of date, and left out."""
-    conversations = snapshot.notes(Conversation)
+    conversations, entries = snapshot.notes(Conversation), _entries(snapshot)
     for pair in snapshot.pairs.items():
         note = conversations.get(pair.conversation)
         title, left = (note.title, note.left) if note else (pair.conversation, False)
-        yield _row(pair, title=title, pinned=pair.id in snapshot.pinned, open=not left)
+        own = {"profile": entries.pop(pair.id)} if pair.id in entries else {}
+        yield _row(pair, title=title, pinned=pair.id in snapshot.pinned, open=not left, **own)
     for level in (snapshot.summaries, snapshot.megasummaries):
         for row in level.rows(State.LIVE, State.QUARANTINED):
             note = conversations.get(level[row].conversation)
             title = note.title if note else ""
             yield _row(level[row], title=title, quarantined=not level.live[row], fingerprint="")
+    for source, stated in entries.items():  # they outlive a pair that was pruned
+        row = _row(snapshot.get(source), profile=stated)
+        yield {
+            **{key: row[key] for key in ("id", "conversation", "time", "profile")},
+            "kind": "profile",
+        }
+
+
+def _entries(snapshot: Snapshot) -> dict[str, list[Row]]:
+    """The profile's entries, by their source."""
+    found: dict[str, list[Row]] = {}
+    for one in profile_of(snapshot).statements:
+        found.setdefault(one.source, []).append({name: getattr(one, name) for name in ENTRY_FIELDS})
+    return found
 
 
 def export(
@@ -58,7 +76,8 @@ def export(
     elif path:
         _write_file(path, lambda file: _WRITERS[format](export_rows(snapshot), file))
     levels = (snapshot.pairs, snapshot.summaries, snapshot.megasummaries)
-    return sum(int(level.in_state(State.LIVE, State.QUARANTINED).sum()) for level in levels)
+    outlived = sum(snapshot.state(source) != State.LIVE for source in _entries(snapshot))
+    return outlived + sum(int(one.in_state(State.LIVE, State.QUARANTINED).sum()) for one in levels)
 
 
 def _write_file(path: Path, write: Callable[[IO[bytes]], None]) -> None:
@@ -106,7 +125,7 @@ def _write_csv(rows: Iterable[Row], file: IO[bytes]) -> None:
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, tuple | bool):
+    if isinstance(value, tuple | list | bool):
         return json.dumps(value)
     return "" if value is None else guard(str(value))
 
@@ -122,7 +141,8 @@ def _write_parquet(rows: Iterable[Row], file: IO[bytes]) -> None:
         **dict.fromkeys(_LISTS, pyarrow.list_(pyarrow.string())),
         **dict.fromkeys(("source_tokens", "reply_tokens"), pyarrow.int64()),
     }
-    schema, rest = pyarrow.schema(types), iter(rows)
+    schema = pyarrow.schema(types)
+    rest = ({**row, "profile": _cell(row.get("profile")) or None} for row in rows)
     with parquet.ParquetWriter(file, schema) as writer:
         while some := list(islice(rest, 5000)):
             writer.write_table(pyarrow.Table.from_pylist(some, schema))

@@ -10,7 +10,15 @@ from operator import itemgetter
 from recallscope.errors import FormatError
 from recallscope.formats import limits
 from recallscope.formats.dates import Stamp, find_zone, on_clock, order_shown
-from recallscope.formats.drafts import Finding, PairDraft, Remark, Skip, SummaryDraft, Unit
+from recallscope.formats.drafts import (
+    Finding,
+    PairDraft,
+    ProfileDraft,
+    Remark,
+    Skip,
+    SummaryDraft,
+    Unit,
+)
 from recallscope.formats.encoding import MIXED, WINDOWS, check_encoding
 from recallscope.formats.faults import (
     AmbiguousDateError,
@@ -24,6 +32,7 @@ from recallscope.formats.readers import Reader, reader_for, readers
 from recallscope.formats.rows import Record, encoding_of, records
 from recallscope.formats.sources import PathOrFile, Source, name_of, reading, sources
 from recallscope.records.memory import instant
+from recallscope.records.profile import Statement
 from recallscope.records.progress import OnProgress, Progress, ignore_progress
 
 _EXPECTED = "the columns input and reply (or question and answer, or role and content)"
@@ -50,6 +59,7 @@ class History:
     formats: list[str] = field(default_factory=list)
     pairs: list[PairDraft] = field(default_factory=list)
     summaries: list[SummaryDraft] = field(default_factory=list)
+    statements: list[Statement] = field(default_factory=list)
     skips: Tally = field(default_factory=Tally)
     notes: list[str] = field(default_factory=list)
 
@@ -164,6 +174,8 @@ class _FileReading:
         if isinstance(finding, Skip):
             where = f"{self._source.name}, {self._place}"
             self._history.skips.add(finding, where if self._source.packed else self._place)
+        elif isinstance(finding, ProfileDraft):
+            self._history.statements += finding.statements
         elif isinstance(finding, Remark):
             self._history.note(finding.text)
         else:

@@ -9,6 +9,7 @@ from recallscope.formats.history import History
 from recallscope.formats.plan import PRESENT, UNSOUND, Plan, plan_import
 from recallscope.formats.report import ImportReport, report_of
 from recallscope.records.memory import Conversation, Item, Pair, State, Summary
+from recallscope.records.profile import Statement
 from recallscope.records.progress import OnProgress, Progress, ignore_progress
 from recallscope.runtime import Runtime
 from recallscope.store.entries import Entry, Move, Pin, Put
@@ -41,6 +42,7 @@ def import_history(
     writer = _Writer(runtime, plan, before, progress)
     for batch in batches(plan):
         writer.write(batch)
+    writer.write_outlived(before)
     if wait and plan.conversations:
         fill_vectors(runtime, progress)
         grow(runtime, extractive=True, conversations=plan.conversations, progress=progress)
@@ -55,13 +57,16 @@ class _Writer:
     def __init__(
         self, runtime: Runtime, plan: Plan, before: Snapshot, progress: OnProgress
     ) -> None:
-        self._runtime, self._progress = runtime, progress
+        self._runtime, self._progress, self._history = runtime, progress, plan.history
         self._done, self._total = 0, len(plan.pairs)
         self._last = {draft.pair.conversation: draft.pair.id for draft in plan.pairs}
         self._planned: dict[str, Item] = {draft.pair.id: draft.pair for draft in plan.pairs}
         self._planned |= {draft.summary.id: draft.summary for draft in plan.summaries}
         self._refused: set[str] = set()
         self._scrubbed = {pair.conversation for pair in before.pairs.items(State.FORGOTTEN)}
+        self._stated: dict[str, list[Statement]] = {}
+        for one in plan.history.statements:
+            self._stated.setdefault(one.source, []).append(one)
         self.added: list[PairDraft] = []
 
     def write(self, batch: Batch) -> None:
@@ -71,6 +76,7 @@ class _Writer:
             snapshot = transaction.snapshot
             new = [draft for draft in batch.pairs if draft.pair.id not in snapshot]
             transaction.add(*(Put(draft.pair) for draft in new))
+            transaction.add(*(one for draft in new for one in self._entries(draft.pair)))
             transaction.add(*self._conversations(snapshot, new))
             if pinned := tuple(draft.pair.id for draft in new if draft.pinned):
                 transaction.add(Pin(pinned, True))
@@ -82,6 +88,26 @@ class _Writer:
         self.added += new
         self._done += len(batch.pairs)
         self._progress(Progress(_STAGE, self._done, self._total))
+
+    def write_outlived(self, before: Snapshot) -> None:
+        """The entries whose pairs were pruned before the export. These keep their place."""
+        exported = {draft.pair.id for draft in self._history.pairs}
+        if not (sources := [i for i in self._stated if i not in exported and i not in before]):
+            return
+        with self._runtime.store.transaction() as transaction:
+            snapshot = transaction.snapshot
+            for source in sources:
+                first = self._stated[source][0]
+                if source not in snapshot:
+                    pair = Pair(id=source, conversation=first.conversation, input="", reply="")
+                    transaction.add(Put(pair), Move((source,), State.EXPIRED))
+                transaction.add(*self._stated[source])
+
+    def _entries(self, pair: Pair) -> Iterator[Statement]:
+        """As the export has them, with the user's decisions, unless the pair was edited in it."""
+        for one in self._stated.get(pair.id, ()):
+            if one.quote and one.quote in pair.input:
+                yield replace(one, conversation=pair.conversation, time=pair.time)
 
     def _conversations(self, snapshot: Snapshot, drafts: list[PairDraft]) -> Iterator[Conversation]:
         """A conversation is left with its last pair, so that no window closes short before that."""

@@ -21,7 +21,7 @@ class ChatRequest:
     messages: Sequence[Message]
     context_tokens: int
     reply_tokens: int
-    purpose: Literal["chat", "expansion", "summary"] = "chat"
+    purpose: Literal["chat", "expansion", "summary", "profile"] = "chat"
     tools: Sequence[Mapping[str, Any]] = ()
     options: Mapping[str, Any] = field(default_factory=dict)  # Ollama's names: temperature, seed
     format: str | Mapping[str, Any] | None = None  # "json", or a JSON schema for the answer

@@ -97,7 +97,11 @@ _OPENS_A_QUESTION = _pattern(
 )
 # "Did I tell you that I have a dog?" has the form of a question, and is news.
 _TELLS = re.compile(r"\b(?:tell|told|mention\w*|know|remember|say|note) (?:you )?(?:that|i|we)\b")
-_ASKS_ADVICE = re.compile(r"\b(?:should|could|can|shall|would|how do|how to) (?:i|we)\b|\bhelp\b")
+_ASKS_ADVICE = _pattern(
+    r"\b(?:(?:should|could|can|shall|would|how do|how to) (?:i|we)|(?:i|we) (?:should|could|can|might)"
+    r"|help|recommend\w*|suggest\w*|advi[cs]e|ideas?|tips?|options|some|ways?|best|good|for me)\b",
+    r"推荐|建议|应该|怎么办",
+)
 _DENIAL = _pattern(
     r"\bi(?:'m| am) (?:not sure|not aware|unable to|not able to)",
     r"\bi (?:\w+ )?(?:do not|don't|can ?not|can't|couldn't|could not) (?:\w+ ){0,2}"

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from recallscope.records.profile import SentEntry
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ToolCall:
@@ -62,6 +64,8 @@ class Prompt:
     shortened: tuple[str, ...] = ()  # ids among both of which only passages were sent
     spending: Spending | None = None  # None where whole pairs were sent, or nothing was
     masked: tuple[str, ...] = ()  # ids of sent memories in which a key or token was hidden
+    profile: tuple[SentEntry, ...] = ()  # the profile's entries that are in `messages`
+    profile_unsent: dict[str, float] = field(default_factory=dict)  # the next best, with scores
 
     @property
     def sent(self) -> tuple[str, ...]:

@@ -22,7 +22,7 @@ class Side(IntEnum):
     OPENING = 2  # the start of the input, then the start of the reply
 
 
-def is_long(item: Item) -> bool:
+def is_long(item: object) -> bool:
     """Whether it is a pair whose two sides are read apart."""
     return isinstance(item, Pair) and len(item.input) + len(item.reply) > SHORT_CHARACTERS
 

@@ -55,6 +55,7 @@ class TurnRecord:
     model: str
     preset: str
     mentioned: tuple[str, ...] = ()  # ids that followed in brief; these are not retrievals
+    profile: tuple[str, ...] = ()  # ids of the profile's entries that were sent
     typed: bool = False  # here, in a conversation that a client of the proxy keeps
 
 

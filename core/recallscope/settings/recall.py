@@ -19,9 +19,9 @@ class RecallSettings(Group):
 
     n: int = setting(4, "Pairs to recall", "How many pairs a turn recalls.", low=0, high=50)
     recall_tokens: int = setting(
-        2000,
+        2150,
         "Recall budget",
-        "Hybrid: about how many tokens all recalled text may take.",
+        "Hybrid: about how many tokens recalled text may take, the profile included.",
         low=100,
         high=500_000,
     )
@@ -32,6 +32,17 @@ class RecallSettings(Group):
         True,
         "Recall only when needed",
         "Hybrid: recall nothing for small talk or general knowledge.",
+    )
+    profile: bool = setting(
+        True, "Profile", "Send the facts, preferences and rules that you have stated."
+    )
+    profile_tokens: int = setting(
+        700,
+        "Profile budget",
+        "About how many tokens the entries that are not pinned may take.",
+        low=0,
+        high=100_000,
+        advanced=True,
     )
     temperature: float = setting(
         0.3, "Recall temperature", "0 takes the best; higher draws more widely.", low=0, high=100
@@ -135,6 +146,7 @@ RECALL_PRESETS: dict[str, dict[str, object]] = {
     "rubber-duck": {"selection": "blend", "temperature": 1.0, "expansion_weight": 1.5},
     "classic": {
         "scorer": "classic",
+        "profile": False,
         "standardise": False,
         "temperature": 0.02,
         "expansion_weight": 3.0,

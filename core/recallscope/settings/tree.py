@@ -23,6 +23,9 @@ class SummarySettings(Group):
     summariser_sees_summaries: bool = setting(
         False, "Summariser sees earlier summaries", "On, summaries can copy each other's habits."
     )
+    profile_by_model: bool = setting(
+        False, "Model reads for the profile", "In the background, it looks for more entries."
+    )
     summary_prompt: str = setting(
         SUMMARY_PROMPT,
         "Summary prompt",

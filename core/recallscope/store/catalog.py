@@ -4,12 +4,17 @@ from dataclasses import dataclass, field, replace
 from sys import intern
 from typing import Any, assert_never
 
+import numpy as np
+from numpy.typing import NDArray
+
 from recallscope.records.memory import Conversation, Pair, Summary, SummaryFailure
 from recallscope.records.messages import PluginState
+from recallscope.records.profile import ProfileMark, Statement
 from recallscope.records.recall import Check
 from recallscope.records.trace import Trace, TurnRecord
 from recallscope.store.entries import (
     KIND_OF,
+    NO_VECTORS,
     Drop,
     Embedding,
     Entry,
@@ -40,6 +45,7 @@ class Catalog:
         self.pairs: Shelf[Pair] = Shelf(self.header.dimension)
         self.summaries: Shelf[Summary] = Shelf(self.header.dimension)
         self.megasummaries: Shelf[Summary] = Shelf(self.header.dimension)
+        self.profile: Shelf[Statement] = Shelf(self.header.dimension)
 
     def apply(self, position: int, entry: Entry) -> None:
         """Fold one entry in."""
@@ -47,7 +53,10 @@ class Catalog:
             case Put():
                 self._put(position, entry)
             case Embedding():
-                self.pairs.embed(position, self.pairs.latest[entry.id], entry.side, entry.vectors)
+                owner = self.pairs if entry.id in self.pairs.latest else self.profile
+                owner.embed(position, owner.latest[entry.id], entry.side, entry.vectors)
+            case Statement():
+                self.profile.add(position, entry, self._vectors_for(entry))
             case Move():
                 for shelf in (self.pairs, self.summaries, self.megasummaries):
                     for item_id in entry.ids:
@@ -64,7 +73,7 @@ class Catalog:
                 self.turns.append((position, replace(entry, persona=intern(entry.persona))))
             case Drop():
                 self._note(position, entry.kind, entry.id, None)
-            case Conversation() | Check() | SummaryFailure() | PluginState():
+            case Conversation() | Check() | SummaryFailure() | PluginState() | ProfileMark():
                 self._note(position, KIND_OF[type(entry)], entry.id, entry)
             case Header() | Trace():
                 pass
@@ -84,6 +93,13 @@ class Catalog:
         for source in item.sources:
             if source in below.latest:
                 shelf.link(row, firsts[below.latest[source]])
+
+    def _vectors_for(self, statement: Statement) -> NDArray[np.float32]:
+        """A decision on an entry leaves its text, and so its vector, as they were."""
+        shelf, row = self.profile, self.profile.latest.get(statement.id)
+        if row is None or shelf.items[row].text != statement.text:
+            return NO_VECTORS
+        return np.asarray(shelf.vectors.values[shelf.vector_rows.values == row])
 
     def _note(self, position: int, kind: str, note_id: str, note: object) -> None:
         self.notes.setdefault(kind, {}).setdefault(note_id, []).append((position, note))

@@ -14,6 +14,7 @@ from pydantic import BeforeValidator, TypeAdapter, ValidationError
 from recallscope.errors import LaterReleaseError
 from recallscope.records.memory import Conversation, Item, Pair, State, Summary, SummaryFailure
 from recallscope.records.messages import PluginState
+from recallscope.records.profile import ProfileMark, Statement
 from recallscope.records.recall import Check
 from recallscope.records.sides import Side
 from recallscope.records.trace import Trace, TurnRecord
@@ -48,7 +49,7 @@ class Put:
 
 @dataclass(frozen=True)
 class Embedding:
-    """Give the latest version of a pair the vectors of one side."""
+    """Give the latest version of a pair, or of a profile's entry, the vectors of one side."""
 
     id: str
     side: Side
@@ -92,7 +93,7 @@ class Erasure:
     keeps_fingerprints: bool = True
 
 
-Note = Conversation | Check | SummaryFailure | PluginState
+Note = Conversation | Check | SummaryFailure | PluginState | ProfileMark
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,7 @@ Entry = (
     | Erasure
     | Drop
     | Note
+    | Statement
     | TurnRecord
     | Trace
 )
@@ -137,6 +139,8 @@ _OTHERS: dict[str, type[Any]] = {
     "check": Check,
     "failure": SummaryFailure,
     "plugin_state": PluginState,
+    "profile": Statement,
+    "profile_mark": ProfileMark,
     "turn": TurnRecord,
     "trace": Trace,
 }

@@ -16,7 +16,9 @@ def _to_format_2(kind: str, body: Body) -> None:
     if kind == "trace" and body["settings"]["scorer"] == "hybrid":
         body["settings"]["recall_version"] = 1
     if kind == "trace":
-        body["settings"]["mask_secrets"] = False
+        body["settings"] |= {"mask_secrets": False, "profile": False}
+    if kind == "settings" and body["settings"]["scorer"] == "classic":
+        body["settings"]["profile"] = False
     if kind == "erasure":
         body["anywhere"] = True
     # Saved settings hold every value. One that the user left alone follows the new default.

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from recallscope.records.memory import Pair, State, Summary
+from recallscope.records.profile import Statement
 from recallscope.records.sides import Side, is_long
 
-ItemT = TypeVar("ItemT", Pair, Summary)
+ItemT = TypeVar("ItemT", Pair, Summary, Statement)
 
 
 class Column:

@@ -12,6 +12,7 @@ import numpy as np
 from recallscope.errors import NotFoundError
 from recallscope.records.masking import masked
 from recallscope.records.memory import KINDS, Conversation, Item, Kind, Pair, State, Summary
+from recallscope.records.profile import Statement
 from recallscope.records.trace import TurnRecord
 from recallscope.settings import Settings
 from recallscope.store.catalog import Catalog
@@ -37,6 +38,7 @@ class Snapshot:
         self.pairs: Level[Pair] = Level(catalog.pairs, position)
         self.summaries: Level[Summary] = Level(catalog.summaries, position)
         self.megasummaries: Level[Summary] = Level(catalog.megasummaries, position)
+        self.profile: Level[Statement] = Level(catalog.profile, position)
 
     def level(self, kind: Kind) -> Level[Any]:
         """The level that holds items of `kind`."""
@@ -59,6 +61,11 @@ class Snapshot:
         level, row = self.locate(item_id)
         item: Item = level[row]
         return item
+
+    def source_of(self, item_id: str) -> str:
+        """The id of the pair that a profile's entry rests on; any other id as it is."""
+        row = self.profile.row(item_id)
+        return item_id if row is None else self.profile[row].source
 
     def version_at(self, item_id: str, position: int) -> Item:
         """A memory as it read at an earlier position; its first version if it came later."""
@@ -88,6 +95,8 @@ class Snapshot:
         found: list[Placed] = [*catalog.turns, *catalog.settings]
         for level in map(self.level, KINDS):
             found += zip(level.came.tolist(), map(Put, level.take(range(level.size))), strict=True)
+        profile = self.profile
+        found += zip(profile.came.tolist(), profile.take(range(profile.size)), strict=True)
         for kind, by_id in list(catalog.notes.items()):
             for note_id, history in list(by_id.items()):
                 found += [(at, note or Drop(kind, note_id)) for at, note in history]

@@ -44,6 +44,8 @@ class Store:
         self.location = location
         self.locks = Locks(location)
         self.on_commit: Callable[[], None] = lambda: None
+        # What follows from a commit's entries, and lands with them.
+        self.derive: Callable[[Snapshot, Sequence[Entry]], list[Entry]] = lambda *_: []
         # Asked for first, so that an embedder that cannot be loaded leaves no folder behind.
         header = new_header() if location.folder and not location.has_log() else None
         self._database = location.connect()
@@ -92,6 +94,7 @@ class Store:
             yield transaction
             if not transaction.entries:
                 return
+            transaction.add(*self.derive(transaction.snapshot, transaction.entries))
             self._check_vectors(transaction)
             _drop_erased_quotes(transaction)
             placed = list(enumerate(transaction.entries, transaction.snapshot.position + 1))

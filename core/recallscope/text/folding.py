@@ -80,3 +80,8 @@ def _by_letter(run: str) -> str:
 
 
 _fold_letter = lru_cache(8192)(fold)
+
+
+def squeezed(text: str) -> str:
+    """Only the letters and digits, folded: equal for a text and any layout of it."""
+    return "".join(re.findall(r"[^\W_]+", fold_runs(text)))

@@ -8,6 +8,7 @@ from threading import Event, Thread, current_thread
 
 from recallscope.errors import CancelledError, RecallscopeError
 from recallscope.forget.rewrite import erase_expired
+from recallscope.profile.by_model import read_by_model, unread
 from recallscope.records.memory import SummaryFailure
 from recallscope.records.progress import Progress
 from recallscope.records.sides import Side
@@ -43,7 +44,12 @@ class Background:
         self._stop = Event()
         self._problems: dict[str, str] = {}
         self._progress: Progress | None = None
-        self._jobs = {"vectors": self._embed, "summaries": self._summarise, "upkeep": self._tidy}
+        self._jobs = {
+            "vectors": self._embed,
+            "summaries": self._summarise,
+            "profile": self._read,
+            "upkeep": self._tidy,
+        }
         self._wake = {name: Event() for name in self._jobs} if threads else {}
         self._threads = [
             Thread(target=self._loop, args=(name,), name=f"recallscope-{name}", daemon=True)
@@ -129,6 +135,18 @@ class Background:
         if lock := store.locks.take("summarise"):
             try:
                 Grower(self._runtime, stopped=self._stop.is_set).grow()
+            finally:
+                lock.release()
+
+    def _read(self) -> None:
+        runtime = self._runtime
+        if (
+            unread(runtime.store.snapshot())
+            and not runtime.gate.busy()
+            and (lock := runtime.store.locks.take("summarise"))
+        ):
+            try:
+                read_by_model(runtime, lambda: self._stop.is_set() or runtime.gate.busy())
             finally:
                 lock.release()
 

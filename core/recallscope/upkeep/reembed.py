@@ -6,6 +6,7 @@ from functools import partial
 
 from recallscope.models.embedder import Embedder, Vectors
 from recallscope.records.memory import KINDS, Item, Pair
+from recallscope.records.profile import Statement
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.sides import Side, text_of
 from recallscope.store.entries import Embedding, Entry, Header, Put
@@ -27,7 +28,7 @@ def reembed(store: Store, embedder: Embedder, progress: OnProgress) -> int:
             batch = texts[start : start + _BATCH]
             vectors.update(zip(batch, embedder.passages(batch), strict=True))
 
-    latest: dict[str, Item] = {}
+    latest: dict[str, Item | Statement] = {}
 
     def change(end: int, position: int, entry: Entry) -> Entry:
         if isinstance(entry, Header):
@@ -37,8 +38,12 @@ def reembed(store: Store, embedder: Embedder, progress: OnProgress) -> int:
         if isinstance(entry, Put):
             latest[entry.item.id] = entry.item
             return Put(entry.item, vectors[entry.item.text]) if len(entry.vectors) else entry
+        if isinstance(entry, Statement):
+            latest[entry.id] = entry
         if isinstance(entry, Embedding):
-            return replace(entry, vectors=vectors[_text(latest[entry.id], entry.side)])
+            if isinstance(item := latest[entry.id], Statement):
+                return replace(entry, vectors=embedder.queries([item.text]))
+            return replace(entry, vectors=vectors[_text(item, entry.side)])
         return entry
 
     embed_missing(store.snapshot())  # the long part, while chat goes on

@@ -9,6 +9,7 @@ from pathlib import Path
 from recallscope.errors import InputError, StoreError
 from recallscope.models.embedder import Embedder
 from recallscope.records.memory import Conversation, Item, Pair, State, Summary, format_time, new_id
+from recallscope.records.profile import Statement
 from recallscope.records.trace import Trace, TurnRecord
 from recallscope.store.entries import (
     NOTHING,
@@ -126,6 +127,7 @@ class _Mender:
         self._missing: set[str] = set()
         self._incomplete: set[str] = set()  # summaries that have lost a source
         self._noted: set[str] = set()
+        self._stated: set[str] = set()
         self._moved: set[str] = set()
 
     def rows(self) -> Iterator[Row]:
@@ -166,8 +168,12 @@ class _Mender:
         match entry:
             case Put():
                 return self._put(entry)
+            case Statement():
+                self._stated.update([entry.id] * bool(self._known([entry.source])))
+                return entry if entry.id in self._stated else None
             case Embedding():
-                return entry if self._known([entry.id]) and self._has_header else None
+                is_owned = entry.id in self._stated or entry.id in self._items
+                return entry if is_owned and self._has_header else None
             case TurnRecord() | Trace():
                 return entry if self._known([entry.id]) else None
             case Move() | Pin() | Erasure():

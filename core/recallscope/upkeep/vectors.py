@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from recallscope.errors import CancelledError
+from recallscope.profile.vectors import embed_entries
 from recallscope.records.memory import Pair
 from recallscope.records.progress import OnProgress, Progress, ignore_progress
 from recallscope.records.sides import SHORT_CHARACTERS, Side, text_of
@@ -53,6 +54,8 @@ def fill_vectors(
     wait: Callable[[], None] = lambda: None,
 ) -> None:
     """Embed all that is missing. `wait` is called between steps, and may raise to stop."""
+    while embed_entries(runtime):  # they are few, and short
+        wait()
     if not unembedded(runtime.store.snapshot()):
         return
     while (lock := runtime.store.locks.take("embed", 0.5)) is None:  # someone else is at it

@@ -14,6 +14,7 @@ from recallscope.formats.dates import Stamp, read_stamp
 from recallscope.formats.drafts import (
     Finding,
     PairDraft,
+    ProfileDraft,
     Remark,
     Skip,
     SummaryDraft,
@@ -26,6 +27,7 @@ from recallscope.formats.messages import REASONING, without_reasoning
 from recallscope.formats.readers import Reader
 from recallscope.formats.rows import Record
 from recallscope.records.memory import KINDS, Pair, Summary
+from recallscope.records.profile import Statement
 
 _SIDES: dict[str, tuple[str, ...]] = {
     "input": (
@@ -54,7 +56,9 @@ _OTHERS: dict[str, tuple[str, ...]] = {
         *("session", "session_id", "topic"),
     ),
     **dict.fromkeys(("instruction", "title", "model", "origin", "pinned", "open", "kind"), ()),
-    **dict.fromkeys(("id", "fingerprint", "sources", "start", "method", "quarantined"), ()),
+    **dict.fromkeys(
+        ("id", "fingerprint", "sources", "start", "method", "quarantined", "profile"), ()
+    ),
     **dict.fromkeys(
         ("saw_persona", "saw_summaries", "source_tokens", "reply_tokens", *_SUMMARY_TEXTS), ()
     ),
@@ -76,7 +80,7 @@ def _matches(value: dict[str, Any]) -> bool:
 
 def _kind(value: dict[str, Any]) -> str:
     kind = label(_SUMMARY.pick(value).get("kind")).strip().lower()
-    return kind if kind in KINDS else "pair"
+    return kind if kind in (*KINDS, "profile") else "pair"
 
 
 def _read(records: Iterator[Record]) -> Iterator[Finding]:
@@ -87,8 +91,10 @@ def _read(records: Iterator[Record]) -> Iterator[Finding]:
         unknown.update((key, None) for key in value if key not in columns.values() and value[key])
         if (kind := _kind(value)) == "pair":
             yield from _pair(_PAIR.pick(value))
-        else:
+        elif kind != "profile":
             yield _summary(kind, _SUMMARY.pick(value))
+        if (row := _SUMMARY.pick(value)).get("profile") and _is_exported(row):
+            yield _profile(row)
     if unknown:
         names = ", ".join(quoted(name) for name in list(unknown)[:8])
         yield Remark(f"These columns are not imported: {names}.")
@@ -168,6 +174,31 @@ def _summary(kind: str, row: dict[str, Any]) -> SummaryDraft:
         exported=_is_exported(row),
         quarantined=is_true(row.get("quarantined")),
     )
+
+
+def _profile(row: dict[str, Any]) -> ProfileDraft:
+    listed, stamp = row["profile"], read_stamp(row.get("time"))
+    shared = {
+        "source": label(row.get("id")),
+        "conversation": label(row.get("conversation")),
+        "time": stamp and (stamp.day_first or stamp.month_first),
+    }
+    try:
+        entries = json.loads(listed) if isinstance(listed, str) else listed
+        cleaned = (
+            {key: words(v, key) if isinstance(v, str) else v for key, v in one.items()}
+            for one in entries
+        )
+        return ProfileDraft(
+            tuple(_entry_adapter().validate_python(one | shared) for one in cleaned)
+        )
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise ShapeError('"profile" must be a list of entries, as an export writes it') from error
+
+
+@cache
+def _entry_adapter() -> TypeAdapter[Statement]:
+    return TypeAdapter(Statement)
 
 
 def _ids(value: object, key: str) -> tuple[str, ...]:

@@ -1,0 +1,74 @@
+"""How much each entry bears on a request, ranked among the entries alone."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from recallscope.profile.patterns import CONDITION
+from recallscope.recall.arrays import Scores, spread, standard
+from recallscope.recall.intent import is_follow_up, read_intent
+from recallscope.recall.keywords import bm25
+from recallscope.records.profile import Statement
+from recallscope.records.recall import Query
+from recallscope.store.snapshot import Snapshot
+from recallscope.text.folding import fold
+from recallscope.text.words import query_words
+
+_WORDS = 0.2  # beside meaning, which has 1
+_ALWAYS_APPLIES = 3.0  # added for a rule that has no condition
+_RULE = 1.0  # added for any other: no wording of a request calls for one
+_ABOUT_ME = re.compile(
+    r"\b(?:know|remember|learn\w*|recall|have|got|tell me(?: \w+)?|stored|noted) (?:so far )?(?:about|of|on) (?:me|myself)\b"
+    r"|\bwho (?:am i|i am)\b|\b(?:describe|summari[sz]e) me\b|\bmy (?:profile|preferences)\W*$"
+    r"|关于我.{0,6}(?:知道|了解|记得)|(?:知道|了解|记得)(?:关于)?我(?:的)?(?:什么|多少|哪些)|对我.{0,4}了解|我是谁"
+    r"|uber mich|sabes (?:de|sobre) mi\b|sais(?:-tu)? (?:de|sur) moi|обо мне"
+)
+_WANTS = re.compile(
+    r"\b(?:recommend\w*|suggest\w*|advi[cs]e|ideas?|options?|tips?|best|good|great|top|must|should|some"
+    r"|ways?|recipes?|plan|itinerary|menu|where|how (?:to|can|do))\b|^\W*(?:give|find|make|pick|choose|book|order)\b"
+    r"|推荐|建议|怎么|哪里|什么好|菜谱|食谱|做法|计划"
+)
+
+
+def asks_for_the_profile(text: str) -> bool:
+    """Whether an input asks what is known of the user."""
+    return _ABOUT_ME.search(fold(text[:400])) is not None
+
+
+def depends_on_taste(text: str) -> bool:
+    """Whether the right answer may depend on things about the user that it does not mention."""
+    intent = read_intent(text)
+    if intent.small_talk or intent.arithmetic or intent.of_past:
+        return False
+    return intent.personal or _WANTS.search(fold(text)) is not None
+
+
+def bearings(
+    snapshot: Snapshot, statements: Sequence[Statement], queries: Sequence[Query]
+) -> dict[str, float]:
+    """Each entry's score. A follow-up is judged together with the last pair."""
+    level = snapshot.profile
+    rows = np.array([level.row(one.id) for one in statements], np.intp)
+    follows = is_follow_up(queries[0].text)
+    asked = [q for q in queries if q.kind == "input" or (follows and q.kind == "last_pair")]
+    total = np.zeros(len(rows), np.float32)
+    for query in asked:
+        cosines = level.cosine(np.array(query.vector, np.float32))[rows]
+        total += _standard(cosines, level.embedded[rows])
+        total += _WORDS * _standard(bm25(level, query_words(query.text))[rows], rows >= 0)
+    scores = (total / len(asked)).tolist()
+    return {
+        one.id: round(score + _head_start(one), 4)
+        for one, score in zip(statements, scores, strict=True)
+    }
+
+
+def _standard(values: Scores, known: np.ndarray) -> Scores:
+    return np.asarray(standard(values, *spread(values, known)) * known, np.float32)
+
+
+def _head_start(statement: Statement) -> float:
+    if statement.kind != "rule":
+        return 0.0
+    return _RULE if CONDITION.search(statement.text) else _ALWAYS_APPLIES

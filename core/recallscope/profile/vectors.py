@@ -1,0 +1,42 @@
+"""Giving entries their vectors. Until it has one, an entry is ranked by its words alone."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from recallscope.errors import EmbedderError, StoreError
+from recallscope.records.profile import Statement
+from recallscope.records.sides import Side
+from recallscope.runtime import Runtime
+from recallscope.store.entries import Embedding
+from recallscope.store.snapshot import Snapshot
+
+BATCH = 64
+
+
+def unembedded_entries(snapshot: Snapshot) -> list[Statement]:
+    """Newest first."""
+    level = snapshot.profile
+    bare = level.take(np.flatnonzero(level.live & ~level.embedded)[::-1])
+    return [one for one in bare if one.text and one.status not in ("rejected", "withdrawn")]
+
+
+def embed_entries(runtime: Runtime) -> int:
+    """Embed a batch, and return its size."""
+    if not (bare := unembedded_entries(runtime.store.snapshot())[:BATCH]):
+        return 0
+    embedder = runtime.embedder
+    # As queries: a request is not answered by a preference, but is on the same subject.
+    vectors = embedder.queries([one.text for one in bare])[:, None]
+    with runtime.store.transaction() as transaction:
+        if embedder.name == transaction.snapshot.header.embedder:
+            still = set(unembedded_entries(transaction.snapshot))
+            made = zip(bare, vectors, strict=True)
+            transaction.add(*(Embedding(s.id, Side.WHOLE, rows) for s, rows in made if s in still))
+    return len(bare)
+
+
+def try_to_embed_entries(runtime: Runtime) -> None:
+    """After a commit that must not be reported as failed. Background work makes up for a miss."""
+    with suppress(EmbedderError, StoreError):
+        embed_entries(runtime)
