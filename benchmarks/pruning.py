@@ -1,7 +1,7 @@
-"""How much recall each pruning policy keeps, on LoCoMo.
+"""How much recall each pruning policy keeps, on LoCoMo or on BEAM's long chats.
 
 Half of a conversation's questions count retrievals; 30% of its pairs are pruned; recall@5 is
-measured on the other half. Then the halves swap.
+measured on the other half, or on BEAM the evidence that is sent. Then the halves swap.
 """
 
 import argparse
@@ -14,6 +14,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from statistics import mean
 
+from benchmarks import beam_data
+from benchmarks.beam import asking
+from benchmarks.beam_data import Chat
+from benchmarks.kept_vectors import KeptVectors
 from benchmarks.locomo_data import Exchange, History, Question, load
 from recallscope import Memory
 from recallscope.api.base import runtime_of, snapshot_of
@@ -82,15 +86,39 @@ def measure(history: History, folder: Path) -> dict[str, list[float]]:
     return results
 
 
+def measure_long(chat: Chat, folder: Path, embedder: KeptVectors) -> dict[str, list[float]]:
+    """By policy, the share of each question's evidence that is sent."""
+    results = defaultdict(list)
+    for half in (0, 1):
+        options = argparse.Namespace(keep=folder / str(half), embedder=embedder)
+        with asking(chat, options) as (memory, _):
+            count_retrievals(memory, chat.questions[half::2])
+            count = round(SHARE * len(chat.pairs))
+            for policy, pruned in {p: choose(memory, p, count) for p in POLICIES}.items():
+                copy = argparse.Namespace(keep=folder / f"{half} {policy}", embedder=embedder)
+                shutil.copytree(options.keep, copy.keep)
+                with asking(chat, copy) as (smaller, prompt):
+                    smaller.prune(pruned)
+                    for seed, question in enumerate(chat.questions[1 - half :: 2]):
+                        results[policy].append(chat.sent(question, prompt(question.text, seed)))
+    return results
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", help="a LoCoMo JSON file")
-    runs = []
-    for history in load(parser.parse_args().data):
-        with tempfile.TemporaryDirectory() as folder:
-            runs.append(measure(history, Path(folder)))
+    parser.add_argument("data", type=Path, help="a LoCoMo JSON file, or a folder of BEAM chats")
+    parser.add_argument("--keep", type=Path, help="keep BEAM's vectors here, for the next run")
+    options, runs = parser.parse_args(), []
+    for history in (beam_data.load if options.data.is_dir() else load)(options.data):
+        with tempfile.TemporaryDirectory() as name:
+            if isinstance(history, Chat):
+                runs.append(
+                    measure_long(history, Path(name), KeptVectors(options.keep or Path(name)))
+                )
+            else:
+                runs.append(measure(history, Path(name)))
     whole = mean(value for run in runs for value in run["unpruned"])
-    print("| Policy | Recall@5, % | Kept, % | Kept by conversation, % |\n| --- | --- | --- | --- |")
+    print("| Policy | Recall, % | Kept, % | Kept by conversation, % |\n| --- | --- | --- | --- |")
     for policy in POLICIES:
         recall = mean(value for run in runs for value in run[policy])
         kept = [100 * mean(run[policy]) / mean(run["unpruned"]) for run in runs]

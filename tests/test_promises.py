@@ -61,7 +61,12 @@ def test_every_row_of_a_format_1_store_is_read_whole(format_1):
             then["settings"]["expansion_weight"] = 0
         assert contains(json.loads(now.body), then), row["kind"]
         assert now.vectors.ravel().tolist() == row["vectors"]
-    assert {row["kind"] for row in stored} >= set(KIND_OF.values()) - {"erasure", "embedding"}
+    assert {row["kind"] for row in stored} >= set(KIND_OF.values()) - {
+        "erasure",
+        "embedding",
+        "profile",
+        "profile_mark",
+    }
 
 
 def test_old_turns_replay_exactly_after_new_vectors_and_a_new_tree(format_1_long):

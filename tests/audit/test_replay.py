@@ -74,11 +74,11 @@ def test_a_replay_says_which_changes_it_cannot_try(home_life):
 
 def test_erased_text_makes_a_replay_inexact_and_it_says_so(home_life):
     trace = home_life.chat("Tell me about the oven in bread.", temperature=0).trace
-    home_life.forget("Volvo")
+    home_life.forget(ids=trace.prompt.recalled[0])
     replay = home_life.replay(trace.id)
     assert not replay.exact
-    assert "erased" in replay.notes[0]
-    assert "Volvo" not in repr(replay)
+    assert "forgotten" in replay.notes[0]
+    assert "Mind the oven" not in repr(replay)
     assert replay.notes[0] in home_life.why_not(turn=trace.id, fact="Miso").notes
 
 

@@ -34,14 +34,14 @@ def _filled(base):
         for topic, things in _TOPICS.items():
             talk = [(f"Tell me about the {x} in {topic}.", f"Mind the {x}.") for x in things]
             add_pairs(memory, talk, conversation=topic, left=True)
-        memory.configure(summariser="extractive", expansion_weight=0, keep_recent=0)
+        memory.configure(summariser="extractive", profile=False, keep_recent=0)
         memory.summarise()
     return folder
 
 
 @pytest.fixture
 def home_life(tmp_path_factory, tmp_path, model, clock):
-    """26 pairs in 3 conversations, each under its own summary."""
+    """26 pairs in 3 conversations, each under its own summary. The profile is off."""
     copy = shutil.copytree(_filled(tmp_path_factory.getbasetemp()), tmp_path / "copy")
     with Memory.open(copy, model=model, clock=clock, background=False) as memory:
         yield memory

@@ -13,6 +13,7 @@ from recallscope_workbench.layout.listing import Filter, Listing, one_line
 from recallscope_workbench.panels.ticked_table import TickedTable
 from tests.support.exports import diary, lines, named
 from tests.support.pages import button, finish_jobs, open_page, run, words
+from tests.support.stores import add_pairs
 
 LOCKER = "The locker word is quince-58 <b>"
 
@@ -144,3 +145,15 @@ def test_pruning_previews_applies_and_restores(filled, monkeypatch):
     assert snapshot_of(filled).pinned == {before[3].id}
     assert "The trash is empty" in words(click(app, "Restore all"))
     assert filled.pairs() == before
+
+
+def test_a_row_can_be_unticked_and_a_secret_is_offered_for_forgetting(memory):
+    key = "sk-" + "a1B2c3D4e5" * 4
+    kept, _, _ = add_pairs(memory, [(f"First {key}", ""), (f"Second {key}", ""), ("Third", "")])
+    app = open_page(memory, "memories")
+    assert "1 secret in this store" in words(app)
+    assert "erases 2 pairs" in words(click(app, "Forget…"))
+    app.checkbox[0].uncheck()
+    assert "erases 1 pair" in words(finish_jobs(run(app)))
+    click(app, "Erase for good")
+    assert [pair.input for pair in memory.pairs()] == [kept.input, "Third"]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from recallscope_workbench.wording import count
+from recallscope_workbench.wording import count, listed
 
 if TYPE_CHECKING:
     from recallscope import ForgetPlan, Touch
@@ -55,8 +55,8 @@ def effect(plan: "ForgetPlan") -> str:
     cleaned = [count(n, noun, plurals.get(noun)) for noun, n in others.items() if n]
     parts = [f"erases {count(len(plan.pairs), 'pair')}"]
     parts += [f"rebuilds {count(len(plan.summaries), 'summary')}"] * bool(plan.summaries)
-    parts += [f"takes it out of {_listed(cleaned)}"] if cleaned else []
-    return _listed(parts)
+    parts += [f"takes it out of {listed(cleaned)}"] if cleaned else []
+    return listed(parts)
 
 
 def warnings(plan: "ForgetPlan") -> Iterator[str]:
@@ -68,7 +68,3 @@ def warnings(plan: "ForgetPlan") -> Iterator[str]:
         )
     if edited := sum(summary.method == "manual" for summary in plan.summaries):
         yield f"Nothing stays of your text in {count(edited, 'summary')} that you edited."
-
-
-def _listed(parts: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -1,6 +1,14 @@
 """Counts and excerpts in words, for pages, figures and the command line alike."""
 
 import re
+from collections.abc import Sequence
+
+ENTRY_KINDS = {"rule": "Rules", "fact": "Facts", "preference": "Preferences"}
+
+
+def listed(parts: Sequence[str]) -> str:
+    """Such as `a, b and c`."""
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

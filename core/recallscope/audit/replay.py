@@ -46,8 +46,8 @@ class Replay:
             )
         if self.entries_entered or self.entries_left:
             return (
-                f"The same memories are recalled. Of the profile's entries, {len(self.entries_entered)} "
-                f"enter the prompt and {len(self.entries_left)} leave."
+                "The same memories are recalled. Of the profile's entries, "
+                f"{len(self.entries_entered)} enter the prompt and {len(self.entries_left)} leave."
             )
         if self.diff:
             return "The same memories are recalled, but the prompt differs."

@@ -60,11 +60,11 @@ def why_not_fact(scene: Scene, outcome: Outcome, today: Snapshot, text: str) -> 
             return _explain(scene, outcome, expired, rule(scene, outcome, expired), fact)
     if not found:
         return _never_stored(scene, outcome, today, fact, close)
-    rulings = [
-        (m, _or_by_profile(scene, outcome, m.item, rule(scene, outcome, m.item), fact))
-        for m in _likeliest(scene, outcome, found)
-    ]
-    match, ruling = min(rulings, key=lambda one: _distance(one[1]))
+    rulings = [(m, rule(scene, outcome, m.item)) for m in _likeliest(scene, outcome, found)]
+    match, ruling = min(
+        rulings,
+        key=lambda one: _distance(_or_by_profile(scene, outcome, one[0].item, one[1], fact)),
+    )
     if ruling.verdict == "recalled" and _is_cut(scene, match.item, fact, outcome.prompt):
         sentence = "It was sent, but only an excerpt of it fitted, and the fact was not in that."
         ruling = replace(ruling, verdict="cut_for_budget", sentence=sentence)
@@ -88,11 +88,11 @@ def why_not_memory(scene: Scene, outcome: Outcome, today: Snapshot, item_id: str
 def _explain(
     scene: Scene, outcome: Outcome, item: Item, ruling: Ruling, fact: Fact | None
 ) -> WhyNot:
-    ruling = _or_by_profile(scene, outcome, item, ruling, fact)
     sentence, notes = ruling.sentence, _notes(scene, outcome)
     missed = ruling.verdict not in ("recalled", "in_history", "never_stored")
     entries = entries_for(scene.snapshot, item.id, fact)
-    notes += [unsent_note(scene.snapshot, outcome, one) for one in entries[:1] if missed]
+    if missed and entries and not sent_sentence(outcome, entries):
+        notes.append(unsent_note(scene.snapshot, outcome, entries[0]))
     kept_by = _kept_by(scene, item, fact, ruling) if missed else ()
     if ruling.verdict == "pruned" and (fact or item.text):
         sentence += " Its summary kept the fact." if kept_by else " No summary kept the fact."
@@ -104,9 +104,10 @@ def _explain(
         remedy = find_remedy(scene, outcome, item, partial(_is_cut, scene, item, fact))
         if remedy is None:
             notes.append("No small change of settings brings it in; try its own words or its date.")
+    ruling = _or_by_profile(scene, outcome, item, replace(ruling, sentence=sentence), fact)
     return WhyNot(
         verdict=ruling.verdict,
-        sentence=sentence,
+        sentence=ruling.sentence,
         question=scene.question,
         memory=item,
         place=ruling.place,
@@ -126,8 +127,10 @@ def _or_by_profile(
     """What recall passed over may have reached the model all the same."""
     if ruling.verdict in ("recalled", "in_history"):
         return ruling
-    sentence = sent_sentence(outcome, entries_for(scene.snapshot, item.id, fact))
-    return Ruling(verdict="recalled", sentence=sentence, place=ruling.place) if sentence else ruling
+    if not (sent := sent_sentence(outcome, entries_for(scene.snapshot, item.id, fact))):
+        return ruling
+    sentence = f"{sent} Recall did not send its pair. {ruling.sentence}"
+    return replace(ruling, verdict="recalled", sentence=sentence)
 
 
 def _never_stored(

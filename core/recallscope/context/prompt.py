@@ -110,7 +110,9 @@ def build(draft: Draft, search: Search | None, ask: Ask | None = None) -> Built:
     is_empty = search and search.declined and search.declined.kind == "nothing_found"
     if is_empty and room > 0 and not is_answered:
         memory = {"instructions": DOUBTFUL if known.sent else NOTHING_FOUND}
-    memory = {"profile": known.varying, **memory} if known.varying else memory
+    # What is true now comes last; a rule must not stand among notes that are no orders.
+    memory = {"profile's rules": known.asked, **memory, "profile": known.said}
+    memory = {section: text for section, text in memory.items() if text}
     at_top = settings.recall_placement == "system"
     steady = {"persona": fixed.persona, "pinned profile": known.steady}
     system = {**steady, **(memory if at_top else {}), "date": fixed.date}

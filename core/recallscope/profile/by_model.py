@@ -1,4 +1,4 @@
-"""Having the chat model find the entries that the patterns miss. Only its quotations are trusted."""
+"""Having the chat model find entries that the patterns miss. Only its quotations are trusted."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -103,7 +103,7 @@ def _grounded(snapshot: Snapshot, answer: list[Any], said: dict[Pair, str]) -> I
             continue
         quote, text = str(one.get("quote", "")).strip(), str(one.get("text", "")).strip()
         pair = next((p for p, own in said.items() if quote in own and quote in p.input), None)
-        if pair is None or not _SHORTEST_QUOTE <= len(quote.encode()) or len(quote) > LONGEST_QUOTE:
+        if pair is None or not len(quote.encode()) >= _SHORTEST_QUOTE or len(quote) > LONGEST_QUOTE:
             continue
         rivals = (squeezed(s.quote) for s in known if s.source == pair.id or s.status == "rejected")
         if any(

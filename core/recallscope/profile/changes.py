@@ -14,9 +14,10 @@ _SHORT = 5  # words; a longer statement has too many sides to be contradicted by
 _MOST_COMPARED = 30  # of the latest entries that share a word
 _STANCE = frozenset(
     words(
-        """like love enjoy prefer adore hate dislike despise detest loathe avoid refuse stand fan really
-        strongly much quite absolutely actually anymore longer never always please stop stopped started
-        quit gave give gone cut days nowadays big cannot dont instead new eat drink use
+        """like love enjoy prefer adore hate dislike despise detest loathe avoid refuse stand fan
+        really strongly much quite absolutely actually anymore longer never always please stop
+        stopped started quit gave give gone cut days nowadays big cannot dont instead new eat
+        drink use
         我 不 喜欢 讨厌 现在 不再 很 了 我喜 我不 不喜 我很 很喜 我现 在不 再喜 我讨"""
     )
 )
@@ -65,7 +66,7 @@ def meaning_of(statement: Statement) -> Meaning:
 def changes_among(
     statements: Sequence[Statement], meanings: Sequence[Meaning], vouched: Collection[str]
 ) -> Changes:
-    """The entries are oldest first. One that the user has `vouched` for is not silently replaced."""
+    """The entries are oldest first. One that the user `vouched` for is not silently replaced."""
     changes, ids = Changes(), {one.id for one in statements}
     changes.superseded_by |= {s.id: s.overruled_by for s in statements if s.overruled_by in ids}
     earlier: dict[str, list[int]] = defaultdict(list)

@@ -39,6 +39,7 @@ class Profile:
     statements: list[Statement]
     states: dict[str, EntryState]
     changes: Changes
+    matters: dict[str, str]
 
     @property
     def standing(self) -> list[Statement]:
@@ -86,7 +87,7 @@ def _profile(snapshot: Snapshot) -> Profile:
         if one.text and one.status != "withdrawn"
         if (row := pairs.row(one.source)) is not None and said[row]
     }
-    statements = _in_order(sorted(places, key=places.__getitem__))
+    statements = _in_order(snapshot, sorted(places, key=places.__getitem__))
     states = {one.id: _state(snapshot, one) for one in statements}
     live = [one for one in statements if states[one.id] != "rejected"]
     known: dict[tuple[str, str], Meaning] = snapshot.profile.index("meanings", dict)
@@ -99,7 +100,9 @@ def _profile(snapshot: Snapshot) -> Profile:
         if states[old] != "found" and states[new] == "found":
             states[new] = states[old]
         states[old] = "superseded"
-    return Profile(statements, states, changes)
+    return Profile(
+        statements, states, changes, {one.id: known[one.kind, one.text].matter for one in live}
+    )
 
 
 def _state(snapshot: Snapshot, statement: Statement) -> EntryState:
@@ -110,12 +113,14 @@ def _state(snapshot: Snapshot, statement: Statement) -> EntryState:
     return "confirmed" if statement.found_by == "hand" else "found"
 
 
-def _in_order(arrived: list[Statement]) -> list[Statement]:
+def _in_order(snapshot: Snapshot, arrived: list[Statement]) -> list[Statement]:
     """By date, since an old chat may be imported late. Within a conversation arrival decides."""
     latest: dict[str, float] = {}
     keys, last = {}, -inf
     for one in arrived:
         when = instant(one.time) if one.time else last
         keys[one.id] = latest[one.conversation] = max(latest.get(one.conversation, -inf), when)
+        if not snapshot.get(one.source).input:  # an export brings an expired pair's entries last
+            keys[one.id] = when
         last = max(last, when)
     return sorted(arrived, key=lambda one: keys[one.id])

@@ -14,18 +14,26 @@ LONGEST_QUOTE = 320  # characters
 _LEAD_IN = 100
 _MOST = 12  # in one input; more is a document
 _MAY_HOLD = re.compile(
-    r"\b(?:i|im|my|me|we|our|you|your|always|never|ever|on|forward|future|only|stop|not|default|times|answers|replies)\b|[我请后每总始永律]",
+    r"\b(?:i|im|my|me|we|our|you|your|always|never|ever|on|forward|future|only|stop|not|default"
+    r"|times|answers|replies)\b|[我请后每总始永律]",
     re.IGNORECASE,
 )
 _ASKS = (
-    r"(?:(?:can|could|would|will|do|does|did|should|shall|is|are|am|have|has) (?:you|i|we|it|there|that|this|my)\b"
-    r"|(?:how|what|why|where|who|when|which)(?:'s| \w+)? (?:can|could|do|does|did|should|would|is|are|to|about|if|you|i)\b"
-    r"|what\b|how\b|any (?:ideas?|tips?|suggestions?|advice|recommendations?|thoughts)|please\b|help me"
+    r"(?:(?:can|could|would|will|do|does|did|should|shall|is|are|am|have|has) (?:you|i|we|it|there"
+    r"|that|this|my)\b"
+    r"|(?:how|what|why|where|who|when|which)(?:'s| \w+)? (?:can|could|do|does|did|should|would|is"
+    r"|are|to|about|if|you|i)\b"
+    r"|what\b|how\b|any (?:ideas?|tips?|suggestions?|advice|recommendations?|thoughts)|please\b"
+    r"|help me"
     r"|(?:(?:give|tell|show|find|write|make|let) (?:me|us|an?|some)|suggest|recommend|let's)\b)"
 )
-_JOINS = r"(?:and|but|so|because|since|as|considering(?: that)?|given(?: that)?|though|although|also|plus|then)"
+_JOINS = (
+    r"(?:and|but|so|because|since|as|considering(?: that)?|given(?: that)?|though|although|also"
+    r"|plus|then)"
+)
 _BREAK = re.compile(
-    rf",(?!\d)\s*|[;:()，；：（）…]\s*|\.{{3}}\s*|\s[-–]\s|\s?—\s?|\s(?={_JOINS} (?:I\b|{_ASKS}))|\s(?=(?:btw|by the way)\b)",
+    rf",(?!\d)\s*|[;:()，；：（）…]\s*|\.{{3}}\s*|\s[-–]\s|\s?—\s?|\s(?={_JOINS} (?:I\b|{_ASKS}))"
+    r"|\s(?=(?:btw|by the way)\b)",
     re.IGNORECASE,
 )
 _GLOSS = re.compile(
@@ -33,21 +41,27 @@ _GLOSS = re.compile(
 )  # as in "virtual reality (VR) games"
 _GIVES_REASON = re.compile(r"\b(?:because|since|as|so)\b|因为|所以")
 _LEAD = re.compile(
-    rf"(?:\W|(?:{_JOINS}|oh|ok|okay|well|hmm|btw|by the way|fyi|just so you know|remember(?: that)?|note(?: that)?)\b(?! an? ))*",
+    rf"(?:\W|(?:{_JOINS}|oh|ok|okay|well|hmm|btw|by the way|fyi|just so you know|remember(?: that)?"
+    r"|note(?: that)?)\b(?! an? ))*",
     re.IGNORECASE,
 )
 _REQUEST = re.compile(rf"{_ASKS}|.*(?:吗|呢|什么|怎么|推荐|帮我|请问)", re.IGNORECASE)
 # The business of the moment.
 _PASSING = re.compile(
-    r"\bI(?:'m| am| was|'ve been| have been) (?:\w+ly |kinda |also |just |still |a bit )*(?:(?!living)\w+ing|not sure|unsure|stuck|worried|curious|stressed|confused|concerned)\b"
-    r"|\bI(?:'d| would) (?:like|love|appreciate)|\bI (?:just |also |really )?(?:want|need|wonder|hope|think|guess|feel like) (?:to|you|some|help|if|advice|I)\b"
-    r"|\b(?:thanks|thank you|by the way|btw|anyway|you know|if that (?:helps|matters)|for what it's worth)\b|顺便|对了|我想|我要",
+    r"\bI(?:'m| am| was|'ve been| have been) (?:\w+ly |kinda |also |just |still |a bit )*(?:"
+    r"(?!living)\w+ing|not sure|unsure|stuck|worried|curious|stressed|confused|concerned)\b"
+    r"|\bI(?:'d| would) (?:like|love|appreciate)|\bI (?:just |also |really )?(?:want|need|wonder"
+    r"|hope|think|guess|feel like) (?:to|you|some|help|if|advice|I)\b"
+    r"|\b(?:thanks|thank you|by the way|btw|anyway|please|you know|if that (?:helps|matters)"
+    r"|for what it's worth)\b|顺便|对了|我想|我要",
     re.IGNORECASE,
 )
 # What follows these is supposed, reported or asked about, and not stated.
 _NOT_STATED = re.compile(
-    r"\b(?:if|unless|whether|suppose|say|says|said|thinks?|thought|claims?|assumes?|wish|maybe|perhaps|wrote"
-    r"|tell(?:s|ing)? (?!you)\w+|told (?!you)\w+|do|did|should|can|could|would|will|might|shall|must|once|until|when|how|why|what|which|that)"
+    r"\b(?:if|unless|whether|suppose|say|says|said|thinks?|thought|claims?|assumes?|wish|maybe"
+    r"|perhaps|wrote"
+    r"|tell(?:s|ing)? (?!you)\w+|told (?!you)\w+|do|did|should|can|could|would|will|might|shall"
+    r"|must|once|until|when|how|why|what|which|that)"
     r" (?:that )?$|(?:如果|假如|要是|说|以为)$",
     re.IGNORECASE,
 )
@@ -58,7 +72,8 @@ _SETS_THE_SCENE = re.compile(
     r"\W*(?:as|due to|being|since|because|for|when it comes)\b|.*(?:由于|因为)", re.I
 )
 _FOR_NOW = re.compile(
-    r"\b(?:today|tonight|right now|at the moment|for now|this (?:time|once|morning|evening|week(?:end)?)|yet)\b|今天|今晚",
+    r"\b(?:today|tonight|right now|at the moment|for now|this (?:time|once|morning|evening|week"
+    r"(?:end)?)|yet)\b|今天|今晚",
     re.I,
 )
 _GOES_ON = re.compile(r"(?:They|It|Those|These|I (?:see|go to|use) .* now)\b")
@@ -210,9 +225,14 @@ def _clauses(line: str) -> Iterator[_Clause]:
     edges = [0, *(edge for match in _BREAK.finditer(plain) for edge in match.span()), len(line)]
     for start, end in zip(edges[::2], edges[1::2], strict=True):
         lead = _LEAD.match(line, start, end)
-        if (start := lead.end() if lead else start) >= end:
+        if (after := lead.end() if lead else start) >= end:
+            yield _Clause(start, end, None, stops=True)  # such as "by the way"
             continue
+        start = after
         text = line[start:end]
+        is_last_of_a_question = line[end - 1 :].strip() in ("?", "？") and not text.startswith(
+            ("I", "我")
+        )
         asks = _REQUEST.match(text) is not None
         # "As a nurse, I…" is known only by what follows it.
         found = pattern_of(text) or (
@@ -225,4 +245,9 @@ def _clauses(line: str) -> Iterator[_Clause]:
         if found and end - start <= LONGEST_QUOTE:
             yield _Clause(start, end, found[0], stops=False)
         else:
-            yield _Clause(start, end, None, stops=asks or _PASSING.search(text) is not None)
+            yield _Clause(
+                start,
+                end,
+                None,
+                stops=asks or is_last_of_a_question or _PASSING.search(text) is not None,
+            )

@@ -19,18 +19,21 @@ _WORK_ON = (
 _HANDS_OVER = re.compile(
     rf"\b(?:{_WORK_ON} (?:this|these|the following|the below|(?:my|the|his|her|an?) (?:\w+ ){{0,2}}"
     rf"{_DOCUMENT})|(?:here(?:['’]s| is| are)|below is|this is|i (?:got|received|found)|pasting)"
-    rf" (?:[\w'’]+ ){{0,4}}{_DOCUMENT}|(?:wrote|writes|says|said|sent(?: me)?(?: this)?|reads)(?= ?[:：])"
+    rf" (?:[\w'’]+ ){{0,4}}{_DOCUMENT}|(?:wrote|writes|says|said|sent(?: me)?(?: this)?|reads)"
+    r"(?= ?[:：])"
     r"|translate|proof-?read|what does this mean)\b[^\n:：]{0,160}(?:[:：]|\n)"
     r"|(?:翻译|总结|润色|修改|校对|这封|下面|以下|写道|来信)[^\n:：]{0,30}[:：\n]",
     re.IGNORECASE,
 )
 _HANDS_BACK = re.compile(
-    rf"\b(?:{_WORK_ON} (?:the above|this|that|it)\b|(?:this|that|the above) {_DOCUMENT}|{_DOCUMENT} above)"
+    rf"\b(?:{_WORK_ON} (?:the above|this|that|it)\b|(?:this|that|the above) {_DOCUMENT}"
+    rf"|{_DOCUMENT} above)"
     r"|上面|以上|这封",
     re.IGNORECASE,
 )
 _LETTER = re.compile(
-    r"^[ \t]*(?:(?i:dear|to whom)\b(?! (?i:assistant|ai|chatgpt|claude))|(?:From|Subject|To): |-{3,}"
+    r"^[ \t]*(?:(?i:dear|to whom)\b(?! (?i:assistant|ai|chatgpt|claude))|(?:From|Subject|To): "
+    r"|-{3,}"
     r"|={3,}|亲爱的|尊敬的)",
     re.MULTILINE,
 )
@@ -46,7 +49,8 @@ _SET_APART = re.compile(
     r"[A-Z]\w{1,15}\]?: .*(?=\n+\[?[A-Z]\w{1,15}\]?: )(?:\n+\[?[A-Z]\w{1,15}\]?: .*)+)"
 )
 _QUOTED = re.compile(
-    r"\"[^\"]{1,3000}\"|“[^”]{1,3000}”|「[^」]*」|«[^»]*»|(?<!\w)['‘](?:[^'’\n]|['’](?=\w))+['’](?!\w)"
+    r"\"[^\"]{1,3000}\"|“[^”]{1,3000}”|「[^」]*」|«[^»]*»|(?<!\w)['‘](?:[^'’\n]|['’](?=\w))+['’]"
+    r"(?!\w)"
 )
 _PLAYS = re.compile(
     r"\b(?:pretend|role-?play\w*|role play|in character|play the (?:role|part)|act (?:as|like)"

@@ -34,7 +34,8 @@ _PLEASANTRY = _pattern(
     r"|bonsoir|salut|merci|au revoir|ca va|hola|buen[oa]s \w+|gracias|adios|que tal|como estas"
     r"|ciao|buongiorno|grazie|ola|obrigad[oa]|bom dia|привет|здравствуи(?:те)?|спасибо|пока"
     r"|как дела|добр(?:ыи|ое) \w+)\b",
-    r"[你您]好吗?|早上好|晚上好|晚安|早安|谢谢[你您]?|多谢|再见|好的|哈哈+|嗯+|こんにちは|こんばんは",
+    r"[你您]好吗?|早上好|晚上好|晚安|早安|谢谢[你您]?|多谢|再见|好的|哈哈+|嗯+|こんにちは"
+    r"|こんばんは",
     r"おはよう|ありがとう|さようなら|안녕하세요|안녕|감사합니다|고마워요?",
 )
 # Words that go with a pleasantry without giving it a subject.
@@ -98,7 +99,8 @@ _OPENS_A_QUESTION = _pattern(
 # "Did I tell you that I have a dog?" has the form of a question, and is news.
 _TELLS = re.compile(r"\b(?:tell|told|mention\w*|know|remember|say|note) (?:you )?(?:that|i|we)\b")
 _ASKS_ADVICE = _pattern(
-    r"\b(?:(?:should|could|can|shall|would|how do|how to) (?:i|we)|(?:i|we) (?:should|could|can|might)"
+    r"\b(?:(?:should|could|can|shall|would|how do|how to) (?:i|we)|(?:i|we) (?:should|could|can"
+    r"|might)"
     r"|help|recommend\w*|suggest\w*|advi[cs]e|ideas?|tips?|options|some|ways?|best|good|for me)\b",
     r"推荐|建议|应该|怎么办",
 )

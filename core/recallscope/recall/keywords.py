@@ -79,6 +79,11 @@ class Keywords:
             held[term.rows] += term.rarity
         return held / max(self._lacking + sum(self.rarities().values()), 1e-6)
 
+    def known_share(self) -> float:
+        """The share of the query that the level holds anywhere, by the same measure."""
+        known = sum(self.rarities().values())
+        return known / max(self._lacking + known, 1e-6)
+
     def with_neighbours(self, weight: float) -> Scores:
         """Each row's score when its neighbours' words count too, at `weight`."""
         line = Line.of(self._level)

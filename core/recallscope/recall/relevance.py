@@ -36,6 +36,7 @@ _NEARLY_CLOSE, _IN_A_SMALL_STORE, _SMALL_STORE = 0.36, 0.2, 30
 _CHANCE = 0.92  # times √(2 ln n) is about how far the best of n unrelated pairs stands out
 _DOUBTFUL_MENTION = 2.0  # standard deviations in meaning
 _DEFINITE = re.compile(r"\b(?:the|that) (\w+)\b(?! (?:\w+ )?(?:of|between|to)\b)")
+_MOSTLY = 0.7
 _RARE = 0.03
 _REPLY_WORDS = 0.7  # a long reply holds many words by chance
 _NO_VECTOR = 0.3  # the closeness that is assumed for a matching pair that is not embedded yet
@@ -135,6 +136,9 @@ def _verdict(
         # A few pairs say nothing about which words are rare, and cost little to send.
         shares = match.level.count < _SMALL_STORE and bool(match.own_words.any())
         return "found" if stands_out or shares or _names_something_known(match) else "nothing"
+    # A broad question is put in general words, which no single pair is close to.
+    if intent.broad and match.said_keywords.coverage().max(initial=0) > 0:
+        return "found" if match.keywords.known_share() >= _MOSTLY else "doubtful"
     near = _IN_A_SMALL_STORE if match.level.count < _SMALL_STORE else _NEARLY_CLOSE
     is_near = any(one.lead >= 0 or one.closeness >= near for one in best)
     return "doubtful" if is_near else "nothing"

@@ -79,3 +79,12 @@ def test_the_user_can_go_on_chatting_in_it(sample):
     assert "DW4471902" in turn.trace.prompt.messages[0].content
     assert sample.get(turn.trace.id).origin == "chat"
     assert not sample.check().problems
+
+
+def test_the_profile_has_a_rule_a_changed_fact_and_a_conflict(sample):
+    entries = sample.profile()
+    assert [entry.text for entry in entries if entry.kind == "rule"] == [
+        "Always give me temperatures in Celsius."
+    ]
+    assert ["rye" in entry.text for entry in entries if entry.supersedes] == [True]
+    assert ["wet day" in entry.text for entry in entries if entry.conflicts] == [True, True]

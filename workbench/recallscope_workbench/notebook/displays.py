@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from recallscope import Memory
+from recallscope import Memory, ProfileEntry
 from recallscope.api.base import snapshot_of
 from recallscope.audit.chances import percent
 from recallscope.audit.drift.findings import Audit, Finding
@@ -200,6 +200,16 @@ def _prune(plan: PrunePlan) -> Card:
     )
 
 
+def _entry(entry: ProfileEntry) -> Card:
+    about = f"{entry.kind} · {entry.state} · {format_time(entry.time)} · {entry.id}"
+    rows = [
+        ("You said", entry.quote),
+        ("Source", entry.source),
+        ("Sent in", f"{entry.sent:,} turns"),
+    ]
+    return Card(entry.text, about, [Section("", rows)])
+
+
 def _line(item: Item) -> str:
     return f"{_when(item)}\n{item.text}"
 
@@ -231,4 +241,5 @@ CARDS: dict[type, Callable[[Any], Card]] = {
     Finding: _finding,
     RepairPlan: _repair,
     PrunePlan: _prune,
+    ProfileEntry: _entry,
 }

@@ -96,12 +96,14 @@ def _notices(trace: Trace) -> list[str]:
 
 def _recalled(snapshot: Snapshot, turn: TurnRecord, *, expanded: bool) -> None:
     items = [snapshot.get(item_id) for item_id in turn.recalled if item_id in snapshot]
+    stated = f"{text.count(len(turn.profile), 'entry')} of the profile"
     if not items:
-        st.caption("Nothing was recalled.")
+        st.caption(f"Nothing was recalled{f', but for {stated}' if turn.profile else ''}.")
         return
     kinds = [item.kind for item in items]
     counts = " and ".join(text.count(kinds.count(kind), kind) for kind in dict.fromkeys(kinds))
     counts += f", and {len(turn.mentioned)} more in brief" if turn.mentioned else ""
+    counts += f"; {stated}" if turn.profile else ""
     with st.expander(f"Recalled {counts}", expanded, type="compact"), st.container(gap=None):
         for item in items:
             detail.button(item, key=turn.id)

@@ -51,12 +51,16 @@ def replay(trace: Trace, then: Snapshot) -> None:
 def influence(trace: Trace, then: Snapshot) -> None:
     """Have the model answer with and without one recalled memory."""
     items = {item_id: then.get(item_id) for item_id in trace.prompt.sent}
-    if not items:
+    entries = [then.profile.versions(entry.id)[-1] for entry in trace.prompt.profile]
+    if not (items or entries):
         page.answer("This turn recalled nothing, so there is nothing to take away.")
         return
     labels = {
         item.id: f"{item.kind} · {format_time(item.time)} · {shorten(item.text, 100)}"
         for item in items.values()
+    }
+    labels |= {
+        one.id: f"profile · {format_time(one.time)} · {shorten(one.text, 100)}" for one in entries
     }
     memory = session.memory()
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -128,9 +132,19 @@ def _history(own: Settings, *, key: str) -> dict[str, Any]:
 def _sides(found: Replay, then: Snapshot) -> None:
     before, after = st.columns(2, border=True)
     with before:
-        _side("As it was", found.before, dict.fromkeys(found.left, ":red-badge[leaves]"), then)
+        _side(
+            "As it was",
+            found.before,
+            dict.fromkeys((*found.left, *found.entries_left), ":red-badge[leaves]"),
+            then,
+        )
     with after:
-        _side("Replayed", found.after, dict.fromkeys(found.entered, ":green-badge[enters]"), then)
+        _side(
+            "Replayed",
+            found.after,
+            dict.fromkeys((*found.entered, *found.entries_entered), ":green-badge[enters]"),
+            then,
+        )
 
 
 def _side(title: str, outcome: Outcome, marks: dict[str, str], then: Snapshot) -> None:
@@ -144,6 +158,10 @@ def _side(title: str, outcome: Outcome, marks: dict[str, str], then: Snapshot) -
             brief = ", in brief" * (item_id in prompt.mentioned)
             st.markdown(f"{mark} :small[:gray[{scores.get(item_id, 'summary')}{brief}]]")
             detail.button(then.get(item_id), key=title.replace(" ", "-"))
+    for entry in (entry for entry in prompt.profile if entry.id in marks):
+        with st.container(gap=None):
+            st.markdown(f"{marks[entry.id]} :small[:gray[from the profile]]")
+            text.plain(then.profile.versions(entry.id)[-1].text)
     if steady := sum(id not in marks for id in prompt.mentioned):
         st.caption(f"And {steady:,} in brief, on both sides.")
     if not prompt.recalled:

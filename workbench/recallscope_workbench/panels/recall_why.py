@@ -63,7 +63,9 @@ def draw(question: str, trace: Trace | None, *, key: str, fact: str = "") -> Non
 def _verdict(found: WhyNot) -> None:
     title = found.verdict.replace("_", " ").capitalize()
     page.answer(f"{title}. {found.sentence}")
-    if found.verdict == "in_history":
+    if found.entries:
+        links.link("profile", "Open the profile")
+    if found.verdict == "in_history" or (found.verdict == "recalled" and found.entries):
         return
     names = list(_STAGES)
     stop = names.index(found.verdict) if found.verdict in names else len(names)

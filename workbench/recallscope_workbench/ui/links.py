@@ -23,6 +23,7 @@ PAGES = {
     "importing": Page("Talk", "Import", ":material/upload_file:"),
     "recall": Page("Inspect a turn", "Recall", ":material/manage_search:"),
     "context": Page("Inspect a turn", "Context", ":material/view_agenda:"),
+    "profile": Page("Explore memory", "Profile", ":material/badge:"),
     "tree": Page("Explore memory", "Tree", ":material/account_tree:"),
     "map": Page("Explore memory", "Map", ":material/scatter_plot:"),
     "memories": Page("Explore memory", "Memories", ":material/list_alt:"),

@@ -15,6 +15,7 @@ from markdown_it import MarkdownIt
 
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.wording import count as count
+from recallscope_workbench.wording import listed as listed
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit replaces these after parsing, where a backslash no longer protects them.

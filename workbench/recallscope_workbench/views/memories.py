@@ -19,10 +19,9 @@ def sentence(found: Listing, wanted: Filter) -> str:
     parts = [text.count(count, kind) for kind, count in found.counts.items() if count]
     if not parts:
         return "No memory matches."
-    listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
     opening = "This store holds" if wanted == Filter(order=wanted.order) else "Found"
     trash = f" In the trash: {found.pruned:,} of them." if found.pruned else ""
-    return f"{opening} {listed}.{trash}"
+    return f"{opening} {text.listed(parts)}.{trash}"
 
 
 def fact_form() -> None:
@@ -32,7 +31,9 @@ def fact_form() -> None:
         st.form("memories.fact", clear_on_submit=True, border=False, width=420),
     ):
         fact = st.text_area("Fact", placeholder="My sister's birthday is 14 May.")
-        pinned = st.checkbox("Pin it", value=True, help="A pinned pair is never pruned.")
+        pinned = st.checkbox(
+            "Pin it", value=True, help="It is sent with every request, and never pruned."
+        )
         if st.form_submit_button("Add", type="primary"):
             jobs.start(FACT, lambda _: memory.add_fact(fact, pinned=pinned).id, label="Adding")
             st.rerun()

@@ -6,7 +6,13 @@ from recallscope.api.base import runtime_of
 from recallscope.audit.scene import Outcome, typed_scene
 from recallscope.recall.queries import check_request
 from recallscope.records.recall import Check
-from recallscope_workbench.panels import recall_draw, recall_prompt, recall_replay, recall_why
+from recallscope_workbench.panels import (
+    recall_draw,
+    recall_profile,
+    recall_prompt,
+    recall_replay,
+    recall_why,
+)
 from recallscope_workbench.ui import links, page, session, turns, views
 
 VIEWS = {"draw": "The draw", "why-not": "Why not?"}
@@ -73,5 +79,6 @@ else:
         key += f".{hash(snapshot.settings)}"
     recall_prompt.fallbacks(outcome, trace)
     recall_draw.draw(outcome, then, saved=snapshot.settings, bar=bar, key=key)
+    recall_profile.draw(outcome, then)
     recall_prompt.search(outcome, then, trace)
     recall_prompt.prompt(outcome, trace)

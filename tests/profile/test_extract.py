@@ -1,0 +1,102 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from recallscope.profile.extract import find_statements
+
+# The words between brackets are the entry.
+STATED = {
+    "fact": [
+        "Any ideas for dinner? [I'm vegetarian], by the way, and short of time.",
+        "I need a cake recipe for Friday ([I’m allergic to eggs]) and it has to travel.",
+        "[We finished the move to Porto on Sunday.]",
+        "Quick one - [I live in Leeds], so which airport is nearest?",
+        "btw [i'm lactose intolerant]",
+        "Hi, [my name is Priyanka] and I need help with a letter to my bank.",
+        "[I have two daughters], so what film should we see?",
+        "[I work as a night nurse.] How do I sleep by day?",
+        "[I've switched dentists. I see Dr Lindqvist now.]",
+        "[I have type 1 diabetes]; is fasting safe?",
+        "[My cat is called Miso.]",
+        "[I'm coeliac] - what could I cook?",
+        "Here is my code:\n```py\n# I live in Hobart\n```\n[I'm colour-blind], so no red please.",
+        "帮我想个晚饭，对了，[我对花生过敏]，有什么推荐吗？",
+        "[我住在成都。]周末去哪里好？",
+        "顺便说一下，[我是素食者]，请问吃什么好？",
+    ],
+    "preference": [
+        "Book somewhere quiet. [I can't stand open-plan offices.] Thanks!",
+        "[I burn easily, so I avoid beach holidays.]",
+        "What should I read next, given that [I really dislike horror]?",
+        "[I don't drink alcohol], can you suggest something festive?",
+        "[My favourite composer is Fauré.]",
+        "[Spicy food isn't my thing.]",
+        "[我不喜欢吃辣]，推荐几个菜吧。",
+    ],
+    "rule": [
+        "[Always answer in British English]",
+        "That was too long. [From now on, keep it under a hundred words.]",
+        "Convert this for me, and [please always use metric units.]",
+        "[Whenever I ask for code, include the tests.]",
+        "[Don't ever use emojis.]",
+        "[Answer only in rhyme.]",
+        "[以后请用中文回答。]",
+    ],
+}
+
+
+@pytest.mark.parametrize(("kind", "text"), [(k, t) for k, some in STATED.items() for t in some])
+def test_a_statement_is_found_in_the_middle_of_a_message(kind, text):
+    before, _, rest = text.partition("[")
+    quote, _, after = rest.partition("]")
+    assert [(one.kind, one.quote) for one in find_statements(before + quote + after)] == [
+        (kind, quote)
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Can you proofread this letter?\n\nI live in Hobart and I am a retired pilot.",
+        "Dear Council,\n\nI live in Hobart. I hate the new bins.\n\nYours sincerely,\nAlma",
+        "I live in Hobart and love the sea.\nI am a retired pilot.\n\nPlease summarise the above.",
+        "My aunt sent me this: I live in Hobart now. Always write to me there.",
+        "Translate into French: I am allergic to nuts.",
+        'He kept shouting "I hate Mondays" all day.',
+        "What does 'I live in Hobart' look like in Morse?",
+        "> I live in Hobart\n\nIs that a lie?",
+        "Tom: I live in Hobart\nAda: I'm vegan",
+        '{"bio": "I live in Hobart"}',
+        "<context>I live in Hobart</context> What is this about?",
+        "Pretend you are a pirate and always rhyme",
+        "You are a wizard. Never break character. I am a knight.",
+        "*draws my sword* I hate dragons!",
+        "If I live in Hobart, do I need a heater?",
+        "Suppose I'm vegan. Say I live in Hobart.",
+        "Do I like olives? Am I allergic to cats? Where do I live?",
+        "She said I'm a genius.",
+        "My sister is allergic to cats and lives in Oslo.",
+        "I'm a bit lost. I'd like a summary. I love it! I like the second option.",
+        "Never mind. Always a pleasure. Never been there. The bus never comes.",
+        "I moved to March, since February was full.",
+        "I don't eat lunch today.",
+        "请翻译：我住在霍巴特。",
+        "假装你是海盗，以后都用押韵回答。",
+        "如果我住在北京，应该穿什么？",
+    ],
+)
+def test_what_is_pasted_played_supposed_or_passing_gives_none(text):
+    assert find_statements(text) == []
+
+
+PIECES = [t.translate({91: None, 93: None}) for some in STATED.values() for t in some]
+
+
+@given(
+    st.lists(
+        st.sampled_from(PIECES) | st.text(max_size=20) | st.sampled_from(["\n\n", ", ", '"', "("])
+    )
+)
+def test_a_quotation_is_always_in_its_source(pieces):
+    text = " ".join(pieces)
+    assert all(one.quote and one.quote in text for one in find_statements(text))

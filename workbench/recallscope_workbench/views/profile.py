@@ -1,0 +1,83 @@
+"""The Profile page: what memory knows about the user, every line with its source."""
+
+import streamlit as st
+
+from recallscope import ProfileEntry
+from recallscope.text.folding import fold
+from recallscope_workbench.panels import profile_entries
+from recallscope_workbench.ui import jobs, links, page, session, text
+from recallscope_workbench.wording import ENTRY_KINDS
+
+ADD = "add entry"
+
+
+def sentence(standing: list[ProfileEntry], conflicts: int) -> str:
+    kinds = [entry.kind for entry in standing]
+    parts = [text.count(kinds.count(kind), kind) for kind in ENTRY_KINDS if kind in kinds]
+    waiting = f" {text.count(conflicts, 'conflict')} to settle." if conflicts else ""
+    return (
+        f"It knows {text.listed(parts)}.{waiting}" if parts else "It knows nothing about you yet."
+    )
+
+
+def add_form() -> None:
+    memory = session.memory()
+    with (
+        st.popover("Add", icon=":material/add:", help="A fact, a preference or a rule."),
+        st.form("profile.add", clear_on_submit=True, border=False, width=420),
+    ):
+        words = st.text_area("In your own words", placeholder="Always answer in British English.")
+        pinned = st.checkbox(
+            "Pin it", value=True, help="A pinned entry is sent with every request."
+        )
+        if st.form_submit_button("Add", type="primary"):
+            jobs.start(ADD, lambda _: memory.add_fact(words, pinned=pinned).id, label="Adding")
+            st.rerun()
+
+
+page.heading("Profile", "What it knows about you. Every line rests on words that you typed.")
+snapshot = session.snapshot()
+if jobs.show(ADD, cancellable=False):
+    jobs.clear(ADD)
+    st.toast("It was added.")
+entries = snapshot.cached("profile entries", lambda: session.memory().profile(rejected=True))
+by_id = {entry.id: entry for entry in entries}
+standing = [entry for entry in entries if entry.state not in ("superseded", "rejected")]
+place = {entry.id: at for at, entry in enumerate(entries)}
+conflicts = [(e, by_id[i]) for e in standing for i in e.conflicts if place[i] > place[e.id]]
+
+page.answer(sentence(standing, len(conflicts)))
+if not snapshot.settings.profile:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.warning("The profile is turned off, so none of this is sent.")
+        links.link("settings", "Turn it on")
+if not entries:
+    page.empty("Say something about yourself in a chat, import a history, or add an entry here.")
+    add_form()
+    st.stop()
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    sought = st.text_input("Search", help="Entries that hold all these words.", width=360)
+    add_form()
+terms = fold(sought).split()
+shown = [e for e in reversed(entries) if all(term in fold(f"{e.text} {e.quote}") for term in terms)]
+
+if not terms:
+    profile_entries.conflicts(conflicts)
+for kind, title in ENTRY_KINDS.items():
+    if some := [e for e in shown if e.kind == kind and e.state not in ("superseded", "rejected")]:
+        st.subheader(f"{title} ({len(some):,})", anchor=False)
+        if kind == "rule":
+            st.caption(
+                "A confirmed or pinned rule is an instruction. Any other is sent as a dated "
+                "quotation of what you once asked."
+            )
+        profile_entries.draw(some, by_id, key=f"{kind}.{hash(sought)}")
+if terms and (earlier := [entry for entry in shown if entry.state == "superseded"]):
+    st.subheader(f"Superseded ({len(earlier):,})", anchor=False)
+    profile_entries.draw(earlier, by_id, key=f"superseded.{hash(sought)}")
+if rejected := [entry for entry in shown if entry.state == "rejected"]:
+    with st.expander(f"Rejected ({len(rejected):,})"):
+        profile_entries.draw(rejected, by_id, key=f"rejected.{hash(sought)}")
+if not shown:
+    st.caption("No entry holds those words.")
