@@ -1,4 +1,4 @@
-"""A hundred entries of the profile at random, to be judged: python -m benchmarks.profile_sample BEAM
+"""Entries of the profile at random, to be judged: python -m benchmarks.profile_sample BEAM
 
 They come from BEAM's chats and the sample. Every entry's quotation is checked against its source.
 """

@@ -387,3 +387,22 @@ def test_a_last_pair_leaves_no_vector_and_no_retelling_in_the_next_trace(quick, 
         *[("[forgotten]", False)] * 2,
     ]
     assert quick.why_not(turn=second.id, fact="quince").verdict == "never_stored"
+
+
+def test_a_kept_pair_shields_only_its_own_words_in_a_trace(quick):
+    (kept,) = add_pairs(quick, [("Zorba has the key to the shed.", "")], left=True)
+    quick.configure(persona="You are a friend of Zorba.")
+    turn = quick.chat("Who has my shed key?").trace.id
+    quick.forget("Zorba", keep=kept.id)
+    trace = quick.trace(turn)
+    system = trace.prompt.messages[0].content
+    assert system.startswith(trace.settings.persona) and system.count("Zorba") == 1
+    assert kept.input in system and trace.settings.persona == "You are a friend of [forgotten]."
+
+
+def test_a_title_stays_with_the_turn_that_took_the_erased_ones_place(quick, model):
+    model.script = lambda request: "Ask Zorba." if len(model.requests) == 1 else "Ask a doctor."
+    quick.chat("Who do I ask about my knee?")
+    quick.regenerate()
+    quick.forget("Zorba")
+    assert quick.conversations()[0].title == "Who do I ask about my knee?"

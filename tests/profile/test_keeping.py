@@ -31,12 +31,29 @@ def test_the_assistants_claims_and_a_running_role_play_give_none(quick, model):
     assert texts(quick) == ["I am a baker."]
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["This is *really important*.", "Let's play it safe.", "My kid likes to pretend she is a cat."],
+)
+def test_what_only_sounds_like_a_role_play_is_none(quick, text):
+    add_pairs(quick, [(text, ""), ("I am a baker.", "")])
+    assert texts(quick) == ["I am a baker."]
+
+
+def test_an_entry_outlives_the_forgetting_of_an_earlier_wording(quick):
+    add_pairs(quick, [("I'm vegetarian.", "")])
+    quick.update_entry(quick.profile()[0].id, text="Vegetarian like Zorba")
+    entry = quick.update_entry(quick.profile()[0].id, text="Strict vegetarian", state="pinned")
+    quick.forget("Zorba")
+    assert quick.profile() == [entry] and places_holding(quick.path, "zorba") == []
+
+
 def test_a_rejected_entry_does_not_come_back(quick):
     pair = quick.chat("I hate olives. What pizza is good?").trace
     quick.update_entry(quick.profile()[0].id, state="rejected")
     quick.edit(pair.id, input="I hate olives. What pasta is good?")
     quick.regenerate()
-    quick.chat("i hate olives")
+    quick.chat("i do hate olives")
     assert texts(quick) == [] and quick.chat("What should I cook?").trace.prompt.profile == ()
     quick.update_entry(quick.profile(rejected=True)[-1].id, state="found")
     assert [entry.state for entry in quick.profile()] == ["superseded", "found"]

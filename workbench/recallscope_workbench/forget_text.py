@@ -14,7 +14,8 @@ _TITLES = {
     ("summary", "loses text"): "Summaries that you edited; the rest of your text stays",
     ("summary", "rebuilt"): "Summaries that are erased, then rebuilt from what is left",
     ("summary", "erased"): "Retired summaries that are erased",
-    ("profile", "loses text"): "Entries of the profile that are erased",
+    ("profile", "erased"): "Entries of the profile that are erased",
+    ("profile", "loses text"): "Wordings of entries that are erased, while their pair stays",
     ("conversation", "erased"): "Conversations that go, with their titles",
     ("conversation", "loses text"): "Titles that lose the text",
     ("settings", "loses text"): "Settings that lose the text",
@@ -22,6 +23,7 @@ _TITLES = {
     ("check", "loses text"): "Saved checks that go on expecting their other memories",
     ("trace", "erased"): "Traces that go with their turn's text",
     ("trace", "loses text"): "Traces that lose what they quoted, and keep the rest",
+    ("turn", "loses text"): "Turns whose copy of the system prompt goes, or loses the text",
     ("pair", "left"): "Pairs that hold it only inside other words, and are left",
 }
 _OTHER = "Other records that lose the text, or whose conversation gets a new id"

@@ -71,9 +71,7 @@ def chances(pool: Pool, settings: Settings, mentions: Mentions | None = None) ->
         entropy=entropy,
         effective=2**entropy if len(first) else 0.0,
         variety=max(0.0, 1 - float(among @ among) / drawn) if drawn else 0.0,
-        sent=tuple(
-            np.minimum(among + _in_brief(pool, settings, mentions).mean(axis=0), 1).tolist()
-        ),
+        sent=tuple((among + (1 - among) * _else_in_brief(pool, settings, mentions)).tolist()),
     )
 
 
@@ -126,6 +124,16 @@ def percent(chance: float) -> str:
     if 0 < chance < 0.01:
         return "under 1%"
     return "over 99%" if 0.99 < chance < 1 else f"{chance:.0%}"
+
+
+def _else_in_brief(pool: Pool, settings: Settings, mentions: Mentions | None) -> Floats:
+    """Each pair's chance of a mention when it is not among the N."""
+    size = len(pool.ids)
+    if not (in_brief := _in_brief(pool, settings, mentions)).any():
+        return np.zeros(size)
+    orders = _orders(pool, settings, _CURVE_DRAWS)
+    passed = len(orders) - np.bincount(orders[:, : settings.n].ravel(), minlength=size)[:size]
+    return np.asarray(in_brief.sum(axis=0) / np.maximum(passed, 1))
 
 
 def _in_brief(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar, assert_never
 
 from recallscope.forget.holders import Role, edited, renamed, sources, texts
@@ -65,12 +65,12 @@ class Eraser:
                     return entry
                 return Put(item, entry.vectors) if item.text else Put(item)
             case Statement():
-                is_gone = entry.id in self._entries and entry.quote
+                is_gone = entry in self._entries.get(entry.id, ())
                 return self._renamed(replace(entry, text="", quote="") if is_gone else entry)
             case Trace():
                 return self._trace(entry)
             case TurnRecord():  # a client's system prompt goes with its turn
-                is_gone = entry.id in self._ids and entry.persona
+                is_gone = entry.id in self._ids and bool(entry.persona)
                 return self._renamed(
                     replace(entry, persona="") if is_gone else self._setting(entry)
                 )
@@ -115,16 +115,21 @@ class Eraser:
 
     @cached_property
     def _entries(self) -> dict[str, list[Statement]]:
-        """Every version of the profile's entries that rest on erased words, or hold the text."""
+        """By id, the versions of entries that rest on erased words or hold the text."""
         level = self._snapshot.profile
-        gone = {
-            one.id
-            for one in level.take(range(level.size))
-            if not self._ids.isdisjoint(sources(one))
-            or (one.source not in self._kept and self.holds(one))
-            or (one.source in self._gone and one.quote not in self._snapshot.get(one.source).text)
-        }
-        return {entry_id: level.versions(entry_id) for entry_id in gone}
+        gone: dict[str, list[Statement]] = {}
+        for one in level.take(range(level.size)):
+            is_spared = not self._kept.isdisjoint((one.id, one.source))
+            is_edited_away = (
+                one.source in self._gone and one.quote not in self._snapshot.get(one.source).text
+            )
+            if one.quote and (
+                not self._ids.isdisjoint(sources(one))
+                or is_edited_away
+                or (self.holds(one) and not is_spared)
+            ):
+                gone.setdefault(one.id, []).append(one)
+        return gone
 
     @cached_property
     def _emptied(self) -> set[str]:
@@ -177,9 +182,9 @@ class Eraser:
             return False
         own = [i for i, versions in self._gone.items() if versions[0].conversation == note.id]
         erased = self._erased_texts(own)
+        staying = [pair.text for pair in self._staying_in(note.id)]
         if any(squeezed(text[:2000]).startswith(opening) for text in erased):
-            return True
-        staying = (pair.text for pair in self._staying_in(note.id))
+            return not any(squeezed(text[:2000]).startswith(opening) for text in staying)
         return not self.needle and Quotes(erased, staying).tells(note.title)
 
     def _check(self, check: Check) -> Check | None:
@@ -228,11 +233,10 @@ class Eraser:
             or (since is not None and since <= trace.search.position)
         )
         is_unnamed = self._quotes_unnamed(trace)
-        sought = self._kept.isdisjoint(named) and SETTINGS not in self._kept
         stated = [one for sent in trace.prompt.profile for one in self._entries.get(sent.id, ())]
-        if not (quoted or stated or has_notes or is_unnamed or (sought and self.holds(trace))):
+        is_quoting = bool(quoted or has_notes)
+        if not (is_quoting or stated or is_unnamed or self.holds(trace)):
             return self._renamed(trace)
-        self._tainted.add(trace.conversation)
         erased = self._erased_texts(self._gone if is_unnamed else quoted)
         erased += (
             texts(replace(trace.short_term, history=(), steps=(), tools=()), Role.QUOTED)
@@ -242,8 +246,36 @@ class Eraser:
         staying = [trace.input, trace.settings.persona]
         for i in named - quoted - {trace.id}:
             staying += sides(self._version_in(trace, i)) if i in self._snapshot else ()
-        needle = self.needle if sought else Needle("")
-        return self._renamed(_redacted(trace, needle, Quotes(erased, staying), has_notes=has_notes))
+        new = edited(
+            trace, partial(self._redact, Quotes(erased, staying), self._spared(trace, staying))
+        )
+        if (new := replace(new, input=trace.input, reply=trace.reply)) == trace and not is_quoting:
+            return self._renamed(trace)
+        self._tainted.add(trace.conversation)
+        return self._renamed(_redacted(trace, new, has_notes=has_notes))
+
+    def _spared(self, trace: Trace, staying: list[str]) -> Quotes | None:
+        """What the user chose to keep may go on standing in the prompts that quoted it."""
+        if not self._kept:
+            return None
+        profile, persona = self._snapshot.profile, trace.settings.persona
+        entries = [
+            v.text
+            for sent in trace.prompt.profile
+            for v in profile.versions(sent.id)
+            if sent.id in self._kept
+        ]
+        return Quotes(
+            (), [t for t in (*staying, *entries) if t != persona or SETTINGS in self._kept]
+        )
+
+    def _redact(self, quotes: Quotes, spared: Quotes | None, role: Role, text: str) -> str:
+        found = spans_of(self.needle, text)
+        if role is Role.OWN:
+            return text if SETTINGS in self._kept else without(text, found)
+        safe = spared.copied(text) if spared and found else []
+        found = [(a, b) for a, b in found if not any(start <= a < end for start, end in safe)]
+        return without(text, found + quotes.spans(text))
 
     def _says(self, trace: Trace) -> bool:
         return self.needle.is_in(trace.input) or self.needle.is_in(trace.reply)
@@ -271,13 +303,8 @@ def tombstone(item: Item, *, fingerprint: bool = True) -> Item:
     return replace(item, text="", persona="", prompt="", fallback="")
 
 
-def _redacted(trace: Trace, needle: Needle, quotes: Quotes, *, has_notes: bool) -> Trace:
-    def edit(role: Role, text: str) -> str:
-        taken = quotes.spans(text) if role is not Role.OWN else []
-        return without(text, spans_of(needle, text) + taken)
-
-    new = edited(trace, edit)
-    new = replace(new, input=trace.input, reply=trace.reply)
+def _redacted(trace: Trace, new: Trace, *, has_notes: bool) -> Trace:
+    """`new` is the trace without the text; this takes out what was made from that text."""
     # A vector gives its text away, and an expansion retells the last pair in other words.
     queries, is_retold = [], False
     for was, now in zip(trace.search.queries, new.search.queries, strict=True):

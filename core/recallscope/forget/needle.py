@@ -15,6 +15,7 @@ _TOKEN = re.compile(rf"[{BY_CHARACTER}]|{_LETTER}+")
 _MARKUP = r"[*_~`\\\[\]]"
 _SPACE = r"[\s*_~`\\\[\]>#|\"'“”‘()‐–—-]"
 _SIGNS = "+#%$€£@"  # count at an end, as in C++; quotation marks and a full stop do not
+_GROUPING, _GROUPED = r"[\s().,*\\‐–-]", 7  # digits
 _CUT_OFF = 12  # characters of its start that give a text away
 
 
@@ -30,14 +31,21 @@ class Needle:
         last = tokens[-1][0] if tokens else folded
         forms = _forms(last) if inflects else [last]
         body = _body(folded, tokens, forms) if tokens else re.escape(folded) or "(?!)"
+        digits = re.sub(_GROUPING, "", folded).removeprefix("+")
+        if is_number := digits.isdecimal() and len(digits) >= _GROUPED:  # a card or a telephone
+            body = f"{_GROUPING}{{0,4}}".join(digits)
         self._loose = re.compile(body)
         self._whole = self._loose
         if tokens and not anywhere:
             opens, closes = _is_letter(folded[0]), _is_letter(folded[-1])
-            before, after = f"(?<!{_LETTER})" * opens, rf"(?!{_LETTER}|(?<=n)'t\b)" * closes
+            before, after = (
+                rf"(?:(?<!{_LETTER})|(?<=\\[nrt]))" * opens,
+                rf"(?!{_LETTER}|(?<=n)'t\b)" * closes,
+            )
             self._whole = re.compile(before + body + after)
         stem = min(forms, key=len)[: -1 if len(forms) > 1 else None]
-        self._sign = max([*(token[0] for token in tokens[:-1]), stem], key=len)
+        signs = [digits[0]] if is_number else [*(token[0] for token in tokens[:-1]), stem]
+        self._sign = max(signs, key=len)
 
     def __bool__(self) -> bool:
         return bool(self._folded)
@@ -119,5 +127,8 @@ def _gap(before: str, between: str, after: str) -> str:
     if before[-1].isdigit() and after[0].isdigit():  # 3.5 is not 35, but a card's gaps vary
         is_grouping = not between.strip(" -")
         return f"{_SPACE}{{0,40}}" if is_grouping else rf"(?:{_MARKUP}|[\s{signs}]){{1,40}}"
-    least = 0 if is_by_character(before) or is_by_character(after) else 1
-    return f"(?:{_SPACE}|[,{signs}]){{{least},{40 + len(between)}}}"
+    is_joined = is_by_character(before) or is_by_character(after) or between == "'"
+    # A full stop parts two words only before a space, and not in `john.smith`.
+    escapes = "" if "\\" in between else r"\\[nrt]|"  # in a path, a folder may start with an n
+    gap = rf"(?:&amp;|&nbsp;|{escapes}{_SPACE}|[,{signs}]|\.(?=\w))"
+    return f"(?>{gap}{{{int(not is_joined)},{40 + len(between)}}})"

@@ -6,13 +6,13 @@ from typing import Literal
 
 from recallscope.forget.doomed import Doomed, Target, find_doomed
 from recallscope.forget.erase import SETTINGS, Eraser, sides
-from recallscope.forget.holders import Role, texts
+from recallscope.forget.holders import Role, renamed, texts
 from recallscope.forget.needle import Needle
 from recallscope.forget.own_words import spans_of
-from recallscope.records.memory import Conversation, Item, Pair, State, Summary
+from recallscope.records.memory import Conversation, Pair, State, Summary
+from recallscope.records.profile import Statement
 from recallscope.records.recall import Check
-from recallscope.records.trace import Trace
-from recallscope.store.entries import Entry, Erasure, Put, SettingsChange, kind_and_id
+from recallscope.store.entries import Drop, Entry, Erasure, Put, SettingsChange, kind_and_id
 from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.store.store import Store
 
@@ -97,37 +97,32 @@ def plan_forget(store: Store, snapshot: Snapshot, target: Target) -> tuple[Forge
 
 def _touches(store: Store, snapshot: Snapshot, eraser: Eraser, doomed: Doomed) -> Iterator[Touch]:
     erased = {pair.id for pair in doomed.pairs}
+
+    def fate_of(old: Entry, new: Entry | None) -> Fate:
+        if new is None:
+            return "erased"
+        if _only_renamed(old, new, eraser):
+            return "renamed"
+        if isinstance(new, Statement):
+            return "erased" if new.source in erased else "loses text"
+        if not isinstance(new, Put) or new.item.text or new.item.id in doomed.edited:
+            return "loses text"
+        if isinstance(new.item, Pair):
+            return "erased" if new.item.id in erased else "loses text"
+        return "rebuilt" if snapshot.state(new.item.id) in KEPT else "erased"
+
     for entry in store.texts(snapshot):
-        if (new := eraser.apply(entry)) is entry:
-            continue
-        fate: Fate = "erased" if new is None else "loses text"
-        if new is not None and texts(new, *Role) == texts(entry, *Role) and not _is_cut(entry, new):
-            fate = "renamed"
-        elif isinstance(entry, Put) and isinstance(new, Put) and not new.item.text:
-            item = entry.item
-            is_rebuilt = isinstance(item, Summary) and snapshot.state(item.id) in KEPT
-            fate = "rebuilt" if is_rebuilt else "erased"
-            if item.id in doomed.edited or (isinstance(item, Pair) and item.id not in erased):
-                fate = "loses text"
-        if isinstance(entry, Put) and entry.item.id in doomed.edited:
-            entry = Put(snapshot.get(entry.item.id))
-        yield _touch(entry, fate, eraser.needle)
+        if (new := eraser.apply(entry)) is not entry:
+            fate = fate_of(entry, new)
+            if isinstance(entry, Put) and entry.item.id in doomed.edited:
+                entry = Put(snapshot.get(entry.item.id))
+            yield _touch(entry, fate, eraser.needle)
 
 
-def _is_cut(old: Entry, new: Entry) -> bool:
-    """Whether it lost something other than text."""
-    if isinstance(old, Check | Trace):
-        return getattr(new, "redacted", True)
-    return (
-        isinstance(old, Put)
-        and not old.item.text
-        and isinstance(new, Put)
-        and _print(old.item) != _print(new.item)
-    )
-
-
-def _print(item: Item) -> str:
-    return item.fingerprint if isinstance(item, Pair) else ""
+def _only_renamed(old: Entry, new: Entry, eraser: Eraser) -> bool:
+    if isinstance(old, Put) and isinstance(new, Put):
+        return renamed(old.item, eraser.names) == new.item
+    return isinstance(old, Drop) or renamed(old, eraser.names) == new
 
 
 def _merged(touches: Iterator[Touch]) -> list[Touch]:
@@ -145,21 +140,21 @@ def _merged(touches: Iterator[Touch]) -> list[Touch]:
 def _touch(entry: Entry, fate: Fate, needle: Needle) -> Touch:
     kind, id = kind_and_id(entry)
     item = entry.item if isinstance(entry, Put) else None
-    said = sides(item) if item else texts(entry, Role.OWN, Role.QUOTED)
-    each = (
-        (
-            t,
-            needle.spans(t, inside=fate == "left")
-            if isinstance(item, Pair)
-            else spans_of(needle, t),
-        )
-        for t in said
-    )
-    text, spans = next((one for one in each if one[1]), (next(filter(None, said), ""), []))
-    start = max(spans[0][0] - _BEFORE, 0) if spans else 0
+    if isinstance(item, Pair):  # both sides go, whichever holds the text
+        text = " → ".join(filter(None, sides(item)))
+        spans = needle.spans(text, inside=fate == "left")
+    else:
+        said = [item.text] if item else list(filter(None, texts(entry, Role.OWN, Role.QUOTED)))
+        each = ((text, spans_of(needle, text)) for text in said)
+        text, spans = next((one for one in each if one[1]), (next(iter(said), ""), []))
+    start = 0
+    if spans and (first := spans[0][0]) > _SHOWN - _BEFORE:
+        start = text.find(" ", first - _BEFORE, first) + 1 or first - _BEFORE
     end = start + _SHOWN
     is_made = isinstance(item, Pair) or (item is not None and item.method == "manual")
-    is_note = isinstance(entry, Check | Conversation | SettingsChange)
+    is_note = isinstance(entry, Check | Conversation | SettingsChange) or (
+        isinstance(entry, Statement) and fate == "loses text"
+    )
     return Touch(
         kind=kind,
         id=SETTINGS if isinstance(entry, SettingsChange) else id,

@@ -37,6 +37,10 @@ class Quotes:
                 found.append((start, end))
         return found
 
+    def copied(self, text: str) -> list[Span]:
+        """The sentences that are word for word in the texts that stay."""
+        return [(a, b) for a, b in _sentences(text) if squeezed(text[a:b]) in self._kept]
+
     def tells(self, text: str, *, reworded: bool = False) -> bool:
         """Whether a short text has a name, number or run of words that only erased text has."""
         return bool(held(self._marks, text) or (reworded and held(self._words, text)))
@@ -66,7 +70,7 @@ class Quotes:
     @cached_property
     def _words(self) -> set[str]:
         found = content_words(" ".join(self._erased))
-        return self._only_erased({spaced(word).strip() for word in found if len(word) > 1})
+        return self._only_erased({spaced(word).strip() for word in found if len(word.encode()) > 4})
 
     def _only_erased(self, marks: set[str]) -> set[str]:
         return marks - held(marks, "\n".join(self._staying))

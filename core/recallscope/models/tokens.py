@@ -14,6 +14,8 @@ from recallscope.records.messages import Message
 
 MESSAGE_OVERHEAD = 6  # a chat template's marks around each message
 GAP = " […] "
+_LONG, _REMEMBERED = 20_000, 256
+_long_sizes: dict[tuple[int, int], int] = {}
 _LONGEST_PIECE = 6
 _PIECE = re.compile(
     r"""
@@ -29,6 +31,17 @@ _PIECE = re.compile(
 
 def count_tokens(text: str) -> int:
     """An estimate that errs high."""
+    if len(text) < _LONG:
+        return _count(text)
+    # Every later turn counts a huge message several times. No text is kept, only its hash.
+    if (size := _long_sizes.get(key := (len(text), hash(text)))) is None:
+        if len(_long_sizes) >= _REMEMBERED:
+            _long_sizes.clear()
+        size = _long_sizes[key] = _count(text)
+    return size
+
+
+def _count(text: str) -> int:
     pieces = len(_PIECE.findall(text))
     if text.isascii():
         return pieces

@@ -9,7 +9,7 @@ from recallscope.errors import ModelError
 from recallscope.models.chat import ChatRequest, complete
 from recallscope.profile.extract import LONGEST_QUOTE, Find
 from recallscope.profile.own_prose import own_spans
-from recallscope.profile.patterns import AGAINST
+from recallscope.profile.patterns import AGAINST, plain
 from recallscope.profile.reading import Plays, statement_of
 from recallscope.recall.intent import is_small_talk, only_asks
 from recallscope.records.memory import Pair
@@ -117,6 +117,6 @@ def _grounded(snapshot: Snapshot, answer: list[Any], said: dict[Pair, str]) -> I
 
 def _only_shortens(text: str, quote: str) -> bool:
     """The wording adds no word, and neither adds nor drops a denial."""
-    same_stance = bool(AGAINST.search(text)) == bool(AGAINST.search(quote.replace("’", "'")))
+    same_stance = bool(AGAINST.search(text)) == bool(AGAINST.search(plain(quote)))
     own = set(words(text)) - _OURS
     return bool(own) and own <= set(words(quote)) and len(text) < len(quote) and same_stance

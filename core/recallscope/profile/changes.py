@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from recallscope.profile.extract import pattern_of
-from recallscope.profile.patterns import AGAINST, CHANGE, CONDITION, RULE_MATTERS
+from recallscope.profile.patterns import AGAINST, CHANGE, CONDITION, RULE_MATTERS, plain
 from recallscope.records.profile import Statement
-from recallscope.text.folding import fold, squeezed
+from recallscope.text.folding import fold
 from recallscope.text.words import word_count, words
 
 _SHORT = 5  # words; a longer statement has too many sides to be contradicted by a count of words
@@ -17,7 +17,7 @@ _STANCE = frozenset(
         """like love enjoy prefer adore hate dislike despise detest loathe avoid refuse stand fan
         really strongly much quite absolutely actually anymore longer never always please stop
         stopped started quit gave give gone cut days nowadays big cannot dont instead new eat
-        drink use
+        drink use now
         我 不 喜欢 讨厌 现在 不再 很 了 我喜 我不 不喜 我很 很喜 我现 在不 再喜 我讨"""
     )
 )
@@ -27,9 +27,9 @@ _STANCE = frozenset(
 class Meaning:
     """What is compared of an entry."""
 
-    same: str  # equal for the same words
+    gist: str
     matter: str
-    single: bool
+    at_a_time: str  # how many of that matter a person has
     terms: frozenset[str]
     against: bool
     tells_of_change: bool
@@ -43,20 +43,24 @@ class Changes:
     conflicts: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
 
+def gist(text: str) -> str:
+    """Equal for texts that differ only in case, contractions and words of grammar."""
+    return " ".join(["not"] * bool(AGAINST.search(plain(text))) + words(text)) or fold(text)
+
+
 def meaning_of(statement: Statement) -> Meaning:
     """It follows the entry's text, which the user may have edited."""
-    text, matter, single = statement.text.replace("’", "'"), "", False
+    text, matter, at_a_time = plain(statement.text), "", "one"
     if statement.kind == "rule":
         matter = next((name for name, form in RULE_MATTERS.items() if form.search(text)), "")
-        single = not (CONDITION.search(text) or AGAINST.search(text))
-        matter *= single
+        matter *= not (CONDITION.search(text) or AGAINST.search(text))
     elif found := pattern_of(text):
         of = found[1].groupdict().get("of") or ""
-        matter, single = f"{found[0].matter} {fold(of)}".strip(), found[0].single
+        matter, at_a_time = f"{found[0].matter} {fold(of)}".strip(), found[0].at_a_time
     return Meaning(
-        same=squeezed(text),
+        gist=gist(text),
         matter=matter,
-        single=single,
+        at_a_time=at_a_time,
         terms=frozenset(words(text)) - _STANCE,
         against=AGAINST.search(text) is not None,
         tells_of_change=CHANGE.search(text) is not None,
@@ -94,20 +98,29 @@ def changes_among(
 
 
 def _keys(meaning: Meaning) -> Iterator[str]:
-    yield f"same {meaning.same}"
+    yield f"same {meaning.gist}"
     yield from [f"matter {meaning.matter}"] if meaning.matter else ()
     yield from meaning.terms if word_count(list(meaning.terms)) <= _SHORT else ()
 
 
 def _verdict(old: Meaning, new: Meaning) -> str:
     """`same`, `supersedes`, `conflict`, or nothing if both can hold."""
-    if old.same == new.same:
+    if old.gist == new.gist:
         return "same"
     shared = old.terms & new.terms
     if old.matter and old.matter == new.matter:
         if old.against == new.against and shared in (old.terms, new.terms):
             return "same" if shared == old.terms else ""  # it only says so again
-        return "supersedes" if new.single or new.tells_of_change else "conflict"
+        if new.against and not shared:  # "I'm not vegan" leaves "I'm vegetarian" as it is
+            return ""
+        if new.at_a_time == "many":
+            return "conflict" if new.tells_of_change else ""
+        return "supersedes" if new.at_a_time == "one" or new.tells_of_change else "conflict"
+    if old.terms == new.terms and all("prefer" in one.gist for one in (old, new)):
+        is_reversed = sorted(old.gist.split()) == sorted(new.gist.split())
+        return (
+            "supersedes" if is_reversed or new.tells_of_change or old.against != new.against else ""
+        )
     if old.against == new.against or not shared:
         return ""
     if old.terms == new.terms:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Literal, get_args
 
 from recallscope.errors import InputError, NotFoundError
+from recallscope.profile.changes import gist
 from recallscope.profile.entries import profile_of
 from recallscope.profile.reading import LONGEST_BY_HAND
 from recallscope.profile.vectors import try_to_embed_entries
@@ -11,7 +12,6 @@ from recallscope.records.profile import Statement
 from recallscope.runtime import Runtime
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.clean import clean_text
-from recallscope.text.folding import squeezed
 
 Decision = Literal["found", "confirmed", "pinned", "rejected"]
 
@@ -31,9 +31,7 @@ def update_entry(runtime: Runtime, entry_id: str, state: Decision | None, text: 
         wording = old.text if text is None else clean_text(text).strip()
         transaction.add(replace(old, status=state or kept, text=wording, overruled_by=""))
         # Or an earlier time that the same was said would stand in its place.
-        same = (
-            s for s in profile.statements if s != old and squeezed(s.quote) == squeezed(old.quote)
-        )
+        same = (s for s in profile.statements if s != old and gist(s.quote) == gist(old.quote))
         transaction.add(*(replace(one, status=state or kept, text=wording) for one in same))
     try_to_embed_entries(runtime)
 

@@ -120,7 +120,7 @@ def _in_order(snapshot: Snapshot, arrived: list[Statement]) -> list[Statement]:
     for one in arrived:
         when = instant(one.time) if one.time else last
         keys[one.id] = latest[one.conversation] = max(latest.get(one.conversation, -inf), when)
-        if not snapshot.get(one.source).input:  # an export brings an expired pair's entries last
+        if not snapshot.get(one.source).text:  # an export brings an expired pair's entries last
             keys[one.id] = when
         last = max(last, when)
     return sorted(arrived, key=lambda one: keys[one.id])

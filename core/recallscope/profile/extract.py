@@ -3,79 +3,75 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from recallscope.profile.own_prose import own_spans
-from recallscope.profile.patterns import PATTERNS, RULE, Pattern
+from recallscope.profile.patterns import PATTERNS, RULE, Pattern, plain
+from recallscope.profile.patterns.forms import any_of
 from recallscope.records.profile import EntryKind
 from recallscope.text.secrets import find_secrets
 from recallscope.text.sentences import sentences
 
 LONGEST_QUOTE = 320  # characters
 _LEAD_IN = 100
-_MOST = 12  # in one input; more is a document
-_MAY_HOLD = re.compile(
-    r"\b(?:i|im|my|me|we|our|you|your|always|never|ever|on|forward|future|only|stop|not|default"
-    r"|times|answers|replies)\b|[我请后每总始永律]",
-    re.IGNORECASE,
+_READ, _MOST_CLAUSES = 600, 40  # of a clause; of a sentence
+_MOST = 40  # in one input; more is a document
+_SIGNS = any_of(
+    """i, im, my, me, we, our, you, your, always, never, ever, on, forward, future, only, stop, no,
+    not, don, default, times, answers, replies, being, as"""
 )
-_ASKS = (
-    r"(?:(?:can|could|would|will|do|does|did|should|shall|is|are|am|have|has) (?:you|i|we|it|there"
-    r"|that|this|my)\b"
-    r"|(?:how|what|why|where|who|when|which)(?:'s| \w+)? (?:can|could|do|does|did|should|would|is"
-    r"|are|to|about|if|you|i)\b"
-    r"|what\b|how\b|any (?:ideas?|tips?|suggestions?|advice|recommendations?|thoughts)|please\b"
-    r"|help me"
-    r"|(?:(?:give|tell|show|find|write|make|let) (?:me|us|an?|some)|suggest|recommend|let's)\b)"
+_MAY_HOLD = re.compile(rf"(?i)\b{_SIGNS}\b|[我请后每总始永律别再]|本人|作为")
+_AUXILIARY = any_of("can, could, would, will, do, does, did, should, shall, is, are, am, have, has")
+_ASKS = any_of(
+    rf"""{_AUXILIARY} (?:you|i|we|it|there|that|this|my|the)\b, what\b, how\b, please\b, help me,
+    (?:why|where|who|when|which)(?:'s| \w+)? (?:{_AUXILIARY}|to|about|if|you|i)\b,
+    any (?:ideas?|tips?|suggestions?|advice|recommendations?|thoughts), suggest\b, recommend\b,
+    (?:give|tell|show|find|write|make|let) (?:me|us|an?|some)\b, let's"""
 )
-_JOINS = (
-    r"(?:and|but|so|because|since|as|considering(?: that)?|given(?: that)?|though|although|also"
-    r"|plus|then)"
+_JOINS = any_of(
+    """and, but, so, because, since, as, considering(?: that)?, given(?: that)?, though, although,
+    also, plus, then"""
 )
 _BREAK = re.compile(
-    rf",(?!\d)\s*|[;:()，；：（）…]\s*|\.{{3}}\s*|\s[-–]\s|\s?—\s?|\s(?={_JOINS} (?:I\b|{_ASKS}))"
-    r"|\s(?=(?:btw|by the way)\b)",
-    re.IGNORECASE,
+    r"(?i),(?!\d)\s*|[;:()，；：（）…]+\s*|\.{3,}\s*|\s[-–]\s|\s?—\s?"
+    rf"|\s(?={_JOINS} (?:I\b|{_ASKS})|btw\b|by the way\b)"
 )
-_GLOSS = re.compile(
-    r"\((?![^)]*\b(?:I|[Mm]y)\b)[^()]{1,60}\)"
-)  # as in "virtual reality (VR) games"
+# As in "virtual reality (VR) games".
+_GLOSS = re.compile(r"\((?![^()]{0,60}\b(?:I|[Mm]y)\b)[^()]{1,60}\)")
 _GIVES_REASON = re.compile(r"\b(?:because|since|as|so)\b|因为|所以")
-_LEAD = re.compile(
-    rf"(?:\W|(?:{_JOINS}|oh|ok|okay|well|hmm|btw|by the way|fyi|just so you know|remember(?: that)?"
-    r"|note(?: that)?)\b(?! an? ))*",
-    re.IGNORECASE,
+_FILLER = any_of(
+    """oh, ok, okay, well, hmm, btw, by the way, fyi, just so you know, remember(?: that)?,
+    note(?: that)?"""
 )
-_REQUEST = re.compile(rf"{_ASKS}|.*(?:吗|呢|什么|怎么|推荐|帮我|请问)", re.IGNORECASE)
+_LEAD = re.compile(rf"(?i)(?:\W|(?:{_JOINS}|{_FILLER})\b(?! an? ))*")
+_REQUEST = re.compile(rf"(?i){_ASKS}|.*(?:吗|呢|什么|怎么|推荐|帮我|请问)")
 # The business of the moment.
+_BUSY = any_of(r"(?!living)\w+ing, not sure, unsure, stuck, worried, curious, stressed, confused")
+_WISH = any_of("want, need, wonder, hope, think, guess, feel like")
+_ASIDE = any_of("thanks, thank you, by the way, btw, anyway, please, you know, if that helps")
 _PASSING = re.compile(
-    r"\bI(?:'m| am| was|'ve been| have been) (?:\w+ly |kinda |also |just |still |a bit )*(?:"
-    r"(?!living)\w+ing|not sure|unsure|stuck|worried|curious|stressed|confused|concerned)\b"
-    r"|\bI(?:'d| would) (?:like|love|appreciate)|\bI (?:just |also |really )?(?:want|need|wonder"
-    r"|hope|think|guess|feel like) (?:to|you|some|help|if|advice|I)\b"
-    r"|\b(?:thanks|thank you|by the way|btw|anyway|please|you know|if that (?:helps|matters)"
-    r"|for what it's worth)\b|顺便|对了|我想|我要",
-    re.IGNORECASE,
+    rf"(?i)\bI(?:'m| am| was|'ve been| have been) (?:\w+ly |kinda |also |just |still )*{_BUSY}\b"
+    rf"|\bI (?:just |also |really )?{_WISH} (?:to|you|some|help|if|advice|I)\b"
+    rf"|\bI(?:'d| would) (?:like|love|appreciate)|\b{_ASIDE}\b|顺便|对了|我想|我要"
 )
 # What follows these is supposed, reported or asked about, and not stated.
-_NOT_STATED = re.compile(
-    r"\b(?:if|unless|whether|suppose|say|says|said|thinks?|thought|claims?|assumes?|wish|maybe"
-    r"|perhaps|wrote"
-    r"|tell(?:s|ing)? (?!you)\w+|told (?!you)\w+|do|did|should|can|could|would|will|might|shall"
-    r"|must|once|until|when|how|why|what|which|that)"
-    r" (?:that )?$|(?:如果|假如|要是|说|以为)$",
-    re.IGNORECASE,
+_HEDGE = any_of(
+    r"""if, unless, whether, suppose, say, says, said, thinks?, thought, claims?, assumes?, wish,
+    maybe, perhaps, wrote, (?:tell|tells|telling|told) (?!you)\w+, do, did, should, can, could,
+    would, will, might, shall, must, once, until, when, how, why, what, which, that"""
 )
-_SUPPOSES = re.compile(
-    r"\W*(?:if|what if|suppose|assuming|hypothetically|in the story)\b|\W*(?:如果|假如|要是)", re.I
+_NOT_STATED = re.compile(rf"(?i)\b{_HEDGE} $|(?:如果|假如|要是|说|以为)$")
+_TELLS = re.compile(r"(?i)\b(?:know|note|remember|mention|mind|given|considering|you) that $")
+_HEARSAY = re.compile(r"(?i)\b(?:(?<!I )(?:told me|said|says|wrote), I\b|used to say\b)")
+_ORDERS = re.compile(r"(?i)(?:please )?(?:answer|reply|respond|use|do not|don't) ")
+_SUPPOSING = any_of("if, what if, suppose, assuming, let's say, hypothetically, in the story")
+_SUPPOSES = re.compile(rf"(?i)\W*(?:{_SUPPOSING}\b|如果|假如|要是)")
+_SETS_THE_SCENE = re.compile(r"(?i)(?:as|due to|being|since|because|for)\b|.*(?:由于|因为)")
+_NOW = any_of(
+    r"""today, tonight, right now, at the moment, for now, yet, for this \w+,
+    this (?:time|once|morning|evening|week|weekend)"""
 )
-_SETS_THE_SCENE = re.compile(
-    r"\W*(?:as|due to|being|since|because|for|when it comes)\b|.*(?:由于|因为)", re.I
-)
-_FOR_NOW = re.compile(
-    r"\b(?:today|tonight|right now|at the moment|for now|this (?:time|once|morning|evening|week"
-    r"(?:end)?)|yet)\b|今天|今晚",
-    re.I,
-)
+_FOR_NOW = re.compile(rf"(?i)\b{_NOW}\b|今天|今晚")
 _GOES_ON = re.compile(r"(?:They|It|Those|These|I (?:see|go to|use) .* now)\b")
 
 
@@ -97,7 +93,7 @@ class _Clause:
 
 def find_statements(text: str) -> list[Find]:
     """The facts, preferences and standing rules that an input states, in order."""
-    if not _MAY_HOLD.search(text[:20_000]):
+    if not _MAY_HOLD.search(plain(text[:20_000])):
         return []
     found = [one for start, end in own_spans(text) for one in _in_prose(text[start:end])]
     found = [one for one in dict.fromkeys(found) if not find_secrets(one.quote)]
@@ -106,25 +102,18 @@ def find_statements(text: str) -> list[Find]:
 
 def pattern_of(text: str) -> tuple[Pattern, re.Match[str]] | None:
     """The first pattern that a clause states, with its match."""
-    plain = text.replace("’", "'")
+    bare = plain(text).replace("*", "")
     for pattern in PATTERNS:
-        for match in pattern.words.finditer(plain):
-            if not _NOT_STATED.search(
-                re.sub(
-                    r"(?i)\b(?:know|note|remember|mention|mind|given|considering|you) that $",
-                    "",
-                    plain[: match.start()],
-                )
-            ):
+        for match in pattern.words.finditer(bare):
+            before = bare[: match.start()]
+            if _TELLS.search(before) or not _NOT_STATED.search(before):
                 return pattern, match
     return None
 
 
 def kind_of(text: str) -> EntryKind:
     """Of a text that the user added by hand."""
-    if RULE.search(text.replace("’", "'")) or re.match(
-        r"(?i)(?:please )?(?:answer|reply|respond|use|do not|don't) ", text
-    ):
+    if RULE.search(plain(text)) or _ORDERS.match(text):
         return "rule"
     return found[0].kind if (found := pattern_of(text)) else "fact"
 
@@ -133,7 +122,7 @@ def _in_prose(text: str) -> Iterator[Find]:
     lines, at = sentences(text), 0
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         at = text.index(line, at)
-        for kind, start, end in _in_sentence(line.replace("’", "'")):
+        for kind, start, end in _in_sentence(plain(line)):
             quote = line[start:end]
             if end == len(line) and _GOES_ON.match(following) and not following.endswith("?"):
                 longer = text[at + start : text.index(following, at + end) + len(following)]
@@ -144,53 +133,47 @@ def _in_prose(text: str) -> Iterator[Find]:
 
 
 def _in_sentence(line: str) -> Iterator[tuple[EntryKind, int, int]]:
-    if not _MAY_HOLD.search(line):
+    if not _MAY_HOLD.search(line) or _HEARSAY.search(line):
         return
-    clauses = list(_clauses(line))
-    for clause in clauses:
-        rest = line[clause.start :]
-        if RULE.match(rest) or RULE.search(line[clause.start : clause.end]):
-            is_conditional = re.match(r"(?i)\W*(?:when|if|for)", line) and clause in clauses[:2]
-            start = 0 if is_conditional else clause.start
-            end = next(
-                (c.start for c in clauses if c.start > clause.end and "?" in rest and c.stops),
-                len(line),
-            )
-            if end - start <= LONGEST_QUOTE and not _FOR_NOW.search(rest):
-                yield "rule", start, len(line[:end].rstrip())
-            clauses = [one for one in clauses if one.end <= start]
-            break
-    if _SUPPOSES.match(line):
-        return
+    clauses = list(islice(_clauses(line), _MOST_CLAUSES))
+    if rule := _rule(line, clauses):
+        clauses = [one for one in clauses if one.end <= rule[0]]
+    if not _SUPPOSES.match(line):
+        yield from _statements(line, clauses)
+    if rule and rule[1] - rule[0] <= LONGEST_QUOTE and not _FOR_NOW.search(line):
+        yield "rule", *rule
+
+
+def _rule(line: str, clauses: list[_Clause]) -> tuple[int, int] | None:
+    """A rule runs from its clause, or from the condition before that, to any request after it."""
+    for at, clause in enumerate(clauses):
+        rest = line[clause.start : clause.start + LONGEST_QUOTE].replace("*", "")
+        if RULE.match(rest) or RULE.search(rest[: clause.end - clause.start]):
+            is_conditional = at == 1 and re.match(r"(?i)when|if|for", line)
+            requests = (one.start for one in clauses[at + 1 :] if one.stops and "?" in rest)
+            return 0 if is_conditional else clause.start, next(requests, len(line))
+    return None
+
+
+def _statements(line: str, clauses: list[_Clause]) -> Iterator[tuple[EntryKind, int, int]]:
     done = 0
     for at, clause in enumerate(clauses):
         if at < done or not (pattern := clause.pattern):
             continue
         first = last = at
-        while (
-            not pattern.alone
-            and first > done
-            and _leads_in(line, clauses[first - 1], clauses[first])
-            and not pattern.matter
-        ):
-            first -= 1
-        while (
-            not pattern.alone
-            and last + 1 < len(clauses)
-            and _runs_on(clause, clauses[last + 1], line)
-        ):
-            last += 1
+        if not pattern.alone:
+            while (
+                first > done
+                and not pattern.matter
+                and _leads_in(line, *clauses[first - 1 : first + 1])
+            ):
+                first -= 1
+            while last + 1 < len(clauses) and _runs_on(clause, clauses[last + 1], line):
+                last += 1
         done = last + 1
-        start, end = clauses[first].start, clauses[last].end
-        if (
-            first == 0
-            and not pattern.alone
-            and re.match(r"(?i)(?:since|because|as) ", line)
-            and last > 0
-        ):
-            start = 0
-        if not _FOR_NOW.search(line[clause.start : clause.end]) or pattern.single:
-            yield pattern.kind, start, end
+        gives_reason = first == 0 < last and re.match(r"(?i)(?:since|because|as) ", line)
+        if pattern.at_a_time == "one" or not _FOR_NOW.search(line, clause.start, clause.end):
+            yield pattern.kind, 0 if gives_reason else clauses[first].start, clauses[last].end
 
 
 def _leads_in(line: str, clause: _Clause, then: _Clause) -> bool:
@@ -228,26 +211,19 @@ def _clauses(line: str) -> Iterator[_Clause]:
         if (after := lead.end() if lead else start) >= end:
             yield _Clause(start, end, None, stops=True)  # such as "by the way"
             continue
-        start = after
-        text = line[start:end]
-        is_last_of_a_question = line[end - 1 :].strip() in ("?", "？") and not text.startswith(
-            ("I", "我")
-        )
-        asks = _REQUEST.match(text) is not None
-        # "As a nurse, I…" is known only by what follows it.
-        found = pattern_of(text) or (
-            pattern_of(line[start : end + 3]) if text[:3].lower() == "as " else None
-        )
-        if found and (asks or _PASSING.search(text[: found[1].start()])) and not found[0].alone:
-            start, found = (start + found[1].start(), found) if not asks else (start, None)
-        if found and found[0].alone:
-            start, end = start + found[1].start(), start + found[1].end()
-        if found and end - start <= LONGEST_QUOTE:
-            yield _Clause(start, end, found[0], stops=False)
-        else:
-            yield _Clause(
-                start,
-                end,
-                None,
-                stops=asks or is_last_of_a_question or _PASSING.search(text) is not None,
-            )
+        yield _clause(line, after, end)
+
+
+def _clause(line: str, start: int, end: int) -> _Clause:
+    text = line[start:end]
+    asks = _REQUEST.match(text) is not None
+    # "As a nurse, I…" is known only by what follows it.
+    found = pattern_of(line[start : end + 3] if text[:3].lower() == "as " else text[:_READ])
+    if found and not (asks and not found[0].alone):
+        pattern, match = found
+        if "*" not in text and (pattern.alone or _PASSING.search(text[: match.start()])):
+            start, end = start + match.start(), start + match.end() if pattern.alone else end
+        if end - start <= LONGEST_QUOTE:
+            return _Clause(start, end, pattern, stops=False)
+    is_question = text.endswith(("?", "？")) and not text.startswith(("I", "我"))
+    return _Clause(start, end, None, stops=asks or is_question or bool(_PASSING.search(text)))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from recallscope.profile.changes import gist
 from recallscope.profile.extract import Find, find_statements, kind_of
 from recallscope.profile.own_prose import play_cue
 from recallscope.records.memory import Pair, State, new_id
@@ -10,7 +11,6 @@ from recallscope.records.profile import ProfileMark, Statement
 from recallscope.store.entries import Entry, Put
 from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.store.store import Store
-from recallscope.text.folding import squeezed
 
 LONGEST_BY_HAND = 1000  # characters; a longer fact is a document, and is only recalled
 _PLAY_TURNS = 10  # after its latest sign, a role-play is taken to go on this long
@@ -122,10 +122,10 @@ def _as_decided(snapshot: Snapshot, new: Statement) -> Statement:
     decided = snapshot.cached(
         "decided entries",
         lambda: {
-            squeezed(one.quote): one
+            gist(one.quote): one
             for one in snapshot.profile.items()
             if one.status in ("confirmed", "pinned", "rejected")
         },
     )
-    old = decided.get(squeezed(new.quote)) if new.found_by != "hand" else None
+    old = decided.get(gist(new.quote)) if new.found_by != "hand" else None
     return replace(new, status=old.status, text=old.text) if old else new

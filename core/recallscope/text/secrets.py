@@ -4,32 +4,40 @@ Only its patterns are used: nothing is ever sent to a service to see whether a k
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 MASK = "[secret hidden]"
 # A text that has none of these has no secret. Python and Arrow both read the pattern.
 SIGNS = (
-    r"[A-Za-z0-9_+-]{20}|PRIVATE KEY|PuTTY-User|://[^\s:/]+:[^\s@]+@"
-    r"|(?i:key|secret|token|pass|pwd)\w*[\"']? ?="
+    r"[A-Za-z0-9_+-]{20}|PRIVATE KEY|PuTTY-User|://[^\s:/]*:[^\s@]+@|Basic [A-Za-z0-9]"
+    r"|(?i:key|secret|token|pass|password|passwd|pwd)[\"']? ?[=:]"
 )
 _SIGNS = re.compile(SIGNS)
 _LONGEST_LINE = 4000
 _NOT_SECRET = ("Public IP (ipv4)", "Private Key", "Artifactory Credentials")
 _PRIVATE_KEY = re.compile(
-    r"(?:-+ ?BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-+|PuTTY-User-Key-File-\d.*)"
+    r"(?:-{3,5} ?BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]*-+|PuTTY-User-Key-File-\d.*)"
     r"(?:(?:\s|\\n|>)*(?:[A-Za-z0-9+/=]{16,}|[A-Za-z-]+: .*"
     r"|[A-Za-z0-9+/]+=*(?=(?:\s|\\n)*-+ ?END)))*"
     r"(?:(?:\s|\\n|>)*-+ ?END [A-Z0-9 ]*-+)?"
 )
 # The library lags behind the services that this product's users paste keys of most.
-_MODEL_SERVICES = re.compile(
-    r"\b(?:(?:sk|xai|pplx|nvapi)-|hf_|gsk_|r8_|AIza|github_pat_)(?=[\w-]*(?:\d|[a-z][A-Z]))[\w-]{20,}"
+_MORE_SERVICES = re.compile(
+    r"(?:(?:sk|xai|pplx|nvapi)-(?:[a-z0-9]{2,8}-){0,2}(?=[\w-]{0,60}(?:\d[a-zA-Z]"
+    r"|[a-z][A-Z]))[\w-]{20}"
+    r"|(?:hf|gsk|r8|whsec|sk_test)_[A-Za-z0-9]{20}|(?:AIza|github_pat_|ya29\.)[\w-]{20})",
+    re.ASCII,
 )
-_BEARER = re.compile(r"\b[Bb]earer +((?=[\w.~+/-]*\d)[\w.~+/-]{20,}=*)")
+_HEADER = re.compile(
+    r"(?:[Bb]earer +(?=[\w.~+/-]{0,99}\d)|Authorization[\"']?: [\"']?Basic +)([\w.~+/-]{12,}=*)",
+    re.ASCII,
+)
+_IN_ADDRESS = re.compile(r"(?<=:)//:([^\s@/]+)@")
 _REST_OF_TOKEN = re.compile(r"(?:[\w+/=-]|\.(?=\w))*", re.ASCII)
 _PLACEHOLDER = re.compile(
-    r"(?i)your[_-]|example|x{5}|\*{3}|^[$<{]|\.{3}|^(?:pass(?:word)?|secret)$"
+    r"(?i)your[_-]|example|x{5}|\*{3}|^(?:[<{]|\$[{(]|\$(?-i:[A-Z_]+)$)|\.{3}|^(?:pass(?:word)?"
+    r"|secret)$"
 )
 
 
@@ -72,7 +80,7 @@ def _in_line(line: str) -> Iterator[tuple[int, int, str]]:
             start, end = match.span(max(groups, key=lambda at: len(match[at]), default=0))
             if end == match.end() and (rest := _REST_OF_TOKEN.match(line, end)):
                 end = rest.end()
-            is_word = start and line[start - 1].isalnum()
+            is_word = line[start - 1 : start].isalnum() and line[start - 1].isascii()
             if not is_word and not _PLACEHOLDER.search(line[start:end]):
                 yield start, end, kind
 
@@ -89,10 +97,19 @@ def _patterns() -> list[tuple[str, re.Pattern[str]]]:
         if kind not in _NOT_SECRET
         for pattern in getattr(detector, "denylist", ())
     ]
-    # As in a file of settings. "My password is…" is said to be remembered, and is left alone.
-    name = rf"(?i:{'|'.join(DENYLIST)}|token|_key)\w{{0,30}}[\"']?"
-    value = r"(?=[^\s\"']*\d)(?=[^\s\"']*[A-Za-z])[^\s\"'`,;()\[\]{}<>]"
-    assigned = re.compile(
-        rf"{name}(?: ?= ?[\"']?({value}{{8,}})|: ?[\"']?({value}{{20,}}))(?![^\s\"'`,;)}}])"
+    more = [("API Key", _MORE_SERVICES), ("Token", _HEADER), ("Password", _IN_ADDRESS)]
+    return [*known, *more, *(("Key or Password", form) for form in _assignments(DENYLIST))]
+
+
+def _assignments(names: Sequence[str]) -> Iterator[re.Pattern[str]]:
+    """As in code and settings. "My password is…" is said to be remembered, and is left alone."""
+    name = rf"[A-Za-z_-]{{0,40}}?(?i:{'|'.join(names)}|token|api[ -]key|access_?key|secret_?key)"
+    mixed = r"(?=[^\s\"']{0,99}\d)(?=[^\s\"']{0,99}[A-Za-z])"
+    forms = (
+        r"[A-Z_]{0,40}(?:API_KEY|SECRET|SECRET_KEY|TOKEN|PASSWORD|PASS)=(?![\"'])([^\s`()\[\]]{8,})"
+        r"(?![^\s`])",
+        rf"{name}[\"']?(?:: \w+)? ?[=:] ?[\"']{mixed}([^\s\"']{{8,}})[\"']",
+        rf"(?:{name}|[?&]key) ?[=:] ?{mixed}([\w+/=-]{{20,}})(?![\w.(\[])",
+        rf"^\s*(?i:[a-z_]{{0,20}}password): {mixed}([^\s_.]{{8,}})$",
     )
-    return [*known, ("API Key", _MODEL_SERVICES), ("Token", _BEARER), ("Key or Password", assigned)]
+    return (re.compile(rf"(?:(?<![A-Za-z_-])|(?=[?&])){form}", re.ASCII) for form in forms)

@@ -185,7 +185,7 @@ def _sentence(board: _Board, odds: Chances, drawn: list[int], brief: int, as_it_
 
 
 def _spread(odds: Chances, settings: Settings, seed: int) -> str:
-    method = "exact"
+    method = "exact" + ", but sampled for mentions" * (odds.sent != odds.among)
     if settings.selection == "blend":
         method = f"counted in {BLEND_DRAWS:,} draws"
     return (

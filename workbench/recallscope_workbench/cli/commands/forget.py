@@ -108,4 +108,4 @@ def _line(touch: "Touch") -> str:
     text = touch.text
     for start, end in reversed(touch.matches):
         text = f"{text[:start]}«{text[start:end]}»{text[end:]}"
-    return f"  {touch.id}  {' '.join(text.split())[:160]}"
+    return f"  {touch.id}  {' '.join(text.split())[:320]}"
