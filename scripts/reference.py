@@ -93,6 +93,7 @@ def api() -> Iterator[str]:
     for name in sorted(set(recallscope.__all__) - {"Memory"}):
         thing = getattr(recallscope, name)
         names = [field.name for field in fields(thing)] if is_dataclass(thing) else []
+        names = [name for name in names if not name.startswith("_")]
         listed = ", ".join(f"`{field}`" for field in names if not field.startswith("_"))
         rows.append([f"`{name}`", first_paragraph(thing), listed])
     yield table(["Name", "Is", "Fields"], rows)

@@ -82,7 +82,7 @@ def test_an_old_store_keeps_its_settings_and_gains_the_new_recall(format_1_long)
     chosen = {"summariser": "extractive", "temperature": 0.5, "persona": "You are terse.", "n": 3}
     assert Settings().differences(format_1_long.settings) == chosen
     prompt = format_1_long.chat("How do I mend the gutter?", conversation="new").trace.prompt
-    assert prompt.mentioned and prompt.spending.spent <= 2000
+    assert prompt.mentioned and prompt.spending.spent <= Settings().recall_tokens
     assert format_1_long.chat("hi", conversation="newer").trace.prompt.sent == ()
 
 

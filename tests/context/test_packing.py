@@ -7,6 +7,7 @@ import pytest
 from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.audit.chances import chances, mentions_of, pool_of, rementioned
 from recallscope.audit.scene import typed_scene
+from recallscope.context.prompt import ANSWER_FIRST
 from recallscope.context.recalled import describe
 from recallscope.models.tokens import message_tokens
 from tests.support.long_chats import errands, long_pairs, markdown_reply
@@ -98,3 +99,14 @@ def test_forgetting_a_pair_that_was_only_mentioned_reaches_the_trace_and_its_vec
     assert house.forget(ids=gone).traces == (trace.id,)
     level, row = snapshot_of(house).locate(gone)
     assert (len(level.chunks(row)), house.check().ok) == (0, True)
+
+
+def test_only_a_question_of_fact_is_told_to_answer_first(house):
+    def is_told(text, **changes):
+        prompt = house.chat(text, conversation=text, **changes).trace.prompt
+        assert prompt.sent
+        return ANSWER_FIRST in prompt.messages[0].content
+
+    assert is_told("In which room did I have to clean the fence?")
+    assert not is_told("Can you suggest a way to mend my gutter?")
+    assert not is_told("In which room is my boiler?", preset="classic")

@@ -82,6 +82,9 @@ def hostile(canary, tmp_path_factory):
     with Memory.open(folder, model=model, clock=Clock(), background=False) as memory:
         memory.configure(window_size=3, window_overlap=1, keep_recent=2, prune_batch=2)
         memory.configure(model=model.name, summariser_sees_persona=True)
+        for stated in ("My cat is called Miso", "My cat is called Felix", "I live in Leeds"):
+            memory.add_fact(f"{stated} {text()}")
+        memory.update_entry(memory.profile()[-1].id, text=text())
         for turn in range(14):
             if turn % 7 == 0:
                 memory.configure(persona=markup(canary.url, turn))

@@ -118,4 +118,4 @@ class CurateMethods(Base):
             return forget(self._runtime, replace(target, text=text), progress)
         if target != Target():
             raise InputError("A plan is carried out as it is; give the options to forget_plan.")
-        return forget(self._runtime, text.target, progress, shown=text)
+        return forget(self._runtime, text._target, progress, shown=text)

@@ -19,7 +19,8 @@ from recallscope.context.recalled import Recalled, fit_recalled
 from recallscope.context.short_term import shape
 from recallscope.errors import InputError
 from recallscope.models.tokens import MESSAGE_OVERHEAD, count_tokens, message_tokens, tool_tokens
-from recallscope.profile.bearing import asks_for_the_profile
+from recallscope.profile.bearing import asks_for_the_profile, depends_on_taste
+from recallscope.recall.intent import read_intent
 from recallscope.records.memory import Item
 from recallscope.records.messages import LeftOut, Message, Prompt
 from recallscope.records.recall import Fallback, Search
@@ -35,6 +36,11 @@ _LEAST_ROOM = 64
 DOUBTFUL = (
     "The search found nothing that clearly answers this. If the notes do not, say that you do not "
     "remember."
+)
+# Without this, a small model retells the notes from the first on, and answers from an old one.
+ANSWER_FIRST = (
+    "If the notes answer the question, give that answer in your first sentence. Take it from the "
+    "latest note on the matter, and do not go through the notes."
 )
 NOTHING_FOUND = (
     "You searched your memory of earlier conversations with the user, and found nothing on this. "
@@ -103,7 +109,9 @@ def build(draft: Draft, search: Search | None, ask: Ask | None = None) -> Built:
     is_answered = bool(known.sent) and asks_for_the_profile(draft.question.content)
     is_doubtful = bool(search and search.doubtful) and not is_answered
     instructions = settings.recall_instructions + f" {DOUBTFUL}" * is_doubtful
+    closing = ANSWER_FIRST * (_seeks_a_fact(draft) and not is_doubtful)
     room -= known.cautious_tokens + count_tokens(instructions) + 2 * _JOINT_TOKENS
+    room -= count_tokens(closing) + _JOINT_TOKENS * bool(closing)
     recalled = _recalled(draft, search, room, known)
     memory = {"instructions": instructions, "recalled": recalled.text}
     memory = memory if recalled.text else {}
@@ -112,6 +120,7 @@ def build(draft: Draft, search: Search | None, ask: Ask | None = None) -> Built:
         memory = {"instructions": DOUBTFUL if known.sent else NOTHING_FOUND}
     # What is true now comes last; a rule must not stand among notes that are no orders.
     memory = {"profile's rules": known.asked, **memory, "profile": known.said}
+    memory["closing"] = closing * bool(recalled.text)
     memory = {section: text for section, text in memory.items() if text}
     at_top = settings.recall_placement == "system"
     steady = {"persona": fixed.persona, "pinned profile": known.steady}
@@ -297,6 +306,14 @@ def _ranked(draft: Draft, search: Search | None) -> list[tuple[Item, int]]:
     ids[1:1] = [search.summary] if search.summary else []
     places = [(draft.snapshot.shown(id, draft.settings), *draft.snapshot.locate(id)) for id in ids]
     return [(item, int(level.first[row])) for item, level, row in places if item.text]
+
+
+def _seeks_a_fact(draft: Draft) -> bool:
+    if sends_whole_pairs(draft.settings):
+        return False
+    intent = read_intent(text := draft.question.content)
+    is_open = intent.broad or depends_on_taste(text) or asks_for_the_profile(text)
+    return intent.asks and not is_open
 
 
 def _is_masked(draft: Draft, item_id: str) -> bool:

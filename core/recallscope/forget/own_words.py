@@ -5,7 +5,7 @@ from functools import cache
 
 from recallscope.context.memory_tools import NO_RESULT
 from recallscope.context.profile_text import HEADINGS
-from recallscope.context.prompt import DOUBTFUL, NOTHING_FOUND
+from recallscope.context.prompt import ANSWER_FIRST, DOUBTFUL, NOTHING_FOUND
 from recallscope.context.summariser import HEADING
 from recallscope.forget.needle import MARK, Needle
 from recallscope.settings import Settings
@@ -27,7 +27,7 @@ def own_words() -> re.Pattern[str]:
     """Finds dates, speakers' labels, marks and our stock sentences."""
     usual = Settings()
     stock = [usual.persona, usual.recall_instructions, usual.summary_prompt, usual.expansion_prompt]
-    stock += [DOUBTFUL, NOTHING_FOUND, HEADING, NO_RESULT, MARK, MASK, *HEADINGS]
+    stock += [ANSWER_FIRST, DOUBTFUL, NOTHING_FOUND, HEADING, NO_RESULT, MARK, MASK, *HEADINGS]
     return re.compile("|".join([*map(re.escape, stock), *_FRAME]))
 
 

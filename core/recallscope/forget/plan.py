@@ -10,14 +10,17 @@ from recallscope.forget.holders import Role, renamed, texts
 from recallscope.forget.needle import Needle
 from recallscope.forget.own_words import spans_of
 from recallscope.records.memory import Conversation, Pair, State, Summary
+from recallscope.records.messages import PluginState
 from recallscope.records.profile import Statement
 from recallscope.records.recall import Check
+from recallscope.records.trace import TurnRecord
 from recallscope.store.entries import Drop, Entry, Erasure, Put, SettingsChange, kind_and_id
 from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.store.store import Store
 
 Fate = Literal["erased", "rebuilt", "loses text", "renamed", "left"]
 _BY_WEIGHT: tuple[Fate, ...] = ("erased", "rebuilt", "loses text", "renamed")
+_TRACES_AT_ONCE = 200
 _SHOWN, _BEFORE = 300, 80  # characters
 
 
@@ -48,7 +51,7 @@ class ForgetPlan:
     edited: tuple[Summary, ...] = ()  # edited by hand, and as they will read afterwards
     inside_words: tuple[Pair, ...] = ()  # hold it only within other words, and are left
     touches: tuple[Touch, ...] = ()  # every record that changes; then `inside_words`
-    target: Target = field(default_factory=Target, repr=False)
+    _target: Target = field(default_factory=Target, repr=False)
 
     @property
     def empty(self) -> bool:
@@ -90,7 +93,7 @@ def plan_forget(store: Store, snapshot: Snapshot, target: Target) -> tuple[Forge
         edited=tuple(doomed.edited.values()),
         inside_words=tuple(doomed.inside_words),
         touches=(*touches, *left),
-        target=target,
+        _target=target,
     )
     return plan, erasure
 
@@ -111,12 +114,29 @@ def _touches(store: Store, snapshot: Snapshot, eraser: Eraser, doomed: Doomed) -
             return "erased" if new.item.id in erased else "loses text"
         return "rebuilt" if snapshot.state(new.item.id) in KEPT else "erased"
 
-    for entry in store.texts(snapshot):
+    for entry in _entries(store, snapshot):
         if (new := eraser.apply(entry)) is not entry:
             fate = fate_of(entry, new)
             if isinstance(entry, Put) and entry.item.id in doomed.edited:
                 entry = Put(snapshot.get(entry.item.id))
             yield _touch(entry, fate, eraser.needle)
+
+
+def _entries(store: Store, snapshot: Snapshot) -> Iterator[Entry]:
+    """All that can hold text, in the order of the log. Only the traces come from disk."""
+    ids = [turn.id for turn in snapshot.every_turn]
+    pages = (ids[at : at + _TRACES_AT_ONCE] for at in range(0, len(ids), _TRACES_AT_ONCE))
+    traces = (found.get(i) for page in pages for found in [store.traces(page)] for i in page)
+    states: list[Entry] = []  # in a turn's commit, these come between its trace and its record
+    for _, entry in snapshot.entries():
+        if isinstance(entry, PluginState):
+            states.append(entry)
+            continue
+        if isinstance(entry, TurnRecord) and (trace := next(traces)):
+            yield trace
+        yield from (*states, entry)
+        states = []
+    yield from states
 
 
 def _only_renamed(old: Entry, new: Entry, eraser: Eraser) -> bool:

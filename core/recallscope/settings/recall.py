@@ -19,7 +19,7 @@ class RecallSettings(Group):
 
     n: int = setting(4, "Pairs to recall", "How many pairs a turn recalls.", low=0, high=50)
     recall_tokens: int = setting(
-        2150,
+        2100,
         "Recall budget",
         "Hybrid: about how many tokens recalled text may take, the profile included.",
         low=100,

@@ -1,7 +1,7 @@
 """A local log's data files, read one by one and without the table's lists of versions."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,8 +25,18 @@ def data_files(table: Path) -> list[Path]:
     return sorted(table.glob("data/*.lance"), key=lambda file: file.stat().st_mtime_ns)
 
 
-def unlisted_files(table: Path) -> list[Path]:
-    """The data files that no list of versions names."""
+def orphans(table: Path, latest: Callable[[], tuple[int, int]]) -> int:
+    """How many files hold commits that are no longer listed. `latest` is (position, version)."""
+    # In this order, so that a commit that is made meanwhile is not taken for a lost one.
+    strays, announced = _unlisted_files(table), announced_version(table)
+    last, version = latest()
+    firsts = (min((row.position for row in read_file(file).rows), default=-1) for file in strays)
+    starts = [start for start in firsts if start > last]
+    # A crash leaves files that follow the last commit directly, and announces none.
+    return len(starts) if announced > version or max(starts, default=0) > last + 1 else 0
+
+
+def _unlisted_files(table: Path) -> list[Path]:
     files, lists = list(table.glob("data/*.lance")), b""
     for manifest in table.glob("_versions/*.manifest"):
         with suppress(FileNotFoundError):  # cleaned up meanwhile
@@ -41,11 +51,6 @@ def announced_version(table: Path) -> int:
             json.loads((table / "_versions/latest_version_hint.json").read_bytes())["version"]
         )
     return 0
-
-
-def first_position(file: Path) -> int:
-    """Of the file's rows; -1 if it cannot be read."""
-    return min((row.position for row in read_file(file).rows), default=-1)
 
 
 def read_file(file: Path) -> Contents:

@@ -8,9 +8,9 @@ import numpy as np
 
 from recallscope.errors import EmbedderMismatchError, NotFoundError, StoreError
 from recallscope.records.messages import PluginState
-from recallscope.records.trace import Trace, TurnRecord
+from recallscope.records.trace import Trace
 from recallscope.store.entries import Embedding, Entry, Header, Placed, Put, Row, decode, encode
-from recallscope.store.files import announced_version, first_position, unlisted_files
+from recallscope.store.files import orphans
 from recallscope.store.lease import Lease
 from recallscope.store.location import Location
 from recallscope.store.locks import Locks
@@ -22,7 +22,6 @@ from recallscope.text.clean import clean_text
 
 Change = Callable[[int, Entry], Entry | None]  # gives back the same object for no change
 COMMITS_BETWEEN_UPKEEP = 50
-_TRACES_AT_ONCE = 200
 
 
 @dataclass
@@ -130,39 +129,18 @@ class Store:
                 elif new is not None:
                     yield encode(row.position, new)
 
-    def texts(self, snapshot: Snapshot) -> Iterator[Entry]:
-        """All of a snapshot's entries that can hold text, in order. Only traces come from disk."""
-        ids = [turn.id for turn in snapshot.every_turn]
-        pages = (ids[at : at + _TRACES_AT_ONCE] for at in range(0, len(ids), _TRACES_AT_ONCE))
-        traces = (found.get(i) for page in pages for found in [self.traces(page)] for i in page)
-        # In a turn's commit, its trace comes before its plugin's state and its record.
-        state: list[Entry] = []
-        for _, entry in snapshot.entries():
-            if isinstance(entry, PluginState):
-                state.append(entry)
-                continue
-            if isinstance(entry, TurnRecord) and (trace := next(traces)):
-                yield trace
-            yield from (*state, entry)
-            state = []
-        yield from state
-
     def lost_commits(self) -> str:
         """A sentence, if there are data files of commits that the table no longer lists."""
-        folder = self.location.folder
-        if folder is None:
+        if (folder := self.location.folder) is None:
             return ""
         with self._storage("read"):
             table = folder / f"log_{self._reader.log.generation}.lance"
-            strays, announced = unlisted_files(table), announced_version(table)
-            last = self.snapshot().position
-            starts = [start for file in strays if (start := first_position(file)) > last]
-            # A crash leaves files that follow the last commit directly, and announces none.
-            if not starts or (max(starts) == last + 1 and announced <= self._reader.log.version):
-                return ""
+            count = orphans(table, lambda: (self.snapshot().position, self._reader.log.version))
+        if not count:
+            return ""
         return (
-            f"The store's newest list of versions is lost, so {len(starts):,} orphaned data "
-            f"file{'s are' if starts[1:] else ' is'} not read; {self.location.salvage_advice}."
+            f"The store's newest list of versions is lost, so {count:,} orphaned data "
+            f"file{' is' if count == 1 else 's are'} not read; {self.location.salvage_advice}."
         )
 
     @contextmanager

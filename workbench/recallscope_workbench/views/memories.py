@@ -8,11 +8,9 @@ from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope_workbench.figures.memories import timeline_figure
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.layout.listing import Filter, Listing, is_edited, listing, one_line
-from recallscope_workbench.panels import memories_filter, memories_forget
+from recallscope_workbench.panels import add_fact, memories_filter, memories_forget
 from recallscope_workbench.panels.ticked_table import TickedTable
-from recallscope_workbench.ui import jobs, page, session, text
-
-FACT = "add fact"
+from recallscope_workbench.ui import page, session, text
 
 
 def sentence(found: Listing, wanted: Filter) -> str:
@@ -22,27 +20,6 @@ def sentence(found: Listing, wanted: Filter) -> str:
     opening = "This store holds" if wanted == Filter(order=wanted.order) else "Found"
     trash = f" In the trash: {found.pruned:,} of them." if found.pruned else ""
     return f"{opening} {text.listed(parts)}.{trash}"
-
-
-def fact_form() -> None:
-    memory = session.memory()
-    with (
-        st.popover("Add a fact", icon=":material/add:", help="Store a statement, dated now."),
-        st.form("memories.fact", clear_on_submit=True, border=False, width=420),
-    ):
-        fact = st.text_area("Fact", placeholder="My sister's birthday is 14 May.")
-        pinned = st.checkbox(
-            "Pin it", value=True, help="It is sent with every request, and never pruned."
-        )
-        if st.form_submit_button("Add", type="primary"):
-            jobs.start(FACT, lambda _: memory.add_fact(fact, pinned=pinned).id, label="Adding")
-            st.rerun()
-
-
-def fact_outcome() -> None:
-    if jobs.show(FACT, cancellable=False):
-        jobs.clear(FACT)
-        st.toast("The fact was added.")
 
 
 def keeping(snapshot: Snapshot, ticked: list[str]) -> None:
@@ -110,10 +87,10 @@ page.heading("Memories", "Search everything that is stored. Correct it, pin it o
 snapshot = session.snapshot()
 if memories_forget.draw():
     st.stop()
-fact_outcome()
+add_fact.outcome()
 if not any(level.in_state(*KEPT).any() for level in (snapshot.pairs, snapshot.summaries)):
     page.empty("This store has no memories yet.")
-    fact_form()
+    add_fact.form()
     st.stop()
 
 headline = st.container()
@@ -132,7 +109,7 @@ if found.pages > 1:
 items = found.page(number)
 table = TickedTable("memories.table", [item.id for item in items])
 with actions:
-    fact_form()
+    add_fact.form()
     keeping(snapshot, table.ticked)
     forgetting(wanted, table.ticked)
 if items:

@@ -4,11 +4,9 @@ import streamlit as st
 
 from recallscope import ProfileEntry
 from recallscope.text.folding import fold
-from recallscope_workbench.panels import profile_entries
-from recallscope_workbench.ui import jobs, links, page, session, text
+from recallscope_workbench.panels import add_fact, profile_entries
+from recallscope_workbench.ui import links, page, session, text
 from recallscope_workbench.wording import ENTRY_KINDS
-
-ADD = "add entry"
 
 
 def sentence(standing: list[ProfileEntry], conflicts: int) -> str:
@@ -20,26 +18,9 @@ def sentence(standing: list[ProfileEntry], conflicts: int) -> str:
     )
 
 
-def add_form() -> None:
-    memory = session.memory()
-    with (
-        st.popover("Add", icon=":material/add:", help="A fact, a preference or a rule."),
-        st.form("profile.add", clear_on_submit=True, border=False, width=420),
-    ):
-        words = st.text_area("In your own words", placeholder="Always answer in British English.")
-        pinned = st.checkbox(
-            "Pin it", value=True, help="A pinned entry is sent with every request."
-        )
-        if st.form_submit_button("Add", type="primary"):
-            jobs.start(ADD, lambda _: memory.add_fact(words, pinned=pinned).id, label="Adding")
-            st.rerun()
-
-
 page.heading("Profile", "What it knows about you. Every line rests on words that you typed.")
 snapshot = session.snapshot()
-if jobs.show(ADD, cancellable=False):
-    jobs.clear(ADD)
-    st.toast("It was added.")
+add_fact.outcome()
 entries = snapshot.cached("profile entries", lambda: session.memory().profile(rejected=True))
 by_id = {entry.id: entry for entry in entries}
 standing = [entry for entry in entries if entry.state not in ("superseded", "rejected")]
@@ -53,12 +34,12 @@ if not snapshot.settings.profile:
         links.link("settings", "Turn it on")
 if not entries:
     page.empty("Say something about yourself in a chat, import a history, or add an entry here.")
-    add_form()
+    add_fact.form()
     st.stop()
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     sought = st.text_input("Search", help="Entries that hold all these words.", width=360)
-    add_form()
+    add_fact.form()
 terms = fold(sought).split()
 shown = [e for e in reversed(entries) if all(term in fold(f"{e.text} {e.quote}") for term in terms)]
 
