@@ -6,6 +6,7 @@ import pytest
 from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.curation.loss import use
 from recallscope.errors import InputError
+from tests.support.long_chats import long_pairs
 from tests.support.residue import places_holding
 from tests.support.stores import add_pairs, chores
 
@@ -121,3 +122,10 @@ def test_a_preview_writes_nothing(quick):
     position = snapshot_of(quick).position
     assert quick.prune_plan().bytes > 0
     assert runtime_of(quick).store.snapshot().position == position
+
+
+def test_of_long_pairs_those_go_first_in_which_the_user_told_least(quick):
+    vague = ["Okay, and how would that work in practice?", "Could you expand on the second way?"]
+    facts = [f"I pay {400 + n} euros to Ingrid for room {n} from May." for n in range(8)]
+    pairs = filled(quick, long_pairs([*facts[:4], *vague[::-1], *facts[4:]]), left=True)
+    assert candidates(quick.prune_plan(2)) == [pairs[5], pairs[4]]

@@ -1,6 +1,6 @@
 import pytest
 
-from recallscope.text.names import hold_name_or_number, key_terms, lacks
+from recallscope.text.names import count_names_and_numbers, key_terms, lacks
 
 
 def test_key_terms_are_names_numbers_and_dates():
@@ -29,4 +29,4 @@ def test_markup_and_code_hold_no_name_or_number(text, terms):
 
 def test_many_texts_are_read_alike():
     texts = ["we met Łukasz", "видел Ивана", "Dr. Okafor", "## The Big Plan\n1. stir it\n2. wait"]
-    assert hold_name_or_number(texts).tolist() == [True, True, True, False]
+    assert (count_names_and_numbers(texts) > 0).tolist() == [True, True, True, False]

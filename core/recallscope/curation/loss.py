@@ -3,18 +3,37 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from recallscope.recall.intent import is_small_talk
+from recallscope.recall.intent import is_small_talk, reacts
 from recallscope.recall.postings import SAID, Postings
 from recallscope.records.memory import Pair
 from recallscope.records.sides import said
 from recallscope.store.level import Level
-from recallscope.text.names import date_words
+from recallscope.text.names import count_names_and_numbers, date_words
 
 Floats = NDArray[np.float64]
 _DATE_WEIGHT = 0.5
 _OPENING_WEIGHT = 0.5
 _OPENING_PAIRS = 10
 _USE_WEIGHT = 0.5
+_TOLD_CHARACTERS = 600  # what follows is mostly pasted
+_REACTION = 1.0
+
+
+def own_worth(pairs: Level[Pair]) -> Floats:
+    """For each row, what it holds, whatever its use."""
+    worth: Floats = np.where(pairs.long, told(pairs), detail(pairs) + opening(pairs))
+    return worth
+
+
+def told(pairs: Level[Pair]) -> Floats:
+    """What the user told in a long pair. Its reply could be asked for again."""
+
+    def read(items: list[Pair]) -> Floats:
+        starts = [said(item)[:_TOLD_CHARACTERS] for item in items]
+        measure: Floats = np.log1p(count_names_and_numbers(starts))
+        return measure - _REACTION * np.array(list(map(reacts, starts)))
+
+    return pairs.column("told", read).astype(np.float64)
 
 
 def detail(pairs: Level[Pair]) -> Floats:

@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
-from recallscope.curation.loss import detail, opening, use
+from recallscope.curation.loss import own_worth, use
 from recallscope.records.memory import Pair, State, Summary, SummaryFailure, instant
 from recallscope.records.recall import Check
 from recallscope.records.sides import said
@@ -78,7 +78,7 @@ def plan_prune(snapshot: Snapshot, settings: Settings, now: datetime, count: int
     retrievals, chances = _usage(snapshot)
     rows = pairs.rows()
     rows = rows[~np.any(list(protected.values()), axis=0)[rows]]
-    own = detail(pairs) + opening(pairs)
+    own = own_worth(pairs)
     loss = own + use(retrievals, chances)
     if settings.prune_policy == "least_retrieved":
         rows = rows[np.argsort(retrievals[rows], kind="stable")[:count]]

@@ -35,7 +35,7 @@ _DATE = re.compile(
 # The same signs in Arrow's dialect, which reads a whole store at once.
 _LAYOUT = r"(?m)^[ \t]*(?:#{1,6} .*|(?:\d+[.)]|[-*]) +(?:\*\*[^*\n]*\*\*)?)"
 # A capital after a lower-case word: neither the start of a sentence nor "Thanks, Ann".
-_NAME_OR_NUMBER = rf"(?:(?:^|\PL)\p{{Ll}}+|\b(?:{'|'.join(TITLES)})\.?) \"?\p{{Lu}}\pL|[0-9]"
+_NAME_OR_NUMBER = rf"(?:(?:^|\PL)\p{{Ll}}+|\b(?:{'|'.join(TITLES)})\.?) \"?\p{{Lu}}\pL|[0-9]+"
 SAYS_WHEN = (
     r"(?i)\b(?:yesterday|tomorrow|recently|ago"
     r"|(?:last|next) (?:night|week|weekend|month|year|[a-z]+day))\b|昨天|明天|[上下]周|去年"
@@ -60,10 +60,11 @@ def lacks(text: str, terms: Sequence[str]) -> list[str]:
     return [term for term in terms if not _is_word_of(folded, fold(term))]
 
 
-def hold_name_or_number(texts: Sequence[str]) -> NDArray[np.bool_]:
-    """For each of many texts, whether its prose has a name or a number."""
+def count_names_and_numbers(texts: Sequence[str]) -> NDArray[np.int64]:
+    """For each of many texts, about how many names and numbers its prose has."""
     array = pc.replace_substring_regex(pa.array(texts, pa.large_string()), _LAYOUT, "")
-    return matching(array, _NAME_OR_NUMBER)
+    counts = pc.count_substring_regex(array, _NAME_OR_NUMBER)
+    return np.asarray(counts.to_numpy(zero_copy_only=False), np.int64)
 
 
 def matching(texts: Sequence[str], pattern: str) -> NDArray[np.bool_]:

@@ -6,7 +6,7 @@ from recallscope.recall.scoring import Scoring, said_share
 from recallscope.records.memory import Item
 from recallscope.records.sides import said
 from recallscope.settings.parts import FieldPart
-from recallscope.text.names import SAYS_WHEN, hold_name_or_number, matching
+from recallscope.text.names import SAYS_WHEN, count_names_and_numbers, matching
 
 
 def score(scoring: Scoring) -> Scores:
@@ -19,7 +19,7 @@ def score(scoring: Scoring) -> Scores:
 
 def _read(items: list[Item]) -> object:
     texts = [said(item) for item in items]
-    return 0.5 * hold_name_or_number(texts) + 0.5 * matching(texts, SAYS_WHEN)
+    return 0.5 * (count_names_and_numbers(texts) > 0) + 0.5 * matching(texts, SAYS_WHEN)
 
 
 part = FieldPart(name="detail", label="Detail", field="detail_weight", score=score, order=70)
