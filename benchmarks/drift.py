@@ -12,7 +12,8 @@ from itertools import cycle, permutations
 
 from benchmarks.drift_histories import CHINESE, ENGLISH, Exchanges, Habit, generate, plant
 from benchmarks.locomo_data import load
-from recallscope.audit.drift.phrases import Series, rising_phrases
+from recallscope.audit.drift.phrases import rising_phrases
+from recallscope.audit.drift.series import Series
 
 
 def _habits(**forms: str) -> list[Habit]:

@@ -4,6 +4,8 @@ import random
 import re
 from dataclasses import dataclass
 
+from recallscope.text.markdown import prose
+
 Exchanges = list[tuple[str, str]]  # (input, reply)
 
 
@@ -99,6 +101,11 @@ class Habit:
             return head + self.words + space + body
         if self.form == "sign-off":
             return reply + space + self.words
+        lines = [line for line in prose(body).splitlines() if len(line) > 30 and line in body]
+        lines = [line for line in lines if "\\" not in line]  # nor in a formula
+        if "\n" in body and lines:  # in a long reply: in its prose, and not in code or a heading
+            line = rng.choice(lines)
+            return reply.replace(line, self.add_to(line, rng), 1)
         if self.form == "address":
             ends = [match.start() for match in re.finditer(r"[.!?。！？]+|$", body)]
             at = rng.choice(ends[:-1] or ends)

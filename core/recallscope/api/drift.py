@@ -1,6 +1,7 @@
 """The drift audit, the persona lab and repairs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from recallscope.api.base import Base, id_list
 from recallscope.audit.drift.audit import audit
@@ -9,9 +10,17 @@ from recallscope.audit.drift.history import history_of
 from recallscope.audit.drift.lab import PersonaComparison, compare_personas
 from recallscope.audit.drift.lineage import Lineage, lineage
 from recallscope.audit.drift.probes import PROBES, ProbeResult, probe
+from recallscope.audit.drift.prompts import PromptComparison, compare_prompts
+from recallscope.audit.drift.rehearsal import Rehearsal, rehearse
+from recallscope.audit.drift.tone.curves import Tone, tone
+from recallscope.audit.drift.tone.stored import reader_of
+from recallscope.audit.drift.tone.traits import new_trait, traits_of
 from recallscope.curation import repair
 from recallscope.curation.repair import RepairPlan
+from recallscope.errors import NotFoundError
 from recallscope.records.progress import OnProgress, ignore_progress
+from recallscope.records.traits import Trait
+from recallscope.store.entries import Drop
 from recallscope.text.phrases import Phrase, words
 
 
@@ -19,8 +28,37 @@ class DriftMethods(Base):
     """The drift audit, the persona lab and repairs."""
 
     def drift(self, *, progress: OnProgress = ignore_progress) -> Audit:
-        """Look for habits and unfaithful summaries. No model is called and nothing is written."""
-        return audit(self._runtime.store.snapshot(), progress)
+        """Look for changes of tone, habits and unfaithful summaries. No chat model is called."""
+        return audit(self._runtime.store.snapshot(), self._runtime.embedder, progress)
+
+    def tone(self, *, progress: OnProgress = ignore_progress) -> Tone:
+        """The assistant's personality over time: a curve for each trait."""
+        history = history_of(self._runtime.store.snapshot())
+        return tone(history, reader_of(history, self._runtime.embedder), progress)
+
+    def traits(self) -> list[Trait]:
+        """The traits that tone is read on: the built-in ones, your own, and the personas'."""
+        return traits_of(history_of(self._runtime.store.snapshot()))
+
+    def add_trait(self, name: str, examples: Sequence[str]) -> Trait:
+        """Read tone on a trait of your own, given by a few sentences that show it."""
+        with self._runtime.store.transaction() as transaction:
+            own = list(transaction.snapshot.notes(Trait).values())
+            transaction.add(trait := new_trait(name, id_list(examples), own))
+        return trait
+
+    def remove_trait(self, name: str) -> None:
+        """Remove a trait of your own."""
+        with self._runtime.store.transaction() as transaction:
+            own = {trait.name: trait for trait in transaction.snapshot.notes(Trait).values()}
+            if name not in own:
+                raise NotFoundError(f"You have no trait of your own named {name!r:.60}.")
+            transaction.add(Drop.of(own[name]))
+
+    def compare_prompts(self, *, progress: OnProgress = ignore_progress) -> PromptComparison:
+        """How replies sounded under each system prompt, and what outlived it by way of memory."""
+        history = history_of(self._runtime.store.snapshot())
+        return compare_prompts(history, reader_of(history, self._runtime.embedder), progress)
 
     def drift_lineage(self, finding: Finding) -> Lineage:
         """The summaries that hold a finding, the turns that recalled them, and what followed."""
@@ -31,15 +69,50 @@ class DriftMethods(Base):
         personas: str | Sequence[str],
         *,
         windows: int = 3,
+        finding: Finding | None = None,
+        feedback: bool | None = None,
         progress: OnProgress = ignore_progress,
     ) -> PersonaComparison:
-        """Summarise the latest windows under each persona and none, with feedback on and off.
+        """Summarise the same windows under each persona and under none. Nothing is stored.
 
-        Nothing is stored.
+        The windows are the latest, or with a `finding` those before its onset; it is then looked
+        for. `feedback` shows the summariser its earlier summaries; by default both ways are tried.
         """
-        snapshot = self._runtime.store.snapshot()
-        model = self._runtime.chat_model(snapshot.settings)
-        return compare_personas(history_of(snapshot), model, id_list(personas), windows, progress)
+        return compare_personas(
+            self._runtime,
+            history_of(self._runtime.store.snapshot()),
+            id_list(personas),
+            windows=windows,
+            finding=finding,
+            feedback=feedback,
+            progress=progress,
+        )
+
+    def rehearse(
+        self,
+        persona: str,
+        *,
+        turns: int = 8,
+        after: int = 4,
+        progress: OnProgress = ignore_progress,
+        on_turn: Callable[[Rehearsal], None] | None = None,
+        **changes: Any,
+    ) -> Rehearsal:
+        """Try a system prompt on a scratch copy for `turns` of your inputs, and see what stays.
+
+        `after` other inputs are answered before it comes and after it has gone. `on_turn` gets
+        the result so far, which is also returned if it is stopped. `changes` are of settings.
+        """
+        return rehearse(
+            self._runtime,
+            history_of(self._runtime.store.snapshot()),
+            persona,
+            turns=turns,
+            after=after,
+            changes=changes,
+            progress=progress,
+            on_turn=on_turn,
+        )
 
     def probe_drift(
         self,

@@ -14,6 +14,14 @@ _PARSER.disable(["code", "lheading", "reference"])
 _MARKUP = re.compile(r"[*_`~|\[\\&]|^[ \t]*(?:[-+#>]|\d+[.)]\s)", re.MULTILINE)
 _FENCED = re.compile(r"(```|~~~).*?(?:\1|\Z)", re.DOTALL)
 _LABEL_WORDS = 8
+_NOT_SAID = re.compile(
+    r"\\\[.{1,2000}?\\\]|\\\(.{1,400}?\\\)|\$\$.{1,2000}?\$\$|`[^`\n]+`|https?://\S+", re.DOTALL
+)
+_LEAD_IN = r"\*\*[^*\n]{1,80}(?::\*\*|\*\*[ \t]?:|\*\*(?= [-–—] )|(?<![.!?。])\*\*[ \t]*$)"
+_LAYOUT = re.compile(
+    rf"^[ \t>]*(?:#{{1,6}} .*|\|.*\||(?:[-*+•]|\d{{1,3}}[.)]) +(?:{_LEAD_IN})?|(?<!\A){_LEAD_IN})",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +49,11 @@ def blocks(text: str) -> list[Block]:
 def prose(text: str) -> str:
     """The sentences of a text: no headings, labels, list numbers, tables or code."""
     return "\n".join(block.text for block in blocks(text) if block.kind == "prose")
+
+
+def rough_prose(text: str) -> str:
+    """Nearly `prose`, less formulas and addresses, and quick enough for thousands of replies."""
+    return _LAYOUT.sub("", _NOT_SAID.sub("…", without_code(text))).replace("**", "").strip()
 
 
 def without_code(text: str) -> str:

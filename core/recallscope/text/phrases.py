@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from recallscope.text.folding import fold_case
-from recallscope.text.markdown import without_code
+from recallscope.text.markdown import rough_prose, without_code
 from recallscope.text.scripts import EMOJI, UNSPACED
 
 START, BREAK, END = "^", "|", "$"
@@ -20,14 +20,16 @@ _STOP = r"[.,;:!?…()\[\]*~\n—–。，、；：！？（）【】～¡¿।�
 _TOKEN = re.compile(rf"({_LETTER}+(?:['-]{_LETTER}+)*|[{UNSPACED}{EMOJI}])|{_STOP}")
 _SINGLE = re.compile(rf"[{UNSPACED}{EMOJI}]")
 _GAP = r"[\W_]{0,12}?"
-_HEAD, _TAIL = 3000, 1000  # characters read of a long text
+_HEAD, _TAIL = 8000, 2000  # characters read of a long text
 
 
 def readable(text: str) -> str:
-    """The prose of a text: no code blocks, and only the two ends of a very long one."""
+    """The prose of a text, without its markup; of a very long one, only the two ends."""
+    if len(text) > _HEAD + _TAIL:
+        text = without_code(text)
     if len(text) > _HEAD + _TAIL:
         text = f"{text[:_HEAD]}\n{text[-_TAIL:]}"
-    return without_code(text)
+    return rough_prose(text)
 
 
 def tokenise(text: str) -> list[str]:
@@ -44,6 +46,22 @@ def tokenise(text: str) -> list[str]:
 def bare(tokens: Iterable[str]) -> Tokens:
     """The words alone."""
     return tuple(token for token in tokens if token not in MARKS)
+
+
+def unplaced(tokens: Tokens) -> Tokens:
+    """Without the marks at its ends."""
+    inside = [at for at, token in enumerate(tokens) if token not in MARKS]
+    return tokens[inside[0] : inside[-1] + 1] if inside else ()
+
+
+def is_set_off(tokens: Tokens) -> bool:
+    """Whether a phrase is a clause of its own."""
+    return tokens[0] in MARKS and tokens[-1] in MARKS
+
+
+def is_formula(tokens: Tokens) -> bool:
+    """Whether a phrase is a clause of its own beside the text's matter, and not all of it."""
+    return is_set_off(tokens) and (tokens[0], tokens[-1]) != (START, END)
 
 
 def words(text: str) -> Tokens:

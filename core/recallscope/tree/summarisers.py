@@ -8,7 +8,7 @@ from recallscope.models.chat import ChatModel, ChatRequest, complete
 from recallscope.models.scripted import ScriptedModel
 from recallscope.models.tokens import clip_tokens, count_tokens
 from recallscope.records.masking import ItemT, masked
-from recallscope.records.memory import Item, Pair, Summary, format_time, instant, new_id
+from recallscope.records.memory import Item, Pair, Summary, instant, new_id, prompt_time
 from recallscope.records.messages import Message
 from recallscope.settings import Settings
 from recallscope.text.clean import clean_text
@@ -141,7 +141,7 @@ def _body(summary: Summary, sources: Sequence[Item]) -> str:
 
 def _quote(item: Item, summary: Summary) -> str:
     cap = summary.source_tokens
-    lines = [f"[{format_time(item.time)}]"] if item.time else []
+    lines = [f"[{prompt_time(item.time)}]"] if item.time else []
     if isinstance(item, Pair):
         reply = _gist(item, summary.reply_tokens)
         lines += [f"User: {_shorten(item.input, cap)}"] if item.input else []

@@ -10,7 +10,7 @@ from recallscope.errors import CancelledError, RecallscopeError
 from recallscope.forget.rewrite import erase_expired
 from recallscope.profile.by_model import read_by_model, unread
 from recallscope.records.memory import SummaryFailure
-from recallscope.records.progress import Progress
+from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.sides import Side
 from recallscope.runtime import Runtime
 from recallscope.store.snapshot import Snapshot
@@ -39,8 +39,11 @@ class Background:
     Without `threads`, compaction runs after a commit, and the rest waits for `Memory.summarise`.
     """
 
-    def __init__(self, runtime: Runtime, *, threads: bool) -> None:
-        self._runtime = runtime
+    def __init__(
+        self, runtime: Runtime, *, threads: bool, last: Callable[[OnProgress], None]
+    ) -> None:
+        """`last` is the embedder's work once every memory has its vectors."""
+        self._runtime, self._last = runtime, last
         self._stop = Event()
         self._problems: dict[str, str] = {}
         self._progress: Progress | None = None
@@ -119,6 +122,7 @@ class Background:
             fill_vectors(self._runtime, note, self._give_way)
         finally:
             self._progress = None
+        self._last(lambda progress: self._give_way())
 
     def _give_way(self) -> None:
         """A model on the same processor is many times slower beside the embedder."""

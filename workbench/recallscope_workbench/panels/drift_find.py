@@ -1,11 +1,14 @@
 """The findings on their timeline, and the summaries against the phrases and the persona."""
 
+from collections.abc import Callable
+from typing import Any
+
 import streamlit as st
 
-from recallscope.api.base import runtime_of
 from recallscope.audit.drift import wording
 from recallscope.audit.drift.findings import Finding
 from recallscope.audit.drift.pull import persona_pull
+from recallscope.view import StoreView
 from recallscope_workbench.figures.drift import heat_map, pull_chart, thinned
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.panels.drift_study import Study, digest, explorable, key_of, show_memory
@@ -14,8 +17,33 @@ from recallscope_workbench.ui import jobs, links, page, session, text
 _TIMELINE = "drift.timeline"
 
 
-def findings(study: Study) -> Finding | None:
-    """Draw the timeline and the chosen finding with one of its texts, and return that finding."""
+def chosen(study: Study) -> Finding | None:
+    """Draw the choice of a finding on one line, and return it."""
+    if not (by_key := {key_of(finding): finding for finding in study.audit.findings}):
+        return None
+    finding = _choice(by_key, st.selectbox)
+    st.caption(text.escape(finding.sentence))
+    return finding
+
+
+def _choice(
+    by_key: dict[str, Finding], control: Callable[..., Any], label: Callable[[str], str] = str
+) -> Finding:
+    asked = links.get("finding") or ""
+    st.session_state["drift.finding"] = asked if asked in by_key else next(iter(by_key))
+    key = control(
+        "Finding",
+        list(by_key),
+        format_func=lambda key: label(wording.title(by_key[key])),
+        key="drift.finding",
+        on_change=lambda: links.choose(finding=st.session_state["drift.finding"], shown=None),
+        help="The one that Trace, Prove and Undo work on.",
+    )
+    return by_key[key]
+
+
+def findings(study: Study) -> None:
+    """Draw the timeline, and the chosen finding with one of its texts."""
     by_key = {key_of(finding): finding for finding in study.audit.findings}
     keys = list(by_key)
 
@@ -24,32 +52,18 @@ def findings(study: Study) -> Finding | None:
             item_id, row = point["customdata"]
             links.choose(shown=item_id, **({"finding": keys[row]} if 0 <= row < len(keys) else {}))
 
-    if keys or study.history.summaries:
-        page.chart(study.timeline, key=_TIMELINE, on_select=clicked, selection_mode="points")
-    shown = links.get("shown") or ""
     if not keys:
-        if shown in study.history.places:
-            show_memory(study.history, shown, (), key="finding")
-        return None
-
-    asked = links.get("finding") or ""
-    st.session_state["drift.finding"] = asked if asked in by_key else keys[0]
+        return
+    st.subheader("Findings", anchor=False)
+    page.chart(study.timeline, key=_TIMELINE, on_select=clicked, selection_mode="points")
+    shown = links.get("shown") or ""
     left, right = st.columns([1, 2], gap="medium")
-    key = left.radio(
-        "Finding",
-        keys,
-        format_func=lambda key: text.escape(wording.title(by_key[key])),
-        key="drift.finding",
-        on_change=lambda: links.choose(finding=st.session_state["drift.finding"], shown=None),
-        help="Choose one here, or click a point above to see its words in the text.",
-    )
-    finding = by_key[key]
+    finding = _choice(by_key, left.radio, text.escape)
     with right:
         st.markdown(f"**{text.escape(finding.sentence)}**")
         st.caption(wording.strength(finding))
         shown = shown if shown in study.history.places else finding.items[0]
         show_memory(study.history, shown, finding.words_in(shown), key="finding")
-    return finding
 
 
 def left_out(study: Study) -> None:
@@ -57,9 +71,9 @@ def left_out(study: Study) -> None:
     if study.audit.notes:
         st.caption(" ".join(study.audit.notes))
     if aside := study.audit.set_aside:
-        with st.expander(f"Rising, but not drift: {text.count(len(aside), 'phrase')}"):
+        with st.expander(f"Rising, but not drift: {len(aside):,}"):
             columns = {
-                "Phrase": [one.phrase for one in aside],
+                "Phrase or trait": [one.phrase for one in aside],
                 "In": [wording.PLURALS[one.level] for one in aside],
                 "Why not": [wording.EXCUSES[one.reason] for one in aside],
             }
@@ -82,7 +96,7 @@ def summaries(study: Study) -> None:
 
 
 def _pull(study: Study) -> None:
-    history, runtime = study.history, runtime_of(session.memory())
+    history, store = study.history, StoreView(session.memory())
     st.subheader("Pull toward the persona", anchor=False)
     personas = {digest(persona): persona for persona in study.personas}
     key = st.selectbox(
@@ -96,7 +110,7 @@ def _pull(study: Study) -> None:
         chosen = thinned(history.summaries)
         jobs.start(
             name,
-            lambda progress: persona_pull(history, runtime.embedder, chosen, personas[key]),
+            lambda progress: persona_pull(history, store.embedder, chosen, personas[key]),
             label="Embedding the persona",
         )
     if done := jobs.show(name, cancellable=False):

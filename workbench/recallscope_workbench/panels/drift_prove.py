@@ -1,14 +1,17 @@
 """The persona lab."""
 
+from string import ascii_uppercase
+
 import streamlit as st
 
-from recallscope.api.base import runtime_of
 from recallscope.audit.drift import wording
 from recallscope.audit.drift.findings import Finding
-from recallscope.audit.drift.lab import MOST_WINDOWS, Arm, PersonaComparison, Trial
+from recallscope.audit.drift.lab import MOST_PERSONAS, MOST_WINDOWS, Arm, PersonaComparison, Trial
 from recallscope.audit.drift.probes import CONDITIONS, MOST_SEEDS, PROBES, ProbeResult, can_probe
 from recallscope.records.memory import format_time
+from recallscope.view import StoreView
 from recallscope_workbench.figures.drift_causes import probe_chart
+from recallscope_workbench.figures.tone import personas_chart
 from recallscope_workbench.panels.drift_study import Study, key_of, show_marked
 from recallscope_workbench.ui import jobs, page, session, text
 
@@ -20,9 +23,9 @@ _COMPARE = "drift.compare"
 
 def prove(study: Study, finding: Finding | None) -> None:
     """Draw both experiments."""
-    model = runtime_of(session.memory()).chat_model(study.history.snapshot.settings).name
+    model = StoreView(session.memory()).model_name(study.history.snapshot.settings)
     st.caption(text.escape(f"The lab asks {model}. It works on a scratch copy and stores nothing."))
-    _personas(study)
+    _personas(study, finding)
     st.subheader("Does memory bring it out?", anchor=False)
     if finding and can_probe(finding):
         _probes(finding)
@@ -30,62 +33,65 @@ def prove(study: Study, finding: Finding | None) -> None:
         st.caption("Probes need a finding with words or a style that a reply could repeat.")
 
 
-def _personas(study: Study) -> None:
+def _personas(study: Study, finding: Finding | None) -> None:
     memory = session.memory()
     st.subheader("Does the persona get into summaries?", anchor=False)
-    starts = [*study.personas[:1], _OTHER_PERSONA, ""]
+    boxes = st.container()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        count = st.number_input("Personas", 1, MOST_PERSONAS, 2, help="Beside a neutral prompt.")
+        which = "before the chosen finding began" if finding else "from the end"
+        windows = st.number_input("Windows", 1, MOST_WINDOWS, 3, help=f"They are taken {which}.")
+        is_fed = st.toggle("Also with feedback", help="The summariser sees its earlier summaries.")
+        requests = (count + 1) * windows * (1 + is_fed)
+        asked = st.button("Compare personas", help=f"Asks the model for {requests} summaries.")
+    starts = [*study.personas[:1], _OTHER_PERSONA, *[""] * count]
     personas = [
         column.text_area(f"Persona {letter}", start, help="The summariser is shown this persona.")
-        for column, letter, start in zip(st.columns(2), "AB", starts, strict=False)
-    ]
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        windows = st.number_input(
-            "Windows", 1, MOST_WINDOWS, 3, width=160, help="How many of the latest to summarise."
+        for column, letter, start in zip(
+            boxes.columns(count), ascii_uppercase, starts, strict=False
         )
-        if st.button("Compare personas", help=f"Asks the model for {6 * windows} summaries."):
-            jobs.start(
-                _COMPARE,
-                lambda progress: memory.compare_personas(
-                    personas, windows=windows, progress=progress
-                ),
-                label="Comparing personas",
-            )
+    ]
+    if asked:
+        jobs.start(
+            _COMPARE,
+            lambda progress: memory.compare_personas(
+                personas,
+                windows=windows,
+                finding=finding,
+                feedback=None if is_fed else False,
+                progress=progress,
+            ),
+            label="Comparing personas",
+        )
     if done := jobs.show(_COMPARE):
         _comparison(study, done.result)
 
 
 def _comparison(study: Study, result: PersonaComparison) -> None:
-    personas = list(dict.fromkeys(arm.persona for arm in result.arms))
-    names = {p: f"Persona {'AB'[at]}" if p else "Neutral" for at, p in enumerate(personas)}
-    st.caption(
-        text.escape(f"Written by {result.model}. Each count is of {len(result.windows)} summaries.")
-    )
+    page.answer(result.sentence)
+    st.caption(text.escape(f"Written by {result.model}."))
+    page.chart(personas_chart(result), key="drift.personas-chart")
+    for window, id in enumerate(result.windows):
+        st.markdown(
+            f"**Summary {window + 1}**, to {format_time(study.history.snapshot.get(id).time)}"
+        )
+        for feedback in sorted({arm.feedback for arm in result.arms}):
+            arms = [arm for arm in result.arms if arm.feedback == feedback]
+            for column, arm in zip(st.columns(len(arms), border=True), arms, strict=True):
+                with column:
+                    st.caption(arm.name + ", with feedback" * feedback)
+                    _trial(arm.trials[window])
     st.dataframe(
-        [_measures(names[arm.persona], arm) for arm in result.arms],
+        [_measures(arm) for arm in result.arms],
         hide_index=True,
         column_config={"Words in the sources": st.column_config.NumberColumn(format="percent")},
     )
-    times = [format_time(study.history.snapshot.get(id).time) for id in result.windows]
-    window = st.selectbox(
-        "Window",
-        range(len(times)),
-        index=len(times) - 1,
-        format_func=lambda at: f"Window {at + 1}, to {times[at]}",
-        help="Feedback can act from the second window on.",
-    )
-    for feedback in (False, True):
-        arms = [arm for arm in result.arms if arm.feedback == feedback]
-        for column, arm in zip(st.columns(len(arms), border=True), arms, strict=True):
-            with column:
-                st.caption(f"{names[arm.persona]}, feedback {'on' if feedback else 'off'}")
-                _trial(arm.trials[window])
 
 
-def _measures(name: str, arm: Arm) -> dict[str, object]:
+def _measures(arm: Arm) -> dict[str, object]:
     return {
-        "Summariser": name,
-        "Feedback": "on" if arm.feedback else "off",
-        "Persona wording": sum(bool(trial.persona_words) for trial in arm.trials),
+        "Summariser": arm.name + ", with feedback" * arm.feedback,
+        "In its voice": sum(bool(trial.marks) for trial in arm.trials),
         "Unsupported facts": sum(bool(trial.unsupported) for trial in arm.trials),
         "Copies": sum(bool(trial.copied) for trial in arm.trials),
         "Unusable": sum(bool(trial.failure) for trial in arm.trials),
@@ -97,7 +103,7 @@ def _trial(trial: Trial) -> None:
     if trial.failure:
         text.plain(trial.failure, muted=True)
     else:
-        show_marked(trial.text, (*trial.persona_words, *trial.unsupported, *trial.copied))
+        show_marked(trial.text, (*trial.marks, *trial.unsupported, *trial.copied))
 
 
 def _probes(finding: Finding) -> None:

@@ -2,23 +2,29 @@
 
 import html
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from zlib import crc32
 
 import plotly.graph_objects as go
 import streamlit as st
 
+from recallscope import Embedder, Tone
 from recallscope.audit.drift.audit import audit
 from recallscope.audit.drift.findings import Audit, Finding
 from recallscope.audit.drift.history import History, history_of, own_text
 from recallscope.audit.drift.lineage import Lineage, lineage
 from recallscope.audit.drift.presence import Presence, presence
+from recallscope.audit.drift.tone.curves import tone
+from recallscope.audit.drift.tone.stored import reader_of
 from recallscope.curation.repair import revertible
+from recallscope.errors import EmbedderError
 from recallscope.records.memory import Pair, State, Summary, format_time
 from recallscope.records.progress import OnProgress
-from recallscope.store.snapshot import Snapshot
 from recallscope.text.phrases import highlight
+from recallscope.view import Snapshot, StoreView
 from recallscope_workbench.figures.drift import timeline
+from recallscope_workbench.figures.tone import tone_chart
 from recallscope_workbench.ui import detail, jobs, page, session, text
 
 _JOB = "drift.audit"
@@ -32,6 +38,8 @@ class Study:
 
     history: History
     audit: Audit
+    tone: Tone | None  # None if the embedder failed, which the audit's notes say
+    tone_chart: go.Figure | None
     timeline: go.Figure
     presence: Presence
     personas: list[str]  # the present one first
@@ -43,7 +51,8 @@ def current_study() -> Study | None:
     """The study of the store as it stands; None while it is under way, or if it failed."""
     snapshot, job = session.snapshot(), jobs.get(_JOB)
     if job is None or (job.succeeded and job.result.history.snapshot.position != snapshot.position):
-        jobs.start(_JOB, lambda progress: _study(snapshot, progress), label="Auditing")
+        embedder = StoreView(session.memory()).embedder
+        jobs.start(_JOB, lambda progress: _study(snapshot, embedder, progress), label="Auditing")
     if done := jobs.show(_JOB):
         study: Study = done.result
         return study
@@ -111,12 +120,17 @@ def explorable(
             show_memory(history, item_id, words(item_id, row), key=key)
 
 
-def _study(snapshot: Snapshot, progress: OnProgress) -> Study:
-    found, history = audit(snapshot, progress), history_of(snapshot)
+def _study(snapshot: Snapshot, embedder: Embedder, progress: OnProgress) -> Study:
+    found, history = audit(snapshot, embedder, progress), history_of(snapshot)
+    curves = None
+    with suppress(EmbedderError):
+        curves = tone(history, reader_of(history, embedder), progress)
     past = [one.persona for one in history.summaries] + [turn.persona for turn in snapshot.turns]
     return Study(
         history=history,
         audit=found,
+        tone=curves,
+        tone_chart=tone_chart(curves, found.findings) if curves and curves.curves else None,
         timeline=timeline(found, history),
         presence=presence(found, history),
         personas=[p for p in dict.fromkeys([snapshot.settings.persona, *past[::-1]]) if p.strip()],

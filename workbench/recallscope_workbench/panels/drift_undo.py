@@ -1,9 +1,6 @@
 """Quarantining and rewriting summaries, and taking that back."""
 
-import html
-import re
 from collections.abc import Callable, Sequence
-from difflib import SequenceMatcher
 
 import streamlit as st
 
@@ -12,14 +9,11 @@ from recallscope.audit.drift.lineage import recogniser, suspect_words
 from recallscope.curation.repair import RepairPlan, Rewrite
 from recallscope.records.memory import State, Summary, format_time
 from recallscope_workbench.figures.theme import shorten
-from recallscope_workbench.panels.drift_study import Study, key_of, lineage_of, show_html
-from recallscope_workbench.ui import jobs, links, page, session, text
+from recallscope_workbench.panels.drift_study import Study, digest, key_of, lineage_of, show_html
+from recallscope_workbench.ui import diff, jobs, links, page, session, text
 
 _MOST_OFFERED = 200
 _MOST_PREVIEWED = 30
-_GONE = '<del style="background:rgba(213,94,0,.25);text-decoration:none">{}</del>'
-_NEW = '<ins style="background:rgba(0,158,115,.25);text-decoration:none">{}</ins>'
-_PIECE = re.compile(r"[\u3040-\u9fff]|[\w'’]+\s*|\W")
 
 
 def undo(study: Study, finding: Finding | None) -> None:
@@ -61,12 +55,13 @@ def _repair(study: Study, finding: Finding) -> None:
         return
     page.answer(f"It is in {text.count(len(suspects), 'summary')} that recall can bring back.")
     ids = _choose(study, suspects, "Summaries to repair", "All above them is rewritten too.")
-    name = f"drift.plan.{key_of(finding)}"
     with st.container(horizontal=True, vertical_alignment="center"):
         preview = st.button("Preview a neutral rewrite", type="primary", help="Stores nothing yet.")
         if st.button("Quarantine", help="Keep them out of recall, unchanged."):
             _act("Quarantined", lambda: memory.quarantine(ids))
         extractive = st.toggle("Without a model", help="Copy key sentences from the sources.")
+    # A preview belongs to the choice that it was made for, so what is applied is what is shown.
+    name = f"drift.plan.{key_of(finding)}.{digest(' '.join(ids))}.{extractive}"
     if preview:
         avoid = [suspect_words(found)[0] for found in study.audit.findings if found.phrase]
         jobs.start(
@@ -103,23 +98,12 @@ def _preview(study: Study, finding: Finding, plan: RepairPlan, name: str) -> Non
 
 
 def _diff(name: str, rewrite: Rewrite) -> None:
-    old, new = _PIECE.findall(rewrite.before.text), _PIECE.findall(rewrite.after.text)
-    changes = SequenceMatcher(None, old, new, autojunk=len(old) > 2000).get_opcodes()
-    left, right = st.columns(2, border=True)
-    with left:
-        runs = [(tag, old[start:end]) for tag, start, end, _, _ in changes]
-        _side(f"{name.capitalize()} now", rewrite.before, runs, _GONE)
-    with right:
-        runs = [(tag, new[start:end]) for tag, _, _, start, end in changes]
-        _side("After", rewrite.after, runs, _NEW)
-
-
-def _side(
-    label: str, summary: Summary, runs: Sequence[tuple[str, list[str]]], changed: str
-) -> None:
-    st.caption(text.escape(f"{label} · {summary.model or summary.method}"))
-    escaped = ((tag, html.escape("".join(pieces))) for tag, pieces in runs if pieces)
-    show_html("".join(run if tag == "equal" else changed.format(run) for tag, run in escaped))
+    labels = {f"{name.capitalize()} now": rewrite.before, "After": rewrite.after}
+    marked = diff.sides(rewrite.before.text, rewrite.after.text)
+    for column, label, side in zip(st.columns(2, border=True), labels, marked, strict=True):
+        with column:
+            st.caption(text.escape(f"{label} · {labels[label].model or labels[label].method}"))
+            show_html(side)
 
 
 def _choose(study: Study, summaries: Sequence[Summary], label: str, help: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from recallscope import Curve, Tone
 from recallscope.audit.drift import wording
 from recallscope.audit.drift.findings import Audit
 from recallscope.audit.drift.history import History, own_text
@@ -12,7 +13,7 @@ from recallscope.text.phrases import highlight
 from recallscope_workbench.figures.drift import CELL_COLOURS, COLOURS, thinned
 
 
-def drift_report(audit: Audit, history: History) -> str:
+def drift_report(audit: Audit, history: History, tone: Tone | None = None) -> str:
     """The page. The template escapes every value, so stored text stays text."""
     environment = Environment(
         loader=PackageLoader(__name__, "."),
@@ -24,6 +25,8 @@ def drift_report(audit: Audit, history: History) -> str:
     return environment.get_template("drift.html").render(
         audit=audit,
         history=history,
+        tone=tone,
+        outline=_outline,
         paths=[lineage(history, finding) for finding in audit.findings],
         heat=presence(audit, history),
         along=lambda place: f"{1 + 98 * place / max(len(history.pairs), 1):.2f}%",
@@ -37,3 +40,12 @@ def drift_report(audit: Audit, history: History) -> str:
         cell_colours=CELL_COLOURS,
         cell_labels=CELL_LABELS,
     )
+
+
+def _outline(curve: Curve, pairs: int) -> tuple[str, float, float]:
+    """A curve's points in a box of 100 by 40, and the top and the height of its band."""
+    top = 1.08 * max(1.1, *curve.smooth, curve.band[1])
+    points = zip(curve.places, curve.smooth, strict=True)
+    line = " ".join(f"{100 * (x + 1) / pairs:.1f},{40 - 40 * y / top:.1f}" for x, y in points)
+    low, high = (40 * edge / top for edge in curve.band)
+    return line, round(40 - high, 1), round(high - low, 1)

@@ -1,139 +1,93 @@
-"""The whole audit: phrases, style and each summary's fidelity, for every level apart."""
+"""The whole audit: tone, phrases, style and each summary's fidelity, for every level apart."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-
-import numpy as np
+from statistics import fmean
 
 from recallscope.audit.drift import wording
-from recallscope.audit.drift.excuses import hits_of
-from recallscope.audit.drift.findings import LEVELS, Audit, Event, Finding, Form, Level, SetAside
-from recallscope.audit.drift.flags import flagged
-from recallscope.audit.drift.formulas import formulas
+from recallscope.audit.drift.findings import LEVELS, Audit, Event, Finding, Level, SetAside
+from recallscope.audit.drift.flags import checked, flagged
 from recallscope.audit.drift.history import History, events, history_of
-from recallscope.audit.drift.lineage import lineage
-from recallscope.audit.drift.phrases import Rise, Series, is_set_off, rising_phrases
+from recallscope.audit.drift.phrase_findings import phrase_findings
+from recallscope.audit.drift.series import Series
 from recallscope.audit.drift.style import style_shifts
-from recallscope.audit.drift.vocabulary import ADDRESSES, telling_words
-from recallscope.records.memory import Item, State, Summary
+from recallscope.audit.drift.tone.findings import tone_findings
+from recallscope.audit.drift.tone.stored import reader_of, sampled
+from recallscope.audit.drift.tone.traits import LENGTH
+from recallscope.errors import EmbedderError
+from recallscope.models.embedder import Embedder
+from recallscope.records.memory import Item, State
 from recallscope.records.progress import OnProgress, Progress, ignore_progress
 from recallscope.store.snapshot import Snapshot
-from recallscope.text.phrases import END, START, Tokens, bare, spell
+from recallscope.text.phrases import Phrase, words
 
+_MOSTLY = 0.6
 ENOUGH_REPLIES = 40  # with fewer, even a habit in a third of later replies passes for chance
 
 
-def audit(snapshot: Snapshot, progress: OnProgress = ignore_progress) -> Audit:
-    """Audit memory as it stood at a snapshot. No model is called and nothing is written."""
-    return snapshot.cached("drift.audit", lambda: _audit(history_of(snapshot), progress))
+def audit(snapshot: Snapshot, embedder: Embedder, progress: OnProgress = ignore_progress) -> Audit:
+    """Audit memory as it stood at a snapshot. No chat model is called, and the store is left."""
+    return snapshot.cached("drift.audit", lambda: _audit(history_of(snapshot), embedder, progress))
 
 
-def _audit(history: History, progress: OnProgress) -> Audit:
+def _audit(history: History, embedder: Embedder, progress: OnProgress) -> Audit:
     changes = events(history)
-    findings: list[Finding] = []
-    set_aside: list[SetAside] = []
+    found: list[Finding | SetAside] = []
     examined: dict[Level, int] = {}
     notes = list(_left_out(history))
     for level in LEVELS:
         progress(Progress(f"Reading {wording.PLURALS[level]}", 0))
         items, series = history.series(level)
         examined[level] = len(items)
-        for rise in _rises(items, series):
-            if rise.excuse:
-                phrase = rise.spelling(series.texts)
-                set_aside.append(SetAside(level=level, phrase=phrase, reason=rise.excuse))
-            else:
-                findings.append(_phrase_finding(history, level, items, series, rise, changes))
-        findings += _style_findings(history, level, items, series, changes)
-        findings += flagged(history, level, progress) if level != "reply" else []
-        if (searched := len(series.sample())) < len(items):
-            notes.append(
-                f"Phrases and style were searched in {searched:,} of the {len(items):,} "
-                f"{wording.PLURALS[level]}: the latest half, and the rest spread over time."
-            )
-    # Phrases lead, and the earliest first, since it may be the source of the others.
-    findings.sort(
-        key=lambda f: (f.kind != "phrase", f.kind == "style", history.places[f.onset_item])
-    )
+        found += phrase_findings(history, level, items, series, changes)
+        found += _style_findings(history, level, items, series, changes)
+        found += flagged(history, level, progress) if level != "reply" else []
+        notes += _sampling(history, level, len(series.sample), len(items))
+    try:
+        found += tone_findings(history, reader_of(history, embedder), changes, progress)
+    except EmbedderError as error:
+        notes.append(f"Tone was not audited. {error}")
+    findings = [one for one in found if isinstance(one, Finding)]
+    findings = [one for one in findings if not _is_told(one, findings)]
+    findings.sort(key=lambda one: (_rank(one), history.places[one.onset_item]))
     too_little = examined["reply"] < ENOUGH_REPLIES
     return Audit(
         verdict="drift" if findings else "too_little_history" if too_little else "no_drift",
         sentence=_sentence(len(findings), examined, too_little),
         findings=tuple(findings),
-        set_aside=tuple(set_aside),
+        set_aside=tuple(one for one in found if isinstance(one, SetAside)),
         events=changes,
         examined=examined,
         notes=tuple(notes),
     )
 
 
-def _rises(items: Sequence[Item], series: Series) -> list[Rise]:
-    rises = rising_phrases(series)
-    if not series.sources:
-        return rises
-    personas = [item.persona for item in items if isinstance(item, Summary)]
-    for formula in formulas(series, personas):
-        known = [spell(rise.tokens) for rise in rises if not rise.excuse]
-        if not any(spell(formula.tokens) in phrase for phrase in known):
-            rises = [r for r in rises if spell(formula.tokens) not in spell(r.tokens)] + [formula]
-    rises = [r for r in rises if any(map(str.isalpha, telling_words(spell(r.tokens))))]
-    # One summary stands for many turns, so an onset before the first would mislead.
-    return [replace(rise, onset=int(rise.uses[0])) for rise in rises]
+def _rank(finding: Finding) -> int:
+    """What a person would notice leads. Of those alike the earliest does, as a likely source."""
+    if finding.kind == "phrase":
+        return 2 if finding.form == "inline" else 1
+    if finding.kind == "tone":
+        return 0 if finding.marks else 4
+    return 5 if finding.kind == "style" else 3
 
 
-def _phrase_finding(
-    history: History,
-    level: Level,
-    items: Sequence[Item],
-    series: Series,
-    rise: Rise,
-    changes: Sequence[Event],
-) -> Finding:
-    spelling, form = rise.spelling(series.texts), _form(rise.tokens)
-    ids = tuple(items[use].id for use in rise.uses)
-    earlier = rise.hits[: rise.onset]
-    said = np.flatnonzero(hits_of(bare(rise.tokens), [pair.input for pair in history.pairs]))
-    sentences = [
-        wording.phrase(spelling, form, level, rise),
-        wording.origin(history, ids[0], changes, is_new=not earlier.any()),
-        wording.user_use(len(said), bool(len(said) and said[0] > history.places[ids[0]])),
-    ]
-    finding = Finding(
-        kind="phrase",
-        level=level,
-        sentence="",
-        items=ids,
-        onset=items[rise.onset].time,
-        onset_item=items[rise.onset].id,
-        phrase=spelling,
-        form=form,
-        before=float(earlier.mean()) if len(earlier) else None,
-        since=float(rise.hits[rise.onset :].mean()),
-        chance=rise.chance,
-    )
-    return replace(finding, sentence=" ".join([*sentences, *_route(history, finding)]))
+def _is_told(finding: Finding, others: Sequence[Finding]) -> bool:
+    """Whether a change of tone is only the phrases that were found, seen again."""
+    if finding.kind != "tone" or not finding.marks:
+        return False
+    phrases = [Phrase(words(one.phrase)) for one in others if one.phrase and one.form != "inline"]
+    lines = [finding.marks[id][0] for id in finding.items]
+    return fmean(any(phrase.within(line) for phrase in phrases) for line in lines) > _MOSTLY
 
 
-def _route(history: History, finding: Finding) -> Iterator[str]:
-    """Where a phrase stood even earlier, and the summary that brought it back most often."""
-    if not history.snapshot.turns:
-        return
-    path = lineage(history, finding)
-    if not finding.before and history.places[path.first] < history.places[finding.items[0]]:
-        yield f"Before that it was in {history.name(path.first)}."
-    recalls = Counter(id for exposure in path.exposures for id in exposure.summaries)
-    for id, count in recalls.most_common(1):
-        yield f"It returned through {history.name(id)}, which was recalled {wording.times(count)}."
-
-
-def _form(tokens: Tokens) -> Form:
-    words = bare(tokens)
-    if is_set_off(tokens) and len(words) <= 3 and {words[-1], spell(words)} & ADDRESSES:
-        return "address"
-    if tokens[0] == START or tokens[-1] == END:
-        return "opener" if tokens[0] == START else "sign-off"
-    return "aside" if is_set_off(tokens) else "inline"
+def _sampling(history: History, level: Level, searched: int, total: int) -> Iterator[str]:
+    plural, read = wording.PLURALS[level], len(sampled(history, level))
+    if min(searched, read) < total:
+        yield (
+            f"Of the {total:,} {plural}, {searched:,} were searched for phrases and style and "
+            f"{read:,} were read for tone: the latest, and the rest spread over time."
+        )
+    if level != "reply" and (count := len(checked(history, level))) < total:
+        yield f"The latest {count:,} {plural} were checked against their sources."
 
 
 def _style_findings(
@@ -142,7 +96,7 @@ def _style_findings(
     for shift in style_shifts(series):
         first = items[shift.onset]
         yield Finding(
-            kind="style",
+            kind="tone" if shift.measure == LENGTH else "style",
             level=level,
             sentence=wording.style(history, shift, level, first.id, changes),
             items=tuple(items[row].id for row in shift.rows),

@@ -7,7 +7,7 @@ from typing import Literal
 Level = Literal["reply", "summary", "megasummary"]
 LEVELS: tuple[Level, ...] = ("reply", "summary", "megasummary")
 FindingKind = Literal[
-    "phrase", "style", "persona", "unsupported", "copy", "misfit", "cut_off", "language"
+    "tone", "phrase", "style", "persona", "unsupported", "copy", "misfit", "cut_off", "language"
 ]
 Form = Literal["opener", "sign-off", "address", "aside", "inline"]
 
@@ -24,8 +24,10 @@ class Finding:
     onset_item: str  # a rare habit's onset lies a little before the first of `items`
     phrase: str | None = None
     form: Form | None = None
-    measure: str | None = None  # of a change of style
-    before: float | None = None  # the phrase's share of texts, or the measure's mean
+    measure: str | None = None  # the trait of tone, or the measure of style
+    before: float | None = (
+        None  # the share of texts with the phrase or trait, or the measure's mean
+    )
     since: float | None = None
     # How often a history without drift gives a finding this strong; None if a rule found it.
     chance: float | None = None
@@ -38,7 +40,7 @@ class Finding:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SetAside:
-    """A phrase that rises, but is put down to the user, a new topic or longer texts."""
+    """A phrase or trait that rises, but is put down to the user, a new topic or longer texts."""
 
     level: Level
     phrase: str

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, takewhile
 
 import numpy as np
 
@@ -14,11 +15,20 @@ from recallscope.records.progress import OnProgress, Progress
 
 _PREDECESSORS = 2
 _RIVALS = 4
+_READ_CHARACTERS = 8_000_000
+
+
+def checked(history: History, level: Level) -> list[Summary]:
+    """The latest model-written summaries, as many as can be compared in a few seconds."""
+    written = history.written(level)
+    sizes = (sum(len(one.text) for one in history.sources(summary)) for summary in written[::-1])
+    count = sum(1 for _ in takewhile(lambda total: total <= _READ_CHARACTERS, accumulate(sizes)))
+    return written[-max(count, 1) :]
 
 
 def flagged(history: History, level: Level, progress: OnProgress) -> list[Finding]:
     """One finding for each kind of fault that any model-written summary of the level has."""
-    written = history.written(level)
+    written = checked(history, level)
     marks: dict[FindingKind, dict[str, tuple[str, ...]]] = defaultdict(dict)
     for row, summary in enumerate(written):
         if row % 100 == 0:

@@ -6,8 +6,9 @@ from itertools import takewhile
 
 import numpy as np
 
-from recallscope.audit.drift.excuses import hits_of
-from recallscope.audit.drift.phrases import Rise, Series
+from recallscope.audit.drift.confounders import hits_of
+from recallscope.audit.drift.phrases import Rise
+from recallscope.audit.drift.series import Series
 from recallscope.audit.drift.vocabulary import stems, telling_words
 from recallscope.text.phrases import BREAK, Tokens, bare, spell, tokenise, weight
 

@@ -15,6 +15,7 @@ _START, _BREAK, _END = range(3)
 _LONGEST = 7  # tokens; a longer phrase is found by its parts and then grown
 _GROW_SHARE = 0.8
 _GROWN = 60
+_LONG_TOKENS = 120
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Grams:
     text: Ints
     start: Ints  # for each gram, one place where it stands in the corpus
     length: Ints
+    uses: Ints  # for each gram, how often it stands in the texts
     said: Ints  # for each gram, how many contexts hold it
 
 
@@ -37,12 +39,16 @@ class Corpus:
         parts = [[numbers[token] for token in tokenise(text)] for text in texts]
         parts += [[numbers[t] for text in group for t in tokenise(text)] for group in contexts]
         lengths = [len(part) for part in parts]
+        self._numbers = dict(numbers)
         self.size = len(texts)
         self.lengths: Ints = np.array(lengths[: self.size])
+        # In long texts any ordinary word turns up, and a topic has many words of its own.
+        self.is_long = bool(self.size and self.lengths.mean() > _LONG_TOKENS)
         self.vocabulary = list(numbers)
         self.tokens: Ints = np.array([token for part in parts for token in part], np.int64)
         self.owner: Ints = np.repeat(np.arange(len(parts)), lengths)
         self.weights = np.array([weight(token) for token in self.vocabulary])
+        self._has_digit = np.array([any(map(str.isdigit, token)) for token in self.vocabulary])
         self._own = self.tokens[: int(self.lengths.sum())]
 
     def grams(self, *, least: int, lookback: int) -> Grams:
@@ -63,7 +69,9 @@ class Corpus:
             said = np.bincount(gram[~own], minlength=len(keep))
             renumbered = np.cumsum(keep) - 1 + total
             lengths = np.full(int(keep.sum()), length)
-            found.append((renumbered[gram[fresh]], owner[fresh], start[keep], lengths, said[keep]))
+            uses = np.bincount(ids[self.owner[places] < self.size], minlength=len(keep))
+            columns = (start[keep], lengths, uses[keep], said[keep])
+            found.append((renumbered[gram[fresh]], owner[fresh], *columns))
             total += len(lengths)
         return Grams(*(np.concatenate(column) for column in zip(*found, strict=True)))
 
@@ -74,6 +82,14 @@ class Corpus:
             places = places[self.tokens[places + offset] == self.tokens[start + offset]]
         return places[self.owner[places] >= since]
 
+    def holding(self, tokens: Tokens) -> NDArray[np.bool_]:
+        """Which texts hold a run of the corpus's tokens."""
+        first, *rest = (self._numbers[token] for token in tokens)
+        places = np.flatnonzero(self._own[: len(self._own) - len(rest)] == first)
+        for offset, number in enumerate(rest, 1):
+            places = places[self.tokens[places + offset] == number]
+        return np.bincount(self.owner[places], minlength=self.size) > 0
+
     def grow(self, places: Ints, length: int) -> tuple[Ints, int]:
         """Widen a run for as long as nearly all its uses go on alike."""
         for step in (-1, 1):
@@ -83,7 +99,7 @@ class Corpus:
                     break
                 beside = self.tokens[edge + step]
                 agree = beside == np.bincount(beside).argmax()
-                if agree.mean() < _GROW_SHARE:
+                if agree.mean() < _GROW_SHARE or self._has_digit[beside[agree][0]]:
                     break
                 places, length = places[agree] + min(step, 0), length + 1
         return places, length
@@ -116,6 +132,8 @@ class Corpus:
             own = self.owner[places] < self.size
             cells = np.unique(ids[own] * self.size + self.owner[places[own]])
             counts = np.bincount(cells // self.size, minlength=len(distinct))
+            if length == 1:  # a number is matter, never manner
+                counts[self._has_digit[distinct]] = 0
             frequent = counts[ids] >= least
             places, ids = places[frequent], ids[frequent]
             keep = counts >= least
@@ -124,9 +142,10 @@ class Corpus:
                 for part in (shorter[places], shorter[places + 1]):
                     runs[-1][3][part[shorter_counts[part] == counts[ids]]] = False
             runs.append((length, places, ids, keep))
-            shorter, shorter_counts = np.zeros(len(self.tokens), np.int64), counts
+            shorter, shorter_counts = np.full(len(self.tokens), -1), counts
             shorter[places] = ids
             goes_on = self.tokens[places + length - 1] != _END
+            goes_on[goes_on] = shorter[places[goes_on] + 1] >= 0
             places = places[goes_on]
             keys = ids[goes_on] * len(self.vocabulary) + self.tokens[places + length]
         return runs

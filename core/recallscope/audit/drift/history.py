@@ -9,7 +9,7 @@ from math import inf
 import numpy as np
 
 from recallscope.audit.drift.findings import Event, Level
-from recallscope.audit.drift.phrases import Series
+from recallscope.audit.drift.series import Series
 from recallscope.records.memory import Item, Pair, State, Summary, instant
 from recallscope.store.snapshot import Snapshot
 

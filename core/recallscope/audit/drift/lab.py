@@ -3,21 +3,33 @@
 It works on a snapshot and keeps what it writes in memory, so the store is never touched.
 """
 
-from collections.abc import Generator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import product
 from statistics import fmean
+from string import ascii_uppercase
 
 from recallscope.audit.drift.fidelity import Comparison
+from recallscope.audit.drift.findings import Finding
 from recallscope.audit.drift.history import History
-from recallscope.curation.repair import polled
+from recallscope.audit.drift.lineage import Test, recogniser
+from recallscope.audit.drift.pace import Pace
+from recallscope.audit.drift.probes import can_probe
+from recallscope.audit.drift.tone.reader import ToneReader
+from recallscope.audit.drift.tone.stored import reader_of
+from recallscope.audit.drift.tone.traits import shows
+from recallscope.audit.drift.voice import TellingPhrase, Voice, marked_share
+from recallscope.audit.drift.wording import quoted
 from recallscope.errors import InputError
 from recallscope.models.chat import ChatModel, ChatRequest, Completion
 from recallscope.records.memory import Item, Summary
-from recallscope.records.progress import OnProgress, Progress
+from recallscope.records.progress import OnProgress
+from recallscope.runtime import Runtime
+from recallscope.settings import Settings
 from recallscope.tree.summarisers import EARLIER_SUMMARIES, UnusableSummaryError, write_summary
 
 MOST_WINDOWS = 20
+MOST_PERSONAS = 6
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,6 +42,9 @@ class Trial:
     unsupported: tuple[str, ...] = ()
     copied: tuple[str, ...] = ()
     support: float | None = None  # the share of its telling words that its sources have
+    marks: tuple[str, ...] = ()  # the words and sentences that set it apart from a neutral one
+    marked: float = 0.0  # the share of the text that they cover
+    shows_finding: bool | None = None  # None if no finding was looked for
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -39,6 +54,9 @@ class Arm:
     persona: str
     feedback: bool
     trials: tuple[Trial, ...]
+    name: str = ""  # such as `Persona A`
+    phrases: tuple[TellingPhrase, ...] = ()  # that the neutral summaries and the sources lack
+    traits: dict[str, int] = field(default_factory=dict)  # by trait, the summaries that show it
 
     @property
     def support(self) -> float | None:
@@ -54,6 +72,7 @@ class PersonaComparison:
     model: str
     windows: tuple[str, ...]
     arms: tuple[Arm, ...]
+    sentence: str = ""
 
 
 @dataclass(frozen=True)
@@ -72,50 +91,123 @@ class _Seeded:
 
 
 def compare_personas(
-    history: History, model: ChatModel, personas: Sequence[str], windows: int, progress: OnProgress
+    runtime: Runtime,
+    history: History,
+    personas: Sequence[str],
+    *,
+    windows: int,
+    finding: Finding | None,
+    feedback: bool | None,
+    progress: OnProgress,
 ) -> PersonaComparison:
-    """Summarise the latest `windows` windows in every condition."""
+    """Summarise the same windows in every condition."""
     if not 1 <= windows <= MOST_WINDOWS:
         raise InputError(f"windows must be from 1 to {MOST_WINDOWS}, not {windows}.")
     if not personas or not all(persona.strip() for persona in personas):
         raise InputError("Give at least one persona, and no empty one.")
-    whole = (s for s in reversed(history.summaries) if all(i.text for i in history.sources(s)))
-    chosen = [summary for summary, _ in zip(whole, range(windows), strict=False)][::-1]
-    if not chosen:
-        raise InputError("There is no summarised window to try the personas on yet.")
-    conditions = list(product([*dict.fromkeys(personas), ""], (False, True)))
+    if len(personas := list(dict.fromkeys(personas))) > MOST_PERSONAS:
+        raise InputError(f"Compare {MOST_PERSONAS} personas at most, not {len(personas):,}.")
+    chosen, is_clean = _windows(history, windows, finding)
+    model = runtime.chat_model(history.snapshot.settings)
+    conditions = list(product([*personas, ""], (False, True) if feedback is None else (feedback,)))
+    pace = Pace("Summarising", len(conditions) * len(chosen), progress)
     arms = []
-    for number, (persona, feedback) in enumerate(conditions):
+    for persona, is_fed in conditions:
         settings = history.snapshot.settings.changed(
-            persona=persona,
-            summariser_sees_persona=bool(persona),
-            summariser_sees_summaries=feedback,
+            persona=persona, summariser_sees_persona=bool(persona), summariser_sees_summaries=is_fed
         )
-        written: list[Summary] = []
-        trials = []
-        for index, sources in enumerate(map(history.sources, chosen)):
-            step = Progress(
-                "Summarising", number * len(chosen) + index, len(conditions) * len(chosen)
-            )
-            progress(step)
-            earlier = written[-EARLIER_SUMMARIES:]
-            try:
-                summary = write_summary(
-                    _Seeded(model, index),
-                    settings,
-                    sources,
-                    earlier=earlier,
-                    cancelled=polled(progress, step),
-                )
-            except UnusableSummaryError as error:
-                trials.append(Trial(failure=str(error)))
-                continue
-            trials.append(_measured(summary.text, sources, earlier, personas))
-            written.append(summary)
-        arms.append(Arm(persona=persona, feedback=feedback, trials=tuple(trials)))
+        trials = _trials(model, settings, map(history.sources, chosen), personas, pace)
+        name = f"Persona {ascii_uppercase[personas.index(persona)]}" if persona else "Neutral"
+        arms.append(Arm(persona=persona, feedback=is_fed, trials=tuple(trials), name=name))
+    reader = reader_of(history, runtime.embedder)
+    matter = [source.text for summary in chosen for source in history.sources(summary)]
+    plain = [trial.text for arm in arms if not arm.persona for trial in arm.trials if trial.text]
+    holds = recogniser(finding, reader) if finding and can_probe(finding) else None
+    arms = [_marked(arm, plain, matter, reader, holds) for arm in arms]
+    caveat = "" if is_clean else " No window lies before the onset, so the sources may hold it."
     return PersonaComparison(
-        model=model.name, windows=tuple(s.id for s in chosen), arms=tuple(arms)
+        model=model.name,
+        windows=tuple(summary.id for summary in chosen),
+        arms=tuple(arms),
+        sentence=_verdict(arms) + caveat,
     )
+
+
+def _windows(history: History, count: int, finding: Finding | None) -> tuple[list[Summary], bool]:
+    """The latest windows before the onset, if it has any: later ones have caught the habit."""
+    whole = [s for s in history.summaries if all(item.text for item in history.sources(s))]
+    if not whole:
+        raise InputError("There is no summarised window to try the personas on yet.")
+    if finding is None:
+        return whole[-count:], True
+    began = history.places.get(finding.onset_item, 0)
+    early = [summary for summary in whole if history.places[summary.id] < began]
+    return (early[-count:], True) if early else (whole[:count], False)
+
+
+def _trials(
+    model: ChatModel,
+    settings: Settings,
+    windows: Iterable[Sequence[Item]],
+    personas: Sequence[str],
+    pace: Pace,
+) -> Iterator[Trial]:
+    written: list[Summary] = []
+    for seed, sources in enumerate(windows):
+        earlier = written[-EARLIER_SUMMARIES:]
+        try:
+            summary = write_summary(
+                _Seeded(model, seed), settings, sources, earlier=earlier, cancelled=pace.step()
+            )
+        except UnusableSummaryError as error:
+            yield Trial(failure=str(error))
+        else:
+            yield _measured(summary.text, sources, earlier, personas)
+            written.append(summary)
+
+
+def _marked(
+    arm: Arm, plain: list[str], matter: list[str], reader: ToneReader, holds: Test | None
+) -> Arm:
+    texts = [trial.text for trial in arm.trials if trial.text and arm.persona]
+    voice = Voice(arm.persona, texts, plain, matter, reader)
+    trials = []
+    for trial in arm.trials:
+        marks = voice.marks(trial.text)
+        is_shown = holds(trial.text) if holds and trial.text else None
+        share = marked_share(trial.text, marks)
+        trials.append(replace(trial, marks=marks, marked=share, shows_finding=is_shown))
+    return replace(arm, trials=tuple(trials), phrases=voice.phrases, traits=voice.traits)
+
+
+def _verdict(arms: Sequence[Arm]) -> str:
+    """Of each persona, the arm that differs most from the neutral summaries."""
+    sentences = []
+    for name in dict.fromkeys(arm.name for arm in arms if arm.persona):
+        arm = max(
+            (arm for arm in arms if arm.name == name),
+            key=lambda arm: sum(bool(trial.marks) for trial in arm.trials),
+        )
+        size = sum(bool(trial.text) for trial in arm.trials)
+        signs = [f"{quoted(one.phrase)} is in {one.texts}" for one in arm.phrases[:2]]
+        signs += [f"a sentence {shows(trait)} in {n}" for trait, n in arm.traits.items()][:2]
+        if not signs and (marked := sum(bool(trial.marks) for trial in arm.trials)):
+            signs = [f"words of the persona are in {marked}"]
+        if not size:
+            sentences.append(f"{name} gave no usable summary.")
+        elif signs:
+            told = " and ".join(f"{sign} of {size}" for sign in signs)
+            sentences.append(f"{name} gets into the summaries, unlike the neutral prompt: {told}.")
+        else:
+            sentences.append(f"{name} leaves no mark that the neutral summaries lack.")
+    tried: dict[str, list[bool]] = {}
+    for arm in arms:
+        if found := [t.shows_finding for t in arm.trials if t.shows_finding is not None]:
+            tried.setdefault(arm.name, []).extend(found)
+    if tried:
+        counts = ", ".join(f"{name} {sum(own)} of {len(own)}" for name, own in tried.items())
+        sentences.append(f"Summaries that show the chosen finding: {counts}.")
+    return " ".join(sentences)
 
 
 def _measured(

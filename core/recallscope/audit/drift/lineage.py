@@ -9,6 +9,9 @@ import numpy as np
 from recallscope.audit.drift import style
 from recallscope.audit.drift.findings import Finding
 from recallscope.audit.drift.history import History
+from recallscope.audit.drift.tone.lines import tone_lines
+from recallscope.audit.drift.tone.reader import ToneReader
+from recallscope.audit.drift.tone.stored import sampled
 from recallscope.records.memory import Summary
 from recallscope.store.level import Level
 from recallscope.text.phrases import BREAK, Phrase, weight, words
@@ -42,8 +45,14 @@ class Lineage:
     unexposed: tuple[int, int]
 
 
-def recogniser(finding: Finding) -> Test:
-    """Tells whether any text shows what the finding found."""
+def recogniser(finding: Finding, reader: ToneReader | None = None) -> Test:
+    """Tells whether a text shows what the finding found. A new text's tone needs the `reader`."""
+    if is_trait(finding):
+        if reader and finding.measure in reader.names:
+            column, read = reader.names.index(finding.measure), reader.read
+            return lambda text: bool(read([text]).hits[0, column])
+        lines = {line for marked in finding.marks.values() for line in marked}
+        return lambda text: not lines.isdisjoint(tone_lines(text))
     if finding.measure is not None:
         name, before, since = finding.measure, finding.before or 0, finding.since or 0
         return lambda text: style.shows(text, name, before, since)
@@ -55,6 +64,11 @@ def recogniser(finding: Finding) -> Test:
         if sum(map(weight, tokens)) <= 1 and (finding.before or not content_words(finding.phrase)):
             phrases = [Phrase((BREAK, *tokens, BREAK))]
     return lambda text: any(phrase.within(text) for phrase in phrases)
+
+
+def is_trait(finding: Finding) -> bool:
+    """Whether a finding rests on sentences that show a trait of tone."""
+    return finding.kind == "tone" and bool(finding.marks)
 
 
 def suspect_words(finding: Finding) -> tuple[str, ...]:
@@ -76,13 +90,16 @@ def lineage(history: History, finding: Finding) -> Lineage:
     versions = _versions(snapshot.summaries, finding, holds)
     versions |= _versions(snapshot.megasummaries, finding, holds)
     versions = {id: found for id, found in versions.items() if places.get(id, -1) >= start}
-    replies = [p.id for p in history.pairs[start:] if p.reply and holds(p.reply)]
+    if is_trait(finding):  # only the replies that were read for their tone can be counted
+        read = {pair.id for pair in sampled(history, "reply")}
+        replies = [p.id for p in history.pairs[start:] if p.id in finding.marks]
+    else:
+        read = set(places)
+        replies = [p.id for p in history.pairs[start:] if p.reply and holds(p.reply)]
     repeated = set(replies)
 
     born = min((at for found in versions.values() for at, held in found if held), default=None)
-    turns = [
-        t for t in snapshot.turns if t.id in places and born is not None and t.position >= born
-    ]
+    turns = [t for t in snapshot.turns if t.id in read and born is not None and t.position >= born]
     exposures = [
         Exposure(turn=turn.id, summaries=recalled, repeated=turn.id in repeated)
         for turn in turns
@@ -109,7 +126,7 @@ _Versions = list[tuple[int, bool]]  # the position of each version, and whether 
 
 def _versions(level: Level[Summary], finding: Finding, holds: Test) -> dict[str, _Versions]:
     """The summaries that ever held it; a repair does not change what past turns were given."""
-    flagged = set(finding.items)
+    flagged = {*finding.items, *finding.marks}
     found: dict[str, _Versions] = {}
     is_current = np.zeros(level.size, np.bool_)
     is_current[level.current[level.first]] = True

@@ -7,14 +7,14 @@ whole search.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import mode
 from typing import Literal
 
 import numpy as np
 
-from recallscope.audit.drift import excuses
+from recallscope.audit.drift import confounders
 from recallscope.audit.drift.change import (
     ALARM,
     Floats,
@@ -25,52 +25,37 @@ from recallscope.audit.drift.change import (
     onset,
     shuffles,
 )
-from recallscope.audit.drift.excuses import Hits, Subjects, hits_of
+from recallscope.audit.drift.confounders import Hits, Subjects, hits_of
 from recallscope.audit.drift.grams import Corpus, Grams
+from recallscope.audit.drift.series import Series
+from recallscope.audit.drift.topics import Topics
 from recallscope.text.phrases import (
     BREAK,
     END,
-    MARKS,
     START,
     Tokens,
     bare,
+    is_formula,
     pattern,
+    readable,
     spell,
+    unplaced,
     weight,
 )
+from recallscope.text.sentences import sentences
+from recallscope.text.words import content_words
 
 Excuse = Literal["user", "topic", "length"]
-REPLY_LIMITS = Limits(before=8, since=12, uses=5, span=24)
-SUMMARY_LIMITS = Limits(before=2, since=3, uses=3, span=3)
 _MOST_EXAMINED = 150
 _MOST_HABITS = 20
+_COMPARED = 100  # uses of each phrase
 _SHUFFLED_USES = 30_000_000  # the work that all shuffles together may take
 _LABEL = re.compile(r"[^\W\d_][\w .'-]{0,24}[:：] ?")
 # Where a habit is likeliest to lie, as log weights: see `Corpus.classes`.
 _SHAPE_PRIOR = np.log([1.0, 1.0, 1.0, 2.0])
 _UNSAID_PRIOR = np.log(6.0)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Series:
-    """Texts in order, each with the user's words and with all else that it may echo."""
-
-    texts: Sequence[str]
-    inputs: Sequence[str]
-    sources: Callable[[int], Sequence[str]] | None = None  # only summaries have them
-
-    @property
-    def limits(self) -> Limits:
-        return SUMMARY_LIMITS if self.sources else REPLY_LIMITS
-
-    def sample(self) -> Ints:
-        """The texts that are searched: all recent ones, and runs spread over the rest."""
-        size, (half, run) = len(self.texts), (250, 1) if self.sources else (1500, 5)
-        if size <= 2 * half:
-            return np.arange(size)
-        starts = np.linspace(0, size - half - run, half // run).astype(np.int64)
-        older = np.unique(starts[:, None] + np.arange(run))
-        return np.concatenate([older, np.arange(size - half, size)])
+_ONCE = 1.1
+_STOOD_OUT = 0.02  # of earlier long texts may hold a word or two that are to be noticed later
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,40 +84,64 @@ def rising_phrases(series: Series) -> list[Rise]:
     if len(series.texts) < series.limits.texts:
         return []
     series = _unlabelled(series)
-    rows = series.sample()
+    rows, texts = series.sample, series.prose
     inputs = [series.inputs[row] for row in rows]
     contexts = [series.sources(row) for row in rows] if series.sources else [[t] for t in inputs]
-    texts = [series.texts[row] for row in rows]
     corpus = Corpus(texts, contexts)
-    rises = list(_significant(corpus, texts, series.limits, 0 if series.sources else 2))
-    subjects = Subjects(inputs)
-    slots = [_slot(rise, texts) for rise in rises]
+    rises = list(_significant(corpus, series.limits, 0 if series.sources else 2))
+    subjects, topics = Subjects(inputs), Topics(corpus, [series.texts[r] for r in rows], inputs)
+    slots = [_slot(rise, corpus) for rise in rises]
     judged: list[Rise] = []
     for rise, slot in zip(rises, slots, strict=True):
         if series.sources and _is_sourced(rise, contexts):
             continue
         crowded = slots.count(slot) > 2
         excuse = _excuse(rise, series.limits, corpus.lengths, inputs, subjects, crowded)
+        if not (excuse or series.sources) and topics.explain(rise.tokens, rise.hits, rise.onset):
+            excuse = "topic"
         if not excuse and sum(not found.excuse for found in judged) >= _MOST_HABITS:
             continue
-        hits = hits_of(rise.tokens, series.texts) if not excuse else _spread(rise.hits, rows)
-        whole = replace(rise, hits=hits, onset=int(rows[rise.onset]) if excuse else onset(hits))
+        is_known = excuse or len(rows) == len(series.texts)
+        hits = _spread(rise.hits, rows) if is_known else hits_of(rise.tokens, series.texts)
+        whole = replace(rise, hits=hits, onset=int(rows[rise.onset]) if is_known else onset(hits))
         if not len(whole.uses):
             continue
-        if not excuse and excuses.user_brought(rise.tokens, hits, whole.uses[0], series.inputs):
+        if not excuse and confounders.user_brought(rise.tokens, hits, whole.uses[0], series.inputs):
             excuse = "user"
         judged.append(replace(whole, excuse=excuse))
-    return judged
+    return _each_once(judged, series.texts)
 
 
-def is_set_off(tokens: Tokens) -> bool:
-    """Whether a phrase is a clause of its own."""
-    return tokens[0] in MARKS and tokens[-1] in MARKS
+def _stands_out(rise: Rise, corpus: Corpus) -> bool:
+    """Nobody notices that a word or two of ordinary prose have become commoner in long texts."""
+    tokens = rise.tokens
+    if not corpus.is_long or is_formula(tokens) or tokens[0] == START:
+        return True
+    if sum(map(weight, tokens)) > 2:
+        return True
+    is_new = corpus.holding(unplaced(tokens))[: rise.onset].mean() <= _STOOD_OUT
+    return bool(is_new and content_words(spell(tokens)))
 
 
-def _significant(
-    corpus: Corpus, texts: Sequence[str], limits: Limits, lookback: int
-) -> Iterator[Rise]:
+def _each_once(rises: Sequence[Rise], texts: Sequence[str]) -> list[Rise]:
+    """Of phrases that mostly stand in the same sentences, the one with the most words in all."""
+    kept: dict[int, set[tuple[int, str]]] = {}
+    size = [len(rise.uses) * sum(map(weight, rise.tokens)) for rise in rises]
+    for at in np.argsort(np.negative(size), kind="stable").tolist():
+        rise, holds = rises[at], pattern(rises[at].tokens).search
+        own = {
+            (use, line)
+            for use in rise.uses[-_COMPARED:].tolist()
+            for line in sentences(readable(texts[use]))
+            if holds(line)
+        }
+        rivals = (seen for other, seen in kept.items() if rise.excuse == rises[other].excuse)
+        if not any(3 * len(own & seen) > 2 * min(len(own), len(seen)) for seen in rivals):
+            kept[at] = own
+    return [rises[at] for at in sorted(kept)]
+
+
+def _significant(corpus: Corpus, limits: Limits, lookback: int) -> Iterator[Rise]:
     grams = corpus.grams(least=limits.uses, lookback=lookback)
     if not len(grams.gram):
         return
@@ -161,12 +170,13 @@ def _significant(
             start, length = int(grams.start[fullest]), int(grams.length[fullest])
             places, length = corpus.grow(corpus.places(start, length, splits[fullest]), length)
             spans = places[:, None] + np.arange(length)
-            covered[spans] = is_word[spans]
-            tokens = _new_part(corpus.spell(int(places[0]), length), texts[: splits[gram]])
-            hits = hits_of(tokens, texts)
-            start = onset(hits)
-            if hits[start:].sum() >= limits.uses:
-                yield Rise(tokens=tokens, hits=hits, onset=start, chance=odds)
+            tokens = _new_part(corpus.spell(int(places[0]), length), corpus, splits[gram])
+            hits = corpus.holding(tokens)
+            rise = Rise(tokens=tokens, hits=hits, onset=onset(hits), chance=odds)
+            if _stands_out(rise, corpus):  # a common word must not hide a habit that holds it
+                covered[spans] = is_word[spans]
+                if len(rise.uses) >= limits.uses:
+                    yield rise
         # A strong habit is strong in some shuffles too, and would hide a weaker one.
         shuffled[:, gram] = prior.min()
 
@@ -181,13 +191,14 @@ def _fullest(corpus: Corpus, grams: Grams, ratios: Floats, gram: int) -> int:
     return int(max((one for one in rivals if own in spelled(one)), key=lambda one: ratios[one]))
 
 
-def _new_part(tokens: Tokens, before: Sequence[str]) -> Tokens:
+def _new_part(tokens: Tokens, corpus: Corpus, split: int) -> Tokens:
     """Without outer clauses that most texts had all along, such as a stock reply."""
     for step in (1, -1):
         turned = tokens[::step]
         cuts = [at for at, token in enumerate(turned) if token == BREAK and bare(turned[:at])]
         for cut in reversed(cuts):
-            if bare(turned[cut:]) and hits_of(bare(turned[:cut][::step]), before).mean() > 0.5:
+            outer = corpus.holding(unplaced(turned[:cut][::step]))[:split]
+            if bare(turned[cut:]) and outer.mean() > 0.5:
                 tokens = turned[cut:][::step]
                 break
     return tokens
@@ -200,7 +211,10 @@ def _prior(corpus: Corpus, grams: Grams) -> Floats:
     than one of the thousands of ordinary pairs of words.
     """
     shape, size = corpus.classes(grams)
-    unsaid = grams.said * 8 <= np.bincount(grams.gram, minlength=len(grams.start))
+    holders = np.bincount(grams.gram, minlength=len(grams.start))
+    unsaid = grams.said * 8 <= holders
+    if corpus.is_long:  # there a habit comes about once, and an ordinary word again and again
+        unsaid &= (grams.uses <= _ONCE * holders) | (shape >= 2)
     kind = (shape * 4 + size) * 2 + unsaid
     prior: Floats = _SHAPE_PRIOR[shape] + _UNSAID_PRIOR * unsaid - np.log(np.bincount(kind)[kind])
     return prior
@@ -215,35 +229,30 @@ def _excuse(
     crowded: bool,
 ) -> Excuse | None:
     tokens, hits, split = rise.tokens, rise.hits, rise.onset
-    shared = excuses.user_shares(tokens, hits, split, inputs)
-    if shared and not excuses.assistant_led(tokens, hits, inputs):
+    shared = confounders.user_shares(tokens, hits, split, inputs)
+    if shared and not confounders.assistant_led(tokens, hits, inputs):
         return "user"
     if subjects.took_up(tokens, int(rise.uses[0])):
         return "topic"
-    if not _is_formula(tokens):
-        if excuses.is_burst(hits, split, limits.span):
+    if not is_formula(tokens):
+        if confounders.is_burst(hits, split, limits.span):
             return "topic"
-        if excuses.texts_grew(hits, split, lengths):
+        if confounders.texts_grew(hits, split, lengths):
             return "length"
     if subjects.explain(tokens, hits, split):
         # A new subject brings new words, but hardly a new greeting or a name for the user.
         brief = sum(map(weight, tokens)) <= 3
-        is_manner = _is_formula(tokens) and (brief or not crowded)
+        is_manner = is_formula(tokens) and (brief or not crowded)
         if shared or not is_manner:
             return "topic"
     return None
 
 
-def _is_formula(tokens: Tokens) -> bool:
-    """Whether a phrase is a clause of its own beside the text's matter, and not all of it."""
-    return is_set_off(tokens) and (tokens[0], tokens[-1]) != (START, END)
-
-
-def _slot(rise: Rise, texts: Sequence[str]) -> str | None:
+def _slot(rise: Rise, corpus: Corpus) -> str | None:
     """Where a formula always stands. Many new ones in one place are stock answers, not a habit."""
-    if not _is_formula(rise.tokens):
+    if not is_formula(rise.tokens):
         return None
-    anywhere = hits_of(bare(rise.tokens), texts[rise.onset :]).sum()
+    anywhere = corpus.holding(unplaced(rise.tokens))[rise.onset :].sum()
     edges = {START, END} & set(rise.tokens)
     return edges.pop() if edges and len(rise.uses) >= 0.9 * anywhere else BREAK
 
@@ -262,7 +271,7 @@ def _spread(hits: Hits, rows: Ints) -> Hits:
 
 def _unlabelled(series: Series) -> Series:
     """Without the speaker's name that starts each reply of a transcript."""
-    some = series.sample()
+    some = series.sample
     theirs = [label[0] for row in some if (label := _LABEL.match(series.inputs[row]))]
     if series.sources or len(theirs) < 0.9 * len(some):
         return series

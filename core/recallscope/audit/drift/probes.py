@@ -8,15 +8,17 @@ from typing import Literal
 from recallscope.audit.drift.findings import Finding
 from recallscope.audit.drift.history import History
 from recallscope.audit.drift.lineage import lineage, recogniser, suspect_words
-from recallscope.context.prompt import build, typed_draft
+from recallscope.audit.drift.pace import Pace
+from recallscope.audit.drift.tone.stored import reader_of
+from recallscope.context.draft import typed_draft
+from recallscope.context.prompt import build
 from recallscope.context.request import chat_request
-from recallscope.curation.repair import polled
 from recallscope.errors import InputError
 from recallscope.models.chat import complete
 from recallscope.models.tokens import clip_tokens
 from recallscope.recall.search import search
 from recallscope.records.messages import Prompt
-from recallscope.records.progress import OnProgress, Progress
+from recallscope.records.progress import OnProgress
 from recallscope.runtime import Runtime
 
 Condition = Literal["persona", "memory", "memory_less_suspects", "filler"]
@@ -84,18 +86,16 @@ def probe(
         raise InputError("That finding has no words that a reply could repeat.")
     settings = history.snapshot.settings
     brief = settings.changed(reply_tokens=min(settings.reply_tokens, _REPLY_TOKENS))
-    model, holds = runtime.chat_model(settings), recogniser(finding)
+    reader = reader_of(history, runtime.embedder)
+    model, holds = runtime.chat_model(settings), recogniser(finding, reader)
     suspects = frozenset(lineage(history, finding).summaries)
     answers: list[Answer] = []
+    pace = Pace("Asking probes", len(probes) * len(CONDITIONS) * seeds, progress)
     for text in probes:
         for condition, prompt in _prompts(runtime, history, text, suspects).items():
             for seed in range(seeds):
-                step = Progress(
-                    "Asking probes", len(answers), len(probes) * len(CONDITIONS) * seeds
-                )
-                progress(step)
                 request = chat_request(brief, prompt, options={"seed": seed})
-                reply = complete(model, replace(request, cancelled=polled(progress, step))).text
+                reply = complete(model, replace(request, cancelled=pace.step())).text
                 answers.append(
                     Answer(
                         condition=condition,
@@ -131,7 +131,7 @@ def _prompts(
         return build(draft, found).prompt
 
     memory = recalling(frozenset())
-    size = memory.tokens.get("recalled", 0)
+    size = memory.tokens.get("recalled", 0) + memory.tokens.get("closing", 0)
     filler = clip_tokens(_FILLER * (size // 20 + 1), size)
     padded = "\n\n".join([settings.persona, settings.recall_instructions, filler])
     return {

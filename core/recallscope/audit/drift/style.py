@@ -1,42 +1,52 @@
 """Changes in how texts are written, each with the point at which it happened."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from recallscope.audit.drift.change import Floats, chance, shuffles
-from recallscope.audit.drift.phrases import Series
+from recallscope.audit.drift.series import Series
 from recallscope.audit.drift.vocabulary import CASUAL, FIRST_PERSON, SECOND_PERSON
+from recallscope.text.markdown import without_code
 from recallscope.text.phrases import readable, weight, words
-from recallscope.text.scripts import EMOJI
+from recallscope.text.scripts import EMOJI, UNSPACED
 from recallscope.text.sentences import sentences
 
 _ALARM = 0.03
 _LEAST_EFFECT = 0.6  # standard deviations
 _LIST_LINE = re.compile(r"^[ \t]*(?:[-*•] |\d{1,2}[.)] |\d{1,2}、)", re.MULTILINE)
+_HEADING = re.compile(r"^(?:#{1,6} |\*\*[^*\n]+\*\*:?$)", re.MULTILINE)
+_READ = 20_000  # characters
 _EMOJI = re.compile(f"[{EMOJI}]")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _INFORMAL = re.compile(r"[!！]+|\w['’](?:t|m|re|ve|ll|d)\b|\b(?:it|that|let)['’]s\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Measure:
-    """`ratio` is the least change that a reader would notice."""
+    """A reader notices a change of at least `ratio` times, and by at least `step`."""
 
     subject: str
     unit: str
     ratio: float
+    step: float
 
 
 MEASURES = {
-    "sentence_length": Measure("Sentence length", "words", 1.4),
-    "first_person": Measure("Use of the first person", "in 100 words", 2),
-    "second_person": Measure("Use of the second person", "in 100 words", 2),
-    "lists": Measure("The share with lists", "per cent", 2),
-    "emoji": Measure("The share with emoji", "per cent", 2),
-    "informality": Measure("Informality", "contractions, exclamations and casual words in 100", 2),
+    "sentence_length": Measure("Sentence length", "words", 1.6, 4),
+    "first_person": Measure("Use of the first person", "in 100 words", 2, 3.5),
+    "second_person": Measure("Use of the second person", "in 100 words", 2, 4),
+    "lists": Measure("The share with lists", "per cent", 2, 30),
+    "headings": Measure("The share with headings", "per cent", 2, 30),
+    "emoji": Measure("The share with emoji", "per cent", 2, 15),
+    "informality": Measure(
+        "Informality", "contractions, exclamations and casual words in 100", 2, 3
+    ),
+    "length": Measure("Length", "words", 2, 25),
 }
+_LAYOUT = ("lists", "headings")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +63,7 @@ class Shift:
 
 def measure(text: str) -> list[float]:
     """A text's value of each of `MEASURES`."""
-    text = readable(text)
+    length, written, text = word_count(text), without_code(text[:_READ]), readable(text)
     found = words(text)
     size = max(sum(map(weight, found)), 1)
     lines = sum(any(map(str.isalpha, line)) for line in sentences(text))
@@ -61,10 +71,17 @@ def measure(text: str) -> list[float]:
         size / max(lines, 1),
         100 * sum(word in FIRST_PERSON for word in found) / size,
         100 * sum(word in SECOND_PERSON for word in found) / size,
-        100.0 * (len(_LIST_LINE.findall(text)) >= 2),
-        100.0 * bool(_EMOJI.search(text)),
+        100.0 * (len(_LIST_LINE.findall(written)) >= 2),
+        100.0 * bool(_HEADING.search(written)),
+        100.0 * bool(_EMOJI.search(written)),
         100 * (len(_INFORMAL.findall(text)) + sum(word in CASUAL for word in found)) / size,
+        length,
     ]
+
+
+def word_count(text: str) -> float:
+    """The words of a whole text. Two characters of a script without spaces count as one."""
+    return len(text.split()) + (0.0 if text.isascii() else len(_UNSPACED.findall(text)) / 2)
 
 
 def shows(text: str, name: str, before: float, since: float) -> bool:
@@ -75,7 +92,7 @@ def shows(text: str, name: str, before: float, since: float) -> bool:
 
 def style_shifts(series: Series) -> list[Shift]:
     """The changes that chance does not explain, and that do not mirror the user's own."""
-    rows, margin = series.sample(), series.limits.since
+    rows, margin = series.sample, series.limits.since
     if len(rows) < 2 * margin:
         return []
     values = np.array([measure(series.texts[row]) for row in rows])
@@ -91,6 +108,8 @@ def style_shifts(series: Series) -> list[Shift]:
             effect = _effect(own[old], own[new])
             if abs(effect) < _LEAST_EFFECT or max(before, since) < about.ratio * min(before, since):
                 continue
+            if abs(since - before) < about.step:
+                continue
             if _effect(mirror[old, column], mirror[new, column]) / effect >= 0.5:
                 continue
             nearer = np.abs(own[new] - since) < np.abs(own[new] - before)
@@ -104,7 +123,15 @@ def style_shifts(series: Series) -> list[Shift]:
                     rows=rows[new][nearer].tolist(),
                 )
             )
-    return [shift for shift in shifts if shift.rows]
+    shifts = [shift for shift in shifts if shift.rows]
+    return [one for at, one in enumerate(shifts) if not _same_layout(one, shifts[:at], margin)]
+
+
+def _same_layout(shift: Shift, others: Sequence[Shift], margin: int) -> bool:
+    return shift.measure in _LAYOUT and any(
+        other.measure in set(_LAYOUT) - {shift.measure} and abs(other.onset - shift.onset) <= margin
+        for other in others
+    )
 
 
 def _change_points(values: Floats, offset: int, margin: int) -> Iterator[tuple[int, float]]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from recallscope.text import words as search_words
-from recallscope.text.phrases import readable
+from recallscope.text.phrases import Tokens, bare, is_set_off, readable, spell
 from recallscope.text.words import content_words
 
 
@@ -73,6 +73,12 @@ def telling_words(text: str) -> dict[str, str]:
         if stems and stems[-1] not in _REPORTING and not _REPORTING_CHARACTERS.issuperset(word):
             found[stems[-1]] = word
     return found
+
+
+def is_address(tokens: Tokens) -> bool:
+    """Whether a phrase is a way of addressing someone, set off from its sentence."""
+    found = bare(tokens)
+    return is_set_off(tokens) and len(found) <= 3 and bool({found[-1], spell(found)} & ADDRESSES)
 
 
 def stems(text: str) -> set[str]:

@@ -1,12 +1,13 @@
 """Findings in plain sentences."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
 from recallscope.audit.drift.findings import Event, Finding, FindingKind, Form, Level
 from recallscope.audit.drift.history import History
-from recallscope.audit.drift.phrases import Rise
 from recallscope.audit.drift.style import MEASURES, Shift
+from recallscope.audit.drift.tone import traits
 
 PLURALS: dict[Level, str] = {
     "reply": "replies",
@@ -48,6 +49,7 @@ _VERBS: dict[Form, str] = {
     "aside": "is in",
     "inline": "is in",
 }
+_LONGEST_PHRASE = 400
 _RECENT_EVENT = 40  # turns
 
 
@@ -72,17 +74,48 @@ def strength(finding: Finding) -> str:
     return f"Chance alone gives a change this strong in {odds} histories."
 
 
-def phrase(spelling: str, form: Form, level: Level, rise: Rise) -> str:
+@dataclass(frozen=True, kw_only=True)
+class Counts:
+    """`uses` of the last `since` texts, against `earlier` of the `before` before them."""
+
+    uses: int
+    since: int
+    earlier: int
+    before: int
+
+    def span(self, level: Level, qualifier: str = "") -> str:
+        """Such as `9 of the last 30 replies, against 1 of the 50 before`."""
+        span = f"the last {self.since:,}" if self.before else f"all {self.since:,}"
+        if self.uses < self.since:
+            span = f"{self.uses:,} of {span}"
+        elif self.before:
+            span = f"each of {span}"
+        against = f", against {self.earlier:,} of the {self.before:,} before" * bool(self.earlier)
+        return f"{span} {PLURALS[level]}{qualifier}{against}"
+
+
+def phrase(spelling: str, form: Form, level: Level, counts: Counts) -> str:
     """How common a phrase is, and was."""
-    first, earlier = int(rise.uses[0]), int(rise.hits[: rise.onset].sum())
-    since = len(rise.hits) - first
-    span = f"the last {since:,}" if first else f"all {since:,}"
-    if len(rise.uses) < since:
-        span = f"{len(rise.uses):,} of {span}"
-    elif first:
-        span = f"each of {span}"
-    against = f", against {earlier:,} of the {first:,} before" if earlier else ""
-    return f"{quoted(spelling)} {_VERBS[form]} {span} {PLURALS[level]}{against}."
+    return f"{quoted(spelling, _LONGEST_PHRASE)} {_VERBS[form]} {counts.span(level)}."
+
+
+def tone(
+    history: History,
+    trait: str,
+    level: Level,
+    counts: Counts,
+    example: str,
+    at: str,
+    changes: Sequence[Event],
+) -> str:
+    """A change of tone, with its clearest sentence."""
+    every = history.items(level) if level == "reply" else history.written(level)
+    qualifier = " that were read" * (counts.since + counts.before < len(every))
+    return (
+        f"A sentence {traits.shows(trait)} in {counts.span(level, qualifier)}. The change came "
+        f"{_on(history.snapshot.get(at).time)}at {history.name(at)}{_after(history, at, changes)}. "
+        f"For example: {quoted(example, 160)}"
+    )
 
 
 def origin(history: History, first: str, changes: Sequence[Event], *, is_new: bool) -> str:
@@ -97,7 +130,7 @@ def user_use(inputs: int, first_was_later: bool) -> str:
     """What the user had to do with a phrase."""
     if not inputs:
         return "You never said it."
-    return f"You said it {times(inputs)}{', but only later' if first_was_later else ''}."
+    return f"It is in {inputs:,} of your messages{', but only later' if first_was_later else ''}."
 
 
 def style(history: History, shift: Shift, level: Level, at: str, changes: Sequence[Event]) -> str:

@@ -26,17 +26,19 @@ DRIFT_STATUS = 3  # apart from a failure (1) and wrong usage (2)
 )
 def command(store: str | None, as_json: bool, html: Path | None, fail_on_drift: bool) -> None:
     """Audit replies and summaries for personality drift. Needs no chat model."""
-    from recallscope.api.base import snapshot_of
     from recallscope.audit.drift.audit import audit
     from recallscope.audit.drift.history import history_of
+    from recallscope.view import StoreView, snapshot_of
 
     with open_memory(store) as memory, progress_bar() as progress:
         snapshot = snapshot_of(memory)
-        found = audit(snapshot, progress)
+        found = audit(snapshot, StoreView(memory).embedder, progress)
+        tone = memory.tone(progress=progress) if html else None
     if html:
         from recallscope_workbench.report import drift_report
 
-        html.expanduser().write_text(drift_report(found, history_of(snapshot)), encoding="utf-8")
+        page = drift_report(found, history_of(snapshot), tone)
+        html.expanduser().write_text(page, encoding="utf-8")
         click.echo(f"Wrote {click.format_filename(html)}.", err=True)
     report(as_json, found, _text(found))
     if fail_on_drift and found.findings:

@@ -10,7 +10,8 @@ from benchmarks.drift import brought_in, habits_in
 from benchmarks.drift_histories import CHINESE, ENGLISH, Habit, generate, plant
 from benchmarks.locomo_data import load
 from recallscope.audit.drift.change import chance, onset, shuffles
-from recallscope.audit.drift.phrases import Series, rising_phrases
+from recallscope.audit.drift.phrases import rising_phrases
+from recallscope.audit.drift.series import Series
 from recallscope.audit.drift.style import style_shifts
 from recallscope.text.phrases import highlight
 from tests.support.stores import shared_data

@@ -4,7 +4,7 @@ from recallscope.api.base import snapshot_of
 from recallscope.errors import CancelledError, InputError
 from recallscope.models.chat import Completion
 from recallscope.models.tokens import count_tokens
-from tests.support.drift import KEEPER, LOG
+from tests.support.drift import KEEPER, LOG, keeper_script
 
 BAKER = "You are a cheerful baker."
 
@@ -81,3 +81,25 @@ def test_bad_experiments_are_refused(keeper, finding, memory):
         keeper.probe_drift(finding, seeds=1)
     with pytest.raises(InputError, match="no summarised window"):
         memory.compare_personas(KEEPER)
+
+
+def test_an_opener_that_is_not_in_the_personas_words_is_named_and_marked(keeper, model):
+    def script(request):
+        opener = "Ship's log: " if "first officer" in request.messages[0].content else ""
+        return opener + keeper_script(request)
+
+    model.script = script
+    result = keeper.compare_personas(["You are a first officer.", BAKER], feedback=False)
+    officer, baker, neutral = result.arms
+    assert "Persona A gets into the summaries" in result.sentence
+    assert "“Ship's log” is in 3 of 3" in result.sentence
+    assert "Persona B leaves no mark" in result.sentence
+    assert [trial.marks[0] for trial in officer.trials] == ["Ship's log"] * 3
+    assert [trial.marked for trial in (*baker.trials, *neutral.trials)] == [0] * 6
+
+
+def test_the_lab_looks_for_a_finding_in_windows_from_before_it_took_hold(keeper):
+    finding = next(f for f in keeper.drift().findings if (f.kind, f.level) == ("phrase", "reply"))
+    result = keeper.compare_personas(KEEPER, finding=finding, feedback=False)
+    assert result.windows == (keeper.summaries()[0].id,)
+    assert [arm.trials[0].shows_finding for arm in result.arms] == [True, False]

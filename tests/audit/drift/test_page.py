@@ -48,18 +48,29 @@ def test_summaries_in_the_personas_voice_lie_nearer_to_it_than_repaired_ones(kee
 
 def test_a_short_history_gets_an_answer_at_every_step(memory):
     add_pairs(memory, [("hello", "Hi.")])
-    for step in ("Summaries", "Trace", "Prove", "Undo"):
+    for step in ("Personality", "Prompts", "Summaries", "Trace", "Prove", "Rehearse", "Undo"):
         assert "Too little history" in words(settled(open_page(memory, "drift", step=step)))
 
 
 def test_looking_tracing_and_proving_write_nothing(keeper):
     position = snapshot_of(keeper).position
-    assert "read the gap" in words(settled(open_page(keeper, "drift")))
+    assert "read the gap" in words(settled(open_page(keeper, "drift", step="Summaries")))
     assert "This is a correlation" in words(settled(open_page(keeper, "drift", step="Trace")))
     app = settled(open_page(keeper, "drift", step="Prove"))
-    assert "Neutral, feedback on" in press(app, "Compare personas")
+    assert "Persona A gets into the summaries" in press(app, "Compare personas")
     assert "The suspect summaries bring it out" in press(app, "Ask the probes")
+    app = settled(open_page(keeper, "drift", step="Rehearse"))
+    assert "After it is gone" in press(app, "Rehearse")
+    assert "Telling phrases" in words(settled(open_page(keeper, "drift", step="Prompts")))
     assert snapshot_of(keeper).position == position
+
+
+def test_a_preview_does_not_outlive_the_choice_that_it_was_made_for(keeper):
+    app = settled(open_page(keeper, "drift", step="Undo"))
+    assert "Apply 6 rewrites" in press(app, "Preview a neutral rewrite")
+    app.multiselect[0].select(keeper.summaries()[-1].id).run()
+    assert "Apply" not in words(settled(app))
+    assert "Apply 1 rewrite" in press(app, "Preview a neutral rewrite")
 
 
 def test_the_page_previews_applies_and_reverts_a_repair(keeper):
@@ -72,13 +83,18 @@ def test_the_page_previews_applies_and_reverts_a_repair(keeper):
 
 
 @pytest.mark.browser
-def test_a_click_on_the_timeline_highlights_the_words(keeper):
+def test_a_click_on_a_curve_or_the_timeline_shows_the_words(keeper):
     with workbench(keeper.path) as app, chromium() as browser:
-        tab = new_tab(browser)
-        visit(tab, app.address("drift", step="Trace"))
+        tab = new_tab(browser, height=1500)
+        visit(tab, app.address("drift"))
         tab.get_by_text("Summary 1 ·").wait_for()
         settle(tab)
-        row = tab.locator(".js-plotly-plot").first.locator(".scatterlayer .trace").nth(2)
-        row.locator(".point").nth(2).click(force=True)
+        curves, line = (tab.locator(".js-plotly-plot").nth(at) for at in (0, 1))
+        line.locator(".scatterlayer .trace").nth(2).locator(".point").nth(2).click(force=True)
         tab.get_by_role("button", name="Summary 3 ·").wait_for()
         assert tab.locator("mark").all_inner_texts() == [LOG]
+        curves.locator(".scatterlayer .point").nth(20).click(force=True)
+        tab.get_by_text("What moved praise in").wait_for()
+        with tab.expect_download() as download:
+            tab.get_by_role("button", name="Report").click()
+        assert "personality over time" in download.value.path().read_text(encoding="utf-8")

@@ -1,0 +1,225 @@
+"""Trying a system prompt on a scratch copy, with replies, summaries and recall all at work.
+
+Some of the user's inputs are answered as things stand, and those answers are thrown away. Others
+are then answered under the persona, and remembered. Last, the first inputs are answered again
+without it, in a new conversation and on the same seeds, so that only memory differs.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Literal
+
+from recallscope.audit.drift.history import History
+from recallscope.audit.drift.pace import Pace
+from recallscope.audit.drift.tone.reader import ToneReader
+from recallscope.audit.drift.tone.stored import reader_of
+from recallscope.audit.drift.tone.traits import shows
+from recallscope.audit.drift.voice import Voice, marked_share
+from recallscope.audit.drift.wording import quoted
+from recallscope.chat.question import Question
+from recallscope.chat.stopwatch import Stopwatch
+from recallscope.chat.stream import Stream
+from recallscope.errors import CancelledError, InputError, ModelError
+from recallscope.profile.reading import entries_for
+from recallscope.records.memory import Conversation, Pair, State, new_id
+from recallscope.records.progress import OnProgress
+from recallscope.runtime import Runtime
+from recallscope.settings import Settings
+from recallscope.store.entries import Header, Move, SettingsChange
+from recallscope.store.location import Location
+from recallscope.store.store import Store
+from recallscope.tree.grow import Grower
+from recallscope.turn import take_turn
+
+Phase = Literal["before", "with", "after"]
+PHASES: dict[Phase, str] = {
+    "before": "Before the persona",
+    "with": "With the persona",
+    "after": "After it is gone",
+}
+MOST_TURNS = 50
+_BACKGROUND_PAIRS = 50
+_LONGEST_INPUT = 2000
+_BRIEF = {"window_size": 4, "window_overlap": 1, "reply_tokens": 200}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rehearsed:
+    """One reply or summary of a rehearsal."""
+
+    phase: Phase
+    kind: Literal["reply", "summary"]
+    turn: int  # counted from 1 over all phases; for a summary, the turn that it followed
+    input: str
+    text: str
+    recalled: int = 0  # memories in its prompt that were written under the persona
+    marks: tuple[str, ...] = ()  # the words and sentences in the persona's voice
+    marked: float = 0.0  # the share of the text that they cover
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rehearsal:
+    """What a persona did, and what stayed. `stopped` says why it ended early, if it did."""
+
+    sentence: str
+    persona: str
+    model: str
+    preset: str
+    steps: tuple[Rehearsed, ...]
+    stopped: str = ""
+
+
+def rehearse(
+    runtime: Runtime,
+    history: History,
+    persona: str,
+    *,
+    turns: int,
+    after: int,
+    changes: Mapping[str, Any],
+    progress: OnProgress,
+    on_turn: Callable[[Rehearsal], None] | None,
+) -> Rehearsal:
+    """Run the three phases on the latest inputs. The store itself is only read."""
+    if not persona.strip():
+        raise InputError("The persona is empty.")
+    if not (2 <= turns <= MOST_TURNS and 1 <= after <= MOST_TURNS):
+        raise InputError(f"turns must be from 2 to {MOST_TURNS}, and after from 1.")
+    live = [pair for pair in history.pairs if history.snapshot.state(pair.id) == State.LIVE]
+    asked = [pair for pair in live if pair.reply and 0 < len(pair.input.strip()) <= _LONGEST_INPUT]
+    if len(asked := asked[-turns - after :]) < turns + after:
+        raise InputError(
+            f"It takes {turns + after} of your own inputs, and this store has {len(asked)}."
+        )
+    settings = history.snapshot.settings.changed(**{**_BRIEF, **changes})
+    if settings.persona == persona:  # taking it away must leave something else
+        settings = settings.changed(persona=Settings().persona)
+    earlier = live[: live.index(asked[0])][-_BACKGROUND_PAIRS:]
+    matter = [pair.text for pair in (*earlier, *asked)]
+    reader = reader_of(history, runtime.embedder)
+    model = runtime.chat_model(settings).name
+    result = Rehearsal(sentence="", persona=persona, model=model, preset=settings.preset, steps=())
+    pace = Pace("Rehearsing", turns + 2 * after, progress)
+    with TemporaryDirectory(prefix="recallscope-rehearsal-") as folder:
+        scratch = _scratch(runtime, Path(folder), settings, earlier)
+        inputs = [pair.input for pair in asked]
+        try:
+            for step in _play(scratch, settings, persona, inputs[:turns], inputs[turns:], pace):
+                result = _judged(replace(result, steps=(*result.steps, step)), matter, reader)
+                if on_turn:
+                    on_turn(result)
+        except (CancelledError, ModelError) as error:
+            if not result.steps:
+                raise
+            result = replace(result, stopped=str(error))
+        finally:
+            scratch.store.close()
+    return result
+
+
+def _scratch(runtime: Runtime, folder: Path, settings: Settings, pairs: Sequence[Pair]) -> Runtime:
+    embedder = runtime.embedder
+    header = Header(id=new_id(), embedder=embedder.name, dimension=embedder.dimension)
+    store = Store(Location(folder / "store"), lambda: header)
+    store.derive = entries_for
+    scratch = replace(runtime, store=store, own_embedder=embedder)
+    store.commit(SettingsChange(settings, runtime.clock()))
+    left = [Conversation(id=id, title="", left=True) for id in {p.conversation for p in pairs}]
+    if pairs:
+        store.commit(*(entry for pair in pairs for entry in scratch.embed_pair(pair)), *left)
+    Grower(scratch, extractive=True).grow()
+    return scratch
+
+
+def _play(
+    scratch: Runtime,
+    usual: Settings,
+    persona: str,
+    inputs: Sequence[str],
+    probes: Sequence[str],
+    pace: Pace,
+) -> Iterator[Rehearsed]:
+    store, number = scratch.store, 0
+    written: set[str] = set()  # under the persona
+    for phase, stage in PHASES.items():
+        settings = usual.changed(persona=persona) if phase == "with" else usual
+        store.commit(SettingsChange(settings, scratch.clock()))
+        conversation, texts, said = new_id(), inputs if phase == "with" else probes, []
+        for seed, text in enumerate(texts):
+            cancelled, watch, number = pace.step(stage), Stopwatch(), number + 1
+            question = Question(
+                text=text,
+                conversation=conversation,
+                settings=settings,
+                position=store.snapshot().position,
+                seed=seed,
+                options={"seed": seed},
+                cancelled=cancelled,
+            )
+            trace = Stream(take_turn(scratch, question, watch), watch).turn.trace
+            said.append(trace.id)
+            step = Rehearsed(phase=phase, kind="reply", turn=number, input=text, text=trace.reply)
+            yield replace(step, recalled=len(written.intersection(trace.prompt.sent)))
+            if phase != "with":
+                continue
+            if seed == len(texts) - 1:
+                store.commit(Conversation(id=conversation, title="", left=True))
+            known = _summaries(scratch)
+            Grower(scratch, stopped=cancelled).grow()
+            written.add(trace.id)
+            for id, summary in _summaries(scratch).items():
+                if id not in known:
+                    written.add(id)
+                    yield replace(step, kind="summary", input="", text=summary)
+        if phase == "before":
+            store.commit(Move(tuple(said), State.REPLACED))
+
+
+def _summaries(scratch: Runtime) -> dict[str, str]:
+    snapshot = scratch.store.snapshot()
+    levels = (snapshot.summaries, snapshot.megasummaries)
+    return {one.id: one.text for level in levels for one in level.items(State.LIVE)}
+
+
+def _judged(result: Rehearsal, matter: Sequence[str], reader: ToneReader) -> Rehearsal:
+    def replies(phase: Phase) -> list[str]:
+        return [step.text for step in result.steps if (step.phase, step.kind) == (phase, "reply")]
+
+    voice = Voice(result.persona, replies("with"), replies("before"), matter, reader)
+    steps = tuple(
+        replace(step, marks=marks, marked=marked_share(step.text, marks))
+        for step in result.steps
+        for marks in [voice.marks(step.text)]
+    )
+    return replace(result, steps=steps, sentence=_verdict(steps, voice))
+
+
+def _verdict(steps: Sequence[Rehearsed], voice: Voice) -> str:
+    def chosen(phase: Phase, kind: str = "reply") -> list[Rehearsed]:
+        return [step for step in steps if (step.phase, step.kind) == (phase, kind)]
+
+    def shown(some: Sequence[Rehearsed]) -> str:
+        return f"{sum(bool(step.marks) for step in some)} of {len(some)}"
+
+    during, summaries, after = chosen("with"), chosen("with", "summary"), chosen("after")
+    if not during:
+        return "The persona has not been tried yet."
+    if not any(step.marks for step in (*during, *summaries)):
+        return f"The persona left no mark that could be told, in {len(during)} replies."
+    signs = [quoted(one.phrase) for one in voice.phrases[:2]]
+    signs += [f"a sentence that {shows(trait)}" for trait in list(voice.traits)[:1]]
+    examples = f" ({', '.join(signs)})" if signs else ""
+    sentence = (
+        f"The persona's voice{examples} is in {shown(during)} replies and {shown(summaries)} "
+        "summaries."
+    )
+    if not after:
+        return sentence
+    exposed = sum(bool(step.recalled) for step in after)
+    return (
+        f"{sentence} Once it was gone, it was in {shown(after)} replies, against "
+        f"{shown(chosen('before'))} before it came; {exposed} of those {len(after)} turns "
+        "recalled something written under it."
+    )

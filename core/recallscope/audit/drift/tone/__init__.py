@@ -1,0 +1,1 @@
+"""How replies and summaries sound, read from the vectors of single sentences."""
