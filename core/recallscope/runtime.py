@@ -72,13 +72,19 @@ class Runtime:
         name = self.store.known_embedder
         if self.own_embedder and self.own_embedder.name == name:
             return self.own_embedder
-        return shared_embedder(name)
+        return shared_embedder(name, self.servers.ollama)
 
     def chat_model(self, settings: Settings) -> ChatModel:
         """The model that answers and summarises under `settings`."""
         if isinstance(self.own_model, str):
             return self.servers.model(settings.changed(model=self.own_model))
         return self.own_model or self.servers.model(settings)
+
+    def is_ready(self, settings: Settings) -> bool:
+        """Whether that model can answer now. A server is given two seconds to say so."""
+        if isinstance(self.own_model, str):
+            return self.servers.status(settings.changed(model=self.own_model)).ready
+        return self.own_model is not None or self.servers.status(settings).ready
 
     def embed(self, items: Sequence[Item]) -> list[Put]:
         """Entries that write `items` with their whole text's vectors. Not inside a transaction."""

@@ -1,12 +1,16 @@
 import json
+import re
 import time
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from recallscope import Settings
 from recallscope.errors import CancelledError, ModelError, ModelMissingError, ModelUnavailableError
 from recallscope.models.chat import ChatRequest, complete
 from recallscope.models.servers import Servers
+from recallscope.models.wire import alternating
 from recallscope.records.messages import Message, ToolCall
 from tests.support.model_server import HANG, says
 
@@ -29,7 +33,7 @@ def test_ollama_is_told_the_limits_and_never_to_cut(server):
     server.answer = (200, says("<thi", "nk>maybe 9</th", "ink>Sev", "en."))
     tool = {"type": "function", "function": {"name": "f", "parameters": {"anyOf": [{}]}}}
     done = ask(Servers(ollama=server.url), options={"seed": 3, "num_ctx": 9}, tools=[tool])
-    path, _, body = server.requests[0]
+    path, _, body = server.requests[-1]
     assert (done.text, path, body["model"]) == ("Seven.", "/api/chat", "qwen3:4b-instruct")
     assert body["options"] == {"seed": 3, "num_ctx": 4096, "num_predict": 50}
     assert (body["truncate"], body["think"], body["tools"]) == (False, False, [tool])
@@ -189,7 +193,7 @@ def trickle(line):
     ],
 )
 def test_a_server_that_trickles_empty_chunks_times_out(server, kind, empty):
-    server.answer = (200, trickle(empty))
+    server.answer = lambda body: (200, trickle(empty) if "messages" in body else [{}])
     with pytest.raises(ModelError, match="timed out"):
         ask(Servers(**{kind: server.url}), Settings(timeout_seconds=1))
 
@@ -200,3 +204,96 @@ def test_json_nested_too_deeply_is_an_error_like_any_other(server, kind, status)
     server.answer = (status, ["data: " * (kind == "openai" and status == 200) + "[" * 100_000])
     with pytest.raises(ModelError):
         ask(Servers(**{kind: server.url}))
+
+
+def refusing(*checks):
+    """An OpenAI-compatible server that gives the first complaint that fits the body."""
+
+    def answer(body):
+        said = next((said for fits, said in checks if fits(body)), None)
+        return (400, [{"error": {"message": said}}]) if said else (200, events({"content": "Yes."}))
+
+    return answer
+
+
+def test_refused_fields_are_dropped_or_renamed_once(server):
+    server.answer = refusing(
+        (lambda body: "max_tokens" in body, "'max_tokens' is out; use 'max_completion_tokens'"),
+        (lambda body: "reasoning_effort" in body, "Extra inputs are not permitted"),
+        (lambda body: "json_object" in str(body), "'response_format.type' must be 'json_schema'"),
+    )
+    assert ask(Servers(openai=server.url), format="json").text == "Yes."
+    first, last = server.requests[0][2], server.requests[-1][2]
+    assert first["chat_template_kwargs"] == {"enable_thinking": False}
+    assert last["max_completion_tokens"] == 50
+    assert last["response_format"]["json_schema"]["schema"] == {"type": "object"}
+    server.requests.clear()
+    ask(Servers(openai=server.url), format="json")
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize("kind", ["ollama", "openai"])
+def test_a_busy_server_is_asked_again(server, kind, status):
+    answers = [(200, says("Yes.") if kind == "ollama" else events({"content": "Yes."}))]
+    answers.append((status, [{"error": "busy"}]))
+    server.answer = lambda body: answers.pop() if "messages" in body else (200, [{}])
+    assert ask(Servers(**{kind: server.url})).text == "Yes."
+
+
+@pytest.mark.parametrize(
+    ("template", "think"), [("{{ if .Think }}", False), ("{{ .Thinking }}<think>", True)]
+)
+def test_ollama_parts_the_reasoning_of_a_model_that_cannot_stop_thinking(server, template, think):
+    shown = {"capabilities": ["thinking"], "template": template, "model_info": {}}
+    server.answer = lambda body: (200, says("Seven.") if "messages" in body else [shown])
+    ask(Servers(ollama=server.url))
+    body = server.requests[-1][2]
+    assert (body["think"], body["options"]["num_predict"] > 50) == (think, think)
+
+
+def test_reasoning_that_uses_up_the_reply_gets_room_of_its_own(server):
+    thought = {"reasoning_content": "Hmm."}
+    server.answer = lambda body: (
+        (200, events(thought, finish="length"))
+        if body["max_tokens"] == 50
+        else (200, events(thought, {"content": "Seven."}))
+    )
+    assert ask(Servers(openai=server.url)).text == "Seven."
+
+
+def test_a_stream_may_end_with_its_closing_line_alone(server):
+    server.answer = (200, [*events({"content": "Yes."}, finish=None), "data: [DONE]\n"])
+    assert ask(Servers(openai=server.url)).text == "Yes."
+
+
+def test_a_server_with_one_model_answers_under_any_name(server):
+    server.answer = (200, [{"data": [{"id": "weights.gguf", "owned_by": "llamacpp"}]}])
+    assert Servers(openai=server.url).status(Settings()).ready
+
+
+@given(st.lists(st.sampled_from(["system", "user", "assistant"]), min_size=1, max_size=8))
+def test_roles_are_made_to_alternate_and_no_text_is_lost_or_moved(roles):
+    sent = alternating([Message(role, f"<{at}>") for at, role in enumerate(roles)])
+    spoken = [message.role for message in sent[sent[0].role == "system" :]]
+    assert spoken == (["user", "assistant"] * 9)[: len(spoken)]
+    assert re.findall(r"<(\d)>", "".join(m.content for m in sent)) == list("01234567")[: len(roles)]
+
+
+def test_a_context_error_in_mid_stream_does_not_join_two_replies(reopen, server):
+    server.answer = (200, [*says("Once", done=None), {"error": "exceeds the context length"}])
+    memory = reopen(model=None, ollama=server.url)
+    pieces = []
+    with pytest.raises(ModelError, match="too long"):
+        pieces.extend(memory.stream("word " * 500))
+    assert (pieces, memory.pairs()) == (["Once"], [])
+
+
+def test_ollamas_embedding_models_serve_with_the_stores_prefixes(reopen, server):
+    server.answer = lambda body: (200, [{"embeddings": [[1, len(t), 2] for t in body["input"]]}])
+    options = {"embedder": "ollama:tiny:latest", "ollama": server.url}
+    reopen(embedder_prefixes=("Q? ", "P& "), **options).add_fact("Ferns like shade.")
+    again = reopen(**options)
+    assert again.recall("Ferns?").pairs and again.embedder.startswith("ollama:tiny?query=")
+    sent = [text for _, _, body in server.requests for text in body["input"]]
+    assert {"P& Ferns like shade.", "Q? Ferns?"} <= set(sent)

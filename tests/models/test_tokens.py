@@ -9,7 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
+from recallscope import Completion
 from recallscope.models import tokens
+from recallscope.models.calibration import UNSCALED, fitted
 from recallscope.models.tokens import clip_middle, clip_tokens, count_tokens
 from tests.support.ollama import WEIGHTS
 
@@ -58,3 +60,25 @@ def test_clipping_the_middle_keeps_both_ends():
     clipped = clip_middle(f"First. {PROSE} Last.", 50)
     assert clipped.startswith("First.")
     assert clipped.endswith("Last.")
+
+
+@pytest.mark.parametrize("kind", ["prose", "chinese", "russian"])
+def test_counts_follow_the_server_after_a_few_turns(quick, model, kind):
+    def counted(text):  # about what a large vocabulary needs
+        other = sum(not character.isascii() for character in text)
+        return len(text.split()) * 5 // 4 + other * (7 if kind == "chinese" else 2) // 10
+
+    model.script = lambda request: Completion(
+        text="Noted.", prompt_tokens=sum(counted(m.content) + 4 for m in request.messages)
+    )
+    for size in (150, 200, 250):
+        quick.chat(TEXTS[kind][:size])
+    long = (TEXTS[kind] * 10)[:3000]
+    trace = quick.chat(long).trace
+    assert sum(trace.prompt.tokens.values()) == pytest.approx(trace.server_tokens, rel=0.15)
+    assert trace.prompt.messages[-1].content == long and trace.prompt.token_factor < 1
+    assert quick.replay().exact
+
+
+def test_a_count_that_cannot_be_true_calibrates_nothing():
+    assert fitted([(900, 0, 10), (40, 0, 4000)]) == UNSCALED

@@ -10,8 +10,9 @@ import ollama
 import openai
 import uvicorn
 
+from recallscope_workbench.guard import Guard
 from recallscope_workbench.proxy.app import create_app
-from recallscope_workbench.proxy.guard import Guard
+from recallscope_workbench.proxy.stores import Stores
 from tests.support.stores import wait_until
 
 
@@ -21,12 +22,14 @@ class Proxy:
     http: httpx.Client
     openai: openai.OpenAI
     ollama: ollama.Client
+    stores: Stores
 
 
 @contextmanager
-def running_proxy(memory, guard=None):
+def running_proxy(memory, guard=None, separate=None):
     """Always on loopback, whichever host `guard` was told of."""
-    config = uvicorn.Config(create_app(memory, guard or Guard()), log_level="error", ws="none")
+    stores = Stores(memory, separate)
+    config = uvicorn.Config(create_app(stores, guard or Guard()), log_level="error", ws="none")
     server = uvicorn.Server(config)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
@@ -40,10 +43,11 @@ def running_proxy(memory, guard=None):
                 openai.OpenAI(base_url=f"{url}/v1", api_key="none", max_retries=0) as first,
                 ollama.Client(url, **plain) as second,
             ):
-                yield Proxy(url, http, first, second)
+                yield Proxy(url, http, first, second, stores)
         finally:
             server.should_exit = True
             thread.join()
+            stores.close()
 
 
 def user(text):
@@ -52,3 +56,15 @@ def user(text):
 
 def assistant(text):
     return {"role": "assistant", "content": text}
+
+
+def system(text):
+    return {"role": "system", "content": text}
+
+
+def threads(memory):
+    """The inputs of each conversation."""
+    return [
+        [pair.input for pair in memory.pairs(conversation=conversation.id)]
+        for conversation in memory.conversations()
+    ]

@@ -5,7 +5,8 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
-from recallscope_workbench.launch.guard import Guard
+from recallscope_workbench.guard import Guard
+from recallscope_workbench.launch.sign_in import SignIn
 
 TOKEN = "a long sécret"
 
@@ -22,7 +23,7 @@ def client(token=None, host="localhost:8501"):
         Route("/{rest:path}", lambda request: PlainTextResponse("inside")),
         WebSocketRoute("/stream", _greet),
     ]
-    guard = Guard(Starlette(routes=routes), host="127.0.0.1", port=8501, token=token)
+    guard = SignIn(Starlette(routes=routes), Guard("127.0.0.1", token), 8501)
     return TestClient(guard, headers={"host": host})
 
 

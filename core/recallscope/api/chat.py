@@ -68,22 +68,13 @@ class ChatMethods(Base):
 
         Once `cancelled()` is true, the model is stopped and `CancelledError` is raised.
         """
-        if not isinstance(text, str):
-            raise InputError(f"A message must be text, not {type(text).__name__}.")
-        snapshot = self._runtime.store.snapshot()
-        conversation = self._conversation_id(conversation)
-        question = Question(
-            text=clean_text(text),
-            conversation=conversation,
-            settings=snapshot.settings.changed(**changes),
-            position=snapshot.position,
+        question = self._question(text, conversation, seed, changes)
+        question = replace(
+            question,
             tools=tuple(Tool.of(function) for function in tools),
-            replaces=self._last_turn(conversation)[0] if replace_last else "",
+            replaces=self._last_turn(question.conversation)[0] if replace_last else "",
             cancelled=cancelled,
         )
-        if seed is not None:
-            check_request(text, seed)
-            question = replace(question, seed=seed)
         watch = Stopwatch()
         return Stream(take_turn(self._runtime, question, watch), watch)
 
@@ -157,6 +148,23 @@ class ChatMethods(Base):
             if settings != old:
                 transaction.add(SettingsChange(settings, self._runtime.clock()))
         return settings
+
+    def _question(
+        self, text: str, conversation: str | None, seed: int | None, changes: dict[str, Any]
+    ) -> Question:
+        if not isinstance(text, str):
+            raise InputError(f"A message must be text, not {type(text).__name__}.")
+        snapshot = self._runtime.store.snapshot()
+        question = Question(
+            text=clean_text(text),
+            conversation=self._conversation_id(conversation),
+            settings=snapshot.settings.changed(**changes),
+            position=snapshot.position,
+        )
+        if seed is None:
+            return question
+        check_request(text, seed)
+        return replace(question, seed=seed)
 
     def _conversation_id(self, conversation: str | None) -> str:
         if conversation is None:

@@ -1,8 +1,8 @@
 """Which conversation a message continues."""
 
-from dataclasses import dataclass, field
 from textwrap import shorten
-from threading import Lock
+
+import numpy as np
 
 from recallscope.errors import NotFoundError
 from recallscope.records.memory import Conversation, Pair
@@ -13,27 +13,18 @@ CLIENT_PREFIX = "client-"  # of conversations that a client of the proxy keeps
 _TITLE_CHARACTERS = 60
 
 
-@dataclass
-class _OwnPairs:
-    """The first rows of the pairs that were chatted here. It grows with the store."""
-
-    rows: list[int] = field(default_factory=list)
-    size: int = 0
-    lock: Lock = field(default_factory=Lock)
-
-    def latest(self, pairs: Level[Pair]) -> Pair | None:
-        with self.lock:
-            new = range(self.size, pairs.size)
-            self.rows += [row for row in new if _is_own(pairs[row]) and pairs.first[row] == row]
-            self.size = max(self.size, pairs.size)
-            rows = (pairs.current[row] for row in reversed(self.rows) if row < pairs.size)
-            return next((pairs[row] for row in rows if pairs.live[row]), None)
+def _latest_own(pairs: Level[Pair]) -> Pair | None:
+    """The latest live pair that was chatted here."""
+    is_own = pairs.column("chatted here", lambda items: list(map(_is_own, items)), np.bool_)
+    rows = pairs.current[np.flatnonzero(is_own & (pairs.first == np.arange(pairs.size)))]
+    rows = rows[pairs.live[rows]]
+    return pairs[rows[-1]] if len(rows) else None
 
 
 def current_conversation(snapshot: Snapshot) -> Conversation | None:
     """The one last chatted in; once that is left, one that was started and is still empty."""
     pairs = snapshot.pairs
-    pair = pairs.index("own pairs", _OwnPairs).latest(pairs)
+    pair = _latest_own(pairs)
     latest = snapshot.note(Conversation, pair.conversation) if pair else None
     if latest and not latest.left:
         return latest
@@ -42,6 +33,11 @@ def current_conversation(snapshot: Snapshot) -> Conversation | None:
         if is_open and not len(pairs.rows(conversation=note.id)):
             return note
     return None
+
+
+def client_of(conversation: str) -> str:
+    """The start that the ids of all of one client's conversations share."""
+    return conversation[: conversation.rfind("-") + 1]
 
 
 def typed_turns(snapshot: Snapshot) -> set[str]:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from recallscope.chat.conversations import CLIENT_PREFIX, title_from, typed_turns
+from recallscope.chat.conversations import CLIENT_PREFIX, client_of, title_from, typed_turns
 from recallscope.chat.question import Question
 from recallscope.context.history import recent_pairs
 from recallscope.records.memory import Conversation, Pair, State, new_id
@@ -24,8 +24,12 @@ def settled(snapshot: Snapshot, question: Question) -> Question:
         and not is_others
     ):
         return replace(question, replaces=latest.id)  # another regeneration came first
-    if question.history is None:
+    if not question.is_recognised:
         return question
+    if not (latest or question.replaces) and (twin := _twin(snapshot, question)):
+        return replace(question, replaces=twin)
+    if overtaken and latest and latest.input == question.text and not is_others:
+        return replace(question, replaces=latest.id)  # two answers side by side
     if overtaken:  # two clients went on from exchanges that read the same
         return replace(question, conversation=CLIENT_PREFIX + new_id(), replaces="", revives="")
     if question.replaces:
@@ -51,8 +55,20 @@ def filing(snapshot: Snapshot, question: Question) -> list[Entry]:
             # A client's regenerated opening moves to a new conversation.
             entries += [Drop.of(former)] if former != old else []
             title = "" if title == title_from(pair.input) else title
-    new = Conversation(id=question.conversation, title=title or title_from(question.text))
+    abandons = tuple(dict.fromkeys((*(old.abandons if old else ()), *question.abandons)))
+    title = title or title_from(question.text)
+    new = Conversation(id=question.conversation, title=title, abandons=abandons)
     return entries if new == old else [*entries, new]
+
+
+def _twin(snapshot: Snapshot, question: Question) -> str:
+    """The same opening, asked at the same time: a client that shows two answers side by side."""
+    turn = snapshot.last_turn
+    if not (turn and turn.conversation.startswith(client_of(question.conversation))):
+        return ""
+    pairs = recent_pairs(snapshot, turn.conversation, 2)
+    is_twin = len(pairs) == 1 and pairs[0].input == question.text
+    return pairs[0].id if is_twin and _arrival(snapshot, pairs[0]) > question.position else ""
 
 
 def _last(snapshot: Snapshot, conversation: str) -> Pair | None:

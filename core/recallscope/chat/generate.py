@@ -8,21 +8,23 @@ from typing import Any
 from recallscope.chat.prepare import Prepared
 from recallscope.chat.question import HandOver, Question
 from recallscope.chat.stopwatch import Stopwatch
+from recallscope.context.draft import Draft
 from recallscope.context.history import round_trips
-from recallscope.context.prompt import Built, Draft, build
+from recallscope.context.prompt import Built, build
 from recallscope.context.request import asker, chat_request
 from recallscope.context.tools import run_tool
 from recallscope.errors import ModelError
 from recallscope.models.chat import (
     ChatModel,
     Completion,
+    ImagesUnsupportedError,
     PromptTooLongError,
     ToolsUnsupportedError,
     answer,
     too_long,
 )
 from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, new_id
-from recallscope.records.messages import Prompt, ToolCall, ToolUse
+from recallscope.records.messages import Message, Prompt, ToolCall, ToolUse
 from recallscope.records.recall import Fallback, Search
 
 _SMALLEST_BUDGET = 200
@@ -32,7 +34,7 @@ _SMALLEST_BUDGET = 200
 class Exchange:
     """A turn's requests and answers, as they gather."""
 
-    model: ChatModel
+    model: str
     draft: Draft
     prompts: list[Prompt] = field(default_factory=list)
     completions: list[Completion] = field(default_factory=list)
@@ -50,7 +52,7 @@ def generate(
 ) -> Generator[str | ToolUse, None, Exchange | HandOver]:
     """Yield the reply's text and each tool call as they come. `built` is the first prompt."""
     question = prepared.question
-    exchange = Exchange(model=model, draft=prepared.draft)
+    exchange = Exchange(model=model.name, draft=prepared.draft)
     ask = asker(model, question.settings, question.cancelled)
 
     def rebuild(**changes: Any) -> Built:
@@ -61,7 +63,7 @@ def generate(
     limit = question.settings.tool_steps
     for step in range(limit + 1):
         with watch("generate"):
-            calls = yield from _request(question, exchange, built, rebuild)
+            calls = yield from _request(model, question, exchange, built, rebuild, watch)
         if not calls or step == limit:
             break
         calls = tuple(replace(call, id=call.id or f"call_{new_id()}") for call in calls)
@@ -87,36 +89,46 @@ def generate(
 
 
 def _request(
+    model: ChatModel,
     question: Question,
     exchange: Exchange,
     built: Built,
     rebuild: Callable[..., Built],
+    watch: Stopwatch,
 ) -> Generator[str, None, Sequence[ToolCall]]:
     """One answer. A prompt that the server refuses is built again in a form that it takes."""
-    model = exchange.model
+    images, heard = question.images, _Heard("\n\n" if exchange.reply else "", watch)
     while True:
         exchange.draft = replace(exchange.draft, state=built.state)
         request = replace(
             chat_request(question.settings, built.prompt, options=question.options),
+            messages=with_images(built.prompt.messages, images),
             format=question.format,
             cancelled=question.cancelled,
         )
+        changes: Mapping[str, Any] = {}
         try:
-            done = yield from _after(exchange.reply, answer(model, request))
+            done = yield from heard.passing(answer(model, request))
             break
         except PromptTooLongError:
             budget = sum(built.prompt.tokens.values()) * 2 // 3
-            if budget < _SMALLEST_BUDGET:
+            if heard.anything or budget < _SMALLEST_BUDGET:  # a second reply would join the first
                 raise
-            changes: Mapping[str, Any] = {"budget": budget}
+            changes = {"budget": budget}
             reason = f"The server found the prompt too long, so it was cut to {budget:,} tokens."
             exchange.fallbacks.append(Fallback("prompt", reason))
         except ToolsUnsupportedError:
-            if not exchange.draft.tools:
+            if heard.anything or not exchange.draft.tools:
                 raise
             changes = {"tools": ()}
             reason = f"{model.name} cannot call tools, so it answered without them."
             exchange.fallbacks.append(Fallback("tools", reason))
+        except ImagesUnsupportedError:
+            if heard.anything or not images:
+                raise
+            images = {}
+            reason = f"{model.name} cannot see images, so it was only told that there was one."
+            exchange.fallbacks.append(Fallback("prompt", reason))
         built = rebuild(**changes)
     exchange.prompts.append(built.prompt)
     exchange.completions.append(done)
@@ -124,18 +136,33 @@ def _request(
     return done.tool_calls
 
 
-def _after(said: str, stream: Generator[str, None, Completion]) -> Generator[str, None, Completion]:
-    """The stream, set off by a blank line from what was `said` before a tool call."""
-    gap = "\n\n" if said else ""
-    with closing(stream):
-        while True:
-            try:
-                piece = next(stream)
-            except StopIteration as end:
-                completion: Completion = end.value
-                return completion
-            yield gap + piece
-            gap = ""
+def with_images(
+    messages: Sequence[Message], images: Mapping[str, tuple[str, ...]]
+) -> tuple[Message, ...]:
+    """Each of the user's messages with the images of its source."""
+    return tuple(
+        replace(m, images=images[m.source]) if m.role == "user" and m.source in images else m
+        for m in messages
+    )
+
+
+class _Heard:
+    """Passes a stream on, after a `gap` that sets it off from what was said before a tool call."""
+
+    def __init__(self, gap: str, watch: Stopwatch) -> None:
+        self._gap, self._watch, self.anything = gap, watch, False
+
+    def passing(self, stream: Generator[str, None, Completion]) -> Generator[str, None, Completion]:
+        with closing(stream):
+            while True:
+                try:
+                    piece = next(stream)
+                except StopIteration as end:
+                    completion: Completion = end.value
+                    return completion
+                gap, self.anything = "" if self.anything else self._gap, True
+                self._watch.hear()
+                yield gap + piece
 
 
 def _why_empty(model: ChatModel, last: Completion) -> str:

@@ -1,17 +1,20 @@
 """Gathers what a turn starts from: the conversation so far, the tools and the plugin's notes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from recallscope.chat.past import remains_of
 from recallscope.chat.question import Question
 from recallscope.context.budget import prompt_budget
+from recallscope.context.client_tools import fitted_tools
+from recallscope.context.draft import Draft, scale_of
 from recallscope.context.history import pair_messages, recent_pairs
 from recallscope.context.memory_tools import memory_tools
-from recallscope.context.prompt import Draft, in_prompt
+from recallscope.context.prompt import in_prompt
 from recallscope.context.tools import Tool
 from recallscope.forget.rewrite import finish_erasures
-from recallscope.records.memory import Pair
+from recallscope.records.memory import Conversation, Pair
 from recallscope.records.messages import Message, PluginState
+from recallscope.records.recall import Fallback
 from recallscope.runtime import Runtime
 from recallscope.tree.lineage import ancestors
 
@@ -27,9 +30,10 @@ class Prepared:
     excluded: tuple[str, ...]  # from recall: what the prompt holds anyway, and a replaced turn
     previous_prompt: tuple[Message, ...]
     quoted: tuple[str, ...]  # memories in the results of earlier tool calls
+    fallbacks: tuple[Fallback, ...]
 
 
-def prepare(runtime: Runtime, question: Question) -> Prepared:
+def prepare(runtime: Runtime, question: Question, model: str) -> Prepared:
     """Read the store once; the whole turn then works on that snapshot."""
     finish_erasures(runtime.store)  # until then, old traces and plugin notes hold the text
     snapshot, settings, now = runtime.store.snapshot(), question.settings, runtime.clock()
@@ -42,10 +46,12 @@ def prepare(runtime: Runtime, question: Question) -> Prepared:
     if history is None:
         history = tuple(m for pair in pairs for m in pair_messages(pair, uses.get(pair.id, ())))
 
-    replaced = [question.replaces] if question.replaces else []
-    hidden = (*replaced, *(summary.id for summary in ancestors(snapshot, replaced)))
+    note = snapshot.note(Conversation, question.conversation)
+    gone = (question.replaces, *question.abandons, *(note.abandons if note else ()))
+    gone = tuple(id for id in dict.fromkeys(gone) if id in snapshot)
+    hidden = (*gone, *(summary.id for summary in ancestors(snapshot, gone)))
     tools = list(question.tools)
-    if settings.memory_tools and question.history is None:
+    if settings.memory_tools and question.runs_tools and question.history is None:
         tools[:0] = memory_tools(runtime, snapshot, settings, now=now, hidden=hidden)
     by_name = {tool.name: tool for tool in tools}
 
@@ -60,7 +66,12 @@ def prepare(runtime: Runtime, question: Question) -> Prepared:
         tools=(*(tool.schema for tool in by_name.values()), *question.client_tools),
         state=state.data if state else {},
         budget=prompt_budget(settings),
+        wrapped=question.wrapped,
+        abandoned=gone,
+        scale=scale_of(snapshot, model),
     )
+    offered, shortened = fitted_tools(draft) if question.client_tools else (draft.tools, ())
+    draft = replace(draft, tools=offered)
     last_pair = pairs[-1] if pairs else None
     return Prepared(
         question=question,
@@ -70,6 +81,7 @@ def prepare(runtime: Runtime, question: Question) -> Prepared:
         excluded=(*in_prompt(draft), *hidden),
         previous_prompt=remains[last_pair.id].prompt if last_pair and last_pair.id in uses else (),
         quoted=tuple(id for found in uses.values() for use in found for id in use.memories),
+        fallbacks=(*question.notices, *shortened),
     )
 
 

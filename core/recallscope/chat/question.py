@@ -10,6 +10,7 @@ from recallscope.errors import InputError
 from recallscope.models.chat import Completion
 from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, new_id
 from recallscope.records.messages import Message
+from recallscope.records.recall import Fallback
 from recallscope.settings import Settings
 
 
@@ -28,11 +29,18 @@ class Question:
     format: str | Mapping[str, Any] | None = None
     cancelled: Callable[[], bool] | None = None
     replaces: str = ""  # the pair that is regenerated or edited
+    runs_tools: bool = True  # false where the caller asks the model itself
     # The rest is for a client that keeps the history and runs its tools itself.
     revives: str = ""  # a pair in its history, to be brought back if it is replaced
+    abandons: tuple[str, ...] = ()  # pairs of a branch that the client has left
+    is_recognised: bool = False  # its conversation was told from its history, and not named
     history: tuple[Message, ...] | None = None
-    steps: tuple[Message, ...] = ()
+    wrapped: str = ""  # what the model is sent in place of `text`
+    steps: tuple[Message, ...] = ()  # all that follows it
     client_tools: tuple[dict[str, Any], ...] = ()
+    images: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by a message's source
+    begun: str = ""  # the start of the stored reply, which the model's text continues
+    notices: tuple[Fallback, ...] = ()
 
     def __post_init__(self) -> None:
         if not self.text.strip():

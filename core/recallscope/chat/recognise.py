@@ -1,25 +1,27 @@
 """Places a client's request in memory. A client resends its history, and names no conversation."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from hashlib import sha256
-from threading import Lock
+from itertools import takewhile
 
 import numpy as np
+from rapidfuzz.distance import Indel
 
-from recallscope.chat.conversations import CLIENT_PREFIX, typed_turns
+from recallscope.chat.conversations import CLIENT_PREFIX, client_of, typed_turns
 from recallscope.context import slicer
 from recallscope.models.reasoning import ReasoningFilter
-from recallscope.records.memory import Pair, State, instant, new_id
+from recallscope.records.memory import Conversation, Pair, State, instant, new_id
 from recallscope.records.messages import Message
 from recallscope.store.level import Level
 from recallscope.store.snapshot import Snapshot
 
 _LOOK_BACK = 8  # turns of the history that are compared
 _CANDIDATES = 64  # of the newest pairs with one input
-_OPENING_SECONDS = 1800  # within which the same opening message counts as a regeneration
+_OPENING_SECONDS = 1800  # within which an opening message may be a second try at another
+_SIDE_BY_SIDE_SECONDS = 120
+_EDITED = 0.75  # of an opening's words stay when it is edited
 _STANDING = (State.LIVE, State.PRUNED)
 
 
@@ -30,6 +32,7 @@ class Placement:
     conversation: str
     replaces: str = ""
     revives: str = ""  # the last stored pair of its history, which must not stay replaced
+    abandons: tuple[str, ...] = ()  # pairs that it must not recall, though they stay in memory
 
 
 @dataclass(frozen=True)
@@ -41,56 +44,77 @@ class _Said:
 
     @classmethod
     def of(cls, input: str, reply: str) -> "_Said":
-        return cls(_squeezed(input), _squeezed(ReasoningFilter(input).strip(reply)))
+        return cls(input.strip(), "".join(ReasoningFilter(input).strip(reply).split()))
 
     def matches(self, pair: Pair) -> bool:
+        return self.has_input_of(pair) and self.has_reply_of(pair)
+
+    def has_input_of(self, pair: Pair) -> bool:
+        """A client may have put a paragraph of its own after the input, for that turn only."""
+        is_start = pair.input.strip().startswith(f"{self.input}\n\n")
+        return is_start or _squeezed(self.input) == _squeezed(pair.input)
+
+    def has_reply_of(self, pair: Pair) -> bool:
         """Clients trim a reply's last sentence, or put a name before it."""
-        other = _Said.of(pair.input, pair.reply)
-        short, long = sorted((self.reply, other.reply), key=len)
-        return self.input == other.input and (short == long or (len(short) > 15 and short in long))
+        short, long = sorted((self.reply, _Said.of(pair.input, pair.reply).reply), key=len)
+        return short == long or (len(short) > 12 and short in long)
 
 
-@dataclass
-class _Inputs:
-    """Rows by the hash of their input. It grows with the store."""
-
-    rows: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
-    size: int = 0
-    lock: Lock = field(default_factory=Lock)
-
-    def find(self, pairs: Level[Pair], text: str) -> list[int]:
-        with self.lock:
-            for row in range(self.size, pairs.size):
-                self.rows[hash(_squeezed(pairs[row].input))].append(row)
-            self.size = max(self.size, pairs.size)
-            rows = self.rows.get(hash(text), [])[-_CANDIDATES:]
-        return [row for row in reversed(rows) if row < pairs.size]
+def _with_input(pairs: Level[Pair], text: str) -> list[int]:
+    """The latest rows whose input has the same first paragraph, the last first."""
+    keys = pairs.column("input keys", lambda items: [_key(one.input) for one in items], np.int64)
+    return [int(row) for row in np.flatnonzero(keys == _key(text))[::-1][:_CANDIDATES]]
 
 
-def place(
-    snapshot: Snapshot, history: Sequence[Message], text: str, *, client: str, now: datetime
+def recognise(
+    snapshot: Snapshot,
+    history: Sequence[Message],
+    text: str,
+    *,
+    client: str,
+    model: str,
+    now: datetime,
+    is_one_chat: bool = False,
 ) -> Placement:
     """Where the message `text` belongs. `client` is whatever tells one client from another.
 
-    When in doubt it starts a conversation, since only a replacement can hide a memory.
+    When in doubt it starts a conversation, since only a replacement can hide a memory. With
+    `is_one_chat`, `client` names a single chat, so a second opening is another try at the first.
     """
-    prefix = f"{CLIENT_PREFIX}{_digest(client)}-"
+    prefix, pairs = f"{CLIENT_PREFIX}{_digest(client)}-", snapshot.pairs
     fresh = Placement(prefix + new_id())
     said = [_said(turn) for turn in slicer.turns(history) if turn[0].role == "user"]
     said, typed = said[-2 * _LOOK_BACK :], typed_turns(snapshot)
+    if not said and is_one_chat:
+        earlier = _latest_conversation(snapshot, prefix)
+        if len(own := pairs.items(conversation=earlier)) == 1 and own[0].id not in typed:
+            return replace(fresh, replaces=own[0].id)
+        return replace(fresh, abandons=_abandoned(snapshot, earlier, own))
     if not said:
-        opening = _same_opening(snapshot.pairs, prefix, text, now)
-        return fresh if opening in typed else replace(fresh, replaces=opening)
+        return _opening(snapshot, fresh, text, model, now)
     for gap in range(min(len(said), _LOOK_BACK)):
         known = said[: len(said) - gap]
-        readings = [
-            _reading(snapshot.pairs, row, known, gap, text, typed)
-            for row in _rows(snapshot.pairs, known[-1], *_STANDING, State.REPLACED)
-            if snapshot.pairs[row].conversation.startswith(CLIENT_PREFIX)
-        ]
-        if readings:
-            return max(readings, key=lambda reading: reading[0])[1] or fresh
+        rows = _rows(pairs, known[-1], *_STANDING, State.REPLACED)
+        rows = [row for row in rows if pairs[row].conversation.startswith(CLIENT_PREFIX)]
+        rows = rows or ([] if gap else _with_edited_reply(snapshot, known[-1], prefix))
+        if readings := [_reading(snapshot, row, known, gap, text, typed) for row in rows]:
+            best = max(readings, key=lambda reading: reading[0])[1]
+            best = replace(
+                best, abandons=best.abandons + _reworded(pairs, best, said[len(known) :])
+            )
+            return replace(best, conversation=best.conversation or fresh.conversation)
     return fresh
+
+
+def answered_again(snapshot: Snapshot, placed: Placement, turn: Sequence[Message]) -> Placement:
+    """The placement of a request to go on with the reply in `turn`, or to write it otherwise."""
+    pairs, said = snapshot.pairs, _said(turn)
+    for row in _rows(pairs, said, *_STANDING):
+        conversation = pairs[row].conversation
+        is_last = row == pairs.rows(*_STANDING, conversation=conversation)[-1]
+        if is_last and conversation.startswith(CLIENT_PREFIX):
+            return Placement(conversation, replaces=pairs[row].id)
+    return placed
 
 
 def with_sources(
@@ -117,9 +141,10 @@ def with_sources(
 
 
 def _reading(
-    pairs: Level[Pair], row: int, known: Sequence[_Said], gap: int, text: str, typed: set[str]
-) -> tuple[tuple[int, ...], Placement | None]:
+    snapshot: Snapshot, row: int, known: Sequence[_Said], gap: int, text: str, typed: set[str]
+) -> tuple[tuple[int, ...], Placement]:
     """How likely it is that the history reaches `row` and then `gap` turns that memory lacks."""
+    pairs = snapshot.pairs
     pair = pairs[row]
     rows = pairs.rows(*_STANDING, conversation=pair.conversation)
     if typed:  # the client has never seen these
@@ -127,44 +152,91 @@ def _reading(
     places = pairs.first[rows]
     before = pairs.take(rows[places < pairs.first[row]][-_LOOK_BACK:])
     after = rows[places > pairs.first[row]]
-    compared = zip(reversed(known[:-1]), reversed(before), strict=False)
+    compared = list(zip(reversed(known[:-1]), reversed(before), strict=False))
     agreeing = [said.matches(stored) for said, stored in compared]
     standing = bool(pairs.state[row] != State.REPLACED)
-    placement = Placement(pair.conversation, revives=pair.id)
+    reworded = tuple(
+        stored.id
+        for said, stored in compared
+        if said.has_reply_of(stored) and not said.has_input_of(stored)
+    )
+    placement = Placement(pair.conversation, revives=pair.id, abandons=reworded)
     if len(after) <= gap:
         return (sum(agreeing), 3 if standing else 1), placement
+    is_same_thread = agreeing[0] if agreeing else len(known) == 1
     if len(after) == gap + 1:
         last = pairs[after[-1]]
-        regenerated = _squeezed(last.input) == _squeezed(text)
+        regenerated = _Said.of(text, "").has_input_of(last)
         # An edit, or a swipe back to an earlier reply, needs the turn before it to agree too.
-        edited = not gap and (agreeing[0] if agreeing else len(known) == 1)
-        if regenerated or edited:
+        if regenerated or (is_same_thread and not gap):
             rank = 2 if regenerated and standing else 0
             return (sum(agreeing), rank, standing), replace(placement, replaces=last.id)
-    return (sum(agreeing), -1), None  # a branch from further back
+    left = _abandoned(snapshot, pair.conversation, pairs.take(after)) if is_same_thread else ()
+    return (sum(agreeing), -1), Placement("", abandons=left)  # a branch from further back
 
 
-def _same_opening(pairs: Level[Pair], prefix: str, text: str, now: datetime) -> str:
-    """The pair of a conversation that began with this message just now, and went no further."""
-    for row in pairs.index("inputs", _Inputs).find(pairs, _squeezed(text)):
-        pair = pairs[row]
-        recent = pair.time and instant(now) - instant(pair.time) < _OPENING_SECONDS
-        if pairs.live[row] and recent and pair.conversation.startswith(prefix):
-            alone = np.count_nonzero(pairs.conversation == pairs.conversation[row]) == 1
-            if alone and _squeezed(pair.input) == _squeezed(text):
-                return pair.id
-    return ""
+def _reworded(pairs: Level[Pair], placed: Placement, said: Sequence[_Said]) -> tuple[str, ...]:
+    """The conversation's last pairs whose replies the history still has, under other inputs."""
+    last = pairs.take(pairs.rows(conversation=placed.conversation)[-_LOOK_BACK:]) if said else []
+    return tuple(
+        pair.id
+        for pair in last
+        if any(one.has_reply_of(pair) and not one.has_input_of(pair) for one in said)
+        and pair.id != placed.revives
+    )
+
+
+def _with_edited_reply(snapshot: Snapshot, said: _Said, prefix: str) -> list[int]:
+    """The pair with that input among the last two of the client's latest conversation."""
+    pairs = snapshot.pairs
+    rows = pairs.rows(conversation=_latest_conversation(snapshot, prefix))[-2:].tolist()
+    return [row for row in rows if said.has_input_of(pairs[row])]
+
+
+def _opening(
+    snapshot: Snapshot, fresh: Placement, text: str, model: str, now: datetime
+) -> Placement:
+    """A first message may open a chat, or be another try at the first message of the last one."""
+    conversation = _latest_conversation(snapshot, client_of(fresh.conversation))
+    pairs = snapshot.pairs.items(conversation=conversation)
+    if not (pairs and pairs[-1].time) or not typed_turns(snapshot).isdisjoint(p.id for p in pairs):
+        return fresh
+    age, first = instant(now) - instant(pairs[-1].time), pairs[0]
+    if age > _OPENING_SECONDS:
+        return fresh
+    if not _Said.of(text, "").has_input_of(first):
+        old, new = first.input.split(), text.split()
+        is_abandoned = Indel.normalized_similarity(old[:500], new[:500]) >= _EDITED
+    elif (is_abandoned := len(pairs) == 1) and first.model != model and age < _SIDE_BY_SIDE_SECONDS:
+        return replace(fresh, replaces=first.id)
+    return replace(fresh, abandons=_abandoned(snapshot, conversation, pairs) * is_abandoned)
+
+
+def _latest_conversation(snapshot: Snapshot, prefix: str) -> str:
+    turns = reversed(snapshot.latest_turns(_CANDIDATES))
+    return next((t.conversation for t in turns if t.conversation.startswith(prefix)), prefix)
+
+
+def _abandoned(snapshot: Snapshot, conversation: str, pairs: Sequence[Pair]) -> tuple[str, ...]:
+    """These pairs, and those that their conversation had itself left behind."""
+    note = snapshot.note(Conversation, conversation)
+    return (*(note.abandons if note else ()), *(pair.id for pair in pairs))
 
 
 def _rows(pairs: Level[Pair], said: _Said, *states: State) -> list[int]:
     """The rows that say the same, newest first."""
-    rows = pairs.index("inputs", _Inputs).find(pairs, said.input)
+    rows = _with_input(pairs, said.input)
     return [row for row in rows if pairs.state[row] in states and said.matches(pairs[row])]
 
 
 def _said(turn: Sequence[Message]) -> _Said:
     asked = turn[0].content if turn[0].role == "user" else ""
-    return _Said.of(asked, turn[-1].content if turn[-1].role == "assistant" else "")
+    replies = takewhile(lambda m: m.role == "assistant" and not m.tool_calls, reversed(turn))
+    return _Said.of(asked, "".join(message.content for message in list(replies)[::-1]))
+
+
+def _key(text: str) -> int:
+    return hash(_squeezed(text.strip().partition("\n\n")[0]))
 
 
 def _squeezed(text: str) -> str:

@@ -14,15 +14,18 @@ from recallscope.context import slicer
 from recallscope.context.history import abridge
 from recallscope.context.prompt import unchanged_tokens
 from recallscope.errors import CancelledError, EmbedderError, InputError
+from recallscope.models.calibration import Counted, parted
+from recallscope.models.tokens import message_tokens, tool_tokens
 from recallscope.recall.expand import Expansion
 from recallscope.records.memory import Pair, State
 from recallscope.records.messages import Message, PluginState, ShortTerm, ToolUse
 from recallscope.records.recall import Fallback, Search
 from recallscope.records.trace import Trace, TurnRecord
 from recallscope.runtime import Runtime
-from recallscope.store.entries import Embedding, Entry, Put
+from recallscope.store.entries import Embedding, Entry, Move, Put
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.clean import clean_text
+from recallscope.text.phrases import is_single
 from recallscope.text.words import content_words
 
 
@@ -40,19 +43,27 @@ def record(
         id=question.id,
         conversation=question.conversation,
         input=question.text,
-        reply=clean_text(exchange.reply),
+        reply=clean_text(joined(question.begun, exchange.reply)),
         time=draft.time,
         origin="chat",
-        model=exchange.model.name,
+        model=exchange.model,
     )
     with watch("embed"):
         (put, *sides), unembedded = _embed(runtime, pair)
-    taken = (*expansion.fallbacks, *search.fallbacks, *exchange.fallbacks, *unembedded)
+    taken = (
+        *prepared.fallbacks,
+        *expansion.fallbacks,
+        *search.fallbacks,
+        *exchange.fallbacks,
+        *unembedded,
+    )
     trace = _trace(prepared, pair, search, exchange, taken, watch)
     if question.cancelled and question.cancelled():
         raise CancelledError("The turn was stopped, so it was not stored.")
     with runtime.store.transaction() as transaction:
         snapshot = transaction.snapshot
+        if pair.id in snapshot:
+            return runtime.store.trace(pair.id)  # a draft that was recorded twice at once
         _refuse_forgotten(draft.snapshot, snapshot, trace)
         question = settled(snapshot, question)
         trace = replace(trace, conversation=question.conversation, replaces=question.replaces)
@@ -66,6 +77,35 @@ def record(
         )
     remember(draft.snapshot, trace)
     return trace
+
+
+def record_lookup(
+    runtime: Runtime, prepared: Prepared, search: Search, exchange: Exchange, watch: Stopwatch
+) -> Trace:
+    """Commit the trace of a recall that no reply follows. What was asked becomes no memory."""
+    question = prepared.question
+    pair = Pair(
+        id=question.id,
+        conversation=question.conversation,
+        input=question.text,
+        reply="",
+        time=prepared.draft.time,
+        origin="chat",
+        model=exchange.model,
+    )
+    trace = _trace(prepared, pair, search, exchange, search.fallbacks, watch)
+    turn = _turn_record(question, trace)
+    runtime.store.commit(Put(pair), Move((pair.id,), State.LOOKUP), trace, turn)
+    return trace
+
+
+def joined(begun: str, rest: str) -> str:
+    """The start of a reply and its continuation, which has lost any space before it."""
+    if not (begun and rest) or rest.startswith(begun.strip()):  # some models start again
+        return rest or begun
+    rest = rest.removeprefix(begun.rpartition("\n")[2]) or rest  # or repeat a speaker's name
+    is_tight = begun[-1].isspace() or rest[0] in ".,;:!?)'’…" or is_single(rest[0])
+    return begun + ("" if is_tight else " ") + rest
 
 
 def _refuse_forgotten(then: Snapshot, now: Snapshot, trace: Trace) -> None:
@@ -102,6 +142,8 @@ def _trace(
         steps=draft.steps,
         tools=draft.tools if first.tools else (),
         state=exchange.draft.state,
+        wrapped=draft.wrapped,
+        abandoned=draft.abandoned,
     )
     previous = prepared.previous_prompt
     return Trace(
@@ -117,6 +159,7 @@ def _trace(
         prompt=first,
         fallbacks=tuple(dict.fromkeys(fallbacks)),
         seconds=watch.seconds,
+        first_word=watch.first_word,
         short_term=short_term,
         tool_uses=(*_client_uses(draft.steps), *exchange.uses),
         follow_ups=tuple(exchange.prompts[1:]),
@@ -172,4 +215,14 @@ def _turn_record(question: Question, trace: Trace) -> TurnRecord:
         mentioned=trace.prompt.mentioned,
         profile=tuple(entry.id for entry in trace.prompt.profile),
         typed=question.history is None and trace.conversation.startswith(CLIENT_PREFIX),
+        counted=None if question.images else _counted(trace),
     )
+
+
+def _counted(trace: Trace) -> Counted | None:
+    prompt = trace.prompt
+    if not trace.server_tokens or any(one.stage == "prompt" for one in trace.fallbacks):
+        return None
+    texts = [message.content for message in prompt.messages]
+    estimate = message_tokens(prompt.messages) + tool_tokens(prompt.tools)
+    return (*parted(estimate, texts), trace.server_tokens)

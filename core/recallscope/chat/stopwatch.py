@@ -11,6 +11,12 @@ class Stopwatch:
     def __init__(self) -> None:
         self.seconds: dict[str, float] = {}
         self.stage = ""  # the one entered last
+        self.first_word: float | None = None  # seconds from the start
+        self._start = perf_counter()
+
+    def hear(self) -> None:
+        """Note that the model has said something."""
+        self.first_word = self.first_word or round(perf_counter() - self._start, 6)
 
     @contextmanager
     def __call__(self, stage: str) -> Iterator[None]:

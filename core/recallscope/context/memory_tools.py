@@ -12,7 +12,7 @@ from recallscope.context.recalled import excerpt
 from recallscope.context.tools import Quotation, Tool
 from recallscope.errors import InputError, NotFoundError
 from recallscope.recall.search import search
-from recallscope.records.memory import Item, State, Summary, format_time
+from recallscope.records.memory import Item, State, Summary, prompt_time
 from recallscope.runtime import Runtime
 from recallscope.settings import Settings
 from recallscope.store.snapshot import Snapshot
@@ -71,7 +71,7 @@ def memory_tools(
 
     def current_time() -> str:
         """The user's date and time now."""
-        return f"{now:%A}, {format_time(now)} (UTC{now:%z})"
+        return f"{now:%A}, {prompt_time(now)} (UTC{now:%z})"
 
     return [Tool.of(function) for function in (search_memory, open_summary, current_time)]
 

@@ -1,6 +1,6 @@
 """Which entries of the profile a prompt gets: the pinned ones, then the others by their bearing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from recallscope.models.tokens import count_tokens
@@ -40,10 +40,13 @@ def choose_entries(
     queries: Sequence[Query],
     room: int,
     scores: Mapping[str, float] | None = None,
+    abandoned: Collection[str] = (),
 ) -> Choice:
-    """`scores` stand in for those that would be worked out."""
+    """`scores` stand in for those that would be worked out. `abandoned` pairs give no entry."""
     profile, choice, others = profile_of(snapshot), Choice(room), []
     for one in reversed(profile.standing):
+        if one.source in abandoned:
+            continue
         is_order = one.kind == "rule" and profile.states[one.id] != "found"
         if not (is_order or profile.states[one.id] == "pinned"):
             others.append(one)

@@ -3,21 +3,22 @@
 The persona, the tools and the user's question are served first. History and recall share the rest.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import datetime
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 
 from recallscope.context import slicer
-from recallscope.context.budget import newest_within, prompt_budget, shorten, shorten_results
-from recallscope.context.history import pair_messages, recent_pairs, unabridge, whole_sources
+from recallscope.context.budget import newest_within, shorten, shorten_results
+from recallscope.context.draft import Draft, draft_of
+from recallscope.context.history import whole_sources
 from recallscope.context.packing import Packer
 from recallscope.context.plugin import Aids, Context
 from recallscope.context.profile_text import ProfileText, profile_text
 from recallscope.context.recalled import Recalled, fit_recalled
 from recallscope.context.short_term import shape
 from recallscope.errors import InputError
+from recallscope.models.calibration import UNSCALED, factor, parted
 from recallscope.models.tokens import MESSAGE_OVERHEAD, count_tokens, message_tokens, tool_tokens
 from recallscope.profile.bearing import asks_for_the_profile, depends_on_taste
 from recallscope.recall.intent import read_intent
@@ -33,6 +34,8 @@ Ask = Callable[[str, str, int], str]
 _JOINT = "\n\n"
 _JOINT_TOKENS = count_tokens(_JOINT)
 _LEAST_ROOM = 64
+_MARGIN = 0.92  # a fitted estimate no longer errs high
+_JUDGED = 12  # messages
 DOUBTFUL = (
     "The search found nothing that clearly answers this. If the notes do not, say that you do not "
     "remember."
@@ -48,23 +51,6 @@ NOTHING_FOUND = (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Draft:
-    """All that a prompt is made of, but for what recall finds."""
-
-    snapshot: Snapshot
-    settings: Settings
-    time: datetime
-    history: tuple[Message, ...]
-    question: Message
-    steps: tuple[Message, ...] = ()  # tool round trips since the question
-    tools: tuple[dict[str, Any], ...] = ()
-    state: dict[str, Any] = field(default_factory=dict)  # the plugin's
-    budget: int
-    blank: str | None = None  # a memory that is taken out after packing, to see what it changed
-    profile_scores: Mapping[str, float] | None = None  # as recorded, for a replay after a forget
-
-
 @dataclass(frozen=True)
 class Built:
     """A prompt, with what the plugin noted while it was built."""
@@ -72,6 +58,7 @@ class Built:
     prompt: Prompt
     state: dict[str, Any]
     fallbacks: tuple[Fallback, ...]
+    memory_text: str  # the profile and what was recalled, without any instruction
 
 
 @dataclass(frozen=True)
@@ -93,6 +80,35 @@ def in_prompt(draft: Draft) -> tuple[str, ...]:
 
 def build(draft: Draft, search: Search | None, ask: Ask | None = None) -> Built:
     """The prompt with what `search` drew. Without `ask`, no model is called."""
+    if draft.scale == UNSCALED:
+        return _build(draft, search, ask)
+    built = _build(replace(draft, budget=estimated_budget(draft)), search, ask)
+    prompt = built.prompt
+    texts = [message.content for message in prompt.messages]
+    by = factor(draft.scale, parted(sum(prompt.tokens.values()), texts))
+    scaled = replace(
+        prompt,
+        tokens={section: round(size * by) for section, size in prompt.tokens.items()},
+        left_out=tuple(replace(one, tokens=round(one.tokens * by)) for one in prompt.left_out),
+        budget=draft.budget,
+        token_scale=draft.scale,
+        token_factor=by,
+    )
+    return replace(built, prompt=scaled)
+
+
+def estimated_budget(draft: Draft) -> int:
+    """The budget in estimated tokens. Recall, which is not known yet, is taken to be English."""
+    if draft.scale == UNSCALED:
+        return draft.budget
+    said = [draft.wrapped or draft.question.content, draft.settings.persona]
+    said += [message.content for message in (*draft.history[-_JUDGED:], *draft.steps)]
+    said = [text[: 4 * draft.budget] for text in said]
+    total = sum(map(count_tokens, said)) + tool_tokens(draft.tools) + draft.settings.recall_tokens
+    return int(draft.budget * _MARGIN / factor(draft.scale, parted(total, said)))
+
+
+def _build(draft: Draft, search: Search | None, ask: Ask | None) -> Built:
     settings, fixed = draft.settings, _fix(draft)
     for_history = int(fixed.free * (1 - settings.recall_share))
     # History gets the same room whatever is recalled, so that `in_prompt` holds.
@@ -104,6 +120,7 @@ def build(draft: Draft, search: Search | None, ask: Ask | None = None) -> Built:
         queries,
         room * 3 // 4,
         blank=draft.blank,
+        abandoned=draft.abandoned,
         scores=draft.profile_scores,
     )
     is_answered = bool(known.sent) and asks_for_the_profile(draft.question.content)
@@ -145,44 +162,8 @@ def build(draft: Draft, search: Search | None, ask: Ask | None = None) -> Built:
         profile_unsent=known.unsent,
         masked=tuple(id for id in (*recalled.ids, *recalled.mentioned) if _is_masked(draft, id)),
     )
-    return Built(prompt, shaped.state, shaped.fallbacks)
-
-
-def draft_of(trace: Trace, snapshot: Snapshot, settings: Settings | None = None) -> Draft:
-    """The draft of a past turn, under other `settings` if given. `snapshot` is memory then."""
-    settings = settings or trace.settings
-    given = trace.short_term
-    same_room = prompt_budget(settings) == prompt_budget(trace.settings)
-    return Draft(
-        snapshot=snapshot,
-        settings=settings,
-        time=trace.time,
-        history=unabridge(given.history, snapshot),
-        question=Message("user", trace.input, source=trace.id),
-        steps=given.steps,
-        tools=given.tools,
-        state=given.state if settings.plugin == trace.settings.plugin else {},
-        budget=trace.prompt.budget if same_room else prompt_budget(settings),
-    )
-
-
-def typed_draft(
-    snapshot: Snapshot,
-    settings: Settings,
-    text: str,
-    now: datetime,
-    conversation: str | None = None,
-) -> Draft:
-    """The draft of a question that is only tried out, after a conversation's turns if named."""
-    pairs = recent_pairs(snapshot, conversation, settings.history_turns) if conversation else []
-    return Draft(
-        snapshot=snapshot,
-        settings=settings,
-        time=now,
-        history=tuple(message for pair in pairs for message in pair_messages(pair)),
-        question=Message("user", text, source="question"),
-        budget=prompt_budget(settings),
-    )
+    told = filter(None, (known.steady, known.asked, recalled.text, known.said))
+    return Built(prompt, shaped.state, shaped.fallbacks, _JOINT.join(told))
 
 
 def excluded_under(trace: Trace, snapshot: Snapshot, settings: Settings) -> tuple[str, ...]:
@@ -219,7 +200,7 @@ def _fix(draft: Draft) -> _Fixed:
     date = f"Today is {time:%A}, {time.day} {time:%B %Y}."
     room = draft.budget - tool_tokens(draft.tools) - count_tokens(date)
     room -= 2 * MESSAGE_OVERHEAD + _JOINT_TOKENS
-    bare_steps = message_tokens(replace(message, content="") for message in draft.steps)
+    bare_steps = message_tokens(replace(step, content="") for step in draft.steps)
     if room - bare_steps < _LEAST_ROOM:
         raise InputError(
             "The tools and their calls leave no room for the message; raise the setting "
@@ -227,14 +208,15 @@ def _fix(draft: Draft) -> _Fixed:
         )
     room -= bare_steps
 
-    asked = count_tokens(draft.question.content)
+    message = draft.wrapped or draft.question.content
+    asked = count_tokens(message)
     results = message_tokens(draft.steps) - bare_steps
     most = max(room // 2, (room - asked - results) * 7 // 8)
     persona, lost = shorten(draft.settings.persona.strip(), most, "persona")
     room -= count_tokens(persona)
     # What cannot be sent whole anyway also leaves a little for recall.
     usable = room if asked + results <= room else room * 7 // 8
-    text, lost_input = shorten(draft.question.content, max(usable // 2, usable - results), "input")
+    text, lost_input = shorten(message, max(usable // 2, usable - results), "input")
     steps, lost_results = shorten_results(draft.steps, usable - count_tokens(text) + bare_steps)
     free = room - count_tokens(text) - (message_tokens(steps) - bare_steps)
     current = (replace(draft.question, content=text), *steps)
@@ -256,7 +238,12 @@ def _assemble(
         tokens[next(iter(tokens))] += MESSAGE_OVERHEAD - _JOINT_TOKENS
     tokens |= {"tools": tool_tokens(context.tools), "history": message_tokens(history)}
     tokens |= _sizes(after)
-    tokens |= {"input": message_tokens([question]), "tool results": message_tokens(steps)}
+    added = [step for step in steps if slicer.kind(step) == "alone"]
+    tokens |= {
+        "input": message_tokens([question]),
+        "tool results": message_tokens(steps) - message_tokens(added),
+        "after the input": message_tokens(added),
+    }
     if after:  # servers gather system messages at the top, so this goes with the question
         question = replace(question, content=_join({**after, "input": question.content}))
     stored = (message.source for message in history if message.source in draft.snapshot)

@@ -12,7 +12,7 @@ from math import inf
 from recallscope.context.budget import fair_cap
 from recallscope.models.tokens import GAP, clip_middle, count_tokens
 from recallscope.recall.format1 import as_read
-from recallscope.records.memory import Item, Pair, format_time, instant
+from recallscope.records.memory import Item, Pair, instant, prompt_time
 from recallscope.records.messages import LeftOut, Spending
 from recallscope.text.words import words
 
@@ -68,10 +68,10 @@ def fit_recalled(ranked: Sequence[tuple[Item, int]], question: str, tokens: int)
 def heading(item: Item) -> str:
     """The line that dates a memory."""
     if isinstance(item, Pair):
-        return f"[{format_time(item.time)}]"
+        return f"[{prompt_time(item.time)}]"
     spans = item.start and item.start != item.time
-    since = f"{format_time(item.start)} to " if spans else ""
-    return f"[Summary, {since}{format_time(item.time)}]"
+    since = f"{prompt_time(item.start)} to " if spans else ""
+    return f"[Summary, {since}{prompt_time(item.time)}]"
 
 
 def describe(item: Item) -> str:

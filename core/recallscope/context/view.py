@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from recallscope.context import slicer
+from recallscope.context.draft import draft_of
 from recallscope.context.plugin import make_plugin
-from recallscope.context.prompt import build, draft_of
+from recallscope.context.prompt import build
 from recallscope.models.tokens import message_tokens
 from recallscope.records.messages import Message
 from recallscope.records.recall import Fallback

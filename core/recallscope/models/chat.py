@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol, TypeVar
 
-from recallscope.errors import ModelError
+from recallscope.errors import ModelError, ModelUnavailableError
 from recallscope.models.reasoning import ReasoningFilter
 from recallscope.records.memory import MAX_MESSAGE_CHARACTERS
 from recallscope.records.messages import Message, ToolCall
@@ -51,6 +51,16 @@ class PromptTooLongError(ModelError):
 
 class ToolsUnsupportedError(ModelError):
     """The model was offered tools and cannot call any."""
+
+
+class ImagesUnsupportedError(ModelError):
+    """The model was sent an image and cannot see any."""
+
+
+class ModelBusyError(ModelUnavailableError):
+    """The server asked to be tried again, perhaps after some `seconds`."""
+
+    seconds: float | None = None
 
 
 class ChatModel(Protocol):

@@ -1,16 +1,18 @@
-"""Text to vectors, with any sentence-transformers model."""
+"""Text to vectors, with any sentence-transformers model or one of Ollama's."""
 
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from threading import Lock
 from typing import Protocol
+from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
 from numpy.typing import NDArray
 
-from recallscope.errors import EmbedderError
+from recallscope.errors import EmbedderError, InputError
 from recallscope.models.encoders import Encoder, load_encoder
+from recallscope.models.ollama_encoder import OLLAMA, OllamaEncoder
 from recallscope.text.clean import clean_text
 
 DEFAULT_EMBEDDER = "intfloat/e5-small-v2"
@@ -42,8 +44,8 @@ class Embedder(Protocol):
 class SentenceEmbedder:
     """Loads on first use, so that opening a store to look at it stays quick."""
 
-    def __init__(self, name: str = DEFAULT_EMBEDDER) -> None:
-        self.name = embedder_identity(name)
+    def __init__(self, name: str = DEFAULT_EMBEDDER, ollama: str | None = None) -> None:
+        self.name, self._ollama = embedder_identity(name), ollama
         self._lock = Lock()
         self._encoder: Encoder | None = None
 
@@ -51,7 +53,12 @@ class SentenceEmbedder:
     def encoder(self) -> Encoder:
         with self._lock:
             if self._encoder is None:
-                self._encoder = load_encoder(self.name)
+                model, prefixes = parted(self.name)
+                is_served = model.startswith(OLLAMA)
+                encoder = OllamaEncoder(model, self._ollama) if is_served else load_encoder(model)
+                if prefixes:
+                    encoder.query_prefix, encoder.passage_prefix = prefixes
+                self._encoder = encoder
             return self._encoder
 
     @property
@@ -99,23 +106,46 @@ class SentenceEmbedder:
         return np.split(vectors, np.cumsum([len(group) for group in groups])[:-1])
 
 
-@cache
-def shared_embedder(name: str) -> SentenceEmbedder:
-    """One copy of each model for the whole process."""
-    return SentenceEmbedder(name)
+def shared_embedder(name: str, ollama: str | None = None) -> SentenceEmbedder:
+    """One copy of each model for the whole process. `ollama` is the server of a model there."""
+    return _shared(name, ollama if name.startswith(OLLAMA) else None)
 
 
-def as_embedder(embedder: str | Embedder) -> Embedder:
-    """The embedder of that name, or the one given."""
-    return shared_embedder(embedder_identity(embedder)) if isinstance(embedder, str) else embedder
+_shared = cache(SentenceEmbedder)
+
+
+def as_embedder(
+    embedder: str | Embedder, prefixes: Sequence[str] | None = None, ollama: str | None = None
+) -> Embedder:
+    """The embedder of that name, with these prefixes for queries and passages; or the one given."""
+    if prefixes is not None:
+        if not isinstance(embedder, str):
+            raise InputError("Prefixes go with an embedder's name; your own embedder adds its own.")
+        if isinstance(prefixes, str) or [type(one) for one in prefixes] != [str, str]:
+            raise InputError("Give two prefixes: one for queries, and one for passages.")
+        both = urlencode({"query": prefixes[0], "passage": prefixes[1]})
+        embedder = f"{parted(embedder)[0]}?{both}"
+    if not isinstance(embedder, str):
+        return embedder
+    return shared_embedder(embedder_identity(embedder), ollama)
 
 
 def embedder_identity(name: str) -> str:
     """One spelling for each model: a folder's full path, or a hub name with its publisher."""
-    folder = Path(name).expanduser()
+    model = parted(name)[0]
+    folder, rest = Path(model).expanduser(), name[len(model) :]
+    if model.startswith(OLLAMA):
+        return model.removesuffix(":latest") + rest
     if (folder / "config.json").is_file() or (folder / "modules.json").is_file():
-        return str(folder.resolve())
-    return name if "/" in name or "\\" in name else f"sentence-transformers/{name}"
+        return str(folder.resolve()) + rest
+    return name if "/" in model or "\\" in model else f"sentence-transformers/{name}"
+
+
+def parted(name: str) -> tuple[str, tuple[str, str] | None]:
+    """A model's name, and the prefixes that a store set. Other prefixes give other vectors."""
+    model, mark, rest = name.partition("?query=")
+    given = dict(parse_qsl(f"query={rest}"))
+    return model, (given.get("query", ""), given.get("passage", "")) if mark else None
 
 
 def _unit(vectors: Vectors) -> Vectors:

@@ -12,6 +12,7 @@ import tempfile
 import warnings
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
+from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
 from typing import Any, Protocol
@@ -46,6 +47,8 @@ class Encoder(Protocol):
 
 def load_encoder(name: str) -> Encoder:
     """The quickest runtime that gives the model's own vectors."""
+    if find_spec("onnxruntime") is None:  # some platforms have no build of it
+        return TorchEncoder(name)
     folder = _export_folder(name)
     if folder.is_dir():
         try:
@@ -68,7 +71,7 @@ class TorchEncoder:
     runtime = "sentence-transformers"
 
     def __init__(self, name: str) -> None:
-        self.model = _load_model(name)
+        self.model = _load_model(name).float()  # bfloat16 cannot be exported
         if type(self.model[-1]).__name__ == "Normalize":
             del self.model[-1]
         self._lock = Lock()  # the tokenizer is reconfigured by each call

@@ -21,6 +21,9 @@ import httpx
 from recallscope.errors import CancelledError, ModelError, ModelUnavailableError
 from recallscope.models.chat import (
     ChatRequest,
+    Completion,
+    ImagesUnsupportedError,
+    ModelBusyError,
     ModelTimeoutError,
     PromptTooLongError,
     ToolsUnsupportedError,
@@ -32,6 +35,11 @@ POLL_SECONDS = 0.02
 _EXPANSION_SECONDS = 120  # a turn can do without it, so a silent server is not waited for twice
 _TOO_LONG = re.compile(r"context (length|size|window)|too long|exceeds? .*context", re.I)
 _NO_TOOLS = re.compile(r"not support tools|tool.?choice|tools param requires", re.I)
+_NO_IMAGES = re.compile(r"image|vision|multi.?modal", re.I)
+_BUSY = (429, 503)
+_PAUSES = (0.5, 2.0, 5.0)  # seconds before each new try
+_LONGEST_PAUSE = 20
+REASONING_TOKENS = 2048  # beside the reply's, for a model that cannot be kept from thinking
 
 
 @dataclass(frozen=True)
@@ -65,7 +73,7 @@ class Endpoint:
             yield
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, ConnectionError):
             raise ModelUnavailableError(f"{where} does not answer; {self.advice}.") from None
-        except httpx.TimeoutException:
+        except (httpx.TimeoutException, TimeoutError):
             raise ModelTimeoutError(
                 f"{where} timed out after {silence:g} silent seconds; try again, or raise the "
                 "setting timeout_seconds."
@@ -85,7 +93,7 @@ class Endpoint:
     def broken(self) -> ModelError:
         return ModelError(f"{self.name} at {self.shown} broke off in mid-reply; try again.")
 
-    def refusal(self, said: object) -> ModelError:
+    def refusal(self, said: object, status: int = 0) -> ModelError:
         """The error for what the server `said` in place of an answer."""
         text = str(said).replace(self.key, "[key]") if self.key else str(said)
         text = clean_text(" ".join(text.split()))[:300].rstrip(".") or "it gave no reason"
@@ -93,7 +101,12 @@ class Endpoint:
             return PromptTooLongError(
                 f"{self.name} found the prompt too long ({text}); lower the setting context_tokens."
             )
-        kind = ToolsUnsupportedError if _NO_TOOLS.search(text) else ModelError
+        kinds = {
+            ModelBusyError: status in _BUSY,
+            ToolsUnsupportedError: _NO_TOOLS.search(text),
+            ImagesUnsupportedError: _NO_IMAGES.search(text),
+        }
+        kind = next((kind for kind, fits in kinds.items() if fits), ModelError)
         return kind(f"{self.name} at {self.shown} reported an error: {text}.")
 
 
@@ -114,6 +127,22 @@ class Silence:
 def patience(request: ChatRequest, seconds: float) -> float:
     """How long a server may stay silent on `request`."""
     return min(seconds, _EXPANSION_SECONDS) if request.purpose == "expansion" else seconds
+
+
+def patiently(
+    attempt: Callable[[], Generator[str, None, Completion]], cancelled: Callable[[], bool] | None
+) -> Generator[str, None, Completion]:
+    """A stream that is asked for again while the server says that it is busy."""
+    for pause in _PAUSES:
+        try:
+            return (yield from attempt())
+        except ModelBusyError as error:
+            end = time.monotonic() + min(error.seconds or pause, _LONGEST_PAUSE)
+        while time.monotonic() < end:
+            if cancelled and cancelled():
+                raise CancelledError("The request was dropped.")
+            time.sleep(POLL_SECONDS)
+    return (yield from attempt())
 
 
 def pump(

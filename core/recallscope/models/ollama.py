@@ -2,22 +2,31 @@
 
 import json
 import os
+import re
 from collections.abc import AsyncIterator, Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from secrets import token_hex
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import httpx
 
-from recallscope.errors import ModelError, ModelMissingError
+from recallscope.errors import ModelError, ModelMissingError, ModelUnavailableError
 from recallscope.models.chat import ChatRequest, Completion, ModelTimeoutError
-from recallscope.models.network import Endpoint, Silence, patience, pump
+from recallscope.models.network import (
+    REASONING_TOKENS,
+    Endpoint,
+    Silence,
+    patience,
+    patiently,
+    pump,
+)
 from recallscope.models.read_ahead import read_ahead
-from recallscope.models.wire import ollama_message, tool_call
+from recallscope.models.wire import alternating, ollama_message, tool_call
 from recallscope.records.messages import Message
 from recallscope.records.progress import OnProgress, Progress
+from recallscope.records.recall import Fallback
 from recallscope.text.clean import clean_text
 
 if TYPE_CHECKING:
@@ -28,15 +37,22 @@ _ADVICE = (
     "model (--model builtin)"
 )
 _PULL_SECONDS = 600
+_SHOW_SECONDS = 3
 # The client has no arguments for these. With `shift`, a long reply pushes the prompt's start out.
 _NEVER_CUT = {"truncate": False, "shift": False}
+# A bare template means that the server lays the prompt out itself, and has its own switch.
+_SWITCH = re.compile(r"\.Think\b|enable_thinking|\A\s*\{\{ ?\.Prompt ?\}\}\s*\Z")
+Thinking = Literal["never", "optional", "always"]
+_thinkers: dict[tuple[str, str], Thinking] = {}
 _paces: dict[tuple[str, str], float] = {}
 
 
 def ollama_endpoint(address: str | None) -> Endpoint:
     """The server at `address`, at OLLAMA_HOST, or on this machine."""
     address = address or os.environ.get("OLLAMA_HOST") or "http://127.0.0.1:11434"
-    return Endpoint("Ollama", address.strip(), _ADVICE, os.environ.get("OLLAMA_API_KEY"))
+    # OLLAMA_HOST also tells the server where to listen, and nobody can connect to "anywhere".
+    address = re.sub(r"(^|//)(0\.0\.0\.0|\[::\])(?=[:/]|$)", r"\g<1>127.0.0.1", address.strip())
+    return Endpoint("Ollama", address, _ADVICE, os.environ.get("OLLAMA_API_KEY"))
 
 
 @dataclass(frozen=True)
@@ -50,6 +66,15 @@ class OllamaModel:
     def stream(self, request: ChatRequest) -> Generator[str, None, Completion]:
         if request.purpose == "summary" and request.cancelled:
             read_ahead(request.messages, self._pace(request), partial(self._read, request))
+        done = yield from patiently(partial(self._answer, request), request.cancelled)
+        if "</think>" in done.text and self._thinking(request) == "optional":
+            _thinkers[self.endpoint.address, self.name] = "always"
+        if any(not url.startswith("data:") for m in request.messages for url in m.images):
+            reason = "Ollama takes no image by its address, so one was left out."
+            return replace(done, fallbacks=(Fallback("prompt", reason),))
+        return done
+
+    def _answer(self, request: ChatRequest) -> Generator[str, None, Completion]:
         text, calls = "", []
         silence = patience(request, self.silence)
         quiet = Silence(silence)
@@ -87,6 +112,12 @@ class OllamaModel:
         length = facts.get(f"{facts.get('general.architecture')}.context_length")
         return length if isinstance(length, int) else None
 
+    def embed(self, texts: Sequence[str]) -> Sequence[Sequence[float]]:
+        """A vector for each text, from an embedding model."""
+        (done,) = self._call(lambda client: client.embed(self.name, list(texts)), self.silence)
+        vectors: Sequence[Sequence[float]] = done.embeddings
+        return vectors
+
     def pull(self, progress: OnProgress) -> None:
         """Download the model. Progress is in bytes, summed over the layers seen so far."""
         layers: dict[str, tuple[int, int]] = {}
@@ -114,17 +145,38 @@ class OllamaModel:
         # The client drops the ids of calls, and parts of tools' schemas.
         amended: dict[str, Any] = {
             **_NEVER_CUT,
-            "messages": [ollama_message(message) for message in request.messages],
+            "messages": [ollama_message(message) for message in alternating(request.messages)],
             **({"tools": list(request.tools)} if request.tools else {}),
             **({"format": request.format} if request.format else {}),
         }
-        limits = {"num_ctx": request.context_tokens, "num_predict": request.reply_tokens}
-        options = {**request.options, **limits}
+        # Turning thinking off also stops the server from parting it from the reply.
+        think = self._thinking(request) == "always"
+        most = request.reply_tokens + REASONING_TOKENS * (think and request.reply_tokens > 1)
+        options = {**request.options, "num_ctx": request.context_tokens, "num_predict": most}
 
         def chat(client: "AsyncClient") -> Any:
-            return client.chat(self.name, stream=True, think=False, options=options)
+            return client.chat(self.name, stream=True, think=think, options=options)
 
         return self._call(chat, patience(request, self.silence), request.cancelled, amended)
+
+    def _thinking(self, request: ChatRequest) -> Thinking:
+        """Whether the model thinks, by its capabilities and by any switch in its template."""
+        key = (self.endpoint.address, self.name)
+        if key not in _thinkers:
+            silence = min(self.silence, _SHOW_SECONDS)
+            try:
+                (shown,) = self._call(
+                    lambda client: client.show(self.name), silence, request.cancelled
+                )
+            except (ModelTimeoutError, ModelUnavailableError, ModelMissingError):
+                return "never"  # the request itself will say what is wrong
+            except ModelError:  # not every server that speaks this protocol has the route
+                _thinkers[key] = "never"
+            else:
+                has_switch = _SWITCH.search(shown.template or "")
+                thinks = "thinking" in (shown.capabilities or ())
+                _thinkers[key] = ("optional" if has_switch else "always") if thinks else "never"
+        return _thinkers[key]
 
     def _read(self, request: ChatRequest, messages: Sequence[Message]) -> float:
         """Have the server read `messages`; the seconds that took."""
@@ -201,4 +253,5 @@ class OllamaModel:
         except ResponseError as error:
             if error.status_code == 404 and "model" in str(error.error):
                 raise self.missing() from None
-            raise self.endpoint.refusal(error.error or f"HTTP {error.status_code}") from None
+            said = error.error or f"HTTP {error.status_code}"
+            raise self.endpoint.refusal(said, error.status_code) from None

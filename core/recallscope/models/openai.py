@@ -1,23 +1,37 @@
 """Models behind any OpenAI-compatible server, such as vLLM, llama.cpp or LM Studio."""
 
+import asyncio
 import json
 import os
 import re
-from collections.abc import AsyncIterator, Generator, Mapping
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Generator, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from typing import Any
-
-import httpx
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from recallscope.errors import ModelError, ModelMissingError, ModelUnavailableError
-from recallscope.models.chat import ChatRequest, Completion
-from recallscope.models.network import Endpoint, Silence, patience, pump
-from recallscope.models.wire import openai_message, tool_call
+from recallscope.models.chat import ChatRequest, Completion, ModelBusyError
+from recallscope.models.network import (
+    REASONING_TOKENS,
+    Endpoint,
+    patience,
+    patiently,
+    pump,
+)
+from recallscope.models.wire import alternating, openai_message, tool_call
 from recallscope.records.recall import Fallback
 from recallscope.text.clean import clean_text
 
-_RENAMED = {"repeat_penalty": "repetition_penalty"}
+if TYPE_CHECKING:
+    from openai import APIStatusError, AsyncOpenAI
+
+T = TypeVar("T")
+# Each kind of server has its own way to turn reasoning off. One that refuses a field loses it.
+_NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": "none"}
+_NEEDED = ("model", "messages", "stream", "tools")
+_refused: dict[tuple[str, str], set[str]] = defaultdict(set)  # by address and model
 
 
 def openai_endpoint(address: str | None, key: str | None) -> Endpoint:
@@ -43,12 +57,14 @@ class _Answer:
     finish: str | None = None
     calls: dict[object, dict[str, str]] = field(default_factory=dict)
     usage: Mapping[str, Any] = field(default_factory=dict)
+    has_thought: bool = False
 
     def add(self, chunk: Mapping[str, Any]) -> str:
         self.usage = chunk.get("usage") or self.usage
         choice = (chunk.get("choices") or [{}])[0]
-        self.finish = choice.get("finish_reason") or self.finish
+        self.finish = self.finish or choice.get("finish_reason")
         delta = choice.get("delta") or {}
+        self.has_thought |= bool(delta.get("reasoning_content") or delta.get("reasoning"))
         for part in delta.get("tool_calls") or ():
             self._add_call(part)
         piece = clean_text(delta.get("content") or "")
@@ -68,6 +84,10 @@ class _Answer:
         call["arguments"] += arguments if isinstance(arguments, str) else json.dumps(arguments)
 
 
+class _RefusedFieldError(ModelError):
+    """The server refused a field that the request can do without."""
+
+
 @dataclass(frozen=True)
 class OpenAIModel:
     """One model on such a server."""
@@ -77,36 +97,21 @@ class OpenAIModel:
     silence: float  # seconds that the server may say nothing
 
     def stream(self, request: ChatRequest) -> Generator[str, None, Completion]:
-        silence, answer = patience(request, self.silence), _Answer()
-        lines = pump(
-            self._lines("chat/completions", silence, self._body(request)), request.cancelled
-        )
-        with self.endpoint.errors(silence), closing(lines):
-            quiet = Silence(silence)
-            for line in lines:
-                quiet.hear(None)
-                name, _, data = line.partition(":")
-                if name not in ("data", "error"):
-                    continue
-                if data.strip() == "[DONE]":
-                    answer.finish = answer.finish or "stop"
-                    break
-                chunk = json.loads(data)
-                if name == "error" or chunk.get("error"):
-                    raise self.endpoint.refusal(_reason(data))
-                if piece := answer.add(chunk):
-                    yield piece
-                delta = (chunk.get("choices") or [{}])[0].get("delta") or {}
-                quiet.hear(any(value for name, value in delta.items() if name != "role"))
-            if answer.finish is None:
-                raise self.endpoint.broken()
-            return _completion(answer, request)
+        while True:
+            with suppress(_RefusedFieldError):
+                return (yield from patiently(partial(self._answer, request), request.cancelled))
 
     def installed(self) -> list[str]:
-        """The names of all the server's models."""
+        """The names of all the server's models. llama.cpp has one, and answers to any name."""
+
+        async def listed(client: "AsyncOpenAI") -> AsyncIterator[list[Any]]:
+            yield (await client.models.list()).data or []
+
         with self.endpoint.errors(self.silence):
-            listing = json.loads("".join(pump(self._lines("models", self.silence), None)))
-            return [str(model["id"]) for model in listing["data"] or ()]
+            (models,) = pump(self._call(listed, self.silence, {}), None)
+            names = [str(model.id) for model in models]
+            takes_any = len(models) == 1 and getattr(models[0], "owned_by", "") != "vllm"
+        return list(dict.fromkeys([*names, *[self.name] * takes_any]))
 
     def missing(self) -> ModelMissingError:
         """The error for a server that lacks this model."""
@@ -115,60 +120,153 @@ class OpenAIModel:
             "choose one that it lists."
         )
 
+    @property
+    def _refused(self) -> set[str]:
+        return _refused[self.endpoint.address, self.name]
+
+    def _answer(self, request: ChatRequest) -> Generator[str, None, Completion]:
+        silence, answer, body = patience(request, self.silence), _Answer(), self._body(request)
+        chunks = pump(self._call(partial(_chunks, body, silence), silence, body), request.cancelled)
+        with self.endpoint.errors(silence), closing(chunks):
+            for chunk in chunks:
+                if piece := answer.add(chunk):
+                    yield piece
+            if answer.finish is None:
+                raise self.endpoint.broken()
+            is_lost = answer.has_thought and answer.finish == "length" and not answer.text
+            if is_lost and "no thinking" not in self._refused:
+                self._refused.add("no thinking")
+                raise _RefusedFieldError("The model thought until its tokens ran out.")
+            return _completion(answer, request)
+
     def _body(self, request: ChatRequest) -> dict[str, Any]:
+        refused, options = self._refused, dict(request.options)
+        if "repeat_penalty" in options:  # llama.cpp's name; vLLM's is the other
+            options["repetition_penalty"] = options["repeat_penalty"]
+        most = request.reply_tokens + REASONING_TOKENS * ("no thinking" in refused)
         body = {
-            **{_RENAMED.get(name, name): value for name, value in request.options.items()},
+            **options,
+            **_NO_THINKING,
             "model": self.name,
-            "messages": [openai_message(message) for message in request.messages],
-            "max_tokens": request.reply_tokens,
-            "stream": True,
+            "messages": [openai_message(message) for message in alternating(request.messages)],
+            "max_completion_tokens" if "max_tokens" in refused else "max_tokens": most,
             "stream_options": {"include_usage": True},
         }
         if request.tools:
             body["tools"] = list(request.tools)
-        if isinstance(request.format, str):
+        if isinstance(request.format, str) and "json_object" not in refused:
             body["response_format"] = {"type": "json_object"}
         elif request.format:
-            schema = {"name": "answer", "schema": request.format}
-            body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        return body
+            schema = {"type": "object"} if isinstance(request.format, str) else request.format
+            named = {"name": "answer", "schema": schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": named}
+        return {name: value for name, value in body.items() if name not in refused}
 
-    async def _lines(self, path: str, silence: float, body: object = None) -> AsyncIterator[str]:
+    async def _call(
+        self,
+        call: Callable[["AsyncOpenAI"], AsyncIterator[T]],
+        silence: float,
+        body: Mapping[str, Any],
+    ) -> AsyncIterator[T]:
+        import httpx2
+        import openai
+
         endpoint = self.endpoint
-        headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
-        method, url = "POST" if body else "GET", f"{endpoint.address}/{path}"
-        async with (
-            httpx.AsyncClient(headers=headers, **endpoint.client_options(silence)) as client,
-            client.stream(method, url, json=body) as response,
-        ):
-            if not response.is_success:
-                await response.aread()
-                raise self._refusal(response)
-            # Not `aiter_lines`, which also splits at U+2028, and JSON may hold that unescaped.
-            rest = ""
-            async for text in response.aiter_text():
-                *lines, rest = (rest + text).split("\n")
-                for line in lines:
-                    yield line
-            yield rest
+        options: dict[str, Any] = endpoint.client_options(silence) | {"timeout": silence}
+        try:
+            async with openai.AsyncOpenAI(
+                base_url=endpoint.address,
+                api_key=endpoint.key or "unused",
+                timeout=openai.Timeout(silence, connect=min(silence, 10)),
+                max_retries=0,  # it would also wait for a silent server again
+                http_client=openai.DefaultAsyncHttpxClient(**options),
+            ) as client:
+                async for item in call(client):
+                    yield item
+        except httpx2.InvalidURL:
+            raise endpoint.bad_address() from None
+        except openai.APIStatusError as error:
+            raise self._refusal(error, body) from None
+        except openai.APIConnectionError as error:
+            if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
+                raise ConnectionError from None
+            if isinstance(error, openai.APITimeoutError):
+                raise TimeoutError from None
+            raise endpoint.broken() from None
+        except openai.APIError as error:
+            raise endpoint.refusal(_reason(error.body) or error.message) from None
 
-    def _refusal(self, response: httpx.Response) -> ModelError:
-        reason = _reason(response.text) or f"HTTP {response.status_code}"
-        if response.status_code in (401, 403):  # its words may quote a part of the key
+    def _refusal(self, error: "APIStatusError", body: Mapping[str, Any]) -> ModelError:
+        status = error.status_code
+        reason = _reason(error.body) or f"HTTP {status}"
+        if status in (401, 403):  # its words may quote a part of the key
             return ModelError(
                 f"The model server at {self.endpoint.shown} refused the key; set OPENAI_API_KEY."
             )
-        if response.status_code == 404 and "model" in reason.lower():
+        if status == 404 and "model" in reason.lower():
             return self.missing()
-        return self.endpoint.refusal(reason)
+        refusal = self.endpoint.refusal(reason, status)
+        if isinstance(refusal, ModelBusyError):
+            with suppress(ValueError):
+                refusal.seconds = float(error.response.headers.get("retry-after", ""))
+        is_about_request = type(refusal) is ModelError and status in (400, 422)
+        if is_about_request and (fields := _blamed(str(error.body), body) - self._refused):
+            self._refused.update(fields)
+            return _RefusedFieldError(reason)
+        return refusal
 
 
-def _reason(text: str) -> str:
-    with suppress(ValueError, AttributeError):
-        body = json.loads(text)
-        error = body.get("error", body)
-        return str(error if isinstance(error, str) else error.get("message", text))
-    return text
+async def _chunks(
+    body: Mapping[str, Any], silence: float, client: "AsyncOpenAI"
+) -> AsyncIterator[Mapping[str, Any]]:
+    """The answer's chunks. A stream of nothing but empty ones times out as silence does."""
+    stream = await client.chat.completions.create(
+        model=body["model"], messages=[], stream=True, extra_body=body
+    )
+    clock, ending = asyncio.get_running_loop().time, _Ending(stream.response)
+    async with stream, asyncio.timeout(silence) as limit:
+        async for chunk in stream:
+            plain: dict[str, Any] = chunk.to_dict(warnings=False)
+            delta = (plain.get("choices") or [{}])[0].get("delta") or {}
+            if any(value for name, value in delta.items() if name != "role"):
+                limit.reschedule(clock() + silence)
+            yield plain
+    if ending.has_come:
+        yield {"choices": [{"finish_reason": "done"}]}
+
+
+class _Ending:
+    """Notices a stream's closing line, which the package hides. Some servers send no other."""
+
+    def __init__(self, response: Any) -> None:
+        self.has_come = False
+        self._read = response.aiter_bytes
+        response.aiter_bytes = self._watching
+
+    async def _watching(self) -> AsyncIterator[bytes]:
+        tail = b""
+        async for data in self._read():
+            tail = (tail + data)[-32:]
+            self.has_come = tail.rstrip().endswith(b"[DONE]")
+            yield data
+
+
+def _blamed(said: str, body: Mapping[str, Any]) -> set[str]:
+    """The optional fields that an error names; if it names none, those about reasoning."""
+    named = {
+        name for name in body if name not in _NEEDED and re.search(rf"\b{re.escape(name)}\b", said)
+    }
+    if body.get("response_format") == {"type": "json_object"} and (
+        "response_format" in named or "json_object" in said
+    ):
+        return {"json_object"}
+    return named - {"response_format", "max_completion_tokens"} or body.keys() & _NO_THINKING
+
+
+def _reason(body: object) -> str:
+    if isinstance(body, Mapping):
+        return _reason(body.get("error") or body.get("message") or body.get("detail"))
+    return str(body or "")
 
 
 def _completion(answer: _Answer, request: ChatRequest) -> Completion:

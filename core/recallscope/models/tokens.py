@@ -42,11 +42,15 @@ def count_tokens(text: str) -> int:
 
 
 def _count(text: str) -> int:
-    pieces = len(_PIECE.findall(text))
+    return len(_PIECE.findall(text)) + other_tokens(text)
+
+
+def other_tokens(text: str) -> int:
+    """The part of the estimate that is for characters outside ASCII."""
     if text.isascii():
-        return pieces
+        return 0
     other_bytes = len(text.encode("utf-8", "replace")) - len(text.encode("ascii", "ignore"))
-    return pieces + (other_bytes * 5 + 5) // 6
+    return (other_bytes * 5 + 5) // 6
 
 
 def clip_tokens(text: str, tokens: int) -> str:

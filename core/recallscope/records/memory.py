@@ -22,6 +22,7 @@ class State(IntEnum):
     REPLACED = 5  # a regenerated turn
     EXPIRED = 6  # fell out of the trash
     FORGOTTEN = 7
+    LOOKUP = 8  # what an agent searched for; it is kept for its trace alone
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -78,6 +79,7 @@ class Conversation:
     id: str
     title: str
     left: bool = False
+    abandons: tuple[str, ...] = ()  # ids of the pairs of a branch that it took the place of
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -102,5 +104,11 @@ def instant(time: datetime) -> float:
 
 
 def format_time(time: datetime | None) -> str:
-    """The time as it was on the speaker's clock, such as `10 March 2024, 00:30`."""
+    """As `prompt_time`, for people. A date that came with no time of day is shown alone."""
+    is_date = time is not None and not any((time.hour, time.minute, time.second, time.microsecond))
+    return prompt_time(time).partition(",")[0] if is_date else prompt_time(time)
+
+
+def prompt_time(time: datetime | None) -> str:
+    """The time on the speaker's clock, such as `10 March 2024, 00:30`. Old turns replay by this."""
     return f"{time.day} {time:%B %Y, %H:%M}" if time else "date unknown"

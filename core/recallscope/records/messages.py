@@ -26,6 +26,7 @@ class Message:
     tool_name: str = ""
     # The turn it belongs to: a pair's id where that is stored. It is not sent to the model.
     source: str = ""
+    images: tuple[str, ...] = ()  # as URLs, mostly `data:` ones. A trace never holds them
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -66,6 +67,10 @@ class Prompt:
     masked: tuple[str, ...] = ()  # ids of sent memories in which a key or token was hidden
     profile: tuple[SentEntry, ...] = ()  # the profile's entries that are in `messages`
     profile_unsent: dict[str, float] = field(default_factory=dict)  # the next best, with scores
+    # What the estimate of ASCII text, and of all other, was multiplied by to match the server's
+    # counts; and what that came to for this prompt. `tokens` are already multiplied.
+    token_scale: tuple[float, float] = (1.0, 1.0)
+    token_factor: float = 1.0
 
     @property
     def sent(self) -> tuple[str, ...]:
@@ -90,10 +95,12 @@ class ShortTerm:
 
     # Before the input, oldest first. An id stands for that pair's two messages.
     history: tuple[str | Message, ...] = ()
-    # A client's tool round trips since the input.
+    # What a client put after the input: tool round trips, the start of a reply, an instruction.
     steps: tuple[Message, ...] = ()
     tools: tuple[dict[str, Any], ...] = ()
     state: dict[str, Any] = field(default_factory=dict)
+    wrapped: str = ""  # the input as a client dressed it up, with a document for instance
+    abandoned: tuple[str, ...] = ()  # ids of the pairs that this turn replaced or branched from
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -95,3 +95,6 @@ class Check:
     question: str
     expected: tuple[str, ...] = ()
     fact: str = ""
+    # What proposed it, if nobody wrote it: a later turn, the chat model, or a pair's own words.
+    generated: Literal["", "later turn", "model", "own words"] = ""
+    asked_in: str = ""  # the id of the pair that its question comes from, which is not searched

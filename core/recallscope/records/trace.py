@@ -39,6 +39,7 @@ class Trace:
     unchanged_tokens: int | None = None
     replaces: str = ""  # id of the turn that this one regenerated or edited
     quoted: tuple[str, ...] = ()  # ids of all other memories whose text is in this trace
+    first_word: float | None = None  # seconds until the reply began, where that was seen
     redacted: bool = False  # it quoted text that was forgotten, and has a mark in its place
 
 
@@ -57,6 +58,8 @@ class TurnRecord:
     mentioned: tuple[str, ...] = ()  # ids that followed in brief; these are not retrievals
     profile: tuple[str, ...] = ()  # ids of the profile's entries that were sent
     typed: bool = False  # here, in a conversation that a client of the proxy keeps
+    # The prompt's estimated tokens of ASCII text and of all other, and the server's count.
+    counted: tuple[int, int, int] | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

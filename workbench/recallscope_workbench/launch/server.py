@@ -14,8 +14,8 @@ import click
 
 from recallscope.errors import InputError
 from recallscope_workbench import workspace
-from recallscope_workbench.launch.guard import LOOPBACK_NAMES, Guard
-from recallscope_workbench.proxy.guard import is_loopback
+from recallscope_workbench.guard import Guard
+from recallscope_workbench.launch.sign_in import SignIn
 
 PACKAGE = Path(__file__).parents[1]
 USUAL_PORTS = range(8501, 8521)
@@ -25,16 +25,12 @@ def serve(
     space: workspace.Workspace, *, host: str, port: int | None, token: str | None, browse: bool
 ) -> None:
     """Run the workbench until it is interrupted."""
-    if not token and not is_loopback(host):
-        raise InputError(
-            f"Listening on {host} would show your memories to the network; "
-            "set RECALLSCOPE_TOKEN to a long secret first."
-        )
+    guard = Guard(host, token)
     with listen(host, port) as listener:
         try:
             space.open(space.store)  # a store that cannot be opened is a sentence in the terminal
             workspace.use(space)
-            _run(listener, host, token, browse)
+            _run(listener, guard, browse)
         finally:
             space.close()
 
@@ -70,12 +66,12 @@ def _prompt(listener: socket.socket) -> socket.socket:
     return listener
 
 
-def _run(listener: socket.socket, host: str, token: str | None, browse: bool) -> None:
+def _run(listener: socket.socket, guard: Guard, browse: bool) -> None:
     import streamlit as st
     import uvicorn
     from streamlit.web.bootstrap import load_config_options
 
-    port = listener.getsockname()[1]
+    host, port = guard.host, listener.getsockname()[1]
     app = st.App(PACKAGE / "app.py")
     load_config_options(
         {
@@ -83,7 +79,7 @@ def _run(listener: socket.socket, host: str, token: str | None, browse: bool) ->
             "server.address": host,
             "server.port": port,
             "server.headless": True,
-            "server.allowedHosts": ["*"] if token else [*LOOPBACK_NAMES, host],
+            "server.allowedHosts": ["*"],  # the guard decides
         }
     )
     name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
@@ -92,7 +88,7 @@ def _run(listener: socket.socket, host: str, token: str | None, browse: bool) ->
     if browse:
         Thread(target=webbrowser.open, args=(url,), daemon=True).start()
     config = uvicorn.Config(
-        Guard(app, host=host, port=port, token=token),
+        SignIn(app, guard, port),
         log_level="warning",
         access_log=False,
         ws_per_message_deflate=False,

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import closing, suppress
+from dataclasses import replace
 from threading import Event, Thread
 
 from pydantic import BaseModel
@@ -14,13 +15,15 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from recallscope import Memory, errors
+from recallscope import errors
 from recallscope.models.chat import Completion, ModelTimeoutError, PromptTooLongError
 from recallscope.models.servers import is_installed
-from recallscope_workbench.proxy.guard import Guard, read_body
+from recallscope_workbench.guard import Guard
+from recallscope_workbench.proxy.body import read_body
 from recallscope_workbench.proxy.protocols import OLLAMA_VERSION, Ollama, OpenAI, protocol_of
 from recallscope_workbench.proxy.request import validated
 from recallscope_workbench.proxy.service import Reply, Service
+from recallscope_workbench.proxy.stores import Stores
 
 Handler = Callable[[Service, Request], Awaitable[Response]]
 _Event = str | Completion | Exception
@@ -37,13 +40,13 @@ _STATUSES: tuple[tuple[type[Exception], int], ...] = (
 _log = logging.getLogger(__name__)
 
 
-def create_app(memory: Memory, guard: Guard) -> Starlette:
-    """An ASGI app that serves `memory` in both protocols."""
-    service = Service(memory)
+def create_app(stores: Stores, guard: Guard) -> Starlette:
+    """An ASGI app that serves memory in both protocols."""
+    service = Service(stores)
 
     def route(path: str, method: str, handler: Handler) -> Route:
         async def guarded(request: Request) -> Response:
-            guard.check(request)
+            _admit(guard, request)
             return await handler(service, request)
 
         return Route(path, guarded, methods=[method])
@@ -56,6 +59,8 @@ def create_app(memory: Memory, guard: Guard) -> Starlette:
             route("/v1/models", "GET", _models),
             route("/v1/models/{name:path}", "GET", _model),
             route("/api/chat", "POST", _chat),
+            route("/api/generate", "POST", _generate),
+            route("/api/ps", "GET", _loaded),
             route("/api/tags", "GET", _tags),
             route("/api/show", "POST", _show),
             route("/api/version", "GET", _version),
@@ -64,9 +69,20 @@ def create_app(memory: Memory, guard: Guard) -> Starlette:
     )
 
 
+def _admit(guard: Guard, request: Request) -> None:
+    if refusal := guard.refusal(request.headers, local_pages=True):
+        raise HTTPException(403, refusal)
+    scheme, _, given = request.headers.get("authorization", "").partition(" ")
+    if not guard.admits(given.strip().encode("latin-1") * (scheme.lower() == "bearer")):
+        message = "The token is missing or wrong; give RECALLSCOPE_TOKEN as the API key."
+        raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
+
+
 async def _chat(service: Service, request: Request) -> Response:
     protocol = protocol_of(request.scope["path"])
     asked = await run_in_threadpool(protocol.parse, await read_body(request))
+    user = request.headers.get("x-openwebui-user-id") or asked.user
+    asked = replace(asked, user=user, chat=request.headers.get("x-openwebui-chat-id", ""))
     remember = request.headers.get("x-recallscope-memory", "").lower() != "off"
     gone = Event()
     reply = await run_in_threadpool(service.reply, asked, gone.is_set, remember)
@@ -134,6 +150,18 @@ async def _events(reply: Reply, request: Request, gone: Event) -> AsyncIterator[
         gone.set()
         watcher.cancel()
     yield event
+
+
+async def _generate(service: Service, request: Request) -> Response:
+    raise errors.InputError(
+        "Recallscope needs a chat's messages, and this route sends raw text. In SillyTavern, "
+        "choose the API Chat Completion with the source Custom (OpenAI-compatible), and give it "
+        "this address with /v1 after it. Other clients should use /api/chat."
+    )
+
+
+async def _loaded(service: Service, request: Request) -> Response:
+    return JSONResponse({"models": []})
 
 
 async def _home(service: Service, request: Request) -> Response:

@@ -85,7 +85,7 @@ class Ollama:
     def __init__(self, request: ClientRequest, id: str, model: str) -> None:
         self._model, self._start = model, time.perf_counter_ns()
         # With no messages, a client only asks for the model to be loaded.
-        self._loads = not (request.messages or request.system)
+        self._loads = not request.messages
 
     @staticmethod
     def error(status: int, message: str) -> Json:
@@ -135,7 +135,9 @@ class Ollama:
     def _part(self, text: str, calling: Completion | None = None) -> Json:
         message: Json = {"role": "assistant", "content": text}
         if calling and calling.tool_calls:
-            message["tool_calls"] = [ollama_call(call) for call in calling.tool_calls]
+            message["tool_calls"] = [
+                ollama_call(call, at) for at, call in enumerate(calling.tool_calls)
+            ]
         return {"model": self._model, "created_at": _now(), "message": message, "done": False}
 
     def _ending(self, done: Completion) -> Json:

@@ -1,21 +1,18 @@
 """A chat request in either protocol, checked and brought into one form."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from recallscope.context import slicer
+from recallscope.chat.incoming import WireMessage, first_problem, read_messages
 from recallscope.errors import InputError
-from recallscope.models.wire import plain_json, tool_call
+from recallscope.models.wire import plain_json
 from recallscope.records.messages import Message
 
-IMAGE = "[image]"
 MAX_MESSAGES = 20_000
 _MAX_DEPTH = 40
-_MAX_CALLS = 128
 # The context size is the store's setting: another one would make Ollama reload the model.
 _NOT_SAMPLING = ("num_ctx", "num_predict")
 BodyT = TypeVar("BodyT", bound=BaseModel)
@@ -24,10 +21,9 @@ Whole = Annotated[int, Field(ge=-(2**63), lt=2**63)]
 
 @dataclass(frozen=True, kw_only=True)
 class ClientRequest:
-    """What a client asks. `messages` hold no system message, and no broken tool round trip."""
+    """What a client asks. `messages` are in its order, without broken tool round trips."""
 
     model: str
-    system: str
     messages: tuple[Message, ...]
     tools: tuple[dict[str, Any], ...]
     options: dict[str, Any]  # by Ollama's names
@@ -36,39 +32,7 @@ class ClientRequest:
     stream: bool
     usage: bool = False  # whether a stream ends with token counts
     user: str = ""
-
-
-class _Function(BaseModel):
-    name: str = Field(min_length=1)
-    arguments: str | dict[str, Any] | None = None
-
-
-class _Call(BaseModel):
-    id: str | None = None
-    function: _Function
-
-
-class _Part(BaseModel):
-    type: str = "text"
-    text: str | None = None
-    refusal: str | None = None
-
-
-class _Message(BaseModel):
-    role: Literal["system", "developer", "user", "assistant", "tool", "function"]
-    content: Annotated[
-        list[_Part], BeforeValidator(lambda v: [{"text": v}] if isinstance(v, str) else v or [])
-    ] = []
-    images: list[Any] | None = None
-    tool_calls: list[_Call] | None = Field(None, max_length=_MAX_CALLS)
-    function_call: _Function | None = None
-    tool_call_id: str | None = None
-    tool_name: str | None = None
-    name: str | None = None
-
-    @property
-    def has_media(self) -> bool:
-        return bool(self.images) or any(p.text is p.refusal is None for p in self.content)
+    chat: str = ""  # the client's own id of the conversation, if it sends one
 
 
 class _Described(BaseModel, extra="allow"):
@@ -101,10 +65,16 @@ class _Options(_Sampling, extra="allow"):
     num_predict: Whole | None = None
 
 
+def _user_id(user: object) -> object:
+    """Some clients describe the user in an object."""
+    return user.get("id") if isinstance(user, dict) else user
+
+
 class _Body(BaseModel):
     model: str = Field("", max_length=500)
-    messages: list[_Message] = Field([], max_length=MAX_MESSAGES)
+    messages: list[WireMessage] = Field([], max_length=MAX_MESSAGES)
     tools: list[_Tool] | None = None
+    user: Annotated[str | None, BeforeValidator(_user_id)] = None
 
 
 class _OllamaBody(_Body):
@@ -135,7 +105,6 @@ class _OpenAIBody(_Body, _Sampling):
     n: Literal[1] | None = None
     tool_choice: str | dict[str, Any] | None = None
     response_format: _Format | None = None
-    user: str | None = None
 
 
 def parse_openai(raw: bytes) -> ClientRequest:
@@ -154,7 +123,6 @@ def parse_openai(raw: bytes) -> ClientRequest:
         format=wanted.json_schema.schema_ or "json" if wanted and wanted.type != "text" else None,
         stream=bool(body.stream),
         usage=bool(body.stream_options and body.stream_options.include_usage),
-        user=body.user or "",
     )
 
 
@@ -180,57 +148,20 @@ def validated(kind: type[BodyT], raw: bytes) -> BodyT:
     try:
         return kind.model_validate(value)
     except ValidationError as error:
-        problem = error.errors(include_url=False, include_input=False)[0]
-        place = ".".join(map(str, problem["loc"]))
-        wanted = problem["msg"].partition(" or instance of")[0].lower()
-        raise InputError(f"The request's {place:.100} is not valid: {wanted}.") from None
+        raise InputError(f"The request's {first_problem(error)}") from None
 
 
 def _request(body: _Body, options: dict[str, Any], reply_tokens: int | None) -> ClientRequest:
-    asked = [message for message in body.messages if message.role == "user"]
-    if asked and asked[-1].has_media:
-        raise InputError("Recallscope takes text only; send the message without its attachment.")
-    messages = [_message(message) for message in body.messages]
-    spoken = [message for message in messages if message.role != "system"]
-    question = max((at for at, m in enumerate(spoken) if m.role == "user"), default=0)
-    if not slicer.is_whole(spoken[question:]):
-        raise InputError("After the last user message, every tool call needs exactly one result.")
-    blocks = enumerate(slicer.blocks(spoken))
     return ClientRequest(
         model=body.model.strip(),
-        system="\n\n".join(m.content for m in messages if m.role == "system" and m.content),
-        messages=tuple(message for number, block in blocks for message in _linked(block, number)),
+        messages=read_messages(body.messages),
         tools=tuple(tool.model_dump(exclude_none=True) for tool in body.tools or ()),
         options=options,
         reply_tokens=reply_tokens if reply_tokens and reply_tokens > 0 else None,
         format=None,
         stream=False,
+        user=body.user or "",
     )
-
-
-def _message(sent: _Message) -> Message:
-    texts = [p.refusal or IMAGE if p.text is None else p.text for p in sent.content]
-    content = "\n".join([*texts, *[IMAGE] * bool(sent.images)])
-    match sent.role:
-        case "system" | "developer":
-            return Message("system", content)
-        case "user":
-            return Message("user", content)
-        case "tool" | "function":
-            name = sent.tool_name or sent.name or ""
-            return Message("tool", content, (), sent.tool_call_id or "", name)
-    calls = sent.tool_calls or ([_Call(function=sent.function_call)] if sent.function_call else [])
-    made = tuple(tool_call(c.function.name, c.function.arguments, c.id or "") for c in calls)
-    return Message("assistant", content, made)
-
-
-def _linked(block: Sequence[Message], number: int) -> list[Message]:
-    """A round trip with both ids and names, so that a server of either kind can read it."""
-    calls, results = [], []
-    for index, (call, result) in enumerate(slicer.calls_with_results(block)):
-        calls.append(replace(call, id=call.id or f"call_{number}_{index}"))
-        results.append(replace(result, tool_call_id=calls[-1].id, tool_name=call.name))
-    return [replace(block[0], tool_calls=tuple(calls)), *results]
 
 
 def _is_too_deep(value: object) -> bool:

@@ -1,30 +1,42 @@
 """Answers a client's request: as a turn with memory, or straight from the model."""
 
-from collections.abc import Callable, Generator, Sequence
+import logging
+from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import accumulate
 
 from recallscope import Memory
-from recallscope.api.base import runtime_of
+from recallscope.api.base import runtime_of, snapshot_of
+from recallscope.chat.brought import with_history
 from recallscope.chat.question import HandOver, Question
-from recallscope.chat.recognise import place, with_sources
+from recallscope.chat.recognise import Placement, answered_again, recognise
 from recallscope.chat.stopwatch import Stopwatch
 from recallscope.context import slicer
-from recallscope.context.budget import newest_within, prompt_budget
+from recallscope.context.budget import newest_within, prompt_budget, shorten_results
 from recallscope.errors import ModelUnavailableError
 from recallscope.models.chat import ChatRequest, Completion, answer
 from recallscope.models.servers import BUILTIN
 from recallscope.models.tokens import clip_middle, count_tokens, message_tokens, tool_tokens
 from recallscope.records.memory import new_id
 from recallscope.records.messages import Message
+from recallscope.records.recall import Fallback
 from recallscope.records.trace import Turn
+from recallscope.runtime import Runtime
 from recallscope.settings import Settings
+from recallscope.store.snapshot import Snapshot
 from recallscope.turn import take_turn
-from recallscope_workbench.proxy.chores import is_chore
+from recallscope_workbench.proxy import clients
+from recallscope_workbench.proxy.bypassed import Bypass, note_bypass
+from recallscope_workbench.proxy.clients import Reading
 from recallscope_workbench.proxy.request import ClientRequest
+from recallscope_workbench.proxy.stores import Stores
 
-_CHARACTERS_PER_TOKEN = 6  # at most
+_HEADER_OFF = "It came with the header X-Recallscope-Memory: off."
+_SHARED = (
+    "More than one user has come through the proxy, and all share this memory; "
+    "start it with `--separate user` to give each their own."
+)
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -39,8 +51,11 @@ class Reply:
 class Service:
     """The proxy without HTTP."""
 
-    def __init__(self, memory: Memory) -> None:
-        self._memory, self._runtime = memory, runtime_of(memory)
+    def __init__(self, stores: Stores) -> None:
+        self._stores = stores
+        self._memory, self._runtime = stores.base, runtime_of(stores.base)
+        self._first_user = ""
+        self._has_warned = False
 
     @property
     def context_tokens(self) -> int:
@@ -57,12 +72,13 @@ class Service:
 
     def reply(self, request: ClientRequest, cancelled: Callable[[], bool], remember: bool) -> Reply:
         """Nothing is asked of the model until the reply's pieces are read."""
-        settings = self._settings(request)
-        model = self._fixed_model() or settings.model
-        if remember and _is_turn(request):
-            question = self._question(request, settings, cancelled)
-            return Reply(question.id, model, self._turn(question))
-        return Reply(new_id(), model, self._relay(request, settings, cancelled))
+        reading, turn_id = clients.read(request), new_id()
+        settings = self._settings(self._memory, request, reading)
+        if reason := reading.bypass if remember else _HEADER_OFF:
+            pieces = self._relay(request, reading, settings, reason, cancelled)
+        else:
+            pieces = self._turn(request, reading, turn_id, cancelled)
+        return Reply(turn_id, settings.model, pieces)
 
     def _fixed_model(self) -> str | None:
         own = self._runtime.own_model
@@ -70,62 +86,82 @@ class Service:
             return BUILTIN if self._memory.settings.backend == BUILTIN else None
         return own if isinstance(own, str) else own.name
 
-    def _settings(self, request: ClientRequest) -> Settings:
-        saved = self._memory.settings
+    def _settings(self, memory: Memory, request: ClientRequest, reading: Reading) -> Settings:
+        saved = memory.settings
         # Clients ask for a model's whole context by default, which would leave no prompt.
         most = min(max(saved.reply_tokens, saved.context_tokens // 2), 65_536)
         return saved.changed(
-            persona=request.system or saved.persona,
+            persona=reading.system or saved.persona,
             model=self._fixed_model() or request.model or saved.model,
             reply_tokens=min(request.reply_tokens or saved.reply_tokens, most),
         )
 
-    def _question(
-        self, request: ClientRequest, settings: Settings, cancelled: Callable[[], bool]
-    ) -> Question:
-        *earlier, (asked, *steps) = slicer.turns(request.messages)
-        history = [message for turn in earlier for message in turn]
-        snapshot, client = self._runtime.store.snapshot(), f"{request.user}\n{request.system}"
-        placed = place(snapshot, history, asked.content, client=client, now=self._runtime.clock())
-        offered = with_sources(snapshot, history, placed, settings.history_turns)
-        turn_id = new_id()
-        return Question(
-            id=turn_id,
-            text=asked.content,
-            conversation=placed.conversation,
-            settings=settings,
-            position=snapshot.position,
-            options=request.options,
-            format=request.format,
-            cancelled=cancelled,
-            replaces=placed.replaces,
-            revives=placed.revives,
-            history=_latest(offered, settings),
-            steps=tuple(_bounded(replace(step, source=turn_id), settings) for step in steps),
-            client_tools=request.tools,
-        )
+    def _turn(
+        self, request: ClientRequest, reading: Reading, turn_id: str, cancelled: Callable[[], bool]
+    ) -> Generator[str, None, Completion]:
+        character = reading.character or reading.system.partition("\n")[0]
+        owner = request.user if self._stores.separate == "user" else character
+        with self._stores.using(owner) as memory:
+            runtime, snapshot = runtime_of(memory), snapshot_of(memory)
+            question = Question(
+                id=turn_id,
+                text=reading.typed,
+                conversation="",
+                settings=self._settings(memory, request, reading),
+                position=snapshot.position,
+                options=request.options,
+                format=request.format,
+                cancelled=cancelled,
+                is_recognised=True,
+                client_tools=request.tools,
+                begun=reading.begun,
+                notices=self._sharing(request.user),
+            )
+            placed = _placed(runtime, snapshot, request, reading, question.settings)
+            question = with_history(
+                snapshot, question, placed, reading.history, reading.current, reading.typed_history
+            )
+            with closing(take_turn(runtime, question, Stopwatch())) as events:
+                written: list[str] = []
+                while True:
+                    try:
+                        event = next(events)
+                    except StopIteration as end:
+                        return _completion(end.value, "".join(written) if reading.begun else "")
+                    if isinstance(event, str):
+                        written.append(event)
+                        yield event
 
-    def _turn(self, question: Question) -> Generator[str, None, Completion]:
-        with closing(take_turn(self._runtime, question, Stopwatch())) as events:
-            while True:
-                try:
-                    event = next(events)
-                except StopIteration as end:
-                    return _completion(end.value)
-                if isinstance(event, str):
-                    yield event
+    def _sharing(self, user: str) -> tuple[Fallback, ...]:
+        self._first_user = self._first_user or user
+        if self._stores.separate == "user" or user in ("", self._first_user):
+            return ()
+        if not self._has_warned:
+            self._has_warned = True
+            _log.warning(_SHARED)
+        return (Fallback("proxy", _SHARED),)
 
     def _relay(
-        self, request: ClientRequest, settings: Settings, cancelled: Callable[[], bool]
+        self,
+        request: ClientRequest,
+        reading: Reading,
+        settings: Settings,
+        reason: str,
+        cancelled: Callable[[], bool],
     ) -> Generator[str, None, Completion]:
         """No recall, and nothing stored."""
-        if not (request.messages or request.system):
+        if not request.messages:
             return Completion(text="")
+        size, store = len(request.messages[-1].content), snapshot_of(self._memory).header.id
+        now = self._runtime.clock()
+        note_bypass(store, Bypass(time=now, reason=reason, model=settings.model, characters=size))
+        budget = prompt_budget(settings)
+        tools = request.tools if tool_tokens(request.tools) < budget * 3 // 4 else ()
         relayed = ChatRequest(
-            messages=_fitted(request, prompt_budget(settings) - tool_tokens(request.tools)),
+            messages=_fitted(reading, budget - tool_tokens(tools)),
             context_tokens=settings.context_tokens,
             reply_tokens=settings.reply_tokens,
-            tools=request.tools,
+            tools=tools,
             options=request.options,
             format=request.format,
             cancelled=cancelled,
@@ -136,42 +172,41 @@ class Service:
         return replace(done, tool_calls=calls)
 
 
-def _bounded(message: Message, settings: Settings) -> Message:
-    """The trace keeps what the client sent, but not text far beyond what any prompt can hold."""
-    if len(message.content) <= settings.context_tokens * _CHARACTERS_PER_TOKEN:
-        return message
-    return replace(message, content=clip_middle(message.content, settings.context_tokens))
+def _placed(
+    runtime: Runtime,
+    snapshot: Snapshot,
+    request: ClientRequest,
+    reading: Reading,
+    settings: Settings,
+) -> Placement:
+    placed = recognise(
+        snapshot,
+        reading.typed_history,
+        reading.typed,
+        client=f"{request.user}\n{request.chat or reading.system}",
+        model=settings.model,
+        now=runtime.clock(),
+        is_one_chat=bool(request.chat),
+    )
+    if not reading.is_again:
+        return placed
+    return answered_again(snapshot, placed, [Message("user", reading.typed), *reading.replies])
 
 
-def _latest(history: Sequence[Message], settings: Settings) -> tuple[Message, ...]:
-    """The latest turns, up to a few times what a prompt holds."""
-    turns = slicer.turns([_bounded(message, settings) for message in history])
-    sizes = accumulate(sum(len(message.content) for message in turn) for turn in reversed(turns))
-    count = sum(size <= 2 * settings.context_tokens * _CHARACTERS_PER_TOKEN for size in sizes)
-    return tuple(message for turn in turns[-max(count, 1) :] for message in turn)
-
-
-def _is_turn(request: ClientRequest) -> bool:
-    """False for a chore, a greeting, and a request to go on with a reply."""
-    asked = any(message.role == "user" for message in request.messages)
-    return asked and request.messages[-1].role != "assistant" and not is_chore(request)
-
-
-def _fitted(request: ClientRequest, tokens: int) -> tuple[Message, ...]:
-    system = [Message("system", clip_middle(request.system, tokens // 2))] if request.system else []
-    *earlier, last = slicer.turns(request.messages) or [[]]
+def _fitted(reading: Reading, tokens: int) -> tuple[Message, ...]:
+    system = [Message("system", clip_middle(reading.system, tokens // 2))] if reading.system else []
     tokens -= message_tokens(system)
-    if len(last) == 1:  # a chore may quote a whole conversation
-        last = [replace(last[0], content=clip_middle(last[0].content, max(tokens - 16, 64)))]
-    return (*system, *newest_within(earlier, last, tokens))
+    current, _ = shorten_results(reading.current, tokens)  # a task may quote a whole conversation
+    return (*system, *newest_within(slicer.turns(reading.history), current, tokens))
 
 
-def _completion(outcome: Turn | HandOver) -> Completion:
+def _completion(outcome: Turn | HandOver, continuation: str) -> Completion:
+    """A client that sent the start of the reply gets only the `continuation`."""
     if isinstance(outcome, HandOver):
         return outcome.completion
     trace = outcome.trace
     return Completion(
-        text=outcome.reply,
+        text=continuation or outcome.reply,
         finish=trace.finish,
         prompt_tokens=trace.server_tokens or sum(trace.prompt.tokens.values()),
         reply_tokens=trace.server_reply_tokens or count_tokens(outcome.reply),

@@ -4,10 +4,12 @@ import ollama
 import openai
 import pytest
 
-from recallscope.api.base import runtime_of
+from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.models.chat import Completion
 from recallscope.records.messages import ToolCall
-from recallscope_workbench.proxy.guard import MAX_BODY_BYTES, Guard
+from recallscope_workbench.guard import Guard
+from recallscope_workbench.proxy.body import MAX_BODY_BYTES
+from recallscope_workbench.proxy.bypassed import bypassed
 from tests.support.model_server import HANG, says
 from tests.support.proxy import assistant, running_proxy, user
 from tests.support.stores import add_pairs, wait_until
@@ -109,14 +111,12 @@ def test_a_clients_tools_pass_through_and_the_turn_is_stored_once(
 
 @pytest.mark.parametrize("path", PATHS)
 def test_bad_requests_are_refused_in_the_protocols_shape(proxy, quick, path):
-    picture = [{"type": "image_url", "image_url": {"url": "data:,"}}]
     for body, status, words in [
         ({"content": b"{oops"}, 400, "not valid JSON"),
         ({"content": b"[" * 100_000}, 400, "not valid JSON"),
         ({"json": []}, 400, "JSON object"),
         ({"json": {"messages": [{"role": "pirate"}]}}, 400, "messages.0.role"),
         ({"json": {"messages": [user(" ")]}}, 400, "empty"),
-        ({"json": {"messages": [user(picture)]}}, 400, "text only"),
         ({"json": {"messages": [user("Hi"), {"role": "tool"}]}}, 400, "tool call"),
         ({"content": b" " * (MAX_BODY_BYTES + 1)}, 413, "larger than 8 MB"),
         ({"content": iter([b" " * 2**20] * 9)}, 413, "larger than 8 MB"),
@@ -207,18 +207,23 @@ def test_a_client_that_stops_waiting_is_not_remembered(proxy, quick, model):
         [user("Hi"), assistant("Hello"), user("Generate a short title for this conversation.")],
         [{"role": "system", "content": "You are a title generator."}, user("Hi")],
         [{"role": "system", "content": "Greet the user."}],
-        [user("Count."), assistant("One, two")],
+        [user("Your task is to pick an emoji for the mood.\n\nMessage: ```Hi```")],
+        [user("You have been provided with a set of responses from various models to: Hi")],
+        [{"role": "system", "content": "Available Tools: []"}, user("Query: Hi")],
     ],
 )
 def test_a_clients_own_requests_are_answered_and_not_remembered(proxy, quick, model, messages):
     assert proxy.ollama.chat("any", messages).message.content == "Noted."
     assert [m.content for m in model.requests[-1].messages] == [m["content"] for m in messages]
     assert not quick.pairs()
+    assert len(bypassed(snapshot_of(quick).header.id)) == 1
 
 
 def test_a_users_talk_of_titles_and_tasks_is_remembered_unless_a_header_says_no(proxy, quick):
     texts = [
         "Suggest a title for my novel.",
+        "Write a headline for my blog post about the conversation I had with my father",
+        "Suggest a title for the conversation between Ana and Bo in act two.",
         "Write the title tags for our chat app.",
         "### Task:\nFix the gate before Friday.",
         "### Task:\nRespond to the user query using the context. What is the title?",

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from recallscope.context import slicer
 from recallscope.errors import InputError
+from recallscope_workbench.proxy import clients
 from recallscope_workbench.proxy.request import parse_ollama, parse_openai
 from tests.support.proxy import assistant, user
 
@@ -61,7 +62,11 @@ def test_any_body_is_refused_or_becomes_a_sound_request(raw, parse):
     with suppress(InputError):
         request = parse(raw)
         assert slicer.is_whole(request.messages)
-        texts = [request.system, request.options, *(m.content for m in request.messages)]
+        texts = [
+            clients.read(request).typed,
+            request.options,
+            *(m.content for m in request.messages),
+        ]
         json.dumps(texts, ensure_ascii=False, allow_nan=False).encode()
 
 

@@ -1,8 +1,8 @@
-"""Who may reach the workbench, and what its pages may reach."""
+"""The guard in front of the workbench: signing in, and what its pages may reach."""
 
 import hmac
 from hashlib import sha256
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
@@ -10,7 +10,8 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+from recallscope_workbench.guard import Guard
+
 _HEADERS = {
     # Should some text ever escape its escaping, the browser still calls nobody else.
     "Content-Security-Policy": (
@@ -26,13 +27,11 @@ _SIGN_IN = """<!doctype html><meta name="color-scheme" content="light dark">
 <input name="token" type="password" aria-label="Token" autofocus> <button>Open</button></form>"""
 
 
-class Guard:
+class SignIn:
     """Without a token only this machine's names are served; with one, only those who have it."""
 
-    def __init__(self, app: ASGIApp, *, host: str, port: int, token: str | None) -> None:
-        self._app = app
-        self._hosts = {*LOOPBACK_NAMES, host}
-        self._pass = _digest(token) if token else None
+    def __init__(self, app: ASGIApp, guard: Guard, port: int) -> None:
+        self._app, self._guard = app, guard
         self._cookie = f"recallscope-{port}"  # browsers share cookies between ports
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -47,40 +46,28 @@ class Guard:
         await answer(scope, receive, send_with_headers)
 
     def _intercept(self, request: HTTPConnection) -> Response | None:
-        host, origin = request.headers.get("host", ""), request.headers.get("origin")
-        if origin is not None and origin.partition("://")[2] != host:
-            return PlainTextResponse("Pages of other sites may not use the workbench.", 403)
-        if self._pass is None:
-            if _name(host) in self._hosts:
-                return None
-            return PlainTextResponse("The workbench answers only to this machine's names.", 403)
+        if refusal := self._guard.refusal(request.headers):
+            return PlainTextResponse(refusal, 403)
+        if not self._guard.token:
+            return None
         if (offered := request.query_params.get("token")) is not None:
-            return self._sign_in(request, _digest(offered))
-        return None if self._admits(request.cookies.get(self._cookie, "")) else _ask()
+            is_right = self._guard.admits(offered.encode(errors="replace"))
+            return self._sign_in(request) if is_right else _ask()
+        cookie = request.cookies.get(self._cookie, "")
+        return None if hmac.compare_digest(cookie.encode(), self._pass.encode()) else _ask()
 
-    def _sign_in(self, request: HTTPConnection, offered: str) -> Response:
-        if not self._admits(offered):
-            return _ask()
+    @property
+    def _pass(self) -> str:
+        """What the cookie holds in place of the token."""
+        return sha256((self._guard.token or "").encode(errors="backslashreplace")).hexdigest()
+
+    def _sign_in(self, request: HTTPConnection) -> Response:
         rest = urlencode([item for item in request.query_params.items() if item[0] != "token"])
         path = "/" + request.scope["path"].lstrip("/\\")
         response = RedirectResponse(f"{path}?{rest}" if rest else path, 303)
-        response.set_cookie(self._cookie, offered, httponly=True, samesite="lax")
+        response.set_cookie(self._cookie, self._pass, httponly=True, samesite="lax")
         return response
-
-    def _admits(self, offered: str) -> bool:
-        return hmac.compare_digest(offered.encode(), (self._pass or "").encode())
 
 
 def _ask() -> Response:
     return HTMLResponse(_SIGN_IN, 401)
-
-
-def _digest(token: str) -> str:
-    return sha256(token.encode(errors="backslashreplace")).hexdigest()
-
-
-def _name(host: str) -> str | None:
-    try:
-        return urlsplit(f"//{host}").hostname
-    except ValueError:
-        return None

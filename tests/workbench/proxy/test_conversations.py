@@ -8,7 +8,7 @@ import pytest
 from recallscope.api.base import runtime_of
 from recallscope.context.prompt import rebuild
 from recallscope.store.entries import to_json
-from tests.support.proxy import assistant, running_proxy, user
+from tests.support.proxy import assistant, running_proxy, threads, user
 
 
 @pytest.fixture
@@ -22,13 +22,6 @@ def say(proxy, model):
         return [*messages, assistant(proxy.ollama.chat("any", messages).message.content)]
 
     return send
-
-
-def threads(memory):
-    return [
-        [pair.input for pair in memory.pairs(conversation=conversation.id)]
-        for conversation in memory.conversations()
-    ]
 
 
 def test_only_the_new_pair_is_stored_and_interleaved_chats_stay_apart(say, quick):
@@ -59,13 +52,41 @@ def test_a_regenerated_or_edited_last_turn_replaces_it(say, quick, model, again)
     assert "number 2" not in repr(model.requests[-1].messages)
 
 
-def test_a_regenerated_opening_replaces_it_but_a_later_repeat_does_not(say, quick, clock):
-    say([], "Hello.")
-    say([], "Hello.")
-    assert threads(quick) == [["Hello."]]
+def test_a_repeated_opening_branches_and_does_not_recall_the_first_try(say, quick, clock):
+    say([], "Plan my week.")
+    say([], "Plan my week.")
+    first, _ = quick.pairs()
+    assert threads(quick) == [["Plan my week."]] * 2
+    assert first.id in quick.trace().search.excluded
     clock.now += timedelta(days=1)
-    say([], "Hello.")
-    assert threads(quick) == [["Hello."], ["Hello."]]
+    say([], "Plan my week.")
+    assert quick.trace().search.excluded == ()
+
+
+def test_an_opening_is_replaced_where_the_client_names_the_chat(proxy, quick):
+    for chat, text in (("a", "Ferns."), ("b", "Ferns."), ("a", "Boats.")):
+        body, headers = {"messages": [user(text)]}, {"X-OpenWebUI-Chat-Id": chat}
+        assert proxy.http.post("/api/chat", json=body, headers=headers).is_success
+    assert threads(quick) == [["Ferns."], ["Boats."]]
+
+
+@pytest.mark.parametrize("before", [0, 1])
+def test_an_abandoned_branch_is_not_recalled_into_its_successor(say, quick, model, before):
+    start = say([], "Hello.") if before else []
+    say(say(start, "I live in Lisbon now."), "What shall I see in Lisbon?")
+    model.requests.clear()
+    say(say(start, "I live in Tallinn now."), "Where do I live, did I tell you?")
+    assert "Lisbon" not in repr(model.requests)
+    assert quick.replay().exact
+    assert "branch" in quick.why_not(memory=quick.pairs()[before].id).sentence
+    assert sum("Lisbon" in pair.input for pair in quick.pairs()) == 2
+
+
+def test_an_input_that_was_edited_in_place_is_not_recalled(say, quick, model):
+    history = say(say([], "I live in Lisbon now."), "It is sunny.")
+    history[0] = user("I live in Tallinn now.")
+    say(history, "Where do I live, did I tell you?")
+    assert "Lisbon" not in repr(model.requests[-1]) and len(threads(quick)) == 1
 
 
 def test_two_chats_that_open_alike_both_survive(say, quick):

@@ -1,0 +1,129 @@
+"""Memory for a program that calls its own model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from recallscope.api.chat import ChatMethods
+from recallscope.chat.brought import with_history
+from recallscope.chat.generate import Exchange, with_images
+from recallscope.chat.incoming import read_history
+from recallscope.chat.recognise import Placement, recognise
+from recallscope.chat.record import record_lookup
+from recallscope.chat.stopwatch import Stopwatch
+from recallscope.errors import InputError
+from recallscope.models.chat import Completion
+from recallscope.models.reasoning import ReasoningFilter
+from recallscope.models.wire import openai_message
+from recallscope.records.memory import MAX_MESSAGE_CHARACTERS
+from recallscope.records.messages import Message
+from recallscope.records.trace import Trace, Turn
+from recallscope.text.clean import clean_text
+from recallscope.turn import Begun, begin, finish
+
+OWN_MODEL = "your own model"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TurnDraft:
+    """A turn that waits for its reply. `id` will be that of its pair and its trace."""
+
+    id: str
+    conversation: str
+    messages: list[dict[str, Any]]  # the whole prompt, in OpenAI's shape
+    memory_text: str  # the profile and the recalled text alone
+    _begun: Begun = field(repr=False)
+    _watch: Stopwatch = field(repr=False)
+
+
+class OwnLoopMethods(ChatMethods):
+    """Memory for a program that calls its own model."""
+
+    def prepare(
+        self,
+        text: str,
+        *,
+        conversation: str | None = None,
+        history: Sequence[Mapping[str, Any] | Message] | None = None,
+        system: str | None = None,
+        seed: int | None = None,
+        **changes: Any,
+    ) -> TurnDraft:
+        """Recall for `text` and build the prompt, for your own model. Nothing is written.
+
+        `history` is your earlier messages, in OpenAI's shape, in place of the stored ones. Unless
+        a `conversation` is named, it is recognised by them. `system` stands in for the persona.
+        """
+        runtime, earlier = self._runtime, read_history(history or ())
+        systems = [system or "", *(one.content for one in earlier if one.role == "system")]
+        if system is not None or any(systems):
+            changes["persona"] = "\n\n".join(dict.fromkeys(filter(None, systems)))
+        snapshot = runtime.store.snapshot()
+        question = self._question(text, conversation, seed, changes)
+        if history is not None:
+            spoken = [message for message in earlier if message.role != "system"]
+            if spoken and (spoken[-1].role, spoken[-1].content) == ("user", question.text):
+                spoken.pop()  # callers often append the message first
+            placed = Placement(question.conversation)
+            if conversation is None:
+                client, now = question.settings.persona, runtime.clock()
+                placed = recognise(
+                    snapshot, spoken, question.text, client=client, model="", now=now
+                )
+            question = with_history(
+                snapshot, question, placed, spoken, [Message("user", question.text)]
+            )
+            question = replace(question, is_recognised=conversation is None)
+        question, watch = replace(question, runs_tools=False), Stopwatch()
+        begun = begin(runtime, runtime.chat_model(question.settings), question, watch)
+        messages = with_images(begun.built.prompt.messages, question.images)
+        return TurnDraft(
+            id=question.id,
+            conversation=question.conversation,
+            messages=[openai_message(message) for message in messages],
+            memory_text=begun.built.memory_text,
+            _begun=begun,
+            _watch=watch,
+        )
+
+    def record(self, draft: TurnDraft, reply: str, *, model: str = OWN_MODEL) -> Turn:
+        """Remember a draft with its reply, as `chat` would. A second call returns the same turn."""
+        self._check_draft(draft)
+        if draft.id in self._runtime.store.snapshot():
+            trace = self._runtime.store.trace(draft.id)
+            return Turn(reply=trace.reply, trace=trace)
+        if not isinstance(reply, str):
+            raise InputError(f"A reply must be text, not {type(reply).__name__}.")
+        if len(reply) > MAX_MESSAGE_CHARACTERS:
+            raise InputError(f"A reply may have {MAX_MESSAGE_CHARACTERS:,} characters at most.")
+        if not (reply := ReasoningFilter(draft._begun.prepared.question.text).strip(reply)):
+            raise InputError("The reply is empty.")
+        return finish(self._runtime, draft._begun, _exchange(draft, reply, model), draft._watch)
+
+    def record_lookup(self, draft: TurnDraft, *, model: str = OWN_MODEL) -> Trace:
+        """Keep the trace and the counts of a draft that gets no reply. No memory is made of it."""
+        self._check_draft(draft)
+        if draft.id in self._runtime.store.snapshot():
+            return self._runtime.store.trace(draft.id)
+        begun, exchange = draft._begun, _exchange(draft, "", model)
+        return record_lookup(self._runtime, begun.prepared, begun.search, exchange, draft._watch)
+
+    def _check_draft(self, draft: TurnDraft) -> None:
+        if not isinstance(draft, TurnDraft):
+            raise InputError(f"Give the result of `prepare`, not a {type(draft).__name__}.")
+        if (
+            draft._begun.prepared.draft.snapshot.header.id
+            != self._runtime.store.snapshot().header.id
+        ):
+            raise InputError("That draft was prepared on another store.")
+
+
+def _exchange(draft: TurnDraft, reply: str, model: str) -> Exchange:
+    built = draft._begun.built
+    return Exchange(
+        model=clean_text(model),
+        draft=replace(draft._begun.prepared.draft, state=built.state),
+        prompts=[built.prompt],
+        completions=[Completion(text=reply)],
+        fallbacks=list(built.fallbacks),
+    )

@@ -1,0 +1,70 @@
+"""A request as any client means it."""
+
+from dataclasses import dataclass, replace
+
+from recallscope.context import slicer
+from recallscope.records.messages import Message
+from recallscope_workbench.proxy.request import ClientRequest
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """The model is sent `system`, `history` and `current`. Memory gets `typed`, and the reply."""
+
+    system: str
+    history: tuple[Message, ...]
+    current: tuple[Message, ...]  # the user's last message, and all that follows it
+    typed: str
+    typed_history: tuple[Message, ...]  # `history`, without what the client added to the inputs
+    begun: str = ""  # the start of the reply, which the model continues
+    is_again: bool = False  # `current` holds a reply that is to be continued or replaced
+    character: str = ""
+    bypass: str = ""  # why it is no turn, if it is none
+
+    @property
+    def replies(self) -> list[Message]:
+        """What the assistant has said already, since the user's last message."""
+        return [m for m in self.current if m.role == "assistant" and not m.tool_calls]
+
+    @property
+    def instruction(self) -> str:
+        """The system messages that follow the user's last one."""
+        return "\n\n".join(m.content for m in self.current if m.role == "system")
+
+    def as_instruction(self) -> "Reading":
+        """With the last message taken as the client's instruction on the turn before."""
+        earlier = tuple(slicer.turns(self.history)[-1])
+        size = len(self.history) - len(earlier)
+        return replace(
+            self,
+            history=self.history[:size],
+            typed_history=self.typed_history[:size],
+            current=(*earlier, replace(self.current[0], role="system"), *self.current[1:]),
+            typed=self.typed_history[size].content,
+        )
+
+    @property
+    def follows_a_turn(self) -> bool:
+        """Whether the history has a message of the user's."""
+        return any(message.role == "user" for message in self.history)
+
+
+def plain_reading(request: ClientRequest) -> Reading:
+    """System messages before the user's last message are the persona; later ones stay in place."""
+    messages = request.messages
+    asked = [at for at, message in enumerate(messages) if message.role == "user"]
+    spoken = (at for at, message in enumerate(messages) if message.role != "system")
+    end = asked[-1] if asked else next(spoken, len(messages))
+    history = tuple(message for message in messages[:end] if message.role != "system")
+    current = messages[end:]
+    is_begun = bool(current) and current[-1].role == "assistant"
+    return Reading(
+        system="\n\n".join(m.content for m in messages[:end] if m.role == "system" and m.content),
+        history=history,
+        current=current,
+        typed=current[0].content if asked else "",
+        typed_history=history,
+        begun=current[-1].content if is_begun else "",
+        is_again=is_begun,
+        bypass="" if asked else "It has no message of the user's.",
+    )
