@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import platform
 import subprocess
 import sys
 import venv
@@ -10,6 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+MACHINES = ("x86_64", "amd64", "arm64", "aarch64")
 TORCH = "torch==2.13.0"
 # On Linux, the default build of torch brings several GB of CUDA, which is not needed here.
 CPU_BUILDS = "https://download.pytorch.org/whl/cpu"
@@ -19,6 +21,8 @@ def prepare(extra: str = "") -> Path:
     """Install what is missing or out of date, and return the environment's Python."""
     if sys.version_info < (3, 11):  # noqa: UP036 - this runs on whatever Python the user has
         sys.exit(f"Recallscope needs Python 3.11 or newer; this is {sys.version.split()[0]}.")
+    if reason := unsupported():
+        sys.exit(f"Recallscope cannot run here: {reason}.")
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
     stamp = VENV / f"installed{extra and '-'}{extra}"
     if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
@@ -36,6 +40,20 @@ def prepare(extra: str = "") -> Path:
     stamp.write_text(wanted)
     (VENV / "installed").write_text(wanted)
     return PYTHON
+
+
+def unsupported() -> str:
+    """Why this platform cannot work, if it cannot: torch and LanceDB have no build for it."""
+    machine = platform.machine().lower()
+    if sys.maxsize < 2**32:
+        return "it needs a 64-bit Python"
+    if sys.platform == "darwin" and machine != "arm64":
+        return "on a Mac it needs Apple silicon, and a Python that does not run under Rosetta"
+    if sys.platform == "linux" and platform.libc_ver()[0] != "glibc":
+        return "on Linux it needs glibc, which Alpine lacks"
+    if sys.platform not in ("linux", "darwin", "win32") or machine not in MACHINES:
+        return f"it needs Linux, macOS or Windows on x86-64 or Arm, not {sys.platform} on {machine}"
+    return ""
 
 
 def run(*arguments: str) -> None:

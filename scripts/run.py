@@ -4,5 +4,5 @@ import sys
 
 from environment import prepare, run
 
-prepare()
+prepare("notebook" if "notebook" in sys.argv[1:2] else "")
 run("-m", "recallscope_workbench", *sys.argv[1:])

@@ -9,8 +9,8 @@ import pytest
 
 from recallscope.errors import FormatError, InputError
 from recallscope.formats import json_stream, limits
-from recallscope.formats.history import read_history
-from recallscope.formats.rows import read_rows
+from recallscope.formats.files.rows import read_rows
+from recallscope.formats.first_pass import read_history
 from tests.support.exports import diary, gpt_chat, lines, named, pairs_of, said, zipped
 
 CSV = 'time,input,reply\n2024-03-10T09:00,„Gruß“ vom Café?,"One, two\nthree"\n,Again,Yes\n'

@@ -9,7 +9,7 @@ import pandas
 import pytest
 
 from recallscope.errors import FormatError
-from recallscope.formats.history import read_history
+from recallscope.formats.first_pass import read_history
 from recallscope.store.entries import Header, Put, decode, encode
 from tests.support.exports import EPOCH, diary, gpt_chat, lines, named, zipped
 

@@ -3,7 +3,7 @@
 import pytest
 
 from recallscope.errors import FormatError
-from recallscope.formats.history import read_history
+from recallscope.formats.first_pass import read_history
 from tests.support.exports import EPOCH, gpt_chat, gpt_message, lines, named, pairs_of, said, zipped
 from tests.support.stores import shared_data
 

@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 
-from recallscope.formats.history import read_history
+from recallscope.formats.first_pass import read_history
 
 EPOCH = 1_710_001_800  # 2024-03-09T16:30Z
 

@@ -34,6 +34,12 @@ def dates(report: "ImportReport") -> str:
     return f"Dated {start if start == end else f'{start} to {end}'}{undated}."
 
 
+def reading(report: "ImportReport") -> list[str]:
+    """The sentences on how the file was read."""
+    encodings = f"Read as {wording.listed(report.encodings)}." if report.encodings else ""
+    return list(filter(None, [dates(report), encodings, *report.notes]))
+
+
 def over_limit(excess: int, *, preview: bool) -> str:
     """A warning if the store ends up `excess` pairs above its size limit."""
     if excess <= 0:

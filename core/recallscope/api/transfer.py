@@ -4,14 +4,18 @@ import os
 from pathlib import Path
 from typing import IO
 
+import pyarrow as pa
+
 from recallscope.api.base import Base
 from recallscope.errors import InputError
+from recallscope.formats.arrow import to_arrow
 from recallscope.formats.export import ExportFormat, export
-from recallscope.formats.history import read_history
+from recallscope.formats.first_pass import read_history
 from recallscope.formats.importing import import_history, preview_history
 from recallscope.formats.report import ImportReport
 from recallscope.records.progress import OnProgress, ignore_progress
 from recallscope.store.backup import is_backup, refuse_inside
+from recallscope.store.plain_table import SUFFIX, write_table
 
 
 class TransferMethods(Base):
@@ -57,13 +61,23 @@ class TransferMethods(Base):
     ) -> int:
         """Write the live pairs and the tree above them, and return the number of rows.
 
-        The format is that of the path's suffix, or else JSON Lines.
+        The format is that of the path's suffix, or else JSON Lines. `lance` writes `to_arrow` as a
+        LanceDB table: `folder/name.lance`, or `memories` in any other folder.
         """
+        if format == "lance" and not isinstance(file, str | os.PathLike):
+            raise InputError("A LanceDB table is a folder, so give its path.")
         if isinstance(file, str | os.PathLike):
             path = Path(file).expanduser()
             refuse_inside(self._runtime.store.location, path, "An export")
+            if format == "lance" or (format is None and path.suffix == SUFFIX):
+                write_table(table := self.to_arrow(), path)
+                return len(table)
             if path.is_file() and is_backup(path):
                 raise InputError(
                     f"{path} is a backup, which holds more than an export; choose another name."
                 )
         return export(self._runtime.store.snapshot(), file, format)
+
+    def to_arrow(self) -> pa.Table:
+        """The live memories of all levels, with typed columns and a fixed-size `vector`."""
+        return to_arrow(self._runtime.store.snapshot())

@@ -1,4 +1,4 @@
-"""Finding columns by name, however the name is spelled."""
+"""Parsed columns by name, however the name is spelled."""
 
 import re
 import unicodedata

@@ -64,7 +64,7 @@ class ProfileDraft:
     statements: tuple[Statement, ...]
 
 
-Finding = PairDraft | SummaryDraft | ProfileDraft | Skip | Remark
+Parsed = PairDraft | SummaryDraft | ProfileDraft | Skip | Remark
 
 
 def part(record: Mapping[str, Any], key: str, kind: type[T]) -> T:

@@ -18,7 +18,7 @@ from recallscope.profile.entries import profile_of
 from recallscope.records.memory import Conversation, Item, State
 from recallscope.store.snapshot import Snapshot
 
-ExportFormat = Literal["jsonl", "csv", "parquet"]
+ExportFormat = Literal["jsonl", "csv", "parquet", "lance"]
 Row = dict[str, Any]
 COLUMNS = (
     *("id", "kind", "conversation", "time", "input", "reply", "text", "sources", "title", "origin"),
@@ -70,7 +70,7 @@ def export(
     suffix = path.suffix.lower().removeprefix(".") if path else ""
     format = format or (suffix if suffix in _WRITERS else "jsonl")
     if format not in _WRITERS:
-        raise InputError(f"An export is jsonl, csv or parquet, not {format!r}.")
+        raise InputError(f"An export is jsonl, csv, parquet or lance, not {format!r}.")
     if not isinstance(target, str | os.PathLike):
         _WRITERS[format](export_rows(snapshot), target)
     elif path:

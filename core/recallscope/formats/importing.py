@@ -22,10 +22,20 @@ _UNTITLED = "Imported conversation"
 
 
 def preview_history(
-    snapshot: Snapshot, history: History, *, include_forgotten: bool = False
+    snapshot: Snapshot,
+    history: History,
+    *,
+    include_forgotten: bool = False,
+    coming: set[str] | None = None,
 ) -> ImportReport:
-    """What `import_history` would report."""
-    return report_of(plan_import(snapshot, history, include_forgotten=include_forgotten), snapshot)
+    """What `import_history` would report. `coming` gathers what earlier files would have added."""
+    plan = plan_import(snapshot, history, include_forgotten=include_forgotten)
+    if coming is not None:
+        new = [one for one in plan.pairs if one.pair.id not in coming]
+        plan.skips.add(Skip("pair", "also in an earlier file", len(plan.pairs) - len(new)), "")
+        coming.update(one.pair.id for one in new)
+        plan.pairs = new
+    return report_of(plan, snapshot)
 
 
 def import_history(

@@ -7,7 +7,7 @@ from typing import Any
 
 from recallscope.formats.columns import plain_name
 from recallscope.formats.dates import Stamp, read_stamp
-from recallscope.formats.drafts import Finding, PairDraft, Remark, Skip, label, words
+from recallscope.formats.drafts import PairDraft, Parsed, Remark, Skip, label, words
 from recallscope.formats.faults import ShapeError, quoted
 from recallscope.models.reasoning import CLOSE, OPEN, ReasoningFilter
 from recallscope.records.memory import Pair
@@ -17,6 +17,7 @@ REASONING = Skip("message", "the model's reasoning")
 TOOL = Skip("message", "a tool call or its output")
 ATTACHMENT = Skip("message", "a picture or another attachment")
 OTHER_BRANCH = "an alternative that is not on the active branch"
+NO_TEXT = "it has no text that could be read"
 _NO_DATE = Remark("Some times cannot be read, so their pairs have no date.")
 
 _USERS = {"user", "human", "prompter", "me", "you", "customer"}
@@ -24,6 +25,7 @@ _ASSISTANTS = {"assistant", "gpt", "chatgpt", "ai", "bot", "model", "claude", "b
 _TOOLS = {"tool", "function", "functioncall", "functionresponse", "observation", "ipython"}
 _SYSTEM = {"system", "developer"}
 _TEXT_BLOCKS = {"", "text", "inputtext", "outputtext", "audiotranscription", "refusal"}
+_TEXT_KEYS = ("text", "refusal", "value", "content")
 _THOUGHT = re.compile(r"\s*<(thinking|thought|reasoning)>.*?(</\1>|\Z)\s*", re.DOTALL)
 _TOOL_CALL = re.compile(r"^<(tool_call|tool_response)>.*?(</\1>|\Z)", re.DOTALL | re.MULTILINE)
 
@@ -36,18 +38,26 @@ class Message:
     text: str
     time: object = None
     model: object = None
+    is_counted: bool = False  # if it has no text, a skip has already said why
 
 
 Said = Message | Skip
 
 
-def by_role(role: object, content: object, time: object, model: object = None) -> Iterator[Said]:
+def is_speaker(role: object) -> bool:
+    """Whether a role is the user's or the assistant's."""
+    return plain_name(label(role)) in _USERS | _ASSISTANTS
+
+
+def by_role(
+    role: object, content: object, time: object, model: object = None, *, is_counted: bool = False
+) -> Iterator[Said]:
     """A message with a role and content of the usual kinds."""
     name = plain_name(label(role))
     if name in _USERS or name in _ASSISTANTS:
         text, skips = block_text(content)
         yield from skips
-        yield Message(name in _USERS, text, time, model)
+        yield Message(name in _USERS, text, time, model, is_counted or bool(skips))
     elif name in _TOOLS:
         yield TOOL
     elif name in _SYSTEM:
@@ -66,14 +76,25 @@ def block_text(content: object) -> tuple[str, list[Skip]]:
             texts.append(words(block, "a message"))
             continue
         kind = plain_name(label(block.get("type") or block.get("content_type")))
+        key = next((key for key in _TEXT_KEYS if block.get(key) is not None), None)
         if block.get("thought") is True or re.search("think|reason", kind):
             skips.append(REASONING)
-        elif kind in _TEXT_BLOCKS and ("text" in block or "refusal" in block):
-            text = block.get("text") or block.get("refusal")
-            texts.append(words(text.get("value") if isinstance(text, dict) else text, "a message"))
-        elif kind != "tokenbudget":
-            skips.append(TOOL if re.search("tool|function|call", kind) else ATTACHMENT)
+        elif kind in _TEXT_BLOCKS and key:
+            text = block[key]
+            is_wrapped = isinstance(text, dict) and "value" in text
+            texts.append(words(text["value"] if is_wrapped else text, "a message"))
+        elif kind != "tokenbudget" and block:
+            skips.append(_unread(kind or plain_name(" ".join(map(str, block))), block))
     return "\n\n".join(text for text in texts if text.strip()), skips
+
+
+def _unread(kind: str, block: Mapping[str, Any]) -> Skip:
+    if re.search("tool|function|call|executablecode|codeexecution", kind):
+        return TOOL
+    if re.search("image|picture|audio|video|file|document|attach|asset|inlinedata", kind):
+        return ATTACHMENT
+    name = label(block.get("type") or block.get("content_type")) or next(iter(block))
+    return Skip("message", f"a part of the kind {quoted(name)}, which is not read")
 
 
 def without_reasoning(reply: str, asked: str) -> str:
@@ -101,6 +122,16 @@ def active_branch(parents: Mapping[str, str], leaf: str) -> list[str]:
     return list(reversed(branch))
 
 
+def newest_branch(parents: Mapping[str, str]) -> list[str]:
+    """Where an export does not say which branch was shown: at each fork, the last one listed."""
+    children = {parent if parent in parents else None: key for key, parent in parents.items()}
+    branch, key = [], children.get(None)
+    while key is not None:
+        branch.append(key)
+        key = children.get(key)
+    return branch
+
+
 def nodes(record: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     """A mapping of ids to messages, checked."""
     if not all(node is None or isinstance(node, dict) for node in record.values()):
@@ -119,7 +150,7 @@ def gather(said: Iterable[Said], into: list[Message]) -> Iterator[Skip]:
 
 def pair_up(
     said: Iterable[Said], *, conversation: object = None, title: object = None
-) -> Iterator[Finding]:
+) -> Iterator[Parsed]:
     """The pairs of one conversation. Messages in a row from one side are joined."""
     thread, name, heading = object(), label(conversation), label(title)
     turns: list[list[Message]] = []
@@ -134,8 +165,8 @@ def pair_up(
     for turn in turns:
         pair, skips = _pair(turn, name)
         yield from skips
+        yield Skip("message", NO_TEXT, sum(not (m.text.strip() or m.is_counted) for m in turn))
         if not pair.text:
-            yield Skip("message", "it has no text", len(turn))
             continue
         found = True
         try:

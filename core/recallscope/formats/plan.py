@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from recallscope.chat.conversations import CLIENT_PREFIX
+from recallscope.chat.incoming import IMAGE
 from recallscope.formats.drafts import PairDraft, Skip, SummaryDraft
 from recallscope.formats.history import History, Tally
 from recallscope.formats.identity import digest, fingerprints, question_of
@@ -53,6 +55,7 @@ class _Planner:
         self._erased = {
             question_of(p.fingerprint): p.id for p in snapshot.pairs.items(State.FORGOTTEN)
         }
+        self._proxied = _proxied(snapshot)
         self._added: dict[str, Item] = {}
         self._ids: dict[str, str] = {}  # from the file's ids to the store's
         self._changed: set[str] = set()  # file ids of what the store has otherwise, or refused
@@ -72,6 +75,14 @@ class _Planner:
         if not old_id and draft.thread and pair.time and pair.input:
             # An app's later export may have a forgotten question again, with another reply.
             old_id = None if self._include_forgotten else self._erased.get(question_of(key))
+        if (
+            not (old_id or draft.exported)
+            and self._proxied
+            and (ids := self._proxied.get(_gist(pair)))
+        ):
+            self._ids[pair.id] = ids.pop()
+            self.plan.skips.add(Skip("pair", f"{PRESENT}, having come through the proxy"), "")
+            return
         thread = draft.thread or pair.conversation
         if old_id and self._include_forgotten and self._is_gone(old_id):
             self._changed.add(pair.id)
@@ -167,3 +178,18 @@ def _known_fingerprints(snapshot: Snapshot, history: History) -> Iterator[tuple[
     for pair in level.take(np.flatnonzero(~level.in_state(State.SUPERSEDED)).tolist()):
         if pair.fingerprint:
             yield pair.fingerprint, pair.id
+
+
+def _proxied(snapshot: Snapshot) -> dict[str, list[str]]:
+    """The ids of the turns that clients of the proxy took, by what was said in them."""
+    found: dict[str, list[str]] = {}
+    for turn in snapshot.turns:
+        if turn.conversation.startswith(CLIENT_PREFIX):
+            first = snapshot.pairs.versions(turn.id)[0]  # the client knows of no later edit
+            found.setdefault(_gist(first), []).append(turn.id)
+    return found
+
+
+def _gist(pair: Pair) -> str:
+    """The proxy marks an image in the input, and joins a continued reply in its own way."""
+    return digest("".join(pair.input.replace(IMAGE, "").split()), "".join(pair.reply.split()))

@@ -38,6 +38,7 @@ class ImportReport:
     skips: tuple[Skipped, ...]
     notes: tuple[str, ...]  # on how the file was read
     over_limit: int  # pairs above the store's size limit afterwards; an import prunes none
+    encodings: tuple[str, ...] = ()  # in which the files were read
 
 
 def report_of(plan: Plan, before: Snapshot) -> ImportReport:
@@ -61,5 +62,6 @@ def report_of(plan: Plan, before: Snapshot) -> ImportReport:
         examples=tuple(pairs[:_EXAMPLES]),
         skips=skips,
         notes=tuple(plan.history.notes),
+        encodings=tuple(plan.history.encodings),
         over_limit=max(before.pairs.count + len(pairs) - before.settings.max_pairs, 0),
     )

@@ -2,7 +2,7 @@
 
 import io
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -10,10 +10,14 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from recallscope import Memory
+from recallscope.errors import FormatError
 from recallscope.formats.faults import AmbiguousDateError
+from recallscope.formats.first_pass import read_history
+from recallscope.formats.importing import preview_history
 from recallscope.formats.report import ImportReport
 from recallscope.records.memory import format_time
 from recallscope.records.progress import OnProgress
+from recallscope.view import Snapshot
 from recallscope_workbench import import_text
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.ui import jobs, links, page, session, text
@@ -23,8 +27,9 @@ _ROUND, _PREVIEW, _STARTED = "importing.round", "importing.preview", "importing.
 _ORDER = "importing.order"
 _ORDERS = {"As the file shows": None, "Day first": True, "Month first": False}
 _FORMATS = (
-    "Exports of ChatGPT, Claude, Open WebUI and SillyTavern; OpenAI messages; ShareGPT; or JSON "
-    "Lines, CSV or Parquet with the columns input and reply. A zip needs no unpacking."
+    "Histories of ChatGPT, Claude, Gemini, AI Studio, DeepSeek, Open WebUI, LibreChat, LM Studio, "
+    "Jan, SillyTavern and llm; OpenAI messages; ShareGPT; or JSON Lines, CSV or Parquet with the "
+    "columns input and reply. A zip needs no unpacking."
 )
 
 
@@ -42,11 +47,25 @@ class _Choice:
         )
         return hash((files, *self.options.values()))
 
-    def run(self, memory: Memory, progress: OnProgress, *, preview: bool) -> list[ImportReport]:
+    def preview(self, snapshot: Snapshot, progress: OnProgress) -> list[ImportReport | FormatError]:
+        """For each file what it would add to those before it, or why it cannot be read."""
+        options = dict(self.options)
+        forgotten, coming = options.pop("include_forgotten"), set[str]()
+        found: list[ImportReport | FormatError] = []
+        for file in self.files:
+            try:
+                history = read_history(_opened(file), progress=progress, **options)
+            except FormatError as error:
+                found.append(error)
+            else:
+                found.append(
+                    preview_history(snapshot, history, include_forgotten=forgotten, coming=coming)
+                )
+        return found
+
+    def run(self, memory: Memory, progress: OnProgress) -> list[ImportReport]:
         return [
-            memory.import_file(
-                _opened(file), preview=preview, wait=False, progress=progress, **self.options
-            )
+            memory.import_file(_opened(file), wait=False, progress=progress, **self.options)
             for file in self.files
         ]
 
@@ -73,7 +92,7 @@ def draw() -> None:
 
 
 def _form(*, disabled: bool) -> _Choice:
-    turn = st.session_state.get(_ROUND, 0)
+    turn = _round()
     st.caption(_FORMATS)
     left, right = st.columns([3, 2], gap="medium")
     uploads = left.file_uploader(
@@ -96,7 +115,11 @@ def _form(*, disabled: bool) -> _Choice:
     return _Choice((*uploads, *([path] if path else [])), options)
 
 
-def _options(turn: int, *, disabled: bool) -> dict[str, Any]:
+def _round() -> str:
+    return session.key(str(st.session_state.get(_ROUND, 0)))
+
+
+def _options(turn: str, *, disabled: bool) -> dict[str, Any]:
     order = st.selectbox(
         "Dates such as 01/02/2024",
         _ORDERS,
@@ -137,14 +160,21 @@ def _preview(choice: _Choice) -> None:
         jobs.clear(st.session_state.get(_PREVIEW, ""))
         st.session_state[_PREVIEW] = name
     job = jobs.get(name) or jobs.start(
-        name, lambda progress: choice.run(memory, progress, preview=True), label="Reading"
+        name, lambda progress: choice.preview(snapshot, progress), label="Reading"
     )
-    if isinstance(job.error, AmbiguousDateError):
-        _ask_order(job.error)
-        return
     if not jobs.show(name):
         return
-    reports: list[ImportReport] = job.result
+    errors = [one for one in job.result if isinstance(one, FormatError)]
+    if ambiguous := next((one for one in errors if isinstance(one, AmbiguousDateError)), None):
+        _ask_order(ambiguous)
+    for error in (one for one in errors if not isinstance(one, AmbiguousDateError)):
+        st.error(text.escape(str(error)), icon=":material/error:")
+    read = [
+        (file, one) for file, one in zip(choice.files, job.result, strict=True) if one not in errors
+    ]
+    if not read:
+        return
+    reports, sound = [one for _, one in read], replace(choice, files=tuple(f for f, _ in read))
     pairs = sum(report.added for report in reports)
     for report in reports:
         _summary(report, preview=True)
@@ -152,9 +182,7 @@ def _preview(choice: _Choice) -> None:
     new = pairs or any(report.summaries for report in reports)
     label = f"Import {text.count(pairs, 'pair')}" if pairs else "Import"
     if st.button(label, type="primary", disabled=not new, key="importing.start"):
-        jobs.start(
-            _IMPORT, lambda progress: choice.run(memory, progress, preview=False), label="Importing"
-        )
+        jobs.start(_IMPORT, lambda progress: sound.run(memory, progress), label="Importing")
         st.session_state[_STARTED] = True
         st.rerun()
     for report in reports:
@@ -163,7 +191,7 @@ def _preview(choice: _Choice) -> None:
 
 def _ask_order(error: AmbiguousDateError) -> None:
     st.warning(text.escape(f"{str(error).rpartition('; ')[0]}. Which comes first in this file?"))
-    key = f"{_ORDER}.{st.session_state.get(_ROUND, 0)}"
+    key = f"{_ORDER}.{_round()}"
     with st.container(horizontal=True):
         for order in list(_ORDERS)[1:]:
             st.button(order, on_click=st.session_state.update, args=({key: order},))
@@ -177,7 +205,8 @@ def _outcome(reports: list[ImportReport]) -> None:
     if session.memory().pending().vectors:
         _embedding()
     with st.container(horizontal=True):
-        links.link("chat", "Chat with it")
+        imported = (pair.conversation for report in reports[::-1] for pair in report.examples)
+        links.link("chat", "Chat with it", conversation=next(imported, None))
         links.link("memories", "Browse the memories")
         links.link("tree", "See the tree")
     for report in reports:
@@ -200,7 +229,7 @@ def _embedding() -> None:
 
 def _summary(report: ImportReport, *, preview: bool) -> None:
     page.answer(import_text.headline(report, preview=preview))
-    if facts := " ".join([import_text.dates(report), *report.notes]).strip():
+    if facts := " ".join(import_text.reading(report)):
         st.caption(text.escape(facts))
 
 

@@ -7,8 +7,8 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from recallscope.formats.drafts import Finding
-from recallscope.formats.rows import Record
+from recallscope.formats.drafts import Parsed
+from recallscope.formats.files.rows import Record
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,7 +17,8 @@ class Reader:
 
     name: str
     matches: Callable[[dict[str, Any]], bool]
-    read: Callable[[Iterator[Record]], Iterator[Finding]]
+    read: Callable[[Iterator[Record]], Iterator[Parsed]]
+    by_conversation: bool = False  # each record is one, so an odd one need not spoil the rest
     generic: bool = False  # its shape is so common that the other readers are asked first
 
 

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from recallscope.formats import messages
-from recallscope.formats.drafts import Finding, Skip, label, part
+from recallscope.formats.drafts import Parsed, Skip, label, part
+from recallscope.formats.files.rows import Record
 from recallscope.formats.messages import Message, Said
 from recallscope.formats.readers import Reader
-from recallscope.formats.rows import Record
 
 _SPOKEN = ("", "text", "multimodal_text")
 _REASONING = ("thoughts", "reasoning_recap")
@@ -18,7 +19,7 @@ _ENTITY = re.compile('\ue200entity\ue202\\["[^"\ue200]*", ?"([^"\ue200]*)"[^\ue2
 _MARKUP = re.compile(" ?\ue200[^\ue200\ue201]*\ue201|[\ue203-\ue206]|【[\\d:]+†[^【】]*】")
 
 
-def _read(records: Iterator[Record]) -> Iterator[Finding]:
+def _read(records: Iterator[Record]) -> Iterator[Parsed]:
     for record in records:
         chat = record.value
         name = chat.get("conversation_id") or chat.get("id")
@@ -46,13 +47,13 @@ def _said(message: dict[str, Any]) -> Iterator[Said]:
         yield messages.HIDDEN
     elif role == "assistant" and (skip := _unspoken(message, kind, metadata)):
         yield skip
-        yield Message(False, "")
+        yield Message(False, "", is_counted=True)
     else:
         parts = content.get("parts") or content.get("text")
         time, model = message.get("create_time"), metadata.get("model_slug")
         for said in messages.by_role(role, parts, time, model):
             if isinstance(said, Message) and not said.from_user:
-                said = Message(False, _MARKUP.sub("", _ENTITY.sub(r"\1", said.text)), time, model)
+                said = replace(said, text=_MARKUP.sub("", _ENTITY.sub(r"\1", said.text)))
             yield said
 
 
@@ -71,4 +72,6 @@ READER = Reader(
         "mapping" in value and (isinstance(value["mapping"], dict) or "current_node" in value)
     ),
     read=_read,
+    by_conversation=True,
+    generic=True,  # DeepSeek has a mapping too
 )

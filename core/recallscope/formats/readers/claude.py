@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from recallscope.formats import messages
-from recallscope.formats.drafts import Finding, Skip, label, objects
+from recallscope.formats.drafts import Parsed, Skip, label, objects
+from recallscope.formats.files.rows import Record
 from recallscope.formats.messages import Message, Said
 from recallscope.formats.readers import Reader
-from recallscope.formats.rows import Record
 
 # Older exports keep reasoning, and a notice in place of each tool's block, inside the text.
 _UNSPOKEN = re.compile(
@@ -19,7 +19,7 @@ _UNSPOKEN = re.compile(
 )
 
 
-def _read(records: Iterator[Record]) -> Iterator[Finding]:
+def _read(records: Iterator[Record]) -> Iterator[Parsed]:
     for record in records:
         chat = record.value
         yield from messages.pair_up(
@@ -37,11 +37,12 @@ def _said(chat: dict[str, Any]) -> Iterator[Said]:
         if _only_blank_text(content):
             content = message.get("text")
         role, time = message.get("sender"), message.get("created_at")
-        for said in messages.by_role(role, content, time, chat.get("model")):
+        has_files = bool(message.get("attachments") or message.get("files"))
+        for said in messages.by_role(role, content, time, chat.get("model"), is_counted=has_files):
             if isinstance(said, Message) and not said.from_user:
                 said = replace(said, text=_UNSPOKEN.sub("", said.text))
             yield said
-        if message.get("attachments") or message.get("files"):
+        if has_files:
             yield messages.ATTACHMENT
 
 
@@ -62,4 +63,6 @@ def _branch(everything: list[dict[str, Any]], leaf: str) -> list[dict[str, Any]]
     return [by_id[key] for key in messages.active_branch(parents, leaf)]
 
 
-READER = Reader(name="Claude", matches=lambda value: "chat_messages" in value, read=_read)
+READER = Reader(
+    name="Claude", matches=lambda value: "chat_messages" in value, read=_read, by_conversation=True
+)

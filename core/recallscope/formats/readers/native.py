@@ -12,8 +12,8 @@ from pydantic import TypeAdapter, ValidationError
 from recallscope.formats.columns import Layout
 from recallscope.formats.dates import Stamp, read_stamp
 from recallscope.formats.drafts import (
-    Finding,
     PairDraft,
+    Parsed,
     ProfileDraft,
     Remark,
     Skip,
@@ -23,9 +23,9 @@ from recallscope.formats.drafts import (
     words,
 )
 from recallscope.formats.faults import ShapeError, quoted
+from recallscope.formats.files.rows import Record
 from recallscope.formats.messages import REASONING, without_reasoning
 from recallscope.formats.readers import Reader
-from recallscope.formats.rows import Record
 from recallscope.records.memory import KINDS, Pair, Summary
 from recallscope.records.profile import Statement
 
@@ -83,7 +83,7 @@ def _kind(value: dict[str, Any]) -> str:
     return kind if kind in (*KINDS, "profile") else "pair"
 
 
-def _read(records: Iterator[Record]) -> Iterator[Finding]:
+def _read(records: Iterator[Record]) -> Iterator[Parsed]:
     unknown: dict[str, None] = {}
     for record in records:
         value = record.value
@@ -107,7 +107,7 @@ def _is_exported(row: dict[str, Any]) -> bool:
     return bool(key and ours and row.get("kind"))
 
 
-def _pair(row: dict[str, Any]) -> Iterator[Finding]:
+def _pair(row: dict[str, Any]) -> Iterator[Parsed]:
     exported = _is_exported(row)
     said, reply = (
         words(row.get("input"), "the input"),

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from recallscope.formats import messages
-from recallscope.formats.drafts import Finding, Skip, label, objects, part
+from recallscope.formats.drafts import Parsed, Skip, label, objects, part
+from recallscope.formats.files.rows import Record
 from recallscope.formats.messages import Said
 from recallscope.formats.readers import Reader
-from recallscope.formats.rows import Record
 
 _DETAILS = re.compile(
     r"""<details\s+type=["'](reasoning|tool_calls|code_interpreter)["'].*?(</details>|\Z)\s*""",
@@ -23,7 +23,7 @@ def _matches(value: dict[str, Any]) -> bool:
     return isinstance(value.get("history"), dict) and "messages" in value["history"]
 
 
-def _read(records: Iterator[Record]) -> Iterator[Finding]:
+def _read(records: Iterator[Record]) -> Iterator[Parsed]:
     for record in records:
         outer = record.value
         chat = outer["chat"] if isinstance(outer.get("chat"), dict) else outer
@@ -66,4 +66,4 @@ def _blocks(content: object) -> list[Any]:
     return content if isinstance(content, list) else [content]
 
 
-READER = Reader(name="Open WebUI", matches=_matches, read=_read)
+READER = Reader(name="Open WebUI", matches=_matches, read=_read, by_conversation=True)

@@ -1,21 +1,24 @@
-"""Messages as the OpenAI API takes them: a list for each conversation, or one to a line or row."""
+"""Messages as the OpenAI API takes them: a list for each conversation, or one to a line or row.
+
+Jan keeps each thread this way too.
+"""
 
 from collections.abc import Iterator
 from typing import Any
 
 from recallscope.formats import messages
 from recallscope.formats.columns import Layout
-from recallscope.formats.drafts import Finding, label, objects
+from recallscope.formats.drafts import Parsed, label, objects
 from recallscope.formats.faults import ShapeError
+from recallscope.formats.files.rows import Record
 from recallscope.formats.messages import Message, Said
 from recallscope.formats.readers import Reader
-from recallscope.formats.rows import Record
 
 _COLUMNS = Layout(
     {
         "role": ("sender", "speaker", "from", "author"),
         "content": ("text", "message", "value", "parts"),
-        "time": ("timestamp", "created_at", "datetime", "date"),
+        "time": ("timestamp", "created_at", "created", "create_time", "datetime", "date"),
         "conversation": (
             "conversation_id",
             "chat_id",
@@ -41,7 +44,7 @@ def _matches(value: dict[str, Any]) -> bool:
     return _is_message(value)
 
 
-def _read(records: Iterator[Record]) -> Iterator[Finding]:
+def _read(records: Iterator[Record]) -> Iterator[Parsed]:
     loose: dict[tuple[int, str], list[Message]] = {}
     for record in records:
         value = record.value
@@ -61,10 +64,12 @@ def _said(message: dict[str, Any]) -> Iterator[Said]:
         raise ShapeError('a message has no "role"')
     if message.get("reasoning_content") or message.get("reasoning") or message.get("thinking"):
         yield messages.REASONING
-    if message.get("tool_calls") or message.get("function_call"):
+    if calls := bool(message.get("tool_calls") or message.get("function_call")):
         yield messages.TOOL
     content = row.get("content") or message.get("refusal")
-    yield from messages.by_role(row["role"], content, row.get("time"), row.get("model"))
+    yield from messages.by_role(
+        row["role"], content, row.get("time"), row.get("model"), is_counted=calls
+    )
 
 
 READER = Reader(name="OpenAI messages", matches=_matches, read=_read, generic=True)

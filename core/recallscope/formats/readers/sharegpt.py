@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from recallscope.formats import messages
-from recallscope.formats.drafts import Finding, objects
+from recallscope.formats.drafts import Parsed, Skip, objects
+from recallscope.formats.files.rows import Record
 from recallscope.formats.messages import Said
 from recallscope.formats.readers import Reader
-from recallscope.formats.rows import Record
 
 
 def _matches(value: dict[str, Any]) -> bool:
@@ -17,16 +17,24 @@ def _matches(value: dict[str, Any]) -> bool:
     )
 
 
-def _read(records: Iterator[Record]) -> Iterator[Finding]:
+def _read(records: Iterator[Record]) -> Iterator[Parsed]:
     # Its ids are often mere row numbers, which would join the conversations of different files.
     for record in records:
         yield from messages.pair_up(_said(record.value), title=record.value.get("title"))
 
 
 def _said(chat: dict[str, Any]) -> Iterator[Said]:
-    for turn in objects(chat, "conversations"):
+    # A set of preferences keeps the last reply apart, beside one that was thought worse.
+    chosen = chat.get("chosen")
+    last = (
+        [{"from": "gpt", "value": chosen}]
+        if isinstance(chosen, str)
+        else [chosen] * isinstance(chosen, dict)
+    )
+    yield Skip("message", messages.OTHER_BRANCH, int(bool(chat.get("rejected"))))
+    for turn in (*objects(chat, "conversations"), *last):
         role, content = turn.get("from", turn.get("role")), turn.get("value", turn.get("content"))
         yield from messages.by_role(role, content, None)
 
 
-READER = Reader(name="ShareGPT", matches=_matches, read=_read)
+READER = Reader(name="ShareGPT", matches=_matches, read=_read, by_conversation=True)

@@ -1,13 +1,14 @@
 """SillyTavern's chat files: an optional header line, then one message to a line."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from recallscope.formats import messages
-from recallscope.formats.drafts import Finding, Skip, is_true, label, part, words
+from recallscope.formats.drafts import Parsed, Skip, is_true, label, part, words
+from recallscope.formats.files.rows import Record
 from recallscope.formats.messages import Message, Said
 from recallscope.formats.readers import Reader
-from recallscope.formats.rows import Record
 
 
 def _is_header(value: dict[str, Any]) -> bool:
@@ -16,26 +17,39 @@ def _is_header(value: dict[str, Any]) -> bool:
     )
 
 
-def _read(records: Iterator[Record]) -> Iterator[Finding]:
-    said: list[Message] = []
-    character = ""
+def _read(records: Iterator[Record]) -> Iterator[Parsed]:
+    said: list[tuple[str, Message]] = []  # each with its speaker's name
     for record in records:
         line = record.value
         if not _is_header(line):
-            yield from messages.gather(_said(line), said)
-            if not (character or is_true(line.get("is_user")) or is_true(line.get("is_system"))):
-                character = label(line.get("name"))
+            spoken: list[Message] = []
+            yield from messages.gather(_said(line), spoken)
+            said += [(label(line.get("name")), message) for message in spoken]
         elif said:
-            yield from messages.pair_up(said, title=character)
-            said, character = [], ""
-    yield from messages.pair_up(said, title=character)
+            yield from _chat(said)
+            said = []
+    yield from _chat(said)
+
+
+def _chat(said: list[tuple[str, Message]]) -> Iterator[Parsed]:
+    """In a group, each reply starts with the name of who gave it."""
+    names = list(dict.fromkeys(name for name, one in said if name and not one.from_user))
+    named = [
+        replace(one, text=f"{name}: {one.text}")
+        if names[1:] and name and one.text.strip() and not one.from_user
+        else one
+        for name, one in said
+    ]
+    yield from messages.pair_up(named, title=", ".join(names))
 
 
 def _said(line: dict[str, Any]) -> Iterator[Said]:
-    if is_true(line.get("is_system")):
+    extra = part(line, "extra", dict)
+    # `/hide` marks an ordinary message so too; the app's own notices have a type, or its name.
+    is_notice = extra.get("type") or label(line.get("name")) == "SillyTavern System"
+    if is_true(line.get("is_system")) and is_notice:
         yield messages.HIDDEN
         return
-    extra = part(line, "extra", dict)
     # `mes` is the swipe that was chosen.
     yield Skip("message", messages.OTHER_BRANCH, max(len(part(line, "swipes", list)) - 1, 0))
     if extra.get("reasoning"):

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @click.argument("file", required=False)
 @click.option(
     "--format",
-    type=click.Choice(["jsonl", "csv", "parquet"], case_sensitive=False),
+    type=click.Choice(["jsonl", "csv", "parquet", "lance"], case_sensitive=False),
     help="By default that of FILE's suffix, or else JSON Lines.",
 )
 @store_options
@@ -27,8 +27,8 @@ def command(
 
     With --json and no FILE, the rows are printed as one JSON list.
     """
-    from recallscope.api.base import snapshot_of
     from recallscope.formats.export import export_rows
+    from recallscope.view import snapshot_of
 
     file = None if file == "-" else file
     if not file and as_json and format not in (None, "jsonl"):

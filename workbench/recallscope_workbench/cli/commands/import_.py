@@ -60,12 +60,13 @@ def command(
 ) -> None:
     """Add what is new in chat histories, with extractive summaries.
 
-    Reads the exports of ChatGPT, Claude, Open WebUI and SillyTavern, OpenAI messages, ShareGPT,
-    and JSON Lines, CSV or Parquet with the columns input and reply. FILE may be a zip or a
+    Reads the histories of ChatGPT, Claude, Gemini, AI Studio, DeepSeek, Open WebUI, LibreChat,
+    LM Studio, Jan, SillyTavern and `llm logs`; OpenAI messages; ShareGPT; and JSON Lines,
+    CSV or Parquet with the columns input and reply. FILE may be a zip or a
     folder, or - for standard input. If any file is broken, nothing is added.
     """
     from recallscope.api.base import runtime_of, snapshot_of
-    from recallscope.formats.history import read_history
+    from recallscope.formats.first_pass import read_history
     from recallscope.formats.importing import import_history, preview_history
 
     with progress_bar() as progress:
@@ -80,8 +81,11 @@ def command(
             for file in files
         ]
         with _opened(store, preview) as memory:
+            coming: set[str] = set()
             reports = [
-                preview_history(snapshot_of(memory), history, include_forgotten=include_forgotten)
+                preview_history(
+                    snapshot_of(memory), history, include_forgotten=include_forgotten, coming=coming
+                )
                 if preview
                 else import_history(
                     runtime_of(memory),
@@ -122,7 +126,7 @@ def _opened(store: str | None, preview: bool) -> Iterator["Memory"]:
 
 
 def _lines(outcome: "ImportReport", preview: bool) -> list[str]:
-    details = [import_text.dates(outcome), *outcome.notes]
+    details = import_text.reading(outcome)
     for skip in outcome.skips:
         place = f" (first: {skip.place})" if skip.place else ""
         details.append(f"Left out {wording.count(skip.count, skip.unit)}: {skip.reason}{place}.")

@@ -9,14 +9,22 @@ from typing import Any
 
 from recallscope.errors import FormatError
 from recallscope.formats.columns import Columns, Layout
-from recallscope.formats.encoding import detect_encoding, open_text
 from recallscope.formats.faults import UnknownFormatError, quoted, sentence
-from recallscope.formats.json_stream import json_values
-from recallscope.formats.sources import Source, name_of, reading, whole
-from recallscope.formats.tables import csv_rows, find_header, parquet_rows
+from recallscope.formats.files.encoding import detect_encoding, open_text
+from recallscope.formats.files.json_stream import json_values
+from recallscope.formats.files.sources import Source, name_of, reading, whole
+from recallscope.formats.files.tables import csv_rows, find_header, parquet_rows
 
 _JSON_START = re.compile(r'[\s\ufeff]*(\{|\[\s*([\[\]{"]|$))')
 PARQUET = "parquet"
+_NOT_TEXT = {
+    b"\x1f\x8b": "it is a gzip archive; unpack it first",
+    b"\xd0\xcf\x11\xe0": "it is an Office document; save the sheet as CSV",
+    b"%PDF-": "it is a PDF, not a chat export",
+    b"\x89PNG": "it is a picture, not a chat export",
+    b"\xff\xd8\xff": "it is a picture, not a chat export",
+    b"SQLite format": "it is a database; export the chats from their app",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +38,9 @@ class Record:
 
 def encoding_of(source: Source, asked: str | None = None) -> str:
     """The encoding to give to `records`."""
+    for start, cause in _NOT_TEXT.items():
+        if source.head(len(start)) == start:
+            raise UnknownFormatError(sentence(source.name, "", cause))
     return PARQUET if source.head(4) == b"PAR1" else asked or detect_encoding(source)
 
 

@@ -117,5 +117,10 @@ def _deeper_than(value: Any, depth: int) -> bool:
         level = [item for item in level if isinstance(item, dict | list)]
         if not level:
             return False
-        level = [x for item in level for x in (item.values() if isinstance(item, dict) else item)]
+        level = [inner for item in level for inner in _inside(item)]
     return True
+
+
+def _inside(item: dict[str, Any] | list[Any]) -> list[Any]:
+    """A tree of messages is as deep as its conversation is long, so its links are not counted."""
+    return item if isinstance(item, list) else [v for k, v in item.items() if k != "children"]

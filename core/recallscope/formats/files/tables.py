@@ -12,7 +12,7 @@ from recallscope.formats import limits
 from recallscope.formats.cells import unguard
 from recallscope.formats.columns import plain_name
 from recallscope.formats.faults import sentence
-from recallscope.formats.sources import Source, check_expansion
+from recallscope.formats.files.sources import Source, check_expansion
 from recallscope.records.memory import MAX_MESSAGE_CHARACTERS
 
 _LONGEST_CELL = 10 * MAX_MESSAGE_CHARACTERS  # a format-1 store could hold a longer reply

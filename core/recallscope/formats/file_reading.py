@@ -1,0 +1,242 @@
+"""One file on its way into a history."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime, tzinfo
+from itertools import groupby
+from operator import itemgetter
+
+from recallscope.errors import FormatError
+from recallscope.formats import limits
+from recallscope.formats.coverage import Coverage
+from recallscope.formats.dates import Stamp, on_clock, order_shown
+from recallscope.formats.drafts import (
+    PairDraft,
+    Parsed,
+    ProfileDraft,
+    Remark,
+    Skip,
+    SummaryDraft,
+)
+from recallscope.formats.faults import (
+    AmbiguousDateError,
+    ShapeError,
+    UnknownFormatError,
+    quoted,
+    sentence,
+)
+from recallscope.formats.files.rows import PARQUET, Record, encoding_of, records
+from recallscope.formats.files.sources import Source
+from recallscope.formats.history import History
+from recallscope.formats.identity import identify
+from recallscope.formats.messages import NO_TEXT, OTHER_BRANCH
+from recallscope.formats.readers import Reader, reader_for, readers
+from recallscope.records.progress import OnProgress, Progress
+
+_EXPECTED = "the columns input and reply (or question and answer, or role and content)"
+_MOST_ODD = 20  # records at the start, before a file counts as unknown
+
+
+class FileReading:
+    """Dates wait for the file's end, which may settle their order."""
+
+    def __init__(self, source: Source, history: History, progress: OnProgress) -> None:
+        self._source, self._history, self._progress = source, history, progress
+        self._place = ""
+        self._reader: Reader | None = None
+        self._odd: list[tuple[str, str]] = []  # the place of each such conversation, and the cause
+        self._coverage = Coverage()
+        self._skips: list[tuple[Skip, str]] = []
+        self._drafts: list[PairDraft | SummaryDraft] = []
+        self._places: list[str] = []
+        self._characters = 0
+
+    def read(self, asked_encoding: str | None) -> None:
+        source = self._source
+        encoding = encoding_of(source, asked_encoding)
+        found = self._recognised(records(source, encoding, _is_header, _EXPECTED))
+        try:
+            for reader, run in groupby(found, key=itemgetter(0)):
+                if reader.name not in self._history.formats:
+                    self._history.formats.append(reader.name)
+                own = (record for _, record in run)
+                for finding in (
+                    self._each(reader, own) if reader.by_conversation else reader.read(own)
+                ):
+                    self._take(finding)
+        except ShapeError as error:
+            raise FormatError(sentence(source.name, self._place, error)) from error
+        self._account()
+        if encoding not in (PARQUET, *self._history.encodings):
+            self._history.encodings.append(encoding)
+        if encoding == "cp1252" and not asked_encoding:
+            self._history.note(
+                f"{source.name} was read as windows-1252; if letters look wrong, name its encoding."
+            )
+
+    def _each(self, reader: Reader, records: Iterable[Record]) -> Iterator[Parsed]:
+        for record in records:
+            try:
+                yield from list(reader.read(iter([record])))
+            except ShapeError as error:
+                self._odd.append((record.place, str(error)))
+
+    def _account(self) -> None:
+        """Count what is in no pair. A file with text that gives nothing at all is an error."""
+        name, history = self._source.name, self._history
+        if self._odd and not self._drafts:
+            kind = FormatError if self._reader else UnknownFormatError
+            raise kind(sentence(name, *self._odd[0]))
+        if self._coverage.has_text and not (self._drafts or history.statements):
+            reasons = Counter(skip.reason for skip, _ in self._skips if skip.unit != "conversation")
+            why = f" ({'; '.join(list(reasons)[:3])})" if reasons else ""
+            cause = f"it holds text, but none of it could be read as a message{why}"
+            raise UnknownFormatError(sentence(name, "", cause))
+        self._skips += [(Skip("conversation", cause), place) for place, cause in self._odd]
+        self._place = ""
+        counted = sum(
+            skip.count for skip, _ in self._skips if skip.reason in (OTHER_BRANCH, NO_TEXT)
+        )
+        for finding in self._coverage.findings(counted, name):
+            if not (self._odd and isinstance(finding, Skip)):  # those of an odd one are counted
+                self._take(finding)
+        for skip, place in self._skips:
+            history.skips.add(
+                skip, f"{name}, {place}".rstrip(", ") if self._source.packed else place
+            )
+
+    def settle(self, day_first: bool | None, zone: tzinfo | None) -> None:
+        """Give each draft its time and its identity, and add it to the history."""
+        if day_first is None:
+            day_first = order_shown(draft.stamp for draft in self._drafts if draft.stamp)
+        pairs = []
+        for draft, place in zip(self._drafts, self._places, strict=True):
+            self._place = place
+            if isinstance(draft, PairDraft):
+                time = self._time(draft.stamp, day_first)
+                pairs.append(replace(draft, pair=replace(draft.pair, time=time)))
+                continue
+            start, end = (
+                self._shown(stamp, self._time(stamp, day_first), zone)
+                for stamp in (draft.start, draft.stamp)
+            )
+            summary = replace(draft.summary, start=start, time=end)
+            self._history.summaries.append(replace(draft, summary=summary))
+        # The zone comes after the fingerprint, so that another zone does not make pairs new.
+        for draft in identify(pairs, self._source.stem):
+            time = self._shown(draft.stamp, draft.pair.time, zone)
+            self._history.pairs.append(replace(draft, pair=replace(draft.pair, time=time)))
+
+    def _recognised(self, found: Iterator[Record]) -> Iterator[tuple[Reader, Record]]:
+        size, reported = self._source.size // 1000, -1
+        for outer in found:
+            if (done := min(self._source.stream.tell() // 1000, size)) > reported:
+                self._progress(Progress(f"Reading {self._history.name} (kB)", done, size))
+                reported = done
+            for reader, record in _unwrapped(outer):
+                self._place = record.place
+                if not (isinstance(record.value, dict) and "fingerprint" in record.value):
+                    self._coverage.see(record.value)  # our own export is read whole
+                if reader:
+                    self._check_odd(reader)
+                    self._reader = reader
+                    yield reader, record
+                else:
+                    self._odd.append((record.place, _unknown(record.value)))
+                    self._check_odd(self._reader)
+
+    def _check_odd(self, reader: Reader | None) -> None:
+        """Only among an app's conversations is an odd record passed over; a row can be mended."""
+        is_spared = reader.by_conversation if reader else len(self._odd) <= _MOST_ODD
+        if self._odd and not is_spared:
+            kind = FormatError if self._reader else UnknownFormatError
+            raise kind(sentence(self._source.name, *self._odd[0]))
+
+    def _take(self, finding: Parsed) -> None:
+        if isinstance(finding, Skip):
+            self._skips += [(finding, self._place)] * bool(finding.count)
+        elif isinstance(finding, ProfileDraft):
+            self._history.statements += finding.statements
+        elif isinstance(finding, Remark):
+            self._history.note(finding.text)
+        else:
+            self._drafts.append(finding)
+            self._places.append(self._place)
+            item = finding.pair if isinstance(finding, PairDraft) else finding.summary
+            self._characters += len(item.text)
+            self._coverage.keep([item.text, finding.title])
+            if len(self._drafts) + len(self._history.pairs) > limits.PAIRS:
+                raise ShapeError(
+                    f"it holds more than the limit of {limits.PAIRS:,} pairs; split it"
+                )
+            if self._characters > limits.TEXT_BYTES:  # Parquet can repeat a value at no cost
+                limit = limits.megabytes(limits.TEXT_BYTES)
+                raise ShapeError(f"it holds more than the limit of {limit} of text; split it")
+
+    def _time(self, stamp: Stamp | None, day_first: bool | None) -> datetime | None:
+        if stamp is None:
+            return None
+        if day_first is None and not stamp.ambiguous:
+            return stamp.day_first or stamp.month_first
+        if day_first is None and stamp.dotted:
+            self._history.note("Dates written with dots were read with the day first.")
+            return stamp.day_first
+        if day_first is None:
+            one, other = (f"{t.day} {t:%B}" for t in (stamp.day_first, stamp.month_first) if t)
+            cause = (
+                f"the date {quoted(stamp.written)} is ambiguous, {one} or {other}; settle it with "
+                "--day-first or --month-first (in Python, day_first=True or False)"
+            )
+            raise AmbiguousDateError(sentence(self._source.name, self._place, cause))
+        order = "day" if day_first else "month"
+        if (time := stamp.day_first if day_first else stamp.month_first) is None:
+            cause = f"the date {quoted(stamp.written)} cannot have its {order} first"
+            raise FormatError(sentence(self._source.name, self._place, cause))
+        if stamp.ambiguous:
+            self._history.note(f"Dates in numbers were read with the {order} first.")
+        return time
+
+    def _shown(
+        self, stamp: Stamp | None, time: datetime | None, zone: tzinfo | None
+    ) -> datetime | None:
+        if stamp is None or time is None:
+            return None
+        if stamp.universal and zone is None:
+            self._history.note("The file gives no local time, so this machine's time zone is used.")
+        return on_clock(time, zone, universal=stamp.universal)
+
+
+def _unknown(value: object) -> str:
+    keys = ", ".join(map(quoted, list(value)[:6])) if isinstance(value, dict) else ""
+    what = f"a record with the keys {keys}" if keys else f"the value {quoted(value)}"
+    return f'{what} has no "input" and "reply", nor a known shape ({format_names()})'
+
+
+def _is_header(names: Sequence[str]) -> bool:
+    filled = [name for name in names if name]
+    return len(filled) > 1 and reader_for(dict.fromkeys(filled)) is not None
+
+
+def _unwrapped(record: Record) -> Iterator[tuple[Reader | None, Record]]:
+    """The record with its reader; or what it wraps, as in {"data": [...]}."""
+    value = record.value
+    if isinstance(value, list) and reader_for({"messages": value}):
+        value = {"messages": value} if value else None
+    if value is None or value == {}:
+        return
+    if reader := reader_for(value):
+        yield reader, replace(record, value=value)
+        return
+    inner = list(value.values()) if isinstance(value, dict) else [value]
+    lists = [each for each in inner if isinstance(each, list) and each and reader_for(each[0])]
+    if len(lists) != 1:
+        yield None, record
+        return
+    for number, item in enumerate(lists[0], 1):
+        yield from _unwrapped(Record(f"{record.place}, entry {number:,}", item, record.group))
+
+
+def format_names() -> str:
+    """For a message that lists what can be read."""
+    return ", ".join(reader.name for reader in readers())

@@ -1,0 +1,1 @@
+"""From bytes to records: archives, encodings, JSON and tables."""

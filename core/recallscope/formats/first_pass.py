@@ -1,0 +1,74 @@
+"""The first pass of an import: all of a file is read and checked before a store is touched."""
+
+import re
+
+from recallscope.formats.dates import find_zone
+from recallscope.formats.drafts import (
+    PairDraft,
+    Skip,
+)
+from recallscope.formats.faults import (
+    UnknownFormatError,
+    sentence,
+)
+from recallscope.formats.file_reading import FileReading, format_names
+from recallscope.formats.files.encoding import check_encoding
+from recallscope.formats.files.sources import PathOrFile, name_of, reading, sources
+from recallscope.formats.history import History
+from recallscope.records.memory import instant
+from recallscope.records.progress import OnProgress, ignore_progress
+
+_MANIFEST = re.compile(r"(?:^|/)manifest\b[^/]*\.json$", re.IGNORECASE)
+_ONLY_A_MANIFEST = (
+    "it only lists the parts of an export from Claude; download the conversations zip that it "
+    "names, and import that"
+)
+
+
+def read_history(
+    file: PathOrFile,
+    *,
+    day_first: bool | None = None,
+    timezone: str | None = None,
+    encoding: str | None = None,
+    progress: OnProgress = ignore_progress,
+) -> History:
+    """Read a file, archive or folder. Any fault is a `FormatError` with its file and place."""
+    zone = find_zone(timezone) if timezone else None
+    encoding = check_encoding(encoding) if encoding else None
+    history = History(name_of(file))
+    understood = False
+    for source in sources(file):
+        one = FileReading(source, history, progress)
+        try:
+            with reading(source.name):
+                one.read(encoding)
+        except UnknownFormatError as error:
+            if _MANIFEST.search(source.name) and not source.packed:
+                raise UnknownFormatError(sentence(source.name, "", _ONLY_A_MANIFEST)) from error
+            if not source.packed:
+                raise
+            history.skips.add(
+                Skip("file", "it is not a chat history that can be read"), source.name
+            )
+        else:
+            one.settle(day_first, zone)
+            understood = True
+    if not understood:
+        cause = f"it holds no chat history in a known format ({format_names()})"
+        raise UnknownFormatError(sentence(history.name, "", cause))
+    history.pairs = _oldest_first(history.pairs)
+    return history
+
+
+def _oldest_first(drafts: list[PairDraft]) -> list[PairDraft]:
+    """Apps list the newest conversation first, where memory grows in the order things were said."""
+    starts: dict[object, float] = {}
+    for draft in drafts:
+        if draft.thread is None:
+            return drafts
+        if draft.pair.time:
+            starts.setdefault(draft.thread, instant(draft.pair.time))
+    if any(draft.thread not in starts for draft in drafts):
+        return drafts
+    return sorted(drafts, key=lambda draft: starts[draft.thread])

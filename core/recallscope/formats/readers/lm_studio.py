@@ -1,0 +1,51 @@
+"""LM Studio's conversation files: each message has versions, of which one is selected."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from recallscope.formats import messages
+from recallscope.formats.drafts import Parsed, Remark, Skip, objects, part
+from recallscope.formats.faults import ShapeError
+from recallscope.formats.files.rows import Record
+from recallscope.formats.messages import Said
+from recallscope.formats.readers import Reader
+
+
+def _matches(value: dict[str, Any]) -> bool:
+    listed = value.get("messages")
+    return isinstance(listed, list) and any(
+        isinstance(first, dict) and "versions" in first for first in listed[:1]
+    )
+
+
+def _read(records: Iterator[Record]) -> Iterator[Parsed]:
+    for record in records:
+        chat = record.value
+        yield from messages.pair_up(_said(chat), title=chat.get("name"))
+        yield Remark(
+            "LM Studio dates a conversation only, so its pairs have the time that it began."
+        )
+
+
+def _said(chat: dict[str, Any]) -> Iterator[Said]:
+    for message in objects(chat, "messages"):
+        versions, chosen = objects(message, "versions"), message.get("currentlySelected", 0)
+        if not isinstance(chosen, int) or not 0 <= chosen < len(versions):
+            raise ShapeError('"currentlySelected" names no version of its message')
+        yield Skip("message", messages.OTHER_BRANCH, len(versions) - 1)
+        version = versions[chosen]
+        content = version.get("content")
+        blocks = list(content) if isinstance(content, list) else [content]
+        for step in objects(version, "steps"):
+            if part(step, "style", dict).get("type") == "thinking":
+                blocks.append({"type": "thinking"})
+            elif step.get("type") == "contentBlock":  # the others are the app's own notes
+                blocks += part(step, "content", list)
+        role, model = (
+            version.get("role", message.get("role")),
+            part(version, "senderInfo", dict).get("senderName"),
+        )
+        yield from messages.by_role(role, blocks, chat.get("createdAt"), model)
+
+
+READER = Reader(name="LM Studio", matches=_matches, read=_read, by_conversation=True)

@@ -1,0 +1,144 @@
+"""The history files of LibreChat, LM Studio, Jan, DeepSeek, Gemini and `llm`."""
+
+import json
+from datetime import UTC, datetime
+
+import pytest
+
+from recallscope.errors import FormatError
+from tests.support.stores import shared_data
+
+WHEN = datetime(2026, 4, 5, 8, 30, tzinfo=UTC)
+ISO, MS = WHEN.isoformat(), int(WHEN.timestamp() * 1000)
+Q, A, OLD = "How deep do tulips go?", "Three times their height.", "A metre or so."
+
+
+def librechat(id, parent, text, **more):
+    fields = {"messageId": id, "parentMessageId": parent, "createdAt": ISO, "text": text}
+    return {**fields, "isCreatedByUser": text == Q, **more}
+
+
+def deepseek(id, parent, children, kind, text):
+    message = {"inserted_at": ISO, "fragments": [{"type": kind, "content": text}]}
+    return {"id": id, "parent": parent, "children": children, "message": message}
+
+
+def lm_studio(text):
+    step = {"type": "contentBlock", "content": [{"type": "text", "text": text}]}
+    return {"type": "multiStep", "role": "assistant", "steps": [step]}
+
+
+def jan(role, text):
+    content = [{"type": "text", "text": {"value": text}}]
+    return {
+        "object": "thread.message",
+        "thread_id": "t",
+        "role": role,
+        "content": content,
+        "created": MS,
+    }
+
+
+FORKS = [librechat("b", "a", OLD), librechat("c", "a", A)]
+ASKS = {"type": "singleStep", "role": "user", "content": [{"type": "text", "text": Q}]}
+SHAPES = {
+    "librechat flat": {"conversationId": "x", "messages": [librechat("a", None, Q), *FORKS]},
+    "librechat tree": {
+        "conversationId": "x",
+        "messagesTree": [librechat("a", None, Q, children=FORKS)],
+    },
+    "deepseek": {
+        "id": "x",
+        "inserted_at": ISO,
+        "mapping": {
+            "root": {"id": "root", "parent": None, "children": ["1"], "message": None},
+            "1": deepseek("1", "root", ["2", "3"], "REQUEST", Q),
+            "2": deepseek("2", "1", [], "RESPONSE", OLD),
+            "3": deepseek("3", "1", [], "RESPONSE", A),
+        },
+    },
+    "lm studio": {
+        "createdAt": MS,
+        "messages": [
+            {"currentlySelected": 0, "versions": [ASKS]},
+            {"currentlySelected": 0, "versions": [lm_studio(A), lm_studio(OLD)]},
+        ],
+    },
+    "jan": [jan("user", Q), jan("assistant", A)],
+    "gemini": [
+        {
+            "header": "Gemini Apps",
+            "title": f"Prompted {Q}",
+            "time": ISO,
+            "safeHtmlItem": [{"html": f"<p>{A}</p>"}],
+        }
+    ],
+    "ai studio": {
+        "chunkedPrompt": {
+            "chunks": [
+                {"role": "user", "text": Q, "createTime": ISO},
+                {"role": "model", "text": OLD, "isThought": True},
+                {"role": "model", "text": A},
+            ]
+        }
+    },
+    "llm": [{"prompt": Q, "response": A, "conversation_id": "x", "datetime_utc": ISO[:19]}],
+}
+
+
+def written(tmp_path, value, name="history.json"):
+    (tmp_path / name).write_text(json.dumps(value))
+    return tmp_path / name
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_the_active_branch_is_read_with_its_date(quick, tmp_path, name):
+    quick.import_file(written(tmp_path, SHAPES[name]))
+    assert [(pair.input, pair.reply, pair.time) for pair in quick.pairs()] == [(Q, A, WHEN)]
+
+
+def test_every_sample_shape_holds_the_same_two_pairs(quick):
+    for file in shared_data("shapes").iterdir():
+        report = quick.preview_import(file)
+        assert [(pair.input, pair.reply) for pair in report.examples] == [
+            ("When do I prune the pear?", "In late winter."),
+            ("And the plum?", "In summer."),
+        ], file.name
+
+
+def test_one_odd_conversation_does_not_cost_the_others(quick, tmp_path):
+    odd = {"id": "y", "inserted_at": ISO, "mapping": "not an object"}
+    report = quick.import_file(written(tmp_path, [SHAPES["deepseek"], odd]))
+    assert report.added == 1
+    assert [(skip.unit, skip.count) for skip in report.skips if "mapping" in skip.reason] == [
+        ("conversation", 1)
+    ]
+
+
+def test_claudes_manifest_says_what_to_download(quick, tmp_path):
+    manifest = {
+        "data_files": [{"filename": "conversations-000.zip", "export_url": "https://example.org"}]
+    }
+    with pytest.raises(FormatError, match=r"(?i)download"):
+        quick.import_file(written(tmp_path, manifest, "manifest-1.json"))
+
+
+def test_hidden_and_group_messages_of_sillytavern_are_kept_with_names(quick, tmp_path):
+    lines = [
+        {"user_name": "Me", "character_name": "Inn", "chat_metadata": {}},
+        {"name": "Me", "is_user": True, "is_system": True, "mes": Q},
+        {"name": "Ada", "is_user": False, "mes": A},
+        {"name": "Bo", "is_user": False, "mes": OLD},
+    ]
+    (tmp_path / "inn.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    quick.import_file(tmp_path / "inn.jsonl")
+    assert [(pair.input, pair.reply) for pair in quick.pairs()] == [(Q, f"Ada: {A}\n\nBo: {OLD}")]
+
+
+def test_a_named_encoding_is_decoded_strictly(quick, tmp_path):
+    file = tmp_path / "old.csv"
+    file.write_bytes("input,reply\nŁódź leży w Polsce.,Zgadza się.\n".encode("cp1250"))
+    with pytest.raises(FormatError, match=r"(?i)utf-8"):
+        quick.import_file(file, encoding="utf-8")
+    assert quick.import_file(file, encoding="cp1250").encodings == ("cp1250",)
+    assert quick.pairs()[0].input == "Łódź leży w Polsce."
