@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from recallscope import Settings
 from recallscope.audit.chances import chance_of_any, chances, curves, percent, pool_of, redraw
-from recallscope.audit.race import among_first
+from recallscope.audit.inclusion_probability import among_first
 from recallscope.errors import InputError, SettingsError
 from recallscope.recall import select
 

@@ -8,10 +8,13 @@ from typing import Any, Literal
 from recallscope.api.browse import BrowseMethods
 from recallscope.audit import checks
 from recallscope.audit.chances import Chances, chances, pool_of
+from recallscope.audit.diagnose.diagnose import diagnose
+from recallscope.audit.diagnose.problems import Diagnosis
 from recallscope.audit.evaluation import Evaluation, evaluate
 from recallscope.audit.influence import Influence, influence
+from recallscope.audit.proposals import propose_checks
 from recallscope.audit.replay import Replay, replay
-from recallscope.audit.scene import past_scene, typed_scene
+from recallscope.audit.replayer import past_replayer, typed_replayer
 from recallscope.audit.usage import Usage, usage
 from recallscope.audit.why_not import WhyNot, why_not_fact, why_not_memory
 from recallscope.errors import InputError, NotFoundError
@@ -45,27 +48,29 @@ class ExplainMethods(BrowseMethods):
             raise InputError("Give either a question or a turn, not both.")
         runtime, today = self._runtime, self._runtime.store.snapshot()
         if question is None:
-            scene = past_scene(runtime, self.trace(turn))
-            check_request(scene.question, seed)
-            settings = scene.settings.changed(**changes)
+            replayer = past_replayer(runtime, self.trace(turn))
+            check_request(replayer.question, seed)
+            settings = replayer.settings.changed(**changes)
         else:
             check_request(question, seed)
             settings = today.settings.changed(**changes)
-            scene = typed_scene(today, runtime.embedder, settings, question, now=runtime.clock())
-        as_it_was = settings == scene.settings and seed is None
-        outcome = scene.as_it_was() if as_it_was else scene.run(settings, seed)
+            replayer = typed_replayer(
+                today, runtime.embedder, settings, question, now=runtime.clock()
+            )
+        as_it_was = settings == replayer.settings and seed is None
+        outcome = replayer.as_it_was() if as_it_was else replayer.run(settings, seed)
         if fact is not None:
-            return why_not_fact(scene, outcome, today, fact)
-        return why_not_memory(scene, outcome, today, str(memory))
+            return why_not_fact(replayer, outcome, today, fact)
+        return why_not_memory(replayer, outcome, today, str(memory))
 
     def replay(self, turn: str | None = None, *, seed: int | None = None, **changes: Any) -> Replay:
         """Run a turn, the latest by default, against memory as it stood, with no model call.
 
         `changes` are settings to try in place of the turn's own, and `seed` another draw.
         """
-        scene = past_scene(self._runtime, self.trace(turn))
-        check_request(scene.question, seed)
-        return replay(scene, scene.settings.changed(**changes), seed)
+        replayer = past_replayer(self._runtime, self.trace(turn))
+        check_request(replayer.question, seed)
+        return replay(replayer, replayer.settings.changed(**changes), seed)
 
     def chances(
         self,
@@ -94,10 +99,10 @@ class ExplainMethods(BrowseMethods):
     ) -> Influence:
         """Did a recalled memory matter? The model answers with and without it, for each seed."""
         runtime = self._runtime
-        scene = past_scene(runtime, self.trace(turn))
+        replayer = past_replayer(runtime, self.trace(turn))
         model = runtime.chat_model(runtime.store.snapshot().settings)
         with runtime.gate.turn():
-            return influence(scene, model, memory, seeds=seeds, progress=progress)
+            return influence(replayer, model, memory, seeds=seeds, progress=progress)
 
     def checks(self) -> list[Check]:
         """The saved checks, oldest first."""
@@ -115,6 +120,41 @@ class ExplainMethods(BrowseMethods):
         """Save the checks in a JSON Lines, JSON or CSV file; any saved already are kept once."""
         return checks.save_checks(self._runtime.store, self._read_checks(file))
 
+    def propose_checks(
+        self,
+        count: int = 30,
+        *,
+        by_model: bool | None = None,
+        progress: OnProgress = ignore_progress,
+    ) -> list[Check]:
+        """Generate up to `count` checks from the history. None is saved until `keep_checks`.
+
+        The chat model writes some of the questions: with `by_model`, or by default if it is ready.
+        """
+        runtime, snapshot = self._runtime, self._runtime.store.snapshot()
+        if by_model is None:
+            by_model = runtime.is_ready(snapshot.settings)
+        model = runtime.chat_model(snapshot.settings) if by_model else None
+        return propose_checks(snapshot, count, model, progress)
+
+    def keep_checks(self, proposed: Sequence[Check]) -> list[Check]:
+        """Save checks, such as some of the proposed ones. Those stay labelled as generated."""
+        snapshot = self._runtime.store.snapshot()
+        sources = [
+            id
+            for check in proposed
+            if check.generated
+            for id in (*check.expected, check.asked_in)
+            if id
+        ]
+        if not all(snapshot.get(id).text for id in sources):
+            raise InputError("A memory of those checks has been erased since; propose them again.")
+        return checks.save_checks(self._runtime.store, proposed)
+
+    def diagnose(self, *, turns: int = 300, progress: OnProgress = ignore_progress) -> Diagnosis:
+        """What is wrong in the latest `turns` and in the store, worst first. Asks no chat model."""
+        return diagnose(self._runtime, turns, progress)
+
     def remove_check(self, id: str) -> None:
         """Delete a saved check."""
         with self._runtime.store.transaction() as transaction:
@@ -126,11 +166,12 @@ class ExplainMethods(BrowseMethods):
         self,
         file: str | os.PathLike[str] | None = None,
         *,
+        checks: Sequence[Check] | None = None,
         sweep: bool | Mapping[str, Sequence[Any]] = False,
         progress: OnProgress = ignore_progress,
         **changes: Any,
     ) -> Evaluation:
-        """Run the saved checks, or those in a `file`, under the settings with `changes`.
+        """Run the saved checks, or those in a `file`, or `checks`, under `changes` of settings.
 
         `sweep=True` also tries other temperatures, N, weights and routes, and recommends one; a
         mapping such as `{"n": [3, 5]}` tries those values instead, in every combination.
@@ -140,7 +181,11 @@ class ExplainMethods(BrowseMethods):
             snapshot,
             runtime.embedder,
             snapshot.settings.changed(**changes),
-            self.checks() if file is None else self._read_checks(file),
+            [*(checks or ()), *self._read_checks(file)]
+            if file
+            else self.checks()
+            if checks is None
+            else checks,
             now=runtime.clock(),
             sweep=sweep,
             progress=progress,

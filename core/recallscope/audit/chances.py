@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from recallscope.audit.race import among_first
+from recallscope.audit.inclusion_probability import among_first
 from recallscope.recall import select
 from recallscope.recall.search import mentions_follow
 from recallscope.recall.select import Floats, Pool

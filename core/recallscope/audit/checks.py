@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from recallscope.audit.facts import Fact, check_fact, holders
-from recallscope.audit.scene import typed_scene
+from recallscope.audit.replayer import typed_replayer
 from recallscope.errors import FormatError, InputError, NotFoundError
 from recallscope.formats.faults import sentence
-from recallscope.formats.rows import read_rows
+from recallscope.formats.files.rows import read_rows
 from recallscope.models.embedder import Embedder
 from recallscope.records.memory import State, new_id
 from recallscope.records.recall import Check
@@ -127,8 +127,8 @@ def _summary_answers(runtime: Runtime, snapshot: Snapshot, check: Check) -> bool
     """Whether the summary that the question recalls has kept the fact."""
     embedder, settings, summaries = runtime.embedder, snapshot.settings, snapshot.summaries
     kept = holders(Fact(check.fact, embedder, check.question).matches(summaries, summaries.live))
-    scene = typed_scene(snapshot, embedder, settings, check.question, now=runtime.clock())
-    return scene.scored(settings).summary in {match.item.id for match in kept}
+    replayer = typed_replayer(snapshot, embedder, settings, check.question, now=runtime.clock())
+    return replayer.scored(settings).summary in {match.item.id for match in kept}
 
 
 def _is_live(snapshot: Snapshot, item_id: str) -> bool:

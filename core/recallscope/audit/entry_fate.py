@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from recallscope.audit.facts import Fact
-from recallscope.audit.scene import Outcome
+from recallscope.audit.replayer import Outcome
 from recallscope.profile.entries import profile_of
 from recallscope.records.memory import format_time
 from recallscope.records.profile import Statement

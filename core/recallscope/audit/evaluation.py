@@ -10,21 +10,27 @@ from typing import Any
 
 from recallscope.audit.chances import chance_of_any, chances, mentions_of, pool_of
 from recallscope.audit.checks import Goal, goal_of
+from recallscope.audit.facts import Fact
 from recallscope.audit.remedy import Changes, describe_changes, scaled, shown, weights_in_use
-from recallscope.audit.scene import DRAW_SETTINGS, Scene, typed_scene
+from recallscope.audit.replayer import DRAW_SETTINGS, Replayer, typed_replayer
+from recallscope.audit.why_not import is_cut, is_unsent
 from recallscope.errors import InputError
 from recallscope.models.embedder import Embedder
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.recall import Check
 from recallscope.settings import Settings
-from recallscope.settings.recall import sends_whole_pairs
+from recallscope.settings.recall import RecallSettings, sends_whole_pairs
 from recallscope.store.snapshot import Snapshot
 
 Sweep = bool | Mapping[str, Sequence[Any]]
 MAX_TRIALS = 500
 _TEMPERATURES = (0.0, 0.1, 0.3, 0.6, 1.0)
 _SIZES = (3, 4, 5, 8)
+_RESTORED = RecallSettings.model_fields.keys() - {"day_first", "expansion_prompt", "reranker"}
 _FEW_CHECKS = 20
+_ENOUGH_TO_SPLIT = 9
+_LEFT_OUT = 3  # one check in so many
+_SECOND_CHANCES = 3  # trials that are tried on those; with more, one would pass by luck
 # In shares of recall: what a recommendation must gain, and what it pays for its costs.
 _LEAST_GAIN = 0.02
 _PER_DOUBLING_OF_TOKENS = 0.1
@@ -83,6 +89,8 @@ class Evaluation:
             f"{self.recall:.0%} to {best.recall:.0%}, and recalled tokens from "
             f"{self.current.tokens:,.0f} to {best.tokens:,.0f}."
         )
+        if len(self.checks) >= _ENOUGH_TO_SPLIT:
+            advice += " It also gains on the third of the checks that it was not chosen on."
         if len(self.checks) < _FEW_CHECKS:
             advice += f" With fewer than {_FEW_CHECKS} checks, that may not hold for others."
         return advice
@@ -110,8 +118,12 @@ def evaluate(
             progress(Progress(stage, done, len(checks)))
             if done == len(goals):
                 goals.append(goal_of(snapshot, embedder, check))
-            scene = typed_scene(snapshot, embedder, settings, check.question, now=now, seed=done)
-            rows.append([_measure(scene, variant, goals[done]) for variant in variants])
+            own = (check.asked_in,) * (check.asked_in in snapshot)
+            replayer = typed_replayer(
+                snapshot, embedder, settings, check.question, now=now, seed=done, unsearched=own
+            )
+            fact = Fact(check.fact, embedder, check.question) if check.fact else None
+            rows.append([_measure(replayer, variant, goals[done], fact) for variant in variants])
         return [
             _trial(settings.differences(variant), [row[at] for row in rows])
             for at, variant in enumerate(variants)
@@ -119,10 +131,11 @@ def evaluate(
 
     plan = _usual(settings) if sweep is True else _grid(sweep or {})
     current, *trials = run("Running the checks", [{}, *plan])
-    scorings = [trial for trial in trials if trial.changes.keys().isdisjoint(DRAW_SETTINGS)]
+    scorings = [trial for trial in trials if trial.changes.keys().isdisjoint(("n", "temperature"))]
     if sweep is True and (leader := recommend(current, scorings)):
         more = run("Refining the best", [{**leader.changes, **draw} for draw in _draws()])
-        trials += [trial for trial in more if trial.changes != leader.changes]
+        known = [trial.changes for trial in trials]
+        trials += [trial for trial in more if trial.changes not in known]
     return Evaluation(
         checks=tuple(checks),
         problems=tuple(goal.problem for goal in goals),
@@ -134,30 +147,59 @@ def evaluate(
 
 
 def recommend(current: Trial, trials: Sequence[Trial]) -> Trial | None:
-    """The trial that gains most recall after paying for its tokens and its changes."""
+    """The trial that gains most on two thirds of the checks, if it also gains on the others."""
+    every = range(len(current.chances))
+    left_out = every[_LEFT_OUT - 1 :: _LEFT_OUT] if len(every) >= _ENOUGH_TO_SPLIT else every
+    chosen_on = [at for at in every if at not in left_out] or every
+    usual = Settings()
+
+    def won(trial: Trial, checks: Sequence[int]) -> float:
+        return fmean(trial.chances[at] - current.chances[at] for at in checks)
 
     def gain(trial: Trial) -> float:
-        doublings = max(log2((trial.tokens + 1) / (current.tokens + 1)), 0)
-        cost = _PER_DOUBLING_OF_TOKENS * doublings + _PER_CHANGE * len(trial.changes)
-        return trial.recall - current.recall - cost
+        # The defaults were chosen on far more questions than these, so going back to one is free.
+        novel = [
+            name for name, value in trial.changes.items() if getattr(usual, name, None) != value
+        ]
+        doublings = max(log2((trial.tokens + 1) / (current.tokens + 1)), 0) if novel else 0
+        return (
+            won(trial, chosen_on) - _PER_DOUBLING_OF_TOKENS * doublings - _PER_CHANGE * len(novel)
+        )
 
-    best = max(trials, key=lambda trial: (round(gain(trial), 2), trial.variety), default=None)
-    return best if best and gain(best) >= _LEAST_GAIN else None
+    ranked = sorted(
+        trials, key=lambda one: (round(gain(one), 2), -len(one.changes), one.variety), reverse=True
+    )
+    good = (one for one in ranked[:_SECOND_CHANCES] if gain(one) >= _LEAST_GAIN)
+    return next((one for one in good if won(one, left_out) >= _LEAST_GAIN), None)
 
 
-def _measure(scene: Scene, settings: Settings, goal: Goal) -> tuple[float, float, int]:
-    outcome = scene.run(settings)
+def _measure(
+    replayer: Replayer, settings: Settings, goal: Goal, fact: Fact | None
+) -> tuple[float, float, int]:
+    outcome = replayer.run(settings)
     pool, prompt = pool_of(outcome.search, settings), outcome.prompt
     mentions = mentions_of(outcome.search, prompt)
     summaries = {outcome.search.summary, *outcome.search.overview}
-    met = [
-        1.0
-        if summaries.intersection(group, prompt.recalled)
-        else chance_of_any(pool, settings, group.difference(prompt.cut), mentions)
-        for group in goal.groups
-    ]
-    if outcome.search.declined:
-        met = [0.0]
+    met = []
+    for group in goal.groups:
+        # A pair is not enough: the words that were sent of it must have the fact.
+        wanted = fact if group is goal.groups[-1] else None
+        sendable = {
+            id for id in group if not is_cut(replayer, replayer.snapshot.get(id), wanted, prompt)
+        }
+        stated = any(
+            entry.source in group
+            and not (wanted and is_unsent(replayer, entry.source, wanted, prompt))
+            for entry in prompt.profile
+        )
+        if stated or summaries.intersection(sendable, prompt.recalled):
+            met.append(1.0)
+        else:
+            met.append(
+                0.0
+                if outcome.search.declined
+                else chance_of_any(pool, settings, sendable, mentions)
+            )
     return fmean(met), chances(pool, settings).variety, prompt.tokens.get("recalled", 0)
 
 
@@ -181,8 +223,12 @@ def _draws() -> list[Changes]:
 
 
 def _usual(settings: Settings) -> list[Changes]:
-    """N by temperature; each route; the other scorer; budget and weights halved and doubled."""
-    plan = _draws() + _grid({"route": ("pairs", "summaries", "megasummaries")})
+    """The defaults; N by temperature; each route; the budget and the weights halved and doubled."""
+    restored = settings.differences(settings.with_preset(Settings().preset))
+    restored = {k: v for k, v in restored.items() if k in _RESTORED or k.endswith("_weight")}
+    restored.pop("expansion_weight", None)  # a check asks no model
+    plan = [restored, *({name: value} for name, value in restored.items()), *_draws()]
+    plan += _grid({"route": ("pairs", "summaries", "megasummaries")})
     if settings.scorer != "hybrid":
         return [*plan, {"scorer": "hybrid", "standardise": True}]
     budgets = [] if sends_whole_pairs(settings) else scaled(settings, "recall_tokens", (0.5, 2))

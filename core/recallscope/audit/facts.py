@@ -23,6 +23,7 @@ from recallscope.records.memory import Item
 from recallscope.store.level import Level
 from recallscope.text.clean import clean_text
 from recallscope.text.folding import fold
+from recallscope.text.numbers import in_digits
 from recallscope.text.sentences import sentences
 from recallscope.text.words import words
 
@@ -39,8 +40,6 @@ _PASSAGE_WORDS = 80
 _MOST_QUOTES = 500
 
 _UNRELATED_WORDS = ("invoice", "granite", "whistle", "referee", "yellow", "library", "quickly")
-_NUMBER_WORDS = words("one two three four five six seven eight nine ten eleven twelve")
-_DIGITS = {word: str(number) for number, word in enumerate(_NUMBER_WORDS, 1)}
 _FILLER = frozenset(words("user assistant said says told mentioned someone somebody something"))
 _WORD = re.compile(r"[^\s!-&(-/:-@\[-`{-~]+")
 _NAME = re.compile(r"(?<=[^\s.!?:] )\w+")
@@ -193,9 +192,9 @@ class Fact:
 def _tokens(text: str) -> list[tuple[str, str]]:
     """Each search term with the word that it came from."""
     tokens = []
-    for word in _WORD.findall(text):
+    for word in _WORD.findall(in_digits(text)):
         terms = words(word)
-        tokens += [(_DIGITS.get(term, term), term if terms[1:] else word) for term in terms]
+        tokens += [(term, term if terms[1:] else word) for term in terms]
     return tokens
 
 

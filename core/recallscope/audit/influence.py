@@ -11,7 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from recallscope.audit.replay import departures
-from recallscope.audit.scene import Scene
+from recallscope.audit.replayer import Replayer
 from recallscope.context.request import chat_request
 from recallscope.errors import InputError, ModelError
 from recallscope.models.chat import ChatModel, answer
@@ -57,28 +57,28 @@ class Influence:
 
 
 def influence(
-    scene: Scene, model: ChatModel, item_id: str, *, seeds: int, progress: OnProgress
+    replayer: Replayer, model: ChatModel, item_id: str, *, seeds: int, progress: OnProgress
 ) -> Influence:
     """Ask `model` twice for each seed. Nothing is stored."""
-    trace = scene.trace
+    trace = replayer.trace
     assert trace
     if seeds not in SEEDS:
         raise InputError(f"seeds must be a whole number from {SEEDS[0]} to {SEEDS[-1]}.")
-    item = scene.snapshot.get(item_id := scene.snapshot.source_of(item_id))
+    item = replayer.snapshot.get(item_id := replayer.snapshot.source_of(item_id))
     if item_id not in (*trace.prompt.sent, *(entry.source for entry in trace.prompt.profile)):
         raise InputError("That memory was not recalled into this turn's prompt.")
-    prompts = (_prompt(scene, trace, None), _prompt(scene, trace, item_id))
+    prompts = (_prompt(replayer, trace, None), _prompt(replayer, trace, item_id))
     replies: list[str] = []
     for prompt in prompts:  # one prompt after the other, so that the server reuses its work
         for seed in range(seeds):
             step = Progress("Writing replies", len(replies), 2 * seeds)
             replies.append(_reply(model, trace, prompt, seed, partial(progress, step)))
-    vectors = scene.embedder.queries(replies).astype(np.float64)
+    vectors = replayer.embedder.queries(replies).astype(np.float64)
     distances = 1 - vectors @ vectors.T
     distances[distances < _SAME] = 0
     p_value = split_p_value(distances)
     elsewhere = " ".join(message.content for message in prompts[1].messages)
-    stated = (one.text for one in scene.snapshot.profile.items() if one.source == item_id)
+    stated = (one.text for one in replayer.snapshot.profile.items() if one.source == item_id)
     said = "\n".join([item.text, *stated])
     borrowed = _borrowed(said, elsewhere, replies[:seeds], replies[seeds:])
     own = range(seeds)
@@ -94,7 +94,7 @@ def influence(
         p_value=p_value,
         borrowed=borrowed,
         mattered=bool(borrowed) or p_value <= _SIGNIFICANT,
-        notes=_notes(scene, trace, model, prompts[0], seeds),
+        notes=_notes(replayer, trace, model, prompts[0], seeds),
     )
 
 
@@ -106,17 +106,17 @@ def split_p_value(distances: Floats) -> float:
     return float(np.mean(across >= across[0] - 1e-9))
 
 
-def _prompt(scene: Scene, trace: Trace, without: str | None) -> Prompt:
+def _prompt(replayer: Replayer, trace: Trace, without: str | None) -> Prompt:
     """Only what was sent, so that no cut memory takes the freed room; and no tool to fetch it."""
     if trace.prompt.spending:
-        return replace(scene.prompt(trace.settings, trace.search, without), tools=())
+        return replace(replayer.prompt(trace.settings, trace.search, without), tools=())
     sent = [item_id for item_id in trace.prompt.recalled if item_id != without]
     search = replace(
         trace.search,
         drawn=tuple(item_id for item_id in trace.search.drawn if item_id in sent),
         summary=trace.search.summary if trace.search.summary in sent else None,
     )
-    return replace(scene.prompt(trace.settings, search, without), tools=())
+    return replace(replayer.prompt(trace.settings, search, without), tools=())
 
 
 def _reply(
@@ -153,13 +153,13 @@ def _borrowed(
 
 
 def _notes(
-    scene: Scene, trace: Trace, model: ChatModel, prompt: Prompt, seeds: int
+    replayer: Replayer, trace: Trace, model: ChatModel, prompt: Prompt, seeds: int
 ) -> tuple[str, ...]:
     notes = []
     if model.name != trace.model:
         notes.append(f"The turn was answered by {trace.model}; these replies are {model.name}'s.")
     if prompt.messages != trace.prompt.messages:
-        notes += departures(scene, scene.run(trace.settings))
+        notes += departures(replayer, replayer.run(trace.settings))
     if trace.prompt.tools:
         notes.append("The turn's tools were not offered, so that none could fetch the memory.")
     if seeds < 4:

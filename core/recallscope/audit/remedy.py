@@ -11,8 +11,8 @@ from math import inf, log2
 from typing import Any
 
 from recallscope.audit.chances import percent
-from recallscope.audit.place import MOST_N, chance_in, rank_of
-from recallscope.audit.scene import Outcome, Scene
+from recallscope.audit.rank import MOST_N, chance_in, rank_of
+from recallscope.audit.replayer import Outcome, Replayer
 from recallscope.errors import InputError
 from recallscope.recall.hybrid import parts_in_use
 from recallscope.recall.search import mentions_follow
@@ -61,23 +61,25 @@ def shown(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else f"{value!s:.40}"
 
 
-def find_remedy(scene: Scene, outcome: Outcome, item: Item, is_cut: IsCut) -> Remedy | None:
+def find_remedy(replayer: Replayer, outcome: Outcome, item: Item, is_cut: IsCut) -> Remedy | None:
     """Try changes in order of size. None if none of them works."""
     base = outcome.settings
     if is_cut(outcome.prompt):
-        fuller = [{"n": rank}] if (rank := _rank_in_brief(scene, outcome, item)) else []
+        fuller = [{"n": rank}] if (rank := _rank_in_brief(replayer, outcome, item)) else []
         more = [one | room for one in fuller for room in [{}, *_rooms(base)]]
-        return _try(scene, outcome, [*more, *_rooms(base)], item, is_cut)
+        return _try(replayer, outcome, [*more, *_rooms(base)], item, is_cut)
     if outcome.search.declined:  # it may be sent as soon as anything is
         asking = {"skip_unneeded": False}
-        if (remedy := _try(scene, outcome, [asking], item, is_cut)) and remedy.chance >= _RELIABLE:
+        if (
+            remedy := _try(replayer, outcome, [asking], item, is_cut)
+        ) and remedy.chance >= _RELIABLE:
             return remedy
         return None
     best, least, replays = None, inf, 0
-    for scoring in sorted(_scorings(scene, base), key=lambda changes: _size(base, changes)):
+    for scoring in sorted(_scorings(replayer, base), key=lambda changes: _size(base, changes)):
         if _size(base, scoring) >= least:
             break
-        draws = [{**scoring, **draw} for draw in _draws(scene, outcome, scoring, item)]
+        draws = [{**scoring, **draw} for draw in _draws(replayer, outcome, scoring, item)]
         for changes in sorted(draws, key=lambda changes: _size(base, changes)):
             if _size(base, changes) >= least or (replays := replays + 1) > _MOST_REPLAYS * (
                 1 + (not best)
@@ -85,7 +87,7 @@ def find_remedy(scene: Scene, outcome: Outcome, item: Item, is_cut: IsCut) -> Re
                 break
             # A larger N may draw the memory only for the budget to cut it.
             roomier = [changes | room for room in _rooms(base)] if not scoring else []
-            remedy = _try(scene, outcome, [changes, *roomier], item, is_cut)
+            remedy = _try(replayer, outcome, [changes, *roomier], item, is_cut)
             if remedy and remedy.chance >= _RELIABLE and _size(base, remedy.changes) < least:
                 best, least = remedy, _size(base, remedy.changes)
     return best
@@ -109,13 +111,13 @@ def scaled(settings: Settings, name: str, factors: Sequence[float]) -> list[Chan
 
 
 def _try(
-    scene: Scene, outcome: Outcome, attempts: Sequence[Changes], item: Item, is_cut: IsCut
+    replayer: Replayer, outcome: Outcome, attempts: Sequence[Changes], item: Item, is_cut: IsCut
 ) -> Remedy | None:
     """Replay with each of `attempts` in turn, for as long as it is the budget that is at fault."""
     base = outcome.settings
     for changes in attempts:
         tried = base.differences(base.changed(**changes))
-        after = scene.run(base.changed(**tried), outcome.search.seed)
+        after = replayer.run(base.changed(**tried), outcome.search.seed)
         if is_cut(after.prompt):
             continue
         sent = (*after.prompt.sent, *after.prompt.history)
@@ -124,13 +126,13 @@ def _try(
         return Remedy(
             changes=tried,
             was={name: getattr(base, name) for name in tried},
-            chance=1.0 if item.id in after.prompt.history else chance_in(scene, after, item),
+            chance=1.0 if item.id in after.prompt.history else chance_in(replayer, after, item),
             displaces=tuple(one for one in outcome.prompt.sent if one not in sent),
         )
     return None
 
 
-def _scorings(scene: Scene, base: Settings) -> list[Changes]:
+def _scorings(replayer: Replayer, base: Settings) -> list[Changes]:
     """No change at all, and those that move scores or the route, one setting at a time."""
     switches: list[Changes] = [
         {"scorer": "hybrid"},
@@ -141,26 +143,26 @@ def _scorings(scene: Scene, base: Settings) -> list[Changes]:
         switches.append({"norms": "exchange"})
     if base.route != "pairs":
         switches += [{"route_width": base.route_width + 1}, {"route": "pairs"}]
-    kinds = dict.fromkeys(query.kind for query in scene.queries)
+    kinds = dict.fromkeys(query.kind for query in replayer.queries)
     names = weights_in_use(base) + [name for kind in kinds for name in _QUERY_WEIGHTS.get(kind, ())]
     weights = [step for name in names for step in scaled(base, name, _FACTORS)]
     return [{}, *(step for step in switches if _is_a_change(base, step)), *weights]
 
 
-def _rank_in_brief(scene: Scene, outcome: Outcome, item: Item) -> int | None:
+def _rank_in_brief(replayer: Replayer, outcome: Outcome, item: Item) -> int | None:
     """For a pair that was only mentioned, the N that would send its reply too."""
     if not isinstance(item, Pair) or item.id not in outcome.prompt.mentioned:
         return None
-    rank = rank_of(scene, outcome.settings, item)
+    rank = rank_of(replayer, outcome.settings, item)
     return max(rank, outcome.settings.n + 1) if rank and rank < MOST_N else None
 
 
-def _draws(scene: Scene, outcome: Outcome, scoring: Changes, item: Item) -> list[Changes]:
+def _draws(replayer: Replayer, outcome: Outcome, scoring: Changes, item: Item) -> list[Changes]:
     """Values of N, temperature and budget that could reach the memory at the rank it then has."""
     base = outcome.settings
     if not isinstance(item, Pair):
         return [{}]
-    rank = rank_of(scene, base.changed(**scoring), item)
+    rank = rank_of(replayer, base.changed(**scoring), item)
     if rank is None or rank > MOST_N:
         return []
     sizes = {base.n, *(n for n in range(rank - 1, rank + 3) if base.n < n <= MOST_N)}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from difflib import unified_diff
 from math import isclose
 
-from recallscope.audit.scene import Outcome, Scene, was_reembedded
+from recallscope.audit.replayer import Outcome, Replayer, was_reembedded
 from recallscope.records.messages import Prompt
 from recallscope.records.recall import Search
 from recallscope.settings import Settings
@@ -56,21 +56,23 @@ class Replay:
         return "The same memories are recalled, and the prompt is the same."
 
 
-def replay(scene: Scene, settings: Settings, seed: int | None = None) -> Replay:
+def replay(replayer: Replayer, settings: Settings, seed: int | None = None) -> Replay:
     """Run a past turn under `settings`, having checked that it still runs as recorded."""
-    assert scene.trace
-    before, again = scene.as_it_was(), scene.run(scene.settings)
-    notes = departures(scene, again)
-    after = again if settings == scene.settings and seed is None else scene.run(settings, seed)
+    assert replayer.trace
+    before, again = replayer.as_it_was(), replayer.run(replayer.settings)
+    notes = departures(replayer, again)
+    after = (
+        again if settings == replayer.settings and seed is None else replayer.run(settings, seed)
+    )
     was, now = before.prompt.sent, after.prompt.sent
     stated, states = ([entry.id for entry in one.prompt.profile] for one in (before, after))
     return Replay(
-        turn=scene.trace.id,
-        changes=scene.settings.differences(settings),
+        turn=replayer.trace.id,
+        changes=replayer.settings.differences(settings),
         before=before,
         after=after,
         exact=not notes,
-        notes=(*notes, *untried(scene, settings)),
+        notes=(*notes, *untried(replayer, settings)),
         entered=tuple(item_id for item_id in now if item_id not in was),
         left=tuple(item_id for item_id in was if item_id not in now),
         diff=prompt_diff(before.prompt, after.prompt),
@@ -79,22 +81,22 @@ def replay(scene: Scene, settings: Settings, seed: int | None = None) -> Replay:
     )
 
 
-def departures(scene: Scene, again: Outcome) -> tuple[str, ...]:
+def departures(replayer: Replayer, again: Outcome) -> tuple[str, ...]:
     """Why `again`, a turn run under its own settings, is not what was recorded; else nothing."""
-    if not (trace := scene.trace):
+    if not (trace := replayer.trace):
         return ()
-    same_search = _same_search(trace.search, again.search, scene.erased)
+    same_search = _same_search(trace.search, again.search, replayer.erased)
     if same_search and trace.prompt.messages == again.prompt.messages:
         return ()
     causes = [] if trace.search.queries else ["its search failed, and the replay's does not"]
-    if was_reembedded(scene.snapshot):
+    if was_reembedded(replayer.snapshot):
         causes.append(
-            f"the store has been re-embedded since, so the scores are {scene.embedder.name}'s "
+            f"the store has been re-embedded since, so the scores are {replayer.embedder.name}'s "
             f"and not those that {trace.embedder} gave"
         )
     if trace.redacted:
         causes.append("it quoted text that has been forgotten since")
-    elif erased := len(scene.erased):
+    elif erased := len(replayer.erased):
         causes.append(
             f"the text of {erased:,} {'memory' if erased == 1 else 'memories'} that it searched "
             "has been erased since, which moves the scores of the rest"
@@ -105,16 +107,16 @@ def departures(scene: Scene, again: Outcome) -> tuple[str, ...]:
     return (f"This turn cannot be replayed exactly: {'; and '.join(causes)}.",)
 
 
-def untried(scene: Scene, settings: Settings) -> tuple[str, ...]:
+def untried(replayer: Replayer, settings: Settings) -> tuple[str, ...]:
     """What a replay cannot show about these settings."""
-    changes = scene.settings.differences(settings)
+    changes = replayer.settings.differences(settings)
     notes = []
     if names := sorted(_NOT_REPLAYED.intersection(changes)):
         notes.append(
             "A replay calls no model, and keeps the summaries, tools and history on offer as they "
             f"were, so it does not try {', '.join(names)}."
         )
-    if changes.get("expansion_weight") and all(q.kind != "expansion" for q in scene.queries):
+    if changes.get("expansion_weight") and all(q.kind != "expansion" for q in replayer.queries):
         notes.append("There are no expansion sentences here, so expansion_weight weighs nothing.")
     return tuple(notes)
 

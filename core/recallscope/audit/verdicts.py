@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from recallscope.audit.chances import percent
-from recallscope.audit.place import Place, chance_in, place_of
-from recallscope.audit.scene import Outcome, Scene
+from recallscope.audit.rank import Ranked, chance_in, ranked_in
+from recallscope.audit.replayer import Outcome, Replayer
 from recallscope.records.memory import Item, Pair, State
 from recallscope.settings.parts import label_of
 
@@ -27,6 +27,7 @@ _GONE: dict[State, tuple[Verdict, str]] = {
     State.PRUNED: ("pruned", "It was pruned, and is in the trash, from which it can be restored."),
     State.EXPIRED: ("pruned", "It was pruned, and has since fallen out of the trash."),
     State.FORGOTTEN: ("never_stored", "It was forgotten, so nothing of it is stored."),
+    State.LOOKUP: ("never_stored", "It is what an agent searched for, and no memory."),
     State.REPLACED: ("never_stored", "Its turn was regenerated or edited, which replaced it."),
     State.WITHHELD: ("not_on_route", "This summary is withheld from recall until it is rebuilt."),
     State.QUARANTINED: ("not_on_route", "This summary is quarantined, so recall passes it by."),
@@ -39,18 +40,18 @@ class Ruling:
 
     verdict: Verdict
     sentence: str
-    place: Place | None = None
+    place: Ranked | None = None
     chance: float | None = None
-    rival: Place | None = None
+    rival: Ranked | None = None
     part: str | None = None
 
 
-def rule(scene: Scene, outcome: Outcome, item: Item) -> Ruling:
+def rule(replayer: Replayer, outcome: Outcome, item: Item) -> Ruling:
     """Follow a memory down the stages of recall, to the one that stopped it."""
     if item.id in outcome.prompt.history and item.id not in outcome.prompt.sent:
         sentence = "It was already in the prompt as recent history, so recall left it out."
         return Ruling(verdict="in_history", sentence=sentence)
-    state = scene.snapshot.state(item.id)
+    state = replayer.snapshot.state(item.id)
     if state == State.LIVE and not item.text:
         return Ruling(verdict="never_stored", sentence="Its text has been erased since that turn.")
     if state in _GONE:
@@ -61,17 +62,17 @@ def rule(scene: Scene, outcome: Outcome, item: Item) -> Ruling:
     if item.kind == "megasummary" and item.id not in outcome.search.overview:
         sentence = "A megasummary is sent only for a broad question that many summaries bear on."
         return Ruling(verdict="not_on_route", sentence=sentence)
-    place, chance = place_of(scene, outcome, item), chance_in(scene, outcome, item)
-    ruling = _selected(scene, outcome, place) or _unreached(scene, outcome, place)
+    place, chance = ranked_in(replayer, outcome, item), chance_in(replayer, outcome, item)
+    ruling = _selected(replayer, outcome, place) or _unreached(replayer, outcome, place)
     if not ruling and (declined := outcome.search.declined):
         sentence = f"It ranked {_rank(place)}, but nothing was recalled. {declined.reason}"
         ruling = Ruling(verdict="declined", sentence=sentence)
     return replace(
-        ruling or _passed_over(scene, outcome, place, chance), place=place, chance=chance
+        ruling or _passed_over(replayer, outcome, place, chance), place=place, chance=chance
     )
 
 
-def _selected(scene: Scene, outcome: Outcome, place: Place) -> Ruling | None:
+def _selected(replayer: Replayer, outcome: Outcome, place: Ranked) -> Ruling | None:
     prompt, item = outcome.prompt, place.item
     lost = next((gap.tokens for gap in prompt.left_out if gap.id == item.id), 0)
     if item.id in prompt.cut and not lost:
@@ -92,23 +93,25 @@ def _selected(scene: Scene, outcome: Outcome, place: Place) -> Ruling | None:
         how = " as a brief mention" if item.id in prompt.mentioned else how
         sentence = f"It ranked {_rank(place)} and was put into the prompt{how}."
         return Ruling(verdict="recalled", sentence=sentence)
-    if scene.trace and any(item.id in use.memories for use in scene.trace.tool_uses):
+    if replayer.trace and any(item.id in use.memories for use in replayer.trace.tool_uses):
         sentence = "Recall did not draw it, but the model fetched it with a memory tool."
         return Ruling(verdict="recalled", sentence=sentence)
     return None
 
 
-def _unreached(scene: Scene, outcome: Outcome, place: Place) -> Ruling | None:
-    item, search, snapshot = place.item, outcome.search, scene.snapshot
+def _unreached(replayer: Replayer, outcome: Outcome, place: Ranked) -> Ruling | None:
+    item, search, snapshot = place.item, outcome.search, replayer.snapshot
     if item.id in search.excluded:
-        sentence = "It belongs to the turn that this one replaced, so it was not searched."
+        sentence = (
+            "It belongs to a turn or a branch that this one replaced, so it was not searched."
+        )
         return Ruling(verdict="not_on_route", sentence=sentence)
     if not isinstance(item, Pair) or not search.descended:
         return None
     parents = [one for one in snapshot.parents(item.id) if snapshot.state(one.id) == State.LIVE]
     if not parents or any(parent.id in search.descended for parent in parents):
         return None
-    above = min((place_of(scene, outcome, one) for one in parents), key=lambda one: one.rank)
+    above = min((ranked_in(replayer, outcome, one) for one in parents), key=lambda one: one.rank)
     width = outcome.settings.route_width
     stopped = (
         f"its summary ranked {_rank(above)}, and the route follows the best {width}"
@@ -121,16 +124,18 @@ def _unreached(scene: Scene, outcome: Outcome, place: Place) -> Ruling | None:
     )
 
 
-def _passed_over(scene: Scene, outcome: Outcome, place: Place, chance: float) -> Ruling:
+def _passed_over(replayer: Replayer, outcome: Outcome, place: Ranked, chance: float) -> Ruling:
     search, settings, item = outcome.search, outcome.settings, place.item
     if not isinstance(item, Pair):
         if search.overview:
             taken = "only the best summary of each stretch of time is sent"
-            return _outranked(scene, outcome, place, None, taken)
-        return _outranked(scene, outcome, place, search.summary, "only the best summary is added")
+            return _outranked(replayer, outcome, place, None, taken)
+        return _outranked(
+            replayer, outcome, place, search.summary, "only the best summary is added"
+        )
     if twin := next((c.duplicate_of for c in search.candidates if c.id == item.id), None):
         sentence = "It is a near-copy of a pair that scored higher, so it was kept out of the draw."
-        rival = place_of(scene, outcome, scene.snapshot.get(twin))
+        rival = ranked_in(replayer, outcome, replayer.snapshot.get(twin))
         return Ruling(verdict="outranked", sentence=sentence, rival=rival)
     best = [c.id for c in search.candidates if c.fate != "near_duplicate"][: settings.n]
     if item.id in best or chance >= _FAIR_CHANCE:
@@ -150,17 +155,17 @@ def _passed_over(scene: Scene, outcome: Outcome, place: Place, chance: float) ->
             c.id for c in search.candidates if c.id in mentioned and c.score > place.score
         ]:
             last = ahead[-1]
-    return _outranked(scene, outcome, place, last, taken)
+    return _outranked(replayer, outcome, place, last, taken)
 
 
 def _outranked(
-    scene: Scene, outcome: Outcome, place: Place, rival_id: str | None, taken: str
+    replayer: Replayer, outcome: Outcome, place: Ranked, rival_id: str | None, taken: str
 ) -> Ruling:
     """The rival is the last that makes the cut: the one it had to beat."""
     sentence = f"It ranked {_rank(place)}, and {taken}."
     if rival_id is None:
         return Ruling(verdict="outranked", sentence=sentence)
-    rival = place_of(scene, outcome, scene.snapshot.get(rival_id))
+    rival = ranked_in(replayer, outcome, replayer.snapshot.get(rival_id))
     gaps = {name: value - place.parts.get(name, 0.0) for name, value in rival.parts.items()}
     part = max(gaps, key=lambda name: gaps[name])
     sentence += (
@@ -170,7 +175,7 @@ def _outranked(
     return Ruling(verdict="outranked", sentence=sentence, rival=rival, part=part)
 
 
-def _rank(place: Place) -> str:
+def _rank(place: Ranked) -> str:
     rank = place.rank
     ending = "th" if 11 <= rank % 100 <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(rank % 10, "th")
     return f"{rank:,}{ending} of {place.of:,}"

@@ -31,7 +31,8 @@ def told(pairs: Level[Pair]) -> Floats:
     def read(items: list[Pair]) -> Floats:
         starts = [said(item)[:_TOLD_CHARACTERS] for item in items]
         measure: Floats = np.log1p(count_names_and_numbers(starts))
-        return measure - _REACTION * np.array(list(map(reacts, starts)))
+        measure -= _REACTION * np.array(list(map(reacts, starts)))
+        return measure
 
     return pairs.column("told", read).astype(np.float64)
 

@@ -32,6 +32,7 @@ def prune(runtime: Runtime, ids: Sequence[str]) -> int:
     with runtime.store.transaction() as transaction:
         snapshot = transaction.snapshot
         protected = protection(snapshot)
+        protected.pop("restored", None)  # that only keeps a pair from being offered
         live = []
         for pair_id in dict.fromkeys(ids):
             level, row = snapshot.locate(pair_id)

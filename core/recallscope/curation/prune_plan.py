@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recallscope.curation.loss import own_worth, use
+from recallscope.recall.intent import is_small_talk, reacts
 from recallscope.records.memory import Pair, State, Summary, SummaryFailure, instant
 from recallscope.records.recall import Check
 from recallscope.records.sides import said
@@ -45,7 +46,7 @@ class PrunePlan:
     policy: str
     pairs: int  # live, before pruning
     limit: int
-    protected: dict[str, int]  # pairs that cannot go: pinned, recent, unsummarised
+    protected: dict[str, int]  # pairs that cannot go: pinned, recent, restored, unsummarised
     bytes: int  # of text and vectors, which come back once the pairs leave the trash
     expiring: int  # pairs that would no longer fit in the trash, and be gone for good
     broken_checks: tuple[Check, ...] = ()
@@ -57,10 +58,10 @@ def protection(snapshot: Snapshot) -> dict[str, NDArray[np.bool_]]:
     pinned = _mask(snapshot, snapshot.pinned)
     order = pairs.rows()
     newest = order[max(len(order) - snapshot.settings.keep_recent, 0) :]
-    recent = np.zeros(pairs.size, np.bool_)
+    recent, restored = np.zeros((2, pairs.size), np.bool_)
     if len(newest):
         # A pair that was just restored is as good as new.
-        recent = pairs.moved > pairs.came[pairs.first[newest[0]]]
+        restored = pairs.moved > pairs.came[pairs.first[newest[0]]]
         recent[newest] = True
     failed = {i for failure in snapshot.notes(SummaryFailure).values() for i in failure.sources}
     unsummarised = count_parents(pairs, snapshot.summaries, State.LIVE) == 0
@@ -68,13 +69,19 @@ def protection(snapshot: Snapshot) -> dict[str, NDArray[np.bool_]]:
     unsummarised |= _mask(snapshot, frozenset(failed))
     masks = {"pinned": pinned, "recent": recent & ~pinned}
     masks["unsummarised"] = unsummarised & ~recent & ~pinned
+    if (restored := restored & pairs.live & ~(recent | pinned | unsummarised)).any():
+        masks["restored"] = restored
     return {reason: mask & pairs.live for reason, mask in masks.items()}
 
 
-def plan_prune(snapshot: Snapshot, settings: Settings, now: datetime, count: int) -> PrunePlan:
-    """The first `count` pairs that the policy would prune."""
+def plan_prune(
+    snapshot: Snapshot, settings: Settings, now: datetime, count: int, *, restored: bool = False
+) -> PrunePlan:
+    """The first `count` pairs that the policy would prune; with `restored`, of those too."""
     pairs = snapshot.pairs
     protected = protection(snapshot)
+    if restored:
+        protected.pop("restored", None)
     retrievals, chances = _usage(snapshot)
     rows = pairs.rows()
     rows = rows[~np.any(list(protected.values()), axis=0)[rows]]
@@ -94,7 +101,14 @@ def plan_prune(snapshot: Snapshot, settings: Settings, now: datetime, count: int
         rows = rows[np.argsort(loss[rows], kind="stable")[:count]]
     candidates = tuple(
         _candidate(
-            snapshot, now, row, twins[row], int(retrievals[row]), int(chances[row]), loss[row]
+            snapshot,
+            now,
+            row,
+            twins[row],
+            int(retrievals[row]),
+            int(chances[row]),
+            loss[row],
+            settings.prune_policy,
         )
         for row in rows.tolist()
     )
@@ -109,6 +123,17 @@ def plan_prune(snapshot: Snapshot, settings: Settings, now: datetime, count: int
         + pairs.vectors[np.isin(pairs.vector_rows, rows)].nbytes,
         expiring=max(in_trash + len(rows) - settings.trash_size, 0) if len(rows) else 0,
     )
+
+
+def nearness_to_pruning(snapshot: Snapshot) -> dict[str, float]:
+    """By id, 1 for the pair that goes first and near 0 for the last. Duplicates are not sought."""
+    pairs, (retrievals, chances) = snapshot.pairs, _usage(snapshot)
+    rows = pairs.rows()
+    rows = rows[~np.any(list(protection(snapshot).values()), axis=0)[rows]]
+    is_by_use = snapshot.settings.prune_policy == "least_retrieved"
+    loss = retrievals if is_by_use else own_worth(pairs) + use(retrievals, chances)
+    order = pairs.take(rows[np.argsort(loss[rows], kind="stable")])
+    return {pair.id: 1 - at / len(order) for at, pair in enumerate(order)}
 
 
 def _mask(snapshot: Snapshot, ids: frozenset[str]) -> NDArray[np.bool_]:
@@ -166,28 +191,18 @@ def _candidate(
     retrievals: int,
     chances: int,
     loss: float,
+    policy: str,
 ) -> PruneCandidate:
     pair = snapshot.pairs[row]
     above = [s for s in snapshot.parents(pair.id) if snapshot.state(s.id) == State.LIVE]
     terms = key_terms(said(pair))
     missing = lacks(" ".join(summary.text for summary in above), terms)
-    reasons = [
-        f"Recalled in {retrievals:,} of {chances:,} turns"
-        if chances
-        else "No turn since it was stored"
-    ]
-    if twins:
-        reasons.append("another pair says nearly the same")
-    if missing:
-        reasons.append(
-            f"its summary lacks {len(missing)} of its {len(terms)} names, numbers and dates"
-        )
+    used = f"recalled in {retrievals:,} of {chances:,} turns"
+    if policy == "least_retrieved":
+        reason = f"It was {used}, which is the least." if chances else "It is among the oldest."
     else:
-        reasons.append(
-            "its summary has its names, numbers and dates"
-            if terms
-            else "it has no name, number or date"
-        )
+        why = _little_worth(snapshot, row, twins, terms)
+        reason = f"{why}, and it was {used}." if chances else f"{why}."
     return PruneCandidate(
         pair=pair,
         retrievals=retrievals,
@@ -197,5 +212,21 @@ def _candidate(
         summary=min(above, key=lambda summary: len(lacks(summary.text, terms))),
         missing=tuple(missing),
         loss=round(float(loss), 3),
-        reason="; ".join(reasons) + ".",
+        reason=reason,
     )
+
+
+def _little_worth(snapshot: Snapshot, row: int, twins: list[int], terms: list[str]) -> str:
+    """What gave the pair its low loss."""
+    pairs = snapshot.pairs
+    pair = pairs[row]
+    if any(pairs.first[twin] > pairs.first[row] for twin in twins):
+        return "A later pair says nearly the same"
+    if is_small_talk(pair.input):
+        return "It is small talk"
+    if not pairs.long[row]:
+        return "It has few words that other pairs lack"
+    told = "few names or numbers" if terms else "no name or number"
+    if reacts(pair.input):
+        return f"You only followed up on the reply before, and gave {told}"
+    return f"You gave {told} in it, and its reply could be asked for again"

@@ -1,34 +1,32 @@
 """The map: every level on one plane, with a turn drawn on top."""
 
-from collections import Counter
 from collections.abc import Sequence
-from datetime import date
-from typing import Any, Literal, get_args
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from recallscope.errors import InputError
-from recallscope.records.memory import KINDS, Conversation, Item, State
-from recallscope.store.snapshot import Snapshot
+from recallscope.records.memory import KINDS, Item, State
+from recallscope.view import Snapshot
 from recallscope_workbench.figures.hover import hover_text
+from recallscope_workbench.figures.map_colours import COLOURINGS, Colouring, Group, groups_of
+from recallscope_workbench.figures.map_labels import add_labels
 from recallscope_workbench.figures.theme import (
     CLEAR,
     GOOD,
     HIGHLIGHT,
     LEVEL_COLOURS,
     MUTED,
-    PALETTE,
     SEQUENTIAL,
     escape,
     styled,
 )
 from recallscope_workbench.layout.atlas import Map, locate
 from recallscope_workbench.layout.geometry import Floats
+from recallscope_workbench.layout.listing import Filter, matching
 from recallscope_workbench.layout.overlay import Overlay
-
-Colouring = Literal["level", "time", "retrievals", "conversation"]
-COLOURINGS: tuple[Colouring, ...] = get_args(Colouring)
+from recallscope_workbench.layout.regions import regions_of
 
 _SIZES = {"pair": 8, "summary": 13, "megasummary": 19}
 _SYMBOLS = {"pair": "circle", "summary": "square", "megasummary": "hexagon"}
@@ -40,9 +38,6 @@ _QUERIES = {
 _SVG_POINTS = 600  # above this, WebGL draws faster
 _STAY_VISIBLE = {"marker": {"opacity": 1}}
 
-# A legend name, the rows of the map that it covers, and their marker's colouring.
-_Group = tuple[str, list[int], dict[str, Any]]
-
 
 def map_figure(
     snapshot: Snapshot,
@@ -51,18 +46,29 @@ def map_figure(
     colour: Colouring = "level",
     overlay: Overlay | None = None,
     marked: str | None = None,
+    search: str = "",
 ) -> go.Figure:
     """The map. The custom data of a memory's point is its id."""
     if colour not in COLOURINGS:
         raise InputError(f"colour must be one of {', '.join(COLOURINGS)}, not {colour!r}.")
     kind = go.Scatter if len(drawn.points) <= _SVG_POINTS else go.Scattergl
-    groups, scale = _groups(snapshot, drawn, colour)
+    groups, scale = groups_of(snapshot, drawn, colour)
     traces = [_memories(snapshot, drawn, group) for group in groups if group[1]]
+    if search.strip():
+        for trace in traces:
+            trace["marker"]["opacity"] = 0.25
+        lit = {"color": HIGHLIGHT}
+        traces += [
+            _memories(snapshot, drawn, ("Matches", rows, lit))
+            for rows in [matches(snapshot, drawn, search)]
+            if rows
+        ]
     traces += _turn(snapshot, overlay) if overlay else []
     if found := locate(snapshot, drawn, [marked] if marked else []):
+        traces += _sources(snapshot, drawn, *found[0])
         traces.append(_ringed(snapshot, "Marked", found, HIGHLIGHT, 14))
     axis = {"showticklabels": False, "showgrid": False, "zeroline": False}
-    return styled(
+    figure = styled(
         go.Figure([kind(**trace) for trace in traces]),
         height=600,
         hovermode="closest",
@@ -72,58 +78,37 @@ def map_figure(
         showlegend=True,
         xaxis={**axis, "title": f"{drawn.method} 1"},
         yaxis={**axis, "title": f"{drawn.method} 2"},
+        uirevision=drawn.points[:8].tobytes().hex(),
     )
+    return add_labels(figure, regions_of(snapshot, drawn), drawn.points)
 
 
-def _groups(
-    snapshot: Snapshot, drawn: Map, colour: Colouring
-) -> tuple[list[_Group], dict[str, Any]]:
-    """The groups of points, and the colour bar's labels if the colour is a scale."""
-    items = drawn.sample.items
-    if colour == "conversation":
-        return _by_conversation(snapshot, items), {}
-    levels = {kind: [row for row, item in enumerate(items) if item.kind == kind] for kind in KINDS}
-    if colour == "level":
-        return [(k.capitalize(), levels[k], {"color": LEVEL_COLOURS[k]}) for k in KINDS], {}
-    if colour == "time":
-        values = np.array([item.time.toordinal() if item.time else 0 for item in items])
-        absent, scale = "Date unknown", _date_scale(values[values > 0])
-    else:
-        values = np.array([snapshot.retrievals[item.id] for item in items])
-        absent, scale = "Never recalled", {"title": "Retrievals"}
-    groups: list[_Group] = [(absent, np.flatnonzero(values == 0).tolist(), {"color": MUTED})]
-    for kind, rows in levels.items():
-        known = [row for row in rows if values[row]]
-        groups.append(
-            (kind.capitalize(), known, {"color": values[known], "coloraxis": "coloraxis"})
-        )
-    return groups, scale
+def matches(snapshot: Snapshot, drawn: Map, search: str) -> list[int]:
+    """The rows of the map whose memories have all the words."""
+
+    def find() -> list[int]:
+        wanted = Filter(text=search, any_order=True)
+        ids = {
+            item.id
+            for kind in KINDS
+            for item in snapshot.level(kind).take(matching(snapshot, kind, wanted))
+        }
+        return [row for row, item in enumerate(drawn.sample.items) if item.id in ids]
+
+    return snapshot.cached(("map search", search), find)
 
 
-def _date_scale(days: Any) -> dict[str, Any]:
-    ticks = sorted(set(np.linspace(days.min(), days.max(), 5).astype(int))) if len(days) else []
-    dates = [date.fromordinal(tick) for tick in ticks]
-    return {"title": "Date", "tickvals": ticks, "ticktext": [f"{d.day} {d:%b %Y}" for d in dates]}
+def _sources(snapshot: Snapshot, drawn: Map, item: Item, point: Floats) -> list[dict[str, Any]]:
+    ends = [end for _, end in locate(snapshot, drawn, getattr(item, "sources", ()))]
+    return [_lines(point, ends, {"color": LEVEL_COLOURS[item.kind], "width": 1.3})] if ends else []
 
 
-def _by_conversation(snapshot: Snapshot, items: Sequence[Item]) -> list[_Group]:
-    """A colour for each of the largest conversations, as far as the palette goes."""
-    sizes = Counter(item.conversation for item in items if item.conversation)
-    largest = {conversation for conversation, _ in sizes.most_common(len(PALETTE))}
-    rows: dict[str, list[int]] = {name: [] for name in sizes if name in largest}
-    rest = [row for row, item in enumerate(items) if item.conversation not in largest]
-    for row, item in enumerate(items):
-        if item.conversation in largest:
-            rows[item.conversation].append(row)
-    groups: list[_Group] = []
-    for (conversation, members), colour in zip(rows.items(), PALETTE, strict=False):
-        note = snapshot.note(Conversation, conversation)
-        title = escape(note.title if note else conversation, limit=24)
-        groups.append((title or "Untitled", members, {"color": colour}))
-    return [("Others", rest, {"color": MUTED}), *groups]
+def _lines(start: Floats, ends: Sequence[Floats], line: dict[str, Any]) -> dict[str, Any]:
+    x, y = ([v for end in ends for v in (float(start[at]), float(end[at]), None)] for at in (0, 1))
+    return {"x": x, "y": y, "mode": "lines", "line": line, "hoverinfo": "skip", "showlegend": False}
 
 
-def _memories(snapshot: Snapshot, drawn: Map, group: _Group) -> dict[str, Any]:
+def _memories(snapshot: Snapshot, drawn: Map, group: Group) -> dict[str, Any]:
     name, rows, colouring = group
     sample = drawn.sample
     hovers = snapshot.cached(
@@ -162,21 +147,9 @@ def _memories(snapshot: Snapshot, drawn: Map, group: _Group) -> dict[str, Any]:
 
 def _turn(snapshot: Snapshot, overlay: Overlay) -> list[dict[str, Any]]:
     traces = []
-    starts = [point.tolist() for query, point in overlay.queries if query.kind == "input"]
-    ends = [point.tolist() for _, point in overlay.recalled]
-    if starts and ends:
-        x, y = ([v for end in ends for v in (starts[0][at], end[at], None)] for at in (0, 1))
-        line = {"color": GOOD, "width": 1.3, "dash": "dot"}
-        traces.append(
-            {
-                "x": x,
-                "y": y,
-                "mode": "lines",
-                "line": line,
-                "hoverinfo": "skip",
-                "showlegend": False,
-            }
-        )
+    starts = [point for query, point in overlay.queries if query.kind == "input"]
+    if starts and (ends := [point for _, point in overlay.recalled]):
+        traces.append(_lines(starts[0], ends, {"color": GOOD, "width": 1.3, "dash": "dot"}))
     if overlay.recalled:
         traces.append(_ringed(snapshot, "Recalled", overlay.recalled, GOOD, 9))
     for kind, (name, symbol, size) in _QUERIES.items():

@@ -17,13 +17,13 @@ from recallscope.audit.chances import (
     rementioned,
 )
 from recallscope.audit.influence import Influence
-from recallscope.audit.place import Place
+from recallscope.audit.rank import Ranked
 from recallscope.records.memory import Item, Pair
 from recallscope.records.messages import Prompt
 from recallscope.records.recall import Search
 from recallscope.settings import Settings
 from recallscope.settings.parts import label_of
-from recallscope.store.snapshot import Snapshot
+from recallscope.view import Snapshot
 from recallscope_workbench.figures.theme import (
     GRID,
     HIGHLIGHT,
@@ -111,7 +111,7 @@ class MovingFigure(go.Figure):  # type: ignore[misc]
         return self._plain
 
 
-def parts_figure(places: Mapping[str, Place]) -> go.Figure:
+def parts_figure(places: Mapping[str, Ranked]) -> go.Figure:
     """Some memories' scores, part by part and side by side."""
     colours = (HIGHLIGHT, DRAWN)
     bars = [
@@ -148,7 +148,7 @@ def tokens_figure(prompt: Prompt) -> go.Figure:
         go.Figure(bar),
         height=70 + 26 * len(sizes),
         margin={"t": 4, "r": 48},
-        xaxis_title="Tokens, at most",
+        xaxis_title="Tokens, estimated",
         yaxis={"autorange": "reversed", "showgrid": False},
     )
 

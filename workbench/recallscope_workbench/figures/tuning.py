@@ -26,7 +26,11 @@ def sweep_figure(found: Evaluation) -> go.Figure:
     others = [trial for trial in found.trials if trial not in draws]
     groups = (
         ("Another N or temperature", draws, {"color": MUTED, "size": 8}),
-        ("Another weight or route", others, {"color": PALETTE[0], "size": 8, "symbol": "square"}),
+        (
+            "Another weight, budget or route",
+            others,
+            {"color": PALETTE[0], "size": 8, "symbol": "square"},
+        ),
         ("As they are", [found.current], {"color": HIGHLIGHT, "size": 14, "symbol": "diamond"}),
         (
             "Recommended",

@@ -8,9 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from recallscope.records.memory import KINDS, Item, Kind, State
-from recallscope.store.entries import Header
-from recallscope.store.level import Level, Rows
-from recallscope.store.snapshot import KEPT, Snapshot
+from recallscope.view import KEPT, Header, Level, Rows, Snapshot
 from recallscope_workbench.layout.fitting import (
     Layout,
     LayoutError,
@@ -25,7 +23,8 @@ from recallscope_workbench.layout.geometry import (
     turned_to_match,
 )
 
-MOST_DRAWN: dict[Kind, int] = {"pair": 2000, "summary": 400, "megasummary": 100}
+MOST_DRAWN: dict[Kind, int] = {"pair": 10_000, "summary": 1300, "megasummary": 200}
+_MOST_FITTED = 2500  # UMAP lays these out, and the others stand beside their nearest
 FEWEST_FOR_UMAP = 12
 _NEWEST_SHARE = 10  # one place in this many goes to the newest memories
 
@@ -75,7 +74,8 @@ class Atlas:
         """The best map there is now. UMAP starts if half of its points were never laid out."""
         sample, layout = sample_of(snapshot), self._layout
         drawn = layout and snapshot.cached(("map", layout), lambda: _on_layout(sample, layout))
-        if not self.failure and (not drawn or len(drawn.fitted) * 2 < len(sample.keys)):
+        wanted = len(sample.keys[:: _step(sample)])
+        if not self.failure and (not drawn or len(drawn.fitted) * 2 < wanted):
             self.refit(snapshot)
         return drawn or snapshot.cached("map placeholder", lambda: self._by_pca(sample))
 
@@ -85,7 +85,7 @@ class Atlas:
         with self._lock:
             if not self.fitting and len(sample.keys) >= FEWEST_FOR_UMAP:
                 self.failure = ""
-                arguments = (sample.keys, sample.vectors)
+                arguments = (sample.keys[:: _step(sample)], sample.vectors[:: _step(sample)])
                 self._thread = Thread(target=self._fit, args=arguments, name="umap", daemon=True)
                 self._thread.start()
 
@@ -157,6 +157,10 @@ def locate(snapshot: Snapshot, drawn: Map, ids: Iterable[str]) -> list[tuple[Ite
             if level.embedded[row] and level.state[row] in KEPT:
                 found.append((level[row], drawn.place(level.vectors_of([row]))[0]))
     return found
+
+
+def _step(sample: Sample) -> int:
+    return max(-(-len(sample.keys) // _MOST_FITTED), 1)
 
 
 def _choose(level: Level[Any], rows: Rows, most: int) -> Rows:

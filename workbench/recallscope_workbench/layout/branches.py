@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recallscope.records.memory import KINDS, Item, Kind, State, Summary
-from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.tree.lineage import count_parents
 from recallscope.tree.windows import Window, windows
+from recallscope.view import KEPT, Snapshot
 from recallscope_workbench.layout.listing import Filter, matching
 
 ROWS_PER_PAGE = 26  # three whole megasummaries, at the default window size
@@ -151,7 +151,7 @@ class Tree:
 def _containing(snapshot: Snapshot, kind: Kind, text: str) -> NDArray[np.bool_]:
     found = np.zeros(snapshot.level(kind).size, np.bool_)
     if text:
-        wanted = Filter(text=text)
+        wanted = Filter(text=text, any_order=True)
         rows = snapshot.cached(
             ("tree search", kind, text), lambda: matching(snapshot, kind, wanted)
         )

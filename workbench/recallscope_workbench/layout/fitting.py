@@ -16,7 +16,7 @@ import numpy as np
 from recallscope.errors import RecallscopeError
 from recallscope.paths import cache_folder
 from recallscope.records.memory import new_id
-from recallscope.store.entries import Header
+from recallscope.view import Header
 from recallscope_workbench.layout.geometry import Floats
 
 COMMAND = (sys.executable, "-P", "-m", "recallscope_workbench.layout.umap_process")

@@ -31,7 +31,8 @@ def beside_nearest(vectors: Floats, anchors: Floats, anchor_points: Floats) -> F
     # Any fixed function of the vector will do, to fan out the points that share an anchor.
     angle = 40 * vectors[:, ::2].sum(axis=1)
     reach = _BESIDE * (float(np.ptp(anchor_points, axis=0).max()) or 1.0)
-    points: Floats = anchor_points[nearest] + reach * np.stack([np.cos(angle), np.sin(angle)], 1)
+    reaches = reach * (0.7 + 0.3 * np.sin(40 * vectors[:, 1::2].sum(axis=1)))[:, None]
+    points: Floats = anchor_points[nearest] + reaches * np.stack([np.cos(angle), np.sin(angle)], 1)
     return points
 
 

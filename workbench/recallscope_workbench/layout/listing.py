@@ -1,17 +1,15 @@
 """The memories that match a search and its filters, in order, a page at a time."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
-from threading import Lock
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recallscope.records.memory import KINDS, Item, Kind, State, Summary, instant
-from recallscope.store.level import Level
-from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.text.folding import fold_spacing
+from recallscope.view import KEPT, Level, Snapshot
 from recallscope_workbench.figures.theme import shorten
 
 PAGE_SIZE = 100
@@ -30,6 +28,7 @@ class Filter:
     status: Status = "any"
     days: tuple[date, ...] = ()  # the first and, if given, the last
     order: Order = "newest"
+    any_order: bool = False  # of the words of `text`
 
 
 class Listing:
@@ -98,7 +97,8 @@ def matching(snapshot: Snapshot, kind: Kind, wanted: Filter) -> NDArray[np.intp]
     if wanted.days:
         first, last = wanted.days[0].toordinal(), wanted.days[-1].toordinal()
         rows = rows[(level.day[rows] >= first) & (level.day[rows] <= last)]
-    if needle := fold_spacing(wanted.text):
+    whole = fold_spacing(wanted.text)
+    for needle in whole.split() if wanted.any_order else [whole] * bool(whole):
         rows = rows[np.array([_holds(item.text, needle) for item in level.take(rows)], np.bool_)]
     return rows
 
@@ -145,17 +145,10 @@ def _recalls(snapshot: Snapshot, level: Level[Any]) -> NDArray[np.int64]:
     return counts
 
 
-@dataclass
-class _Times:
-    values: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))
-    lock: Lock = field(default_factory=Lock)
-
-
 def _times(level: Level[Any]) -> NDArray[np.float64]:
     """Each row's instant, worked out once. An unknown time sorts as the oldest."""
-    known = level.index("listing.times", _Times)
-    with known.lock:
-        if new := level.take(range(len(known.values), level.size)):
-            more = [instant(item.time) if item.time else -np.inf for item in new]
-            known.values = np.append(known.values, more)
-        return known.values[: level.size]
+    return level.column(
+        "instants",
+        lambda items: [instant(item.time) if item.time else -np.inf for item in items],
+        np.float64,
+    )

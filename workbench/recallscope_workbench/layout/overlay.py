@@ -7,7 +7,7 @@ import numpy as np
 from recallscope.records.memory import Item
 from recallscope.records.recall import Query
 from recallscope.records.trace import Trace
-from recallscope.store.snapshot import Snapshot
+from recallscope.view import Snapshot
 from recallscope_workbench.layout.atlas import Map, locate
 from recallscope_workbench.layout.geometry import Floats
 

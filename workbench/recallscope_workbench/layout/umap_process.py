@@ -9,6 +9,7 @@ import os
 import sys
 import threading
 import warnings
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,6 @@ _NEIGHBOURS = 15
 
 def fit(vectors: Floats) -> Floats:
     """UMAP's points for the vectors; the same ones every time."""
-    _compile_on_first_use()
     from umap import UMAP
 
     count = min(_NEIGHBOURS, len(vectors) - 1)
@@ -61,10 +61,13 @@ def main() -> None:
     """The first line of input gives the length of the array that follows."""
     length = int(sys.stdin.buffer.readline())
     vectors = np.load(io.BytesIO(sys.stdin.buffer.read(length)))
-    threading.Thread(target=_end_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(5)
     warnings.simplefilter("ignore")
+    _compile_on_first_use()
+    # On Windows, importing scipy deadlocks while another thread waits on standard input.
+    import_module("umap")
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     answer = io.BytesIO()
     np.save(answer, fit(vectors))
     sys.stdout.buffer.write(answer.getvalue())

@@ -20,6 +20,7 @@ from recallscope_workbench.notebook.charts import (
     scores_chart,
     timeline_chart,
     tokens_chart,
+    tone_chart,
     tree_chart,
 )
 from recallscope_workbench.notebook.displays import register
@@ -51,6 +52,7 @@ __all__ = [
     "temperature_slider",
     "timeline_chart",
     "tokens_chart",
+    "tone_chart",
     "tree_chart",
     "turns",
 ]

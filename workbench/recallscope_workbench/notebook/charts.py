@@ -5,8 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from recallscope import Memory
-from recallscope.api.base import runtime_of, snapshot_of
+from recallscope import Diagnosis, Memory, PersonaComparison, PromptComparison, Rehearsal, Tone
 from recallscope.audit.chances import mentions_of
 from recallscope.audit.drift.findings import Finding
 from recallscope.audit.drift.history import history_of
@@ -20,11 +19,14 @@ from recallscope.audit.why_not import WhyNot
 from recallscope.context.view import ContextView
 from recallscope.curation.prune_plan import PrunePlan
 from recallscope.errors import InputError
-from recallscope_workbench.figures import drift, drift_causes, pruning, recall, tuning
+from recallscope.view import StoreView, snapshot_of
+from recallscope_workbench.figures import drift, drift_causes, pruning, recall, tone, tuning
 from recallscope_workbench.figures.context import context_figure
-from recallscope_workbench.figures.map import Colouring, map_figure
+from recallscope_workbench.figures.map import map_figure
+from recallscope_workbench.figures.map_colours import Colouring
 from recallscope_workbench.figures.memories import timeline_figure
 from recallscope_workbench.figures.tree import tree_figure
+from recallscope_workbench.figures.vitals import vitals_figure
 from recallscope_workbench.layout.atlas import atlas_of
 from recallscope_workbench.layout.branches import Tree
 from recallscope_workbench.layout.listing import Filter, listing
@@ -41,10 +43,16 @@ def tree_chart(memory: Memory, *, search: str = "", page: int = 1) -> go.Figure:
 
 
 def map_chart(
-    memory: Memory, *, turn: str | None = None, colour: Colouring = "level", wait: bool = True
+    memory: Memory,
+    *,
+    turn: str | None = None,
+    colour: Colouring = "level",
+    search: str = "",
+    wait: bool = True,
 ) -> go.Figure:
-    """The map, by `level`, `time`, `retrievals` or `conversation`, with a turn drawn on top.
+    """The map, with a turn drawn on top and the matches of `search` lit up.
 
+    `colour` is `level`, `time`, `retrievals`, `conversation`, `persona` or `pruning`.
     It shares the app's saved layout. If there is none it waits for UMAP, or without `wait` gives
     a PCA placeholder while UMAP runs.
     """
@@ -58,7 +66,7 @@ def map_chart(
     for problem in filter(None, [atlas.failure, overlay.note if overlay else ""]):
         warnings.warn(problem, stacklevel=2)
     shown, total = len(drawn.points), drawn.sample.total
-    figure = map_figure(snapshot, drawn, colour=colour, overlay=overlay)
+    figure = map_figure(snapshot, drawn, colour=colour, overlay=overlay, search=search)
     return _noted(figure, f"A sample of {shown:,} of {total:,} memories" if shown < total else "")
 
 
@@ -73,7 +81,7 @@ def scores_chart(
     """A turn's candidates: their scores in parts, and their chances at `temperature` or its own."""
     trace = memory.trace(turn)
     changes = {} if temperature is None else {"temperature": temperature}
-    then = runtime_of(memory).store.snapshot(trace.search.position)
+    then = StoreView(memory).snapshot(trace.search.position)
     settings, mentions = trace.settings.changed(**changes), mentions_of(trace.search, trace.prompt)
     return recall.candidates_figure(trace.search, settings, then, mentions)
 
@@ -81,6 +89,11 @@ def scores_chart(
 def tokens_chart(memory: Memory, turn: str | None = None) -> go.Figure:
     """A turn's prompt, in tokens by section."""
     return recall.tokens_figure(memory.trace(turn).prompt)
+
+
+def tone_chart(memory: Memory) -> go.Figure:
+    """The assistant's personality over time: a small curve for each trait."""
+    return tone.tone_chart(memory.tone(), memory.drift().findings)
 
 
 def drift_chart(memory: Memory) -> go.Figure:
@@ -99,7 +112,7 @@ def pull_chart(memory: Memory, *, persona: str | None = None) -> go.Figure:
     history = history_of(snapshot_of(memory))
     persona = memory.settings.persona if persona is None else persona
     summaries = drift.thinned(history.summaries)
-    pulls = persona_pull(history, runtime_of(memory).embedder, summaries, persona)
+    pulls = persona_pull(history, StoreView(memory).embedder, summaries, persona)
     return drift.pull_chart(pulls, history, memory.drift().events)
 
 
@@ -118,8 +131,8 @@ def prune_chart(source: Memory | PrunePlan) -> go.Figure:
 def chart(result: Any) -> go.Figure:
     """The chart of what a `Memory` method returned.
 
-    It takes the results of `why_not`, `influence`, `evaluate`, `usage`, `context`, `probe_drift`
-    and `prune_plan`.
+    It takes the results of `why_not`, `influence`, `evaluate`, `usage`, `context`, `tone`,
+    `compare_prompts`, `compare_personas`, `probe_drift`, `rehearse`, `diagnose` and `prune_plan`.
     """
     match result:
         case WhyNot(place=place, rival=rival) if place:
@@ -137,6 +150,16 @@ def chart(result: Any) -> go.Figure:
             return context_figure({"Offered": result.before, f"By {result.plugin}": result.after})
         case ProbeResult():
             return drift_causes.probe_chart(result)
+        case Diagnosis():
+            return vitals_figure(result)
+        case Tone():
+            return tone.tone_chart(result)
+        case PromptComparison():
+            return tone.prompts_chart(result)
+        case PersonaComparison():
+            return tone.personas_chart(result)
+        case Rehearsal():
+            return tone.rehearsal_chart(result)
         case PrunePlan():
             return pruning.store_figure(result)
     raise InputError(f"There is no chart of a {type(result).__name__}; see help(notebook.chart).")

@@ -1,22 +1,24 @@
 """How Recallscope's objects look as the last line of a cell."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import is_dataclass
 from typing import Any
 
-from recallscope import Memory, ProfileEntry
-from recallscope.api.base import snapshot_of
+import recallscope
+from recallscope import Diagnosis, Memory, ProfileEntry, Settings
 from recallscope.audit.chances import percent
-from recallscope.audit.drift.findings import Audit, Finding
 from recallscope.audit.evaluation import Evaluation
 from recallscope.audit.replay import Replay
 from recallscope.audit.why_not import WhyNot
 from recallscope.curation.prune_plan import PrunePlan
-from recallscope.curation.repair import RepairPlan
 from recallscope.errors import StoreError
 from recallscope.records.memory import Item, Pair, State, Summary, format_time
 from recallscope.records.recall import Found
 from recallscope.records.trace import Trace, Turn
-from recallscope_workbench.figures.theme import GOOD, HIGHLIGHT, LEVEL_COLOURS, MUTED
+from recallscope.view import snapshot_of
+from recallscope_workbench.figures.theme import GOOD, HIGHLIGHT, LEVEL_COLOURS
+from recallscope_workbench.notebook import drift_cards
+from recallscope_workbench.notebook.any_record import list_card, record_card
 from recallscope_workbench.notebook.cards import Card, Section
 from recallscope_workbench.sample import has_sample
 
@@ -24,7 +26,17 @@ from recallscope_workbench.sample import has_sample
 def register(shell: Any) -> None:
     """Teach an IPython shell the displays, so that the core needs to know nothing of them."""
     formatters = shell.display_formatter.formatters
-    for kind, card in CARDS.items():
+    public = (getattr(recallscope, name) for name in vars(recallscope)["__all__"])
+    records = [one for one in public if isinstance(one, type) and is_dataclass(one)]
+    cards = dict.fromkeys([*records, Settings], record_card) | CARDS
+
+    def listed(values: Sequence[object]) -> str | None:
+        is_ours = values and all(type(one) in cards for one in values)
+        return list_card(values).html() if is_ours else None
+
+    for sequence in (list, tuple):
+        formatters["text/html"].for_type(sequence, listed)
+    for kind, card in cards.items():
         formatters["text/html"].for_type(kind, lambda value, card=card: card(value).html())
         formatters["text/plain"].for_type(
             kind, lambda value, printer, cycle, card=card: printer.text(card(value).text())
@@ -148,39 +160,6 @@ def _evaluation(evaluation: Evaluation) -> Card:
     return Card(evaluation.sentence, evaluation.advice, [Section("Checks", rows)])
 
 
-def _audit(audit: Audit) -> Card:
-    return Card(
-        audit.sentence,
-        "Examined: " + ", ".join(f"{level} {count:,}" for level, count in audit.examined.items()),
-        [
-            Section("Findings", [(f"{f.kind}, {f.level}", f.sentence) for f in audit.findings]),
-            Section(
-                "Changes", [(format_time(e.time), f"{e.kind}: {e.value}") for e in audit.events]
-            ),
-            Section("", _notes(audit.notes)),
-        ],
-        {"drift": HIGHLIGHT, "no_drift": GOOD}.get(audit.verdict, MUTED),
-    )
-
-
-def _finding(finding: Finding) -> Card:
-    about = f"{finding.kind} · {finding.level} · onset: {format_time(finding.onset)}"
-    return Card(finding.sentence, about, colour=HIGHLIGHT)
-
-
-def _repair(plan: RepairPlan) -> Card:
-    rows = [
-        row
-        for each in plan.rewrites
-        for row in (("Before", each.before.text), (f"After ({each.after.method})", each.after.text))
-    ]
-    return Card(
-        f"Summaries to rewrite: {len(plan.rewrites):,}.",
-        "Nothing changes until memory.repair(plan).",
-        [Section("", rows[:2]), Section("The others", rows[2:], folded=True)],
-    )
-
-
 def _prune(plan: PrunePlan) -> Card:
     return Card(
         f"To prune: {len(plan.candidates):,} of {plan.pairs:,} pairs.",
@@ -198,6 +177,12 @@ def _prune(plan: PrunePlan) -> Card:
             ),
         ],
     )
+
+
+def _diagnosis(found: Diagnosis) -> Card:
+    rows = [(one.kind.replace("_", " "), f"{one.sentence}\n{one.remedy}") for one in found.problems]
+    colour = HIGHLIGHT if found.problems else GOOD
+    return Card(found.sentence, "", [Section("", [*rows, *_notes(found.notes)])], colour)
 
 
 def _entry(entry: ProfileEntry) -> Card:
@@ -237,9 +222,8 @@ CARDS: dict[type, Callable[[Any], Card]] = {
     WhyNot: _verdict,
     Replay: _replay,
     Evaluation: _evaluation,
-    Audit: _audit,
-    Finding: _finding,
-    RepairPlan: _repair,
+    **drift_cards.CARDS,
     PrunePlan: _prune,
     ProfileEntry: _entry,
+    Diagnosis: _diagnosis,
 }

@@ -7,16 +7,15 @@ from typing import Any
 import pandas as pd
 
 from recallscope import Memory
-from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.curation.prune_plan import PrunePlan
 from recallscope.records.memory import Conversation, Item
-from recallscope.store.snapshot import KEPT, Snapshot
+from recallscope.view import KEPT, Snapshot, StoreView, snapshot_of
 
 _ITEM = ["conversation", "title", "time", "local_time", "state", "retrievals"]
 
 
-def pairs(memory: Memory) -> pd.DataFrame:
-    """Every pair, pruned ones included, in order of arrival."""
+def pairs(memory: Memory, *, vectors: bool = False) -> pd.DataFrame:
+    """Every pair, pruned ones included, in order of arrival; with `vectors`, each with its own."""
     snapshot = snapshot_of(memory)
     rows = [
         {
@@ -26,10 +25,11 @@ def pairs(memory: Memory) -> pd.DataFrame:
         }
         for pair in snapshot.pairs.items(*KEPT)
     ]
-    return _frame(rows, ["input", "reply", *_ITEM, "pinned", "origin", "model"])
+    frame = _frame(rows, ["input", "reply", *_ITEM, "pinned", "origin", "model"])
+    return _with_vectors(snapshot, frame) if vectors else frame
 
 
-def summaries(memory: Memory) -> pd.DataFrame:
+def summaries(memory: Memory, *, vectors: bool = False) -> pd.DataFrame:
     """Every summary, then every megasummary, with its sources and what wrote it."""
     snapshot = snapshot_of(memory)
     writing = ["sources", "method", "model", "persona", "saw_persona"]
@@ -38,7 +38,8 @@ def summaries(memory: Memory) -> pd.DataFrame:
         for level in (snapshot.summaries, snapshot.megasummaries)
         for summary in level.items(*KEPT)
     ]
-    return _frame(rows, ["kind", "text", *_ITEM, *writing])
+    frame = _frame(rows, ["kind", "text", *_ITEM, *writing])
+    return _with_vectors(snapshot, frame) if vectors else frame
 
 
 def turns(memory: Memory) -> pd.DataFrame:
@@ -65,7 +66,7 @@ def candidates(
     or else the turn's own. `fate` is always what really happened.
     """
     trace = memory.trace(turn)
-    then = runtime_of(memory).store.snapshot(trace.search.position)
+    then = StoreView(memory).snapshot(trace.search.position)
     odds = memory.chances(trace.id, temperature=temperature)
     first, among = (dict(zip(odds.ids, each, strict=True)) for each in (odds.first, odds.among))
     pooled = [each for each in trace.search.candidates if each.kind == "pair"]
@@ -98,6 +99,12 @@ def prune_candidates(source: Memory | PrunePlan) -> pd.DataFrame:
         for each in plan.candidates
     ]
     return _frame(rows, ["text", *facts, "summary", "time", "local_time"])
+
+
+def _with_vectors(snapshot: Snapshot, frame: pd.DataFrame) -> pd.DataFrame:
+    places = map(snapshot.locate, frame.index)
+    found = [level.vectors_of([row])[0] if level.embedded[row] else None for level, row in places]
+    return frame.assign(vector=pd.Series(found, frame.index, object))
 
 
 def _common(snapshot: Snapshot, item: Item) -> dict[str, Any]:

@@ -8,9 +8,9 @@ import ipywidgets as widgets
 import plotly.graph_objects as go
 
 from recallscope import Memory
-from recallscope.api.base import runtime_of
 from recallscope.audit.chances import chances, mentions_of, percent, pool_of
 from recallscope.errors import InputError, RecallscopeError
+from recallscope.view import StoreView
 from recallscope_workbench.figures.recall import candidates_figure, temperatures
 
 
@@ -25,7 +25,7 @@ def temperature_slider(memory: Memory, turn: str | None = None) -> Any:
         raise InputError("That turn had no candidates, so temperature changes nothing.")
     if declined := trace.search.declined:
         raise InputError(f"That turn recalled nothing, at any temperature. {declined.reason}")
-    then = runtime_of(memory).store.snapshot(trace.search.position)
+    then = StoreView(memory).snapshot(trace.search.position)
     mentions = mentions_of(trace.search, trace.prompt)
     figure = go.FigureWidget(candidates_figure(trace.search, trace.settings, then, mentions))
     slider = widgets.SelectionSlider(

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from recallscope.store.snapshot import Snapshot
+from recallscope.view import Snapshot
 from recallscope_workbench.ui import detail, links
 
 

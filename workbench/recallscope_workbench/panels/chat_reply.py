@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass, field
 from threading import Event
+from typing import Any
 
 import streamlit as st
 
 from recallscope.chat.stream import Stream
-from recallscope.records.memory import Pair
+from recallscope.errors import ModelMissingError, ModelUnavailableError
+from recallscope.records.memory import Pair, State, new_id
 from recallscope.records.progress import OnProgress
 from recallscope_workbench.panels import chat_thread
 from recallscope_workbench.ui import jobs, links, model, page, session, text
 
-INPUT = "chat.input"
+_JOBS, _SENT = "reply:", "chat.sent again"
 _STAGES = {
     "expand": "is expanding the question",
     "search": "waits for recall",
@@ -26,6 +28,7 @@ _STAGES = {
 class Reply:
     """What the job and the page share."""
 
+    conversation: str
     question: str
     replaces: bool
     model: str
@@ -34,19 +37,33 @@ class Reply:
     stop: Event = field(default_factory=Event)
 
 
-def unfinished(conversation: str) -> jobs.Job | None:
-    """The conversation's reply that is running, or that failed or was stopped."""
-    job = jobs.get(_name(conversation))
-    return job if job and not job.succeeded else None
+def input_key() -> str:
+    """That of the box in which a message is typed."""
+    return session.key("chat.input")
 
 
-def send(conversation: str, question: str, *, replaces: bool = False) -> None:
-    """Start a turn."""
-    memory, reply = session.memory(), Reply(question, replaces, model.name())
+def under_way(conversation: str) -> jobs.Job | None:
+    """The conversation's reply that is being written."""
+    own = (job for job in jobs.named(_JOBS).values() if job.state.conversation == conversation)
+    return next((job for job in own if job.running), None)
+
+
+def send(conversation: str, question: str, *, replaces: bool = False, **changes: Any) -> bool:
+    """Start a turn, unless one is under way there."""
+    if job := under_way(conversation):
+        if job.state.question != question:  # the same one again is a second click
+            st.session_state[input_key()] = question
+            page.notify("A reply is still being written here; your message is back in the box.")
+        return False
+    memory, reply = session.memory(), Reply(conversation, question, replaces, model.name())
 
     def work(_: OnProgress) -> None:
         reply.stream = memory.stream(
-            question, conversation=conversation, replace_last=replaces, cancelled=reply.stop.is_set
+            question,
+            conversation=conversation,
+            replace_last=replaces,
+            cancelled=reply.stop.is_set,
+            **changes,
         )
         with reply.stream:
             for piece in reply.stream:
@@ -54,40 +71,52 @@ def send(conversation: str, question: str, *, replaces: bool = False) -> None:
 
     # Other pages should now show the new turn, not one that was looked at before.
     links.choose(conversation=conversation, turn=None, memory=None)
-    if jobs.start(_name(conversation), work, label="Replying", state=reply).state is not reply:
-        st.session_state[INPUT] = question
-        page.notify("A reply is still being written here; your message is back in the box.")
+    jobs.start(_JOBS + new_id(), work, label="Replying", state=reply)
+    return True
 
 
-def draw(conversation: str, job: jobs.Job, *, running: bool) -> None:
-    """The reply as it comes; or, if it broke off, the message ready to be sent again."""
-    reply: Reply = job.state
-    if running:
-        chat_thread.said(reply.question)
-        _live(job)
-        return
-    if job.error:
-        st.error(text.escape(str(job.error)), icon=":material/error:")
-    _composer(
-        conversation,
-        "Your message, which was not stored" if job.error else "Stopped; nothing was stored",
-        reply.question,
-        key=f"chat.again.{id(reply)}",
-        replaces=reply.replaces,
-    )
-    st.button("Discard", type="tertiary", on_click=jobs.clear, args=(_name(conversation),))
+def draw(job: jobs.Job) -> None:
+    """The reply as it comes."""
+    chat_thread.said(job.state.question)
+    _live(job)
+
+
+def unsent(shown: str) -> bool:
+    """Every message that failed or was stopped, until it is sent or discarded; whether any is."""
+    waiting = {n: job for n, job in jobs.named(_JOBS).items() if job.error or job.cancelled}
+    for name, job in waiting.items():
+        reply: Reply = job.state
+        known = model.status()
+        is_mended = isinstance(job.error, ModelUnavailableError | ModelMissingError)
+        if job.error and is_mended and known and known.ready:
+            st.info("The model is ready now, so this can be sent again.")
+        elif job.error:
+            st.error(text.escape(str(job.error)), icon=":material/error:")
+        label = "Your message, which was not stored" if job.error else "Stopped; nothing was stored"
+        label += " (in another conversation)" * (reply.conversation != shown)
+        # If the conversation has gone on since, its last turn is not the one to replace.
+        replaces = reply.replaces and name == list(jobs.named(_JOBS))[-1]
+        _composer(reply.conversation, label, reply.question, key=name, replaces=replaces)
+        st.button(
+            "Discard", key=f"{name}.discard", type="tertiary", on_click=jobs.clear, args=(name,)
+        )
+    return bool(waiting)
 
 
 def second_thoughts(conversation: str, last: Pair) -> None:
     """Regenerate or edit the last turn."""
+
+    def regenerate() -> None:
+        if session.snapshot().state(last.id) == State.LIVE:  # or else this is a second click
+            send(conversation, last.input, replaces=True)
+
     with st.container(horizontal=True, gap="xsmall"):
         st.button(
             "Regenerate",
             icon=":material/refresh:",
+            key=f"chat.regenerate.{last.id}",
             help="Answer the last message again; the new reply replaces this one.",
-            on_click=send,
-            args=(conversation, last.input),
-            kwargs={"replaces": True},
+            on_click=regenerate,
         )
         with st.popover("Edit last message", icon=":material/edit:"):
             key = f"chat.edit.{last.id}"
@@ -95,13 +124,16 @@ def second_thoughts(conversation: str, last: Pair) -> None:
 
 
 def _composer(conversation: str, label: str, question: str, *, key: str, replaces: bool) -> None:
+    def again() -> None:
+        if st.session_state.get(_SENT) != key and send(
+            conversation, st.session_state[key], replaces=replaces
+        ):
+            st.session_state[_SENT] = key if key.startswith(_JOBS) else None
+            jobs.clear(key)
+
     with st.form(f"{key}.form", border=False):
         st.text_area(label, question, key=key)
-        st.form_submit_button(
-            "Send again",
-            type="primary",
-            on_click=lambda: send(conversation, st.session_state[key], replaces=replaces),
-        )
+        st.form_submit_button("Send again", type="primary", on_click=again)
 
 
 @st.fragment(run_every=0.2)
@@ -118,7 +150,3 @@ def _live(job: jobs.Job) -> None:
             doing = _STAGES.get(stream.stage if stream else "", "is starting")
             st.caption(text.escape(f"{reply.model} {doing}…"), width="content")
             st.button("Stop", icon=":material/stop_circle:", on_click=reply.stop.set)
-
-
-def _name(conversation: str) -> str:
-    return f"reply:{conversation}"

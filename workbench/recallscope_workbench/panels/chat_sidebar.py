@@ -4,22 +4,35 @@ import numpy as np
 import streamlit as st
 
 from recallscope.errors import RecallscopeError
-from recallscope.records.memory import Conversation, new_id
+from recallscope.records.memory import Conversation, State, instant, new_id
 from recallscope.settings.recall import RecallSettings
-from recallscope.store.snapshot import Snapshot
+from recallscope.view import Snapshot
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.panels import settings_controls
 from recallscope_workbench.ui import forms, links, page, session
 
-_LISTED = 500
-_KEY = "chat.conversation"
+_KEY, _LEFT = "chat.conversation", "chat.left"
 
 
 def shown_conversation(snapshot: Snapshot) -> str:
     """The one in the address; else the latest turn's, wherever that was taken; else a new one."""
-    latest = snapshot.turns[-1].conversation if snapshot.turns else None
     fresh: str = st.session_state.setdefault("chat.fresh", new_id())
-    return links.get("conversation") or latest or fresh
+    shown = links.get("conversation") or latest(snapshot) or fresh
+    if shown != st.session_state.get(_LEFT, (None, shown))[1]:
+        del st.session_state[_LEFT]
+    return shown
+
+
+def latest(snapshot: Snapshot) -> str | None:
+    """The conversation of the latest turn that was no agent's lookup."""
+    own = (turn for turn in reversed(snapshot.turns) if snapshot.state(turn.id) != State.LOOKUP)
+    return next((turn.conversation for turn in own), None)
+
+
+def meant(shown: str) -> str:
+    """Where a message goes that was sent from `shown`. The page may not have caught up with New."""
+    left, new = st.session_state.get(_LEFT, (None, None))
+    return str(new) if left == shown else shown
 
 
 def title(snapshot: Snapshot, conversation: str) -> str:
@@ -49,7 +62,7 @@ def conversations(snapshot: Snapshot, shown: str) -> None:
             help="Leave this conversation for a new one.",
             width="stretch",
             on_click=_start,
-            args=(note,),
+            args=(shown, note),
         )
         with st.popover("Rename", disabled=note is None, width="stretch"):
             forms.field(
@@ -76,13 +89,14 @@ def settings() -> None:
             settings_controls.plugin(key="chat")
 
 
-def _start(old: Conversation | None) -> None:
+def _start(shown: str, old: Conversation | None) -> None:
     try:
         if old:
             session.memory().leave_conversation(old.id)
     except RecallscopeError as error:
         page.notify(str(error))
-    links.choose(conversation=new_id())
+    st.session_state[_LEFT] = shown, new_id()
+    links.choose(conversation=st.session_state[_LEFT][1])
 
 
 def _labels(snapshot: Snapshot) -> dict[str, str]:
@@ -91,7 +105,8 @@ def _labels(snapshot: Snapshot) -> dict[str, str]:
     _, places = np.unique(pairs.conversation[newest_first], return_index=True)
     labels: dict[str, str] = {}
     taken: set[str] = set()
-    for pair in pairs.take(newest_first[np.sort(places)[:_LISTED]]):
+    ends = pairs.take(newest_first[np.sort(places)])
+    for pair in sorted(ends, key=lambda pair: -instant(pair.time) if pair.time else np.inf):
         label = title(snapshot, pair.conversation)
         label += f" · {pair.time.day} {pair.time:%b %Y}" if pair.time else ""
         # A select box tells its options apart by their labels.

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from recallscope.api.base import runtime_of
+from recallscope.audit.attribution import borrowings
 from recallscope.records.memory import Pair, format_time
 from recallscope.records.messages import ToolUse
 from recallscope.records.trace import Trace, TurnRecord
-from recallscope.store.snapshot import Snapshot
 from recallscope.text.secrets import find_secrets
+from recallscope.view import Snapshot, StoreView
 from recallscope_workbench.ui import detail, links, session, text, turns
+from recallscope_workbench.wording import shorten
 
 _STEP = 10
 
@@ -32,7 +33,7 @@ def draw(snapshot: Snapshot, conversation: str, *, hide_last: bool) -> Pair | No
         )
     pairs = snapshot.pairs.take(rows[-count:])
     ids = tuple(pair.id for pair in pairs if pair.id in turns.places(snapshot))
-    store = runtime_of(session.memory()).store
+    store = StoreView(session.memory())
     traces = snapshot.cached(("traces", ids), lambda: store.traces(ids))
     for pair in pairs[:-1] if hide_last else pairs:
         _pair(snapshot, pair, traces.get(pair.id), last=pair is pairs[-1])
@@ -63,18 +64,22 @@ def _pair(snapshot: Snapshot, pair: Pair, trace: Trace | None, *, last: bool) ->
         return
     with st.chat_message("assistant", avatar=":material/smart_toy:"), st.container(gap="xsmall"):
         tool_calls(trace.tool_uses if trace else ())
-        text.markdown(pair.reply)
+        marks, numbers = _marks(snapshot, pair, trace) if trace else ({}, {})
+        text.markdown(pair.reply, marks)
+        for id, number in numbers.items():
+            source = snapshot.get(id)
+            label = f"{number} · {format_time(source.time)} · {shorten(source.text, 70)}"
+            detail.button(source, key=f"source-{pair.id}", label=label)
         for notice in _notices(trace) if trace else ():
             st.caption(f":orange[:material/warning:] {text.escape(notice)}")
         place = turns.places(snapshot).get(pair.id)
         if place is not None:
-            _recalled(snapshot, snapshot.turns[place], expanded=last)
+            _recalled(snapshot, snapshot.turns[place], expanded=False)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             byline = f"{format_time(pair.time)} · {detail.author(pair)}"
             st.caption(text.escape(byline), width="content")
             if trace:
                 links.link("recall", "Trace", turn=pair.id, memory=None)
-                links.link("context", turn=pair.id)
             st.button(
                 "Details",
                 key=f"chat.details.{pair.id}",
@@ -85,9 +90,24 @@ def _pair(snapshot: Snapshot, pair: Pair, trace: Trace | None, *, last: bool) ->
             )
 
 
+def _marks(
+    snapshot: Snapshot, pair: Pair, trace: Trace
+) -> tuple[dict[str, tuple[str, str]], dict[str, int]]:
+    """The reply's words that came from memory, and a number for each such memory."""
+    found = snapshot.cached(("borrowings", pair.id), lambda: borrowings(trace, snapshot))
+    numbers = {id: at for at, id in enumerate(dict.fromkeys(one.memory for one in found), 1)}
+    marks = {
+        one.words: (str(numbers[one.memory]), shorten(snapshot.get(one.memory).text, 200))
+        for one in found
+    }
+    return marks, numbers
+
+
 def _notices(trace: Trace) -> list[str]:
-    notices = [fallback.reason for fallback in trace.fallbacks]
-    if left_out := trace.prompt.left_out:
+    """An expansion that was untidy but usable asks nothing of the user; the trace tells of it."""
+    has_expansion = any(query.kind == "expansion" for query in trace.search.queries)
+    notices = [f.reason for f in trace.fallbacks if not (f.stage == "expansion" and has_expansion)]
+    if left_out := [part for part in trace.prompt.left_out if part.section != "history"]:
         sections = ", ".join(dict.fromkeys(part.section for part in left_out))
         tokens = text.count(sum(part.tokens for part in left_out), "token")
         notices.append(f"{tokens} did not fit in the prompt ({sections}); the trace lists them.")

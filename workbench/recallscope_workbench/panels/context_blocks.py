@@ -7,7 +7,7 @@ import streamlit as st
 from recallscope.context.plugin import make_plugin, plugins
 from recallscope.context.view import Block, ContextView, context_view
 from recallscope.records.trace import Trace
-from recallscope.store.snapshot import Snapshot
+from recallscope.view import Snapshot
 from recallscope_workbench.figures.context import block_text
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.ui import detail, forms, session, text

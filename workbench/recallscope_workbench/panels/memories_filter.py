@@ -7,7 +7,7 @@ from typing import get_args
 import streamlit as st
 
 from recallscope.records.memory import KINDS, Conversation
-from recallscope.store.snapshot import Snapshot
+from recallscope.view import Snapshot
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.layout.listing import Filter, Order, Status
 from recallscope_workbench.ui import links

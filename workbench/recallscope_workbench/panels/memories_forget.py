@@ -5,7 +5,7 @@ import streamlit as st
 from recallscope import ForgetPlan
 from recallscope.forget.doomed import Target
 from recallscope.records.memory import Conversation
-from recallscope.store.snapshot import Snapshot
+from recallscope.view import Snapshot
 from recallscope_workbench.panels.memories_filter import CONVERSATION, SEARCH
 from recallscope_workbench.ui import forget_preview, jobs, session, text
 from recallscope_workbench.wording import shorten

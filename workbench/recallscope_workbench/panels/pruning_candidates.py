@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import streamlit as st
 
 from recallscope.curation.prune import awaits_consent, batch_size
-from recallscope.curation.prune_plan import PruneCandidate, PrunePlan
-from recallscope.store.snapshot import Snapshot
+from recallscope.curation.prune_plan import PruneCandidate, PrunePlan, protection
+from recallscope.view import Snapshot
 from recallscope_workbench.figures.pruning import candidates_figure, store_figure
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.layout.listing import one_line
@@ -28,9 +28,14 @@ def draw(snapshot: Snapshot) -> None:
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
         policy, count = _controls(snapshot)
-    memory, name = session.memory(), f"prune plan:{policy}:{count}:{snapshot.position}"
+    restored = _restored(snapshot)
+    memory, name = session.memory(), f"prune plan:{policy}:{count}:{restored}:{snapshot.position}"
     if jobs.get(name) is None:
-        jobs.start(name, lambda _: memory.prune_plan(count, policy=policy), label="Weighing pairs")
+        jobs.start(
+            name,
+            lambda _: memory.prune_plan(count, policy=policy, restored=restored),
+            label="Weighing pairs",
+        )
     if not (planned := jobs.show(name, cancellable=False)):
         return
     plan: PrunePlan = planned.result
@@ -81,6 +86,15 @@ def _controls(snapshot: Snapshot) -> tuple[str, int]:
         help="By default one batch, or as many as meet the size limit.",
     )
     return policy or saved, count
+
+
+def _restored(snapshot: Snapshot) -> bool:
+    masks = snapshot.cached("protection", lambda: protection(snapshot))
+    if "restored" not in masks:
+        return False
+    count = text.count(int(masks["restored"].sum()), "pair")
+    st.info(f"You restored {count} lately. Restored pairs are spared, so others are offered first.")
+    return st.toggle("Offer restored pairs too", help="Lifts their protection for this plan.")
 
 
 def _sentence(plan: PrunePlan) -> str:
@@ -149,8 +163,7 @@ def _columns(candidates: Sequence[PruneCandidate]) -> dict[str, list[object]]:
         "Days old": [each.age_days for each in candidates],
         "Alike": [len(each.duplicates) for each in candidates],
         "Summary lacks": [shorten(", ".join(each.missing), 200) for each in candidates],
-        # Its first clause is the column "Recalled".
-        "Reason": [each.reason.partition("; ")[2] or each.reason for each in candidates],
+        "Reason": [each.reason for each in candidates],
     }
 
 
@@ -173,7 +186,7 @@ def _evidence(snapshot: Snapshot, candidates: Sequence[PruneCandidate]) -> None:
     with left:
         st.markdown(f"**Candidate {index + 1}** · {text.escape(detail.author(candidate.pair))}")
         text.plain(candidate.pair.input)
-        text.plain(candidate.pair.reply, muted=True)
+        text.plain(shorten(candidate.pair.reply, 600), muted=True)
         st.caption(text.escape(candidate.reason))
         detail.button(candidate.pair, key="pruning", label="Open this pair")
         for key in candidate.duplicates:

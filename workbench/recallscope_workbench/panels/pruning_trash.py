@@ -4,7 +4,7 @@ import streamlit as st
 
 from recallscope.curation.prune import trash
 from recallscope.records.memory import format_time
-from recallscope.store.snapshot import Snapshot
+from recallscope.view import Snapshot
 from recallscope_workbench.layout.listing import one_line
 from recallscope_workbench.panels.ticked_table import TickedTable
 from recallscope_workbench.ui import page, session, text

@@ -18,7 +18,7 @@ from recallscope.audit.chances import (
     redraw,
     rementioned,
 )
-from recallscope.audit.scene import Outcome
+from recallscope.audit.replayer import Outcome
 from recallscope.recall.select import Pool
 from recallscope.records.memory import format_time
 from recallscope.records.messages import Prompt
@@ -26,7 +26,7 @@ from recallscope.records.recall import Candidate, Search
 from recallscope.records.sides import said
 from recallscope.settings import Settings
 from recallscope.settings.parts import label_of
-from recallscope.store.snapshot import Snapshot
+from recallscope.view import Snapshot
 from recallscope_workbench.figures.recall import MovingFigure, candidates_figure, temperatures
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.panels import recall_apply
@@ -167,7 +167,8 @@ def _controls(board: _Board) -> tuple[float, int]:
     )
     if row.button("Redraw", icon=":material/casino:", help="Draw again, with another seed."):
         st.session_state[f"{key}.seed"] = randbits(32)
-    changes = {"temperature": temperature, **own.differences(board.settings)}
+    shown = board.settings
+    changes = {"temperature": temperature, "selection": shown.selection, "n": shown.n}
     with row:
         recall_apply.buttons(changes, board.saved, key="draw")
     return temperature, st.session_state.get(f"{key}.seed", board.outcome.search.seed)

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from recallscope.audit.scene import Outcome
+from recallscope.audit.replayer import Outcome
 from recallscope.records.memory import format_time
-from recallscope.store.snapshot import Snapshot
+from recallscope.view import Snapshot
 from recallscope_workbench.ui import detail, links, text
 
 _ROLES = {"instruction": "As an instruction", "pinned": "Pinned", "quotation": "As a quotation"}

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from recallscope.audit.scene import Outcome
+from recallscope.audit.replayer import Outcome
 from recallscope.forget.needle import MARK
 from recallscope.records.messages import Prompt
 from recallscope.records.trace import Trace
-from recallscope.store.snapshot import Snapshot
+from recallscope.view import Snapshot
 from recallscope_workbench.figures.recall import tokens_figure
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.ui import detail, page, text
@@ -18,7 +18,11 @@ def fallbacks(outcome: Outcome, trace: Trace | None) -> None:
     """Each stage that could not do its usual work."""
     for fallback in trace.fallbacks if trace else outcome.search.fallbacks:
         words = f"{fallback.stage.capitalize()}: {fallback.reason}"
-        st.warning(text.escape(words), icon=":material/alt_route:")
+        is_used = any(query.kind == "expansion" for query in outcome.search.queries)
+        if fallback.stage == "expansion" and is_used:
+            st.caption(text.escape(words))
+        else:
+            st.warning(text.escape(words), icon=":material/alt_route:")
 
 
 def search(outcome: Outcome, snapshot: Snapshot, trace: Trace | None) -> None:
@@ -87,7 +91,12 @@ def prompt(outcome: Outcome, trace: Trace | None) -> None:
 
 def _tokens(sent: Prompt, trace: Trace | None) -> str:
     total = sum(sent.tokens.values())
-    words = f"It took at most **{total:,}** of the {sent.budget:,} tokens it may take."
+    about = "at most" if sent.token_factor == 1 else "about"
+    words = f"It took {about} **{total:,}** of the {sent.budget:,} tokens it may take."
+    if sent.token_factor != 1:
+        words += (
+            f" From the server's earlier counts, estimates were multiplied by {sent.token_factor}."
+        )
     if spending := sent.spending:
         words += (
             f" Recall spent about **{spending.spent:,}** of its {spending.budget:,}, on "

@@ -6,18 +6,20 @@ import streamlit as st
 
 from recallscope.audit.influence import SEEDS, Influence
 from recallscope.audit.replay import Replay
-from recallscope.audit.scene import Outcome
+from recallscope.audit.replayer import Outcome
 from recallscope.context.plugin import make_plugin, plugins
 from recallscope.records.memory import format_time
 from recallscope.records.trace import Trace
 from recallscope.settings import PRESETS, Settings
 from recallscope.settings.recall import RecallSettings
-from recallscope.store.snapshot import Snapshot
+from recallscope.settings.tree import SummarySettings
+from recallscope.view import Snapshot
 from recallscope_workbench.figures.recall import influence_figure
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.panels import recall_apply
 from recallscope_workbench.ui import detail, forms, jobs, page, session, text
 
+_SAVED = "The saved settings"
 _PROMPT_SETTINGS = (
     "context_tokens",
     "reply_tokens",
@@ -31,7 +33,12 @@ _PROMPT_SETTINGS = (
 def replay(trace: Trace, then: Snapshot) -> None:
     """Both outcomes side by side, and the prompt's diff."""
     headline = st.container()
-    changes = _changes(trace.settings, key=f"replay.{trace.id}")
+    saved = session.snapshot().settings
+    shown = _shown(trace.settings, saved, key=f"replay.{trace.id}")
+    changes = trace.settings.differences(trace.settings.changed(**shown))
+    changes = {
+        name: value for name, value in changes.items() if name not in SummarySettings.model_fields
+    }
     with page.errors():
         with st.spinner("Replaying…"):
             found = session.memory().replay(trace.id, **changes)
@@ -43,9 +50,8 @@ def replay(trace: Trace, then: Snapshot) -> None:
         if found.diff:
             st.markdown("**How the prompt differs**")
             st.code(found.diff, language="diff", wrap_lines=True)
-        if found.changes:
-            with st.container(horizontal=True):
-                recall_apply.buttons(found.changes, session.snapshot().settings, key="replay")
+        with st.container(horizontal=True):
+            recall_apply.buttons(shown, saved, key="replay")
 
 
 def influence(trace: Trace, then: Snapshot) -> None:
@@ -88,19 +94,20 @@ def influence(trace: Trace, then: Snapshot) -> None:
         )
 
 
-def _changes(own: Settings, *, key: str) -> dict[str, Any]:
+def _shown(own: Settings, saved: Settings, *, key: str) -> dict[str, Any]:
+    """The controls, and every value that they show."""
     ordinary = forms.names(RecallSettings, advanced=False)
     finer = [n for n in forms.names(RecallSettings, advanced=True) if n != "expansion_prompt"]
     with st.grid(4, min_column_width=150):
         preset = st.selectbox(
             "Start from",
-            PRESETS,
-            index=None,
+            [_SAVED, *PRESETS],
+            index=0 if recall_apply.is_applied(saved) else None,
             placeholder="The turn's own",
             key=f"{key}.preset",
-            help="The turn's own settings, or a preset.",
+            help="The turn's own settings, today's, or a preset.",
         )
-        base = own.with_preset(preset) if preset else own
+        base = saved if preset == _SAVED else own.with_preset(preset) if preset else own
         changes = forms.trial(base, ordinary, key=key)
     with st.expander("Weights, pool, prompt and history"):
         with st.grid(4, min_column_width=150):
@@ -109,8 +116,10 @@ def _changes(own: Settings, *, key: str) -> dict[str, Any]:
             changes |= forms.trial(base, _PROMPT_SETTINGS[4:], key=key)
         with st.grid(4, min_column_width=150):
             changes |= _history(own, key=key)
-    preset_changes = own.differences(base).items()
-    return {k: v for k, v in preset_changes if k in forms.schemas(RecallSettings)} | changes
+    # A client's system prompt and reply size are the turn's own, and no setting of the store.
+    names = [*ordinary, *finer, "recall_share", "recall_placement"]
+    names += PRESETS.get(preset or "", ())
+    return {name: getattr(base, name) for name in names} | changes
 
 
 def _history(own: Settings, *, key: str) -> dict[str, Any]:

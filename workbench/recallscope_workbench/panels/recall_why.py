@@ -1,5 +1,6 @@
 """Why not? One verdict, its evidence, and the change that would have brought the memory in."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -30,7 +31,8 @@ def draw(question: str, trace: Trace | None, *, key: str, fact: str = "") -> Non
     subject: dict[str, Any] = {"turn": trace.id} if trace else {"question": question}
 
     def ask(**expected: Any) -> None:
-        jobs.start(name, lambda _: memory.why_not(**subject, **expected), label="Following it")
+        why = partial(memory.why_not, **subject, **expected)
+        jobs.start(name, lambda _: why(), label="Following it", state=why)
 
     with (
         st.form("why.form", border=False),
@@ -53,14 +55,34 @@ def draw(question: str, trace: Trace | None, *, key: str, fact: str = "") -> Non
             ask(fact=fact)
     st.session_state[_ASKED] = key, chosen
     if job := jobs.show(name, cancellable=False):
-        _verdict(job.result)
+        found = _under_remedy(job, name)
+        _verdict(found)
         _next_steps(job.result)
-        if instead := _evidence(job.result):
+        if instead := _evidence(found):
             ask(memory=instead.id)
             st.rerun()
 
 
+def _under_remedy(job: jobs.Job, name: str) -> WhyNot:
+    """Once its remedy is in force, the verdict under those settings."""
+    found: WhyNot = job.result
+    saved, remedy = session.snapshot().settings, found.remedy
+    if not remedy or saved.changed(**remedy.changes) != saved:
+        return found
+    name += f" {id(job)}"
+    if jobs.get(name) is None:
+        jobs.start(name, lambda _: job.state(**remedy.changes), label="Replaying")
+    if not (again := jobs.show(name, cancellable=False)):
+        return found
+    st.success(text.escape(f"This is under the new settings. Before: {found.sentence}"))
+    now: WhyNot = again.result
+    return now
+
+
 def _verdict(found: WhyNot) -> None:
+    if found.unsure:
+        page.answer(found.sentence)
+        return
     title = found.verdict.replace("_", " ").capitalize()
     page.answer(f"{title}. {found.sentence}")
     if found.entries:

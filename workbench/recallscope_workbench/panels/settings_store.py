@@ -6,10 +6,9 @@ from tempfile import TemporaryDirectory
 import streamlit as st
 
 from recallscope import Memory
-from recallscope.api.base import runtime_of
-from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.tree.windows import TIERS
 from recallscope.upkeep.verify import Health
+from recallscope.view import KEPT, Snapshot, StoreView
 from recallscope_workbench.ui import jobs, model, text
 
 
@@ -26,7 +25,7 @@ def draw(memory: Memory, snapshot: Snapshot) -> None:
 
 
 def _facts(memory: Memory, snapshot: Snapshot) -> None:
-    size = snapshot.cached("bytes on disk", runtime_of(memory).store.location.size)
+    size = snapshot.cached("bytes on disk", StoreView(memory).size)
     facts = {
         "Pairs": f"{snapshot.pairs.count:,}",
         "Summaries": f"{snapshot.summaries.count:,}",

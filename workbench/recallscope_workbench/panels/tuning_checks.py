@@ -4,11 +4,10 @@ from typing import Any
 
 import streamlit as st
 
-from recallscope.api.base import runtime_of
-from recallscope.audit.checks import as_json_lines, read_checks, save_checks
+from recallscope.audit.checks import as_json_lines, read_checks
 from recallscope.audit.evaluation import Evaluation
 from recallscope.records.recall import Check
-from recallscope.store.snapshot import Snapshot
+from recallscope.view import Snapshot
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.figures.tuning import sweep_figure
 from recallscope_workbench.panels import recall_apply
@@ -44,7 +43,7 @@ def editor(snapshot: Snapshot) -> None:
     """Add a check by hand or from a file."""
     memory = session.memory()
     by_hand, from_file = st.columns(2, border=True)
-    with by_hand, st.form("checks.add", clear_on_submit=False, border=False):
+    with by_hand, st.form(session.key("checks.add"), clear_on_submit=False, border=False):
         question = st.text_input("This question", help="As you would ask it in a new chat.")
         fact = st.text_input(
             "should recall this fact", help="In any words; names and numbers exact."
@@ -63,7 +62,7 @@ def editor(snapshot: Snapshot) -> None:
         if file and st.button("Save its checks"):
             with page.errors():
                 checks = read_checks(snapshot, file.getvalue(), file.name)
-                save_checks(runtime_of(memory).store, checks)
+                memory.keep_checks(checks)
                 page.notify(f"Loaded {text.count(len(checks), 'check')}.")
                 st.rerun()
 
@@ -73,7 +72,7 @@ def _sweep(snapshot: Snapshot) -> None:
     if st.button(
         "Find better settings",
         icon=":material/tune:",
-        help="Sweeps temperature, N, the weights and the route. It saves nothing.",
+        help="Sweeps temperature, N, the budget, the weights and the route. It saves nothing.",
     ):
         jobs.start(
             _SWEEP, lambda tell: memory.evaluate(sweep=True, progress=tell), label="Sweeping"
@@ -115,9 +114,11 @@ def _table(found: Evaluation, snapshot: Snapshot) -> None:
     checks = [found.checks[at] for at in order]
     columns: dict[str, list[Any]] = {
         "Question": [shorten(check.question, 200) for check in checks],
-        "Should recall": [_expected(check, snapshot) for check in checks],
+        "Should recall": [expected_text(check, snapshot) for check in checks],
         "Chance": [round(found.current.chances[at], 3) for at in order],
     }
+    if any(check.generated for check in checks):
+        columns["Generated from"] = [check.generated for check in checks]
     if any(found.problems):
         columns["Problem"] = [found.problems[at] for at in order]
     event = st.dataframe(
@@ -154,6 +155,7 @@ def _actions(found: Evaluation, chosen: list[Check], worst: Check) -> None:
         )
 
 
-def _expected(check: Check, snapshot: Snapshot) -> str:
+def expected_text(check: Check, snapshot: Snapshot) -> str:
+    """What a check should recall, in words."""
     memories = [snapshot.get(one).text or "(erased)" for one in check.expected if one in snapshot]
     return " + ".join(shorten(said, 200) for said in (check.fact, *memories) if said)

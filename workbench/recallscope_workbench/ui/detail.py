@@ -6,11 +6,10 @@ from typing import Any
 import pyarrow as pa
 import streamlit as st
 
-from recallscope.api.base import runtime_of
 from recallscope.records.memory import Conversation, Item, Pair, State, Summary, format_time
-from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.tree.summarisers import as_shown, summary_messages
 from recallscope.tree.windows import INTERIM
+from recallscope.view import KEPT, Snapshot, StoreView
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.ui import detail_actions, links, page, session, text, turns
 
@@ -20,6 +19,7 @@ _STATES = {
     State.WITHHELD: "Withheld: its sources changed, so it is not recalled until it is rebuilt.",
     State.QUARANTINED: "Quarantined: it is kept out of recall.",
     State.SUPERSEDED: "An earlier version of an edited memory.",
+    State.LOOKUP: "A lookup: an agent searched for this. It is never recalled.",
     State.REPLACED: "Replaced: its turn was regenerated or edited.",
     State.EXPIRED: "Expired: it fell out of the trash.",
     State.FORGOTTEN: "Forgotten: its text has been erased.",
@@ -141,10 +141,13 @@ def _words(item: Item) -> None:
         if isinstance(item, Summary):
             text.plain(item.text)
             return
-        for speaker, said in (("User", item.input), ("Assistant", item.reply)):
-            if said:
-                st.caption(speaker)
-                text.plain(said)
+        if item.input:
+            st.caption("User")
+            text.plain(item.input)
+        if item.reply:
+            st.caption("Assistant")
+            with st.container(height=400 if len(item.reply) > 1500 else "content", border=False):
+                text.markdown(item.reply)
 
 
 def _links(snapshot: Snapshot, item: Item, state: State) -> None:
@@ -180,7 +183,7 @@ def _family(snapshot: Snapshot, item: Item, key: str) -> None:
 
 def _request(snapshot: Snapshot, summary: Summary) -> None:
     level, row = snapshot.locate(summary.id)
-    then = runtime_of(session.memory()).store.snapshot(int(level.came[row]))
+    then = StoreView(session.memory()).snapshot(int(level.came[row]))
     sources = [then.get(source) for source in summary.sources if source in then]
     seen = [then.get(earlier) for earlier in summary.saw_summaries if earlier in then]
     earlier = [item for item in seen if isinstance(item, Summary)]

@@ -5,8 +5,8 @@ import streamlit as st
 from recallscope.forget.doomed import Target
 from recallscope.forget.plan import ForgetPlan
 from recallscope.records.memory import Item, Pair, State
-from recallscope.store.snapshot import Snapshot
 from recallscope.tree.lineage import ancestors
+from recallscope.view import Snapshot
 from recallscope_workbench.ui import forget_preview, jobs, session, text
 
 _OPEN = "detail.open action"

@@ -47,7 +47,7 @@ def trial(base: BaseModel, fields: Iterable[str], *, key: str) -> dict[str, Any]
     for name in fields:
         start = values[name]
         # A new starting value makes a new control.
-        widget = f"{key}.{name}.{hash(start)}"
+        widget = session.key(f"{key}.{name}.{hash(start)}")
         if (value := _control(schemas(type(base))[name], start, widget, None)) != start:
             changes[name] = value
     return changes
@@ -80,11 +80,12 @@ def bound(
 
 def field(name: str, schema: Schema, value: Any, *, key: str, save: Save) -> None:
     """One such control, for a field that is described by hand."""
-    widget = f"{key}.{name}"
+    widget = session.key(f"{key}.{name}")
 
     def changed() -> None:
         try:
-            save(name, st.session_state[widget])
+            if st.session_state.get(widget, value) != value:
+                save(name, st.session_state[widget])
         except RecallscopeError as error:
             page.notify(f"Not saved: {error}")
 

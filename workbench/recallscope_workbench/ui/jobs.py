@@ -9,9 +9,9 @@ from weakref import WeakKeyDictionary
 import streamlit as st
 
 from recallscope import Memory
-from recallscope.api.base import snapshot_of
 from recallscope.errors import CancelledError, RecallscopeError
 from recallscope.records.progress import OnProgress, Progress
+from recallscope.view import snapshot_of
 from recallscope_workbench.ui import session, text
 from recallscope_workbench.wording import time_left
 
@@ -82,7 +82,11 @@ def start(name: str, work: Work, *, label: str, state: Any = None, erases: bool 
         if name in jobs and jobs[name].running:
             return jobs[name]
         jobs.pop(name, None)
-        for old in [key for key, job in jobs.items() if not job.running][:-_MOST_KEPT]:
+        # One that failed with a state holds something of the user's, such as a message.
+        spent = [
+            key for key, job in jobs.items() if job.succeeded or not (job.running or job.state)
+        ]
+        for old in spent[:-_MOST_KEPT]:
             del jobs[old]
         job = jobs[name] = Job(memory, label, state)
     Thread(
@@ -95,6 +99,11 @@ def start(name: str, work: Work, *, label: str, state: Any = None, erases: bool 
 def get(name: str) -> Job | None:
     """The latest job of this name on this store."""
     return _all().get(name)
+
+
+def named(prefix: str) -> dict[str, Job]:
+    """This store's jobs whose names start so, oldest first."""
+    return {name: job for name, job in _all().items() if name.startswith(prefix)}
 
 
 def running() -> list[Job]:

@@ -16,13 +16,15 @@ class Page:
     group: str
     title: str
     icon: str
+    is_listed: bool = True  # false for an old address that still works
 
 
 PAGES = {
     "chat": Page("Talk", "Chat", ":material/chat:"),
     "importing": Page("Talk", "Import", ":material/upload_file:"),
-    "recall": Page("Inspect a turn", "Recall", ":material/manage_search:"),
-    "context": Page("Inspect a turn", "Context", ":material/view_agenda:"),
+    "diagnose": Page("Debug", "Diagnose", ":material/stethoscope:"),
+    "recall": Page("Debug", "Recall", ":material/manage_search:"),
+    "context": Page("Debug", "Context", ":material/view_agenda:", is_listed=False),
     "profile": Page("Explore memory", "Profile", ":material/badge:"),
     "tree": Page("Explore memory", "Tree", ":material/account_tree:"),
     "map": Page("Explore memory", "Map", ":material/scatter_plot:"),

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import streamlit as st
 
 from recallscope import Memory
-from recallscope.api.base import runtime_of
+from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.errors import RecallscopeError
 from recallscope.models.servers import Status
 from recallscope.records.progress import OnProgress
@@ -63,6 +63,18 @@ def status() -> Status | None:
         thread.start()
         thread.join(_FIRST_WAIT_SECONDS if first else 0)
     return probe.status
+
+
+def working() -> dict[str, str]:
+    """This store's choice of model, if that can answer."""
+    known, settings = status(), session.memory().settings
+    return {"backend": settings.backend, "model": settings.model} if known and known.ready else {}
+
+
+def hand_on(choice: dict[str, str], memory: Memory) -> None:
+    """Give a store that was just made the model that worked in the last one."""
+    if not snapshot_of(memory).position:
+        memory.configure(**choice)
 
 
 def picker(*, key: str) -> None:

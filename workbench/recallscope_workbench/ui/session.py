@@ -1,10 +1,11 @@
 """The store that this tab is looking at."""
 
+from zlib import crc32
+
 import streamlit as st
 
 from recallscope import Memory
-from recallscope.api.base import snapshot_of
-from recallscope.store.snapshot import Snapshot
+from recallscope.view import Snapshot, snapshot_of
 from recallscope_workbench import workspace
 from recallscope_workbench.ui import links
 
@@ -30,6 +31,12 @@ def enter() -> None:
 def path() -> str:
     """Where this tab's store is, even if it cannot be opened."""
     return str(st.session_state.get(_PATH) or workspace.current().store)
+
+
+def key(name: str) -> str:
+    """A control's key in this store. A browser would hand one of the same key its old value."""
+    here = path()
+    return name if here == workspace.current().store else f"{name}@{crc32(here.encode()):x}"
 
 
 def memory() -> Memory:

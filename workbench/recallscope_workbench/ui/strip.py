@@ -33,7 +33,7 @@ def switcher() -> None:
         "enum": stores,
     }
     forms.field("store", schema, here, key="strip", save=lambda _, name: _switch(stores[name]))
-    with st.form("strip.new", border=False):
+    with st.form(session.key("strip.new"), border=False):
         st.text_input(
             "Another store",
             key="strip.name",
@@ -47,7 +47,10 @@ def switcher() -> None:
 
 def _switch(name: str) -> None:
     try:
+        working = model.working()
         session.switch(workspace.place_of(name))
+        if working:
+            model.hand_on(working, workspace.current().open(workspace.place_of(name)))
     except RecallscopeError as error:
         page.notify(str(error))
 

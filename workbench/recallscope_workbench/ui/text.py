@@ -6,9 +6,10 @@ memories away. So such text goes through `escape`, `plain` or `markdown`, and no
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import groupby
+from typing import Any
 
 import streamlit as st
 from markdown_it import MarkdownIt
@@ -48,8 +49,11 @@ def marked(text: str, spans: Sequence[tuple[int, int]]) -> None:
     st.html(f'<div class="rs-marked" dir="auto">{"".join(pieces)}{html.escape(text[done:])}</div>')
 
 
-def markdown(text: str) -> None:
-    """Show a reply with its lists, tables and code. Images, links and HTML stay as written."""
+def markdown(text: str, marks: Mapping[str, tuple[str, str]] | None = None) -> None:
+    """Show a reply with its lists, tables and code. Images, links and HTML stay as written.
+
+    `marks` gives, for words that are to be underlined, a small label and what hovering says.
+    """
     if len(text) > _MOST_PARSED:
         plain(text)
         return
@@ -57,7 +61,7 @@ def markdown(text: str) -> None:
     tokens = parser.parse(text)
     for is_code, run in groupby(tokens, lambda token: token.type == "fence" and not token.level):
         if not is_code:
-            body = parser.renderer.render(list(run), parser.options, {})
+            body = parser.renderer.render(list(run), parser.options, {"marks": marks})
             st.html(f'<div class="rs-prose" dir="auto">{body}</div>')
             continue
         for token in run:
@@ -68,6 +72,23 @@ def markdown(text: str) -> None:
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False, "breaks": True})
+    parser.add_render_rule("text", _marked_text)
     return parser.enable(["table", "strikethrough"]).disable(
         ["image", "link", "autolink", "reference"]
+    )
+
+
+def _marked_text(renderer: Any, tokens: Any, at: int, options: Any, env: dict[str, Any]) -> str:
+    content: str = tokens[at].content
+    if not (marks := env.get("marks")):
+        return html.escape(content)
+    longest_first = "|".join(map(re.escape, sorted(marks, key=len, reverse=True)))
+    pieces = re.split(rf"(?<!\w)({longest_first})(?!\w)", content)
+    return "".join(
+        '<span class="rs-borrowed" title="{2}">{0}<sup>{1}</sup></span>'.format(
+            *map(html.escape, (piece, *marks[piece]))
+        )
+        if place % 2
+        else html.escape(piece)
+        for place, piece in enumerate(pieces)
     )

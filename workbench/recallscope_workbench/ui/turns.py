@@ -5,7 +5,7 @@ import streamlit as st
 from recallscope.errors import NotFoundError
 from recallscope.records.memory import Pair, format_time
 from recallscope.records.trace import Trace, TurnRecord
-from recallscope.store.snapshot import Snapshot
+from recallscope.view import Snapshot
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.ui import links, page, session, text
 

@@ -2,14 +2,12 @@
 
 import streamlit as st
 
-from recallscope_workbench.panels import chat_reply, chat_sidebar, chat_thread
+from recallscope_workbench.panels import bypassed, chat_draw, chat_reply, chat_sidebar, chat_thread
 from recallscope_workbench.ui import links, model, page, sample_offer, session, text, turns
 
 conversation = chat_sidebar.shown_conversation(session.snapshot())
 # The job is read first: a reply that ends in between is then drawn, and never missing.
-job = chat_reply.unfinished(conversation)
-running = bool(job and job.running)
-replacing = bool(job and running and job.state.replaces)
+job = chat_reply.under_way(conversation)
 snapshot = session.snapshot()
 
 with st.sidebar:
@@ -17,14 +15,23 @@ with st.sidebar:
     chat_sidebar.settings()
 
 page.heading("Chat", text.escape(chat_sidebar.title(snapshot, conversation)))
-with st.container():
-    last = chat_thread.draw(snapshot, conversation, hide_last=replacing)
-with st.container():
-    if job and (running or not job.succeeded):
-        chat_reply.draw(conversation, job, running=running)
-    elif last and last.input and last.id in turns.places(snapshot):
+has_turns = snapshot.cached("chatted in", lambda: {turn.conversation for turn in snapshot.turns})
+thread, beside = (
+    st.columns([5, 2.4], gap="large") if conversation in has_turns else (st.container(), None)
+)
+with thread.container():
+    last = chat_thread.draw(snapshot, conversation, hide_last=bool(job and job.state.replaces))
+is_turn = bool(last and last.input and last.id in turns.places(snapshot))
+if beside and last and is_turn:
+    with beside.container(border=True, key="rs-live", gap="xsmall"):
+        chat_draw.draw(snapshot, last, is_busy=job is not None)
+with thread.container():
+    is_waiting = chat_reply.unsent(conversation)
+    if job:
+        chat_reply.draw(job)
+    elif last and is_turn:
         chat_reply.second_thoughts(conversation, last)
-    elif not snapshot.pairs.size:
+    elif not (snapshot.pairs.size or is_waiting):
         with st.container(border=True):
             page.answer("An assistant that remembers, and shows you how.")
             st.markdown(
@@ -38,7 +45,7 @@ with st.container():
         remembered = text.count(snapshot.pairs.count, "pair")
         st.caption(f"A new conversation. Each turn can recall from this store's {remembered}.")
 
-    latest = snapshot.turns[-1].conversation if snapshot.turns else conversation
+    latest = chat_sidebar.latest(snapshot) or conversation
     if latest != conversation and not job:
         where = text.escape(chat_sidebar.title(snapshot, latest))
         st.button(
@@ -48,10 +55,13 @@ with st.container():
             on_click=links.choose,
             kwargs={"conversation": latest},
         )
+    bypassed.draw()
     model.guidance(key="chat")
 
-st.chat_input(
-    f"Message {model.name()}",
-    key=chat_reply.INPUT,
-    on_submit=lambda: chat_reply.send(conversation, st.session_state[chat_reply.INPUT]),
-)
+
+def _send(box: str) -> None:
+    chat_reply.send(chat_sidebar.meant(conversation), st.session_state[box])
+
+
+box = chat_reply.input_key()
+st.chat_input(f"Message {model.name()}", key=box, on_submit=_send, args=(box,))

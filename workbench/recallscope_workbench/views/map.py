@@ -2,16 +2,15 @@
 
 import streamlit as st
 
-from recallscope.records.memory import format_time
-from recallscope.store.snapshot import Snapshot
-from recallscope_workbench.figures.map import COLOURINGS, map_figure
-from recallscope_workbench.figures.theme import shorten
+from recallscope_workbench.figures.map import map_figure, matches
+from recallscope_workbench.figures.map_colours import COLOURINGS
 from recallscope_workbench.layout.atlas import FEWEST_FOR_UMAP, Atlas, Map, atlas_of
 from recallscope_workbench.layout.overlay import Overlay, overlay_of
-from recallscope_workbench.panels import chart_choice
+from recallscope_workbench.panels import chart_choice, map_lasso
+from recallscope_workbench.panels.map_lasso import LASSOED
 from recallscope_workbench.ui import detail, links, page, session, text, turns
 
-CHART, CLICKED, LASSOED, MARKED = "map.chart", "map.clicked", "map.lassoed", "map.marked"
+CHART, CLICKED, MARKED = "map.chart", "map.clicked", "map.marked"
 
 
 def overview(drawn: Map, overlay: Overlay | None) -> str:
@@ -66,17 +65,6 @@ def marked(chosen: str | None, view: object) -> str | None:
     return ringed
 
 
-def listing(snapshot: Snapshot, ids: list[str], title: str, key: str) -> None:
-    items = [snapshot.get(item_id) for item_id in ids]
-    st.markdown(f"**{title}**")
-    columns: dict[str, list[str]] = {
-        "Text": [shorten(item.text, 300) for item in items],
-        "Level": [item.kind for item in items],
-        "Time": [format_time(item.time) for item in items],
-    }
-    detail.table(ids, columns, key=key)
-
-
 page.heading("Map", "Memories with similar meanings lie close together.")
 snapshot = session.snapshot()
 atlas = atlas_of(snapshot)
@@ -100,14 +88,20 @@ with left:
     with st.container(
         horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"
     ):
-        colour = st.segmented_control(
+        search = st.text_input(
+            "Search",
+            key=session.key("map.search"),
+            max_chars=200,
+            placeholder="Words, in any order",
+            help="Lights up the memories that have them all.",
+        ).strip()
+        colour = st.selectbox(
             "Colour by",
             COLOURINGS,
-            default="level",
-            required=True,
             format_func=str.capitalize,
             key="map.colour",
             persist_state="session",
+            width=150,
             help="Shape always shows the level. A hollow point is pruned or kept out of recall.",
         )
         st.button(
@@ -120,27 +114,31 @@ with left:
         )
     with st.container():
         status(atlas, drawn, fitting)
-    ringed = marked(chosen, (colour, trace and trace.id, snapshot.position, drawn.method))
+    # A summary's lines are worth a redraw.
+    summary = chosen if chosen and snapshot.get(chosen).kind != "pair" else None
+    view = (colour, search, summary, trace and trace.id, snapshot.position, drawn.method)
+    ringed = marked(chosen, view)
     page.chart(
-        map_figure(snapshot, drawn, colour=colour, overlay=overlay, marked=ringed),
+        map_figure(snapshot, drawn, colour=colour, overlay=overlay, marked=ringed, search=search),
         key=CHART,
         on_select=selected,
         config={"displayModeBar": True},
     )
     new = len(drawn.points) - len(drawn.fitted)
     notes = [
-        "Distances here are approximate; recall scores the full vectors.",
-        f"Placed beside their nearest neighbours since the layout was made: {new:,}."
-        if new
+        f"{text.count(len(matches(snapshot, drawn, search)), 'match', 'matches')}."
+        if search
         else "",
+        "Zoom in for finer labels.",
+        "Distances here are approximate; recall scores the full vectors.",
+        f"Placed beside their nearest neighbours, and not laid out: {new:,}." if new else "",
         "Each query stands beside the memory most like it." if overlay and overlay.queries else "",
         overlay.note if overlay else "",
     ]
     st.caption(text.escape(" ".join(notes)))
 with right:
     if lassoed := [each for each in st.session_state.get(LASSOED, []) if each in snapshot]:
-        listing(snapshot, lassoed, f"{text.count(len(lassoed), 'memory')} selected", "map.lasso")
-        st.button("Clear the selection", on_click=st.session_state.pop, args=(LASSOED,))
+        map_lasso.draw(snapshot, drawn, lassoed)
     else:
         chart_choice.panel(
             chosen, "Click a point for its text, or take the lasso above the map to read many."

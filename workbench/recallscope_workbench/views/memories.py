@@ -4,7 +4,7 @@ import streamlit as st
 
 from recallscope.forget.doomed import Target
 from recallscope.records.memory import Conversation, Item, Pair, State, format_time
-from recallscope.store.snapshot import KEPT, Snapshot
+from recallscope.view import KEPT, Snapshot
 from recallscope_workbench.figures.memories import timeline_figure
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.layout.listing import Filter, Listing, is_edited, listing, one_line

@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from recallscope.api.base import runtime_of
-from recallscope.audit.scene import Outcome, typed_scene
+from recallscope.audit.replayer import Outcome, typed_replayer
 from recallscope.recall.queries import check_request
 from recallscope.records.recall import Check
+from recallscope.view import StoreView
 from recallscope_workbench.panels import (
     recall_draw,
+    recall_history,
     recall_profile,
     recall_prompt,
     recall_replay,
@@ -16,11 +17,11 @@ from recallscope_workbench.panels import (
 from recallscope_workbench.ui import links, page, session, turns, views
 
 VIEWS = {"draw": "The draw", "why-not": "Why not?"}
-PAST_VIEWS = {"replay": "Replay", "influence": "Did this memory matter?"}
+PAST_VIEWS = {"replay": "Replay", "influence": "Did it matter?", "history": "History"}
 PAST, TYPED = "A past turn", "A question"
 
 page.heading("Recall", "What was drawn from memory, at what odds, and why not something else.")
-runtime, snapshot = runtime_of(session.memory()), session.snapshot()
+store, snapshot = StoreView(session.memory()), session.snapshot()
 if not snapshot.turns and not snapshot.pairs.size:
     page.empty("This store is empty, so there is nothing to recall yet.")
     st.stop()
@@ -57,13 +58,15 @@ bar = st.container(horizontal=True, vertical_alignment="bottom")
 with bar:
     view = views.pick(VIEWS | PAST_VIEWS if trace else VIEWS, key="recall.view")
 key = trace.id if trace else f"typed{hash(question)}"
-then = runtime.store.snapshot(trace.search.position) if trace else snapshot
+then = store.snapshot(trace.search.position) if trace else snapshot
 
 if view == "why-not":
     fact = check.fact if check and not trace and check.question == question else ""
     recall_why.draw(question, trace, key=key, fact=fact)
 elif view == "replay" and trace:
     recall_replay.replay(trace, then)
+elif view == "history" and trace:
+    recall_history.draw(trace, then)
 elif view == "influence" and trace:
     recall_replay.influence(trace, then)
 else:
@@ -72,9 +75,9 @@ else:
     else:
         check_request(question)
         with st.spinner("Searching…"):
-            settings, now = snapshot.settings, runtime.clock()
-            outcome = typed_scene(
-                snapshot, runtime.embedder, settings, question, now=now
+            settings, now = snapshot.settings, store.now()
+            outcome = typed_replayer(
+                snapshot, store.embedder, settings, question, now=now
             ).as_it_was()
         key += f".{hash(snapshot.settings)}"
     recall_prompt.fallbacks(outcome, trace)

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from recallscope.records.memory import State, format_time
-from recallscope.store.snapshot import Snapshot
 from recallscope.tree.windows import windows
+from recallscope.view import Snapshot
 from recallscope_workbench.figures.tree import tree_figure
 from recallscope_workbench.layout.branches import Branch, Tree
 from recallscope_workbench.panels import chart_choice, tree_rebuild
@@ -79,7 +79,7 @@ with left:
             key=SEARCH,
             max_chars=200,
             placeholder="Words in any pair or summary",
-            help="Keeps the rows that contain this text, and marks where it is.",
+            help="Keeps the rows with a memory that has these words, in any order.",
             on_change=lambda: st.session_state.update({PAGE: 1}),
         )
         if tree.pages > 1:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from recallscope.records.recall import Check
-from recallscope_workbench.panels import tuning_checks, tuning_usage
+from recallscope_workbench.panels import tuning_checks, tuning_proposals, tuning_usage
 from recallscope_workbench.ui import page, session, views
 
 VIEWS = {"checks": "Checks", "usage": "Who wins"}
@@ -20,5 +20,8 @@ else:
     if snapshot.notes(Check):
         tuning_checks.results(snapshot)
     else:
-        page.answer("No check is saved yet. Say what a question should recall, and tune for it.")
+        page.answer(
+            "No check is saved yet. Have some proposed, or write your own, and tune for them."
+        )
+    tuning_proposals.draw(snapshot)
     tuning_checks.editor(snapshot)

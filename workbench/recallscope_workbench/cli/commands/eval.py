@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from recallscope_workbench.cli.common import (
+    model_options,
     open_memory,
     parse_changes,
     progress_bar,
@@ -36,7 +37,14 @@ _SHOWN_TRIALS = 15
     help="Exit with status 1 if recall is below this share, from 0 to 1.",
 )
 @click.option("--plot", metavar="FILE", help="Write recall against variety and tokens, as HTML.")
-@click.option("--save", is_flag=True, help="Also save FILE's checks with the store.")
+@click.option(
+    "--generate",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Propose N checks from the history, and run those. A chat model may write some.",
+)
+@click.option("--save", is_flag=True, help="Also save FILE's or the generated checks.")
+@model_options
 @set_option
 @store_options
 def command(
@@ -45,21 +53,28 @@ def command(
     vary: tuple[str, ...],
     fail_under: float | None,
     plot: str | None,
+    generate: int | None,
     save: bool,
     changes: dict[str, Any],
     store: str | None,
     as_json: bool,
+    **model: Any,
 ) -> None:
     """Run the saved checks, or those in FILE (JSON Lines, JSON or CSV). Needs no chat model."""
     if fail_under is not None and not 0 <= fail_under <= 1:
         raise click.UsageError(f"--fail-under must be a share from 0 to 1, not {fail_under:g}.")
-    if save and file is None:
-        raise click.UsageError("--save needs a FILE of checks.")
+    if save and not (file or generate):
+        raise click.UsageError("--save needs a FILE of checks, or --generate.")
     grid = {name: _values(values) for name, values in parse_changes(vary).items()}
-    with open_memory(store) as memory, progress_bar() as progress:
-        found = memory.evaluate(file, sweep=grid or sweep, progress=progress, **checked(changes))
+    with open_memory(store, **model) as memory, progress_bar() as progress:
+        made = memory.propose_checks(generate, progress=progress) if generate else None
+        found = memory.evaluate(
+            file, checks=made, sweep=grid or sweep, progress=progress, **checked(changes)
+        )
         if save and file:
             memory.load_checks(file)
+        if save and made:
+            memory.keep_checks(made)
     if plot:
         from recallscope_workbench.figures.tuning import sweep_figure
 
@@ -80,7 +95,7 @@ def _value(found: "Evaluation") -> dict[str, Any]:
         "variety": found.current.variety,
         "tokens": found.current.tokens,
         "checks": [
-            {name: getattr(check, name) for name in ("question", "fact", "expected")}
+            {name: getattr(check, name) for name in ("question", "fact", "expected", "generated")}
             | {"chance": chance, "problem": problem}
             for check, chance, problem in results
         ],
@@ -93,7 +108,8 @@ def _text(found: "Evaluation") -> str:
     lines = [found.sentence, "", "chance  question"]
     results = zip(found.current.chances, found.checks, found.problems, strict=True)
     for chance, check, problem in sorted(results, key=lambda result: result[0]):
-        lines.append(f"{chance:6.0%}  {one_line(check.question)}  {problem}".rstrip())
+        made = f"[generated: {check.generated}] " * bool(check.generated)
+        lines.append(f"{chance:6.0%}  {made}{one_line(check.question)}  {problem}".rstrip())
     if found.trials:
         best = sorted(found.trials, key=lambda trial: (-round(trial.recall, 2), trial.tokens))
         lines += ["", "recall  variety  tokens  settings"]

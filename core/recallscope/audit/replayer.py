@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from recallscope.audit.erased import as_recorded, erased_ids, without_erased
-from recallscope.context.prompt import Draft, build, draft_of, excluded_under, typed_draft
+from recallscope.context.draft import Draft, draft_of, typed_draft
+from recallscope.context.prompt import build, excluded_under
 from recallscope.models.embedder import Embedder
 from recallscope.recall.hybrid import Matches
 from recallscope.recall.queries import make_queries, with_zero
@@ -34,7 +35,7 @@ class Outcome:
     prompt: Prompt
 
 
-class Scene:
+class Replayer:
     """Memory at one position, with all else that a turn's search and prompt depend on."""
 
     def __init__(
@@ -46,7 +47,9 @@ class Scene:
         *,
         seed: int,
         trace: Trace | None = None,
+        unsearched: tuple[str, ...] = (),
     ) -> None:
+        self._unsearched = unsearched
         self.embedder = embedder
         self.settings = settings
         self.queries = queries
@@ -76,7 +79,7 @@ class Scene:
         return without_erased(self._latest[1]) if self.erased else self._latest[1]
 
     def run(self, settings: Settings, seed: int | None = None) -> Outcome:
-        """Search, draw and build the prompt, with the scene's own seed unless one is given."""
+        """Search, draw and build the prompt, with the replayer's own seed unless one is given."""
         found = choose(self.scored(settings, seed), settings, self.seed if seed is None else seed)
         if recorded := self._recorded:  # whether an erased pair was relevant is known only there
             left = tuple(id for id in recorded.following if id not in self.erased)
@@ -114,14 +117,14 @@ class Scene:
 
     def _excluded(self, settings: Settings) -> tuple[str, ...]:
         if self.trace is None:
-            return ()
+            return self._unsearched
         shaping = tuple(getattr(settings, name) for name in ChatSettings.model_fields)
         if shaping not in self._in_prompt:
             self._in_prompt[shaping] = excluded_under(self.trace, self.snapshot, settings)
         return self._in_prompt[shaping]
 
 
-def past_scene(runtime: Runtime, trace: Trace) -> Scene:
+def past_replayer(runtime: Runtime, trace: Trace) -> Replayer:
     """A turn, against memory as it stood."""
     snapshot = runtime.store.snapshot(trace.search.position)
     queries = trace.search.queries
@@ -138,7 +141,7 @@ def past_scene(runtime: Runtime, trace: Trace) -> Scene:
         )
     if stale or not queries[0].unrelated:  # format 1 did not record it
         queries = tuple(with_zero(runtime.embedder, snapshot.pairs, query) for query in queries)
-    return Scene(
+    return Replayer(
         runtime.embedder,
         lambda settings: draft_of(trace, snapshot, settings),
         trace.settings,
@@ -148,7 +151,7 @@ def past_scene(runtime: Runtime, trace: Trace) -> Scene:
     )
 
 
-def typed_scene(
+def typed_replayer(
     snapshot: Snapshot,
     embedder: Embedder,
     settings: Settings,
@@ -156,14 +159,16 @@ def typed_scene(
     *,
     now: datetime,
     seed: int = 0,
-) -> Scene:
+    unsearched: tuple[str, ...] = (),
+) -> Replayer:
     """A question as the first of a new conversation, with no expansion."""
-    return Scene(
+    return Replayer(
         embedder,
         lambda settings: typed_draft(snapshot, settings, clean_text(question), now),
         settings,
         make_queries(embedder, settings, question, pairs=snapshot.pairs),
         seed=seed,
+        unsearched=unsearched,
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from recallscope.audit.chances import chance_of_any, mentions_of, naming, pool_of
-from recallscope.audit.scene import Outcome, Scene
+from recallscope.audit.replayer import Outcome, Replayer
 from recallscope.recall.score import level_parts
 from recallscope.recall.search import pooled_rows
 from recallscope.records.memory import Item, Pair
@@ -16,7 +16,7 @@ _FAR = 2  # pool sizes; further down, skipping near-copies seldom lifts a pair i
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Place:
+class Ranked:
     """A memory's `rank` among the `of` that were searched; off the route, the one it would have."""
 
     item: Item
@@ -26,22 +26,22 @@ class Place:
     parts: dict[str, float]  # these add up to `score`
 
 
-def place_of(scene: Scene, outcome: Outcome, item: Item) -> Place:
+def ranked_in(replayer: Replayer, outcome: Outcome, item: Item) -> Ranked:
     """From the search's own record where it lists the memory, and by scoring again if not."""
     listed = outcome.search.candidates
     for rank, candidate in enumerate(listed, 1):
         if candidate.id == item.id:
             of = outcome.search.searched
-            return Place(item=item, rank=rank, of=of, score=candidate.score, parts=candidate.parts)
-    level, row = scene.snapshot.locate(item.id)
-    scored = scene.scored(outcome.settings)
+            return Ranked(item=item, rank=rank, of=of, score=candidate.score, parts=candidate.parts)
+    level, row = replayer.snapshot.locate(item.id)
+    scored = replayer.scored(outcome.settings)
     if isinstance(item, Pair):
         parts, rivals = scored.parts, scored.allowed
     else:
         parts = level_parts(level, scored.queries, outcome.settings, scored.matches, level.live)[0]
         rivals = level.live
     total = np.sum(list(parts.values()), axis=0)
-    return Place(
+    return Ranked(
         item=item,
         rank=int(np.count_nonzero(total[rivals] > total[row])) + 1,
         of=int(np.count_nonzero(rivals)) + (not rivals[row]),
@@ -50,9 +50,9 @@ def place_of(scene: Scene, outcome: Outcome, item: Item) -> Place:
     )
 
 
-def rank_of(scene: Scene, settings: Settings, pair: Pair) -> int | None:
+def rank_of(replayer: Replayer, settings: Settings, pair: Pair) -> int | None:
     """The least N that takes a pair at temperature 0, if any does."""
-    scored, row = scene.scored(settings), scene.snapshot.locate(pair.id)[1]
+    scored, row = replayer.scored(settings), replayer.snapshot.locate(pair.id)[1]
     ahead = np.count_nonzero(scored.total[scored.allowed] > scored.total[row])
     if not scored.allowed[row] or ahead > _FAR * max(settings.pool_size, MOST_N):
         return None
@@ -60,7 +60,7 @@ def rank_of(scene: Scene, settings: Settings, pair: Pair) -> int | None:
     return pooled.index(row) + 1 if row in pooled else None
 
 
-def chance_in(scene: Scene, outcome: Outcome, item: Item) -> float:
+def chance_in(replayer: Replayer, outcome: Outcome, item: Item) -> float:
     """The chance that a search like this one sends the memory, whatever the seed."""
     search = outcome.search
     if search.declined:
@@ -69,7 +69,7 @@ def chance_in(scene: Scene, outcome: Outcome, item: Item) -> float:
         return float(item.id in (search.overview or (search.summary,)))
     pool = pool_of(search, outcome.settings)
     if search.rest and all(candidate.id != item.id for candidate in search.candidates):
-        scored = scene.scored(outcome.settings)
-        row = scene.snapshot.locate(item.id)[1]
+        scored = replayer.scored(outcome.settings)
+        row = replayer.snapshot.locate(item.id)[1]
         pool = naming(pool, item.id, float(scored.total[row])) if scored.allowed[row] else pool
     return chance_of_any(pool, outcome.settings, {item.id}, mentions_of(search, outcome.prompt))

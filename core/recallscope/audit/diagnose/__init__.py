@@ -1,0 +1,1 @@
+"""Finding what is wrong with a memory, with no labels and no chat model."""

@@ -1,0 +1,102 @@
+"""Turns whose reply denied knowing what the store held."""
+
+import re
+from dataclasses import replace
+from math import log
+
+from recallscope.audit.diagnose.problems import Problem, Sighting
+from recallscope.audit.drift.wording import quoted
+from recallscope.audit.replayer import Outcome, past_replayer, typed_replayer
+from recallscope.audit.verdicts import rule
+from recallscope.audit.why_not import why_not_memory
+from recallscope.recall.intent import is_denial, read_intent
+from recallscope.recall.postings import Postings
+from recallscope.recall.weakness import weakness
+from recallscope.records.memory import Pair, format_time
+from recallscope.records.sides import said
+from recallscope.records.trace import Trace
+from recallscope.runtime import Runtime
+from recallscope.settings import Settings
+from recallscope.store.snapshot import Snapshot
+from recallscope.text.sentences import sentences
+from recallscope.text.words import query_words, words
+
+_READ = 12  # of the best candidates
+_COVERED = 0.42  # of a question's words, the rare ones weighing more
+_IN_A_REPLY = 0.7  # a long reply has many words by chance
+_SHARED_CAUSES = ("not_on_route", "declined")
+_APOLOGY = re.compile(r"sorry|unfortunately|afraid|apolog|hmm|good question|抱歉", re.IGNORECASE)
+
+
+def denies(trace: Trace) -> bool:
+    """Whether the reply to a question opens by saying that the assistant does not know."""
+    first, second, *_ = (*sentences(trace.reply[:600]), "", "")
+    is_denied = is_denial(first) or (
+        (len(first) < 40 or _APOLOGY.search(first)) and is_denial(second)
+    )
+    intent = read_intent(trace.input) if is_denied else None
+    return bool(intent and (intent.asks or intent.of_past))
+
+
+def usual_search(runtime: Runtime, trace: Trace) -> tuple[Snapshot, Outcome]:
+    """The turn's input on memory as it stood, under the default settings and with no history."""
+    then = runtime.store.snapshot(trace.search.position)
+    settings = Settings(temperature=0, day_first=trace.settings.day_first)
+    replayer = typed_replayer(then, runtime.embedder, settings, trace.input, now=trace.time)
+    return then, replayer.as_it_was()
+
+
+def denial(runtime: Runtime, trace: Trace, *, with_remedy: bool) -> Sighting | None:
+    """None if memory had no answer either."""
+    then, usual = usual_search(runtime, trace)
+    if not (holder := _holder(then, usual, trace)):
+        return None
+    told = f"It denied knowing the answer to {quoted(trace.input)}"
+    source = f"{quoted(holder.input or holder.reply, 120)} ({format_time(holder.time)})"
+    problem = Problem(kind="missed", sentence="", turn=trace.id, memory=holder.id)
+    prompt = trace.prompt
+    if holder.id in (*prompt.sent, *prompt.history, *(entry.source for entry in prompt.profile)):
+        sentence = f"{told}, although its prompt held {source}."
+        remedy = "Recall did its part. Try a smaller recall budget, or a stronger model."
+        return Sighting(
+            replace(problem, kind="ignored", sentence=sentence, remedy=remedy), holder.id
+        )
+    replayer = past_replayer(runtime, trace)
+    ruling = rule(replayer, replayer.as_it_was(), holder)
+    sentence = f"{told}, but the store held {source}. {ruling.sentence}"
+    problem = replace(problem, sentence=sentence)
+    if with_remedy:
+        why = why_not_memory(replayer, replayer.as_it_was(), runtime.store.snapshot(), holder.id)
+        if why.remedy:
+            problem = replace(problem, remedy=why.remedy.sentence, changes=why.remedy.changes)
+    is_shared = ruling.verdict in _SHARED_CAUSES
+    return Sighting(problem, (ruling.verdict, trace.settings.route) if is_shared else holder.id)
+
+
+def _holder(then: Snapshot, usual: Outcome, trace: Trace) -> Pair | None:
+    """The pair that states most of what was asked about; of those alike, one that was sent."""
+    pairs, index = then.pairs, Postings.of(then.pairs)
+    rarity = {
+        term: log(1 + pairs.size / max(len(index.find(term, pairs.size)[0]), 1))
+        for term in query_words(trace.input)
+    }
+    if not rarity or usual.search.declined:
+        return None
+
+    def covered(text: str) -> float:
+        return sum(rarity[term] for term in rarity.keys() & words(text)) / sum(rarity.values())
+
+    ids = [one.id for one in usual.search.candidates if one.kind == "pair"][:_READ]
+    rows = [then.locate(id)[1] for id in ids if id not in trace.short_term.abandoned]
+    stating = pairs.take([row for row in rows if weakness(pairs)[row] < 0.5])
+    shares = {
+        pair: max(covered(said(pair)), _IN_A_REPLY * covered(pair.text) - (1 - _IN_A_REPLY) / 2)
+        for pair in stating
+    }
+    best = max(shares.values(), default=0)
+    # Other words than the question's may still be the answer, if recall is sure of them.
+    is_sure = not usual.search.doubtful and len(rarity) <= 4 and best > 0
+    if best < _COVERED and not is_sure:
+        return None
+    good = [pair for pair in stating if shares[pair] >= best - 0.05]
+    return next((pair for pair in good if pair.id in trace.prompt.sent), good[0])

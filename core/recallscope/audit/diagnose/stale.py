@@ -1,0 +1,85 @@
+"""Replies that gave an old value, although the user had since stated a new one."""
+
+from collections.abc import Iterator
+
+from recallscope.audit.diagnose.problems import Problem, Sighting
+from recallscope.audit.drift.wording import quoted
+from recallscope.profile.entries import profile_of
+from recallscope.recall.intent import only_asks
+from recallscope.records.memory import Pair, format_time, instant
+from recallscope.records.trace import Trace
+from recallscope.store.snapshot import Snapshot
+from recallscope.text.markdown import rough_prose
+from recallscope.text.names import key_terms, lacks
+from recallscope.text.sentences import sentences
+from recallscope.text.words import query_words, words
+
+_CLAIM = 400  # characters; an answer comes first
+_LONGEST_QUESTION = 400
+_READ = 20  # of the best candidates
+_ON_THE_MATTER = 0.4  # of the question's words
+_Change = tuple[str, str, Pair]  # the old words, the new ones, and the pair that has those
+
+
+def stale(then: Snapshot, trace: Trace) -> Sighting | None:
+    """`then` is memory as the turn found it."""
+    for old, new, pair in (*_by_profile(then, trace), *_by_values(then, trace)):
+        was_sent = pair.id in (*trace.prompt.sent, *trace.prompt.history)
+        problem = Problem(
+            kind="superseded",
+            sentence=f"Its reply to {quoted(trace.input)} went by {quoted(old, 120)}, although "
+            f"you had later said {quoted(new, 120)} ({format_time(pair.time)}).",
+            turn=trace.id,
+            memory=pair.id,
+            remedy=f"The later statement was {'' if was_sent else 'not '}in the prompt. Edit or "
+            "prune the earlier one, so that it cannot be recalled.",
+        )
+        return Sighting(problem, pair.id)
+    return None
+
+
+def _by_profile(then: Snapshot, trace: Trace) -> Iterator[_Change]:
+    profile = profile_of(then)
+    by_id = {one.id: one for one in profile.statements}
+    asked, told = set(words(trace.input)), set(words(trace.reply))
+    for old_id, new_id in profile.changes.superseded_by.items():
+        while new_id in profile.changes.superseded_by and new_id != old_id:
+            new_id = profile.changes.superseded_by[new_id]
+        old, new = by_id[old_id], by_id[new_id]
+        was, now = (set(words(" ".join(key_terms(one.text)) or one.text)) for one in (old, new))
+        gone, come = was - now, now - was
+        source = then.get(new.source)
+        is_used = gone and come and gone <= told - asked and not come <= told
+        if is_used and isinstance(source, Pair):
+            yield old.text, new.text, source
+
+
+def _by_values(then: Snapshot, trace: Trace) -> Iterator[_Change]:
+    """A name or number of the answer, for which a later sentence on the matter has another."""
+    asked, claim = set(query_words(trace.input)), rough_prose(trace.reply)[:_CLAIM]
+    if not asked or len(trace.input) > _LONGEST_QUESTION:
+        return
+    if not (values := lacks(trace.input, key_terms(claim))):
+        return
+    ids = [one.id for one in trace.search.candidates[:_READ]] + list(trace.prompt.history)
+    pairs = [one for one in map(then.get, dict.fromkeys(ids)) if isinstance(one, Pair)]
+    pairs.sort(key=lambda one: (instant(one.time) if one.time else 0, then.locate(one.id)[1]))
+    lines = [
+        (line, pair)
+        for pair in pairs
+        if not only_asks(pair.input)
+        for line in sentences(pair.input[:2000])
+        if len(asked.intersection(words(line))) >= max(_ON_THE_MATTER * len(asked), 1)
+    ]
+    for value in values:
+        holding = [at for at, (line, _) in enumerate(lines) if not lacks(line, [value])]
+        if not holding:
+            continue
+        old, source = lines[holding[0]]
+        # "From 12 to 19 June" has the old value too, but a later line that has it alone affirms it.
+        for line, pair in lines[max(holding[-1], holding[0] + 1) :]:
+            kind = [term for term in key_terms(line) if term[0].isdigit() == value[0].isdigit()]
+            fresh = lacks(f"{old} {trace.input}", kind)
+            if pair is not source and fresh and lacks(trace.reply, fresh) == fresh:
+                yield old, line, pair
+                return

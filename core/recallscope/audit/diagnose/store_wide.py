@@ -1,0 +1,61 @@
+"""Problems of the store as a whole."""
+
+from collections.abc import Iterator
+
+from recallscope.audit.diagnose.problems import Problem
+from recallscope.audit.drift.audit import audit
+from recallscope.audit.drift.wording import quoted, title
+from recallscope.audit.usage import usage
+from recallscope.forget.secrets import list_secrets
+from recallscope.models.embedder import Embedder
+from recallscope.records.memory import SummaryFailure
+from recallscope.records.progress import OnProgress
+from recallscope.store.snapshot import Snapshot
+
+_LEAST_WINS, _LEAST_SHARE = 8, 0.5
+
+
+def store_problems(
+    snapshot: Snapshot, embedder: Embedder, progress: OnProgress
+) -> Iterator[Problem]:
+    """Secrets, failed summaries, memories that win everything, and drift."""
+    if secrets := list_secrets(snapshot):
+        listed = ", ".join(f"{one.kind} {one.hint}" for one in secrets[:3])
+        yield Problem(
+            kind="secret",
+            sentence=f"Keys or tokens were pasted into chats, {len(secrets):,} in all: {listed}.",
+            memory=secrets[0].pairs[0],
+            remedy="Forget them on the Memories page, and revoke them where they were issued.",
+        )
+    failures: dict[str, list[SummaryFailure]] = {}
+    for failure in snapshot.notes(SummaryFailure).values():
+        failures.setdefault(failure.reason, []).append(failure)
+    for reason, some in failures.items():
+        yield Problem(
+            kind="failed_summary",
+            sentence=f"{len(some):,} window{'s have' if some[1:] else ' has'} no summary. {reason}",
+            memory=some[-1].id,
+            remedy="Run `recallscope summarise --retry`, or add `--extractive` to ask no model.",
+        )
+    winners = [
+        one
+        for one in usage(snapshot).too_often
+        if one.wins >= max(_LEAST_WINS, _LEAST_SHARE * one.turns)
+        and one.item.id not in snapshot.pinned
+    ]
+    for one in winners[:3]:
+        yield Problem(
+            kind="wins_everything",
+            sentence=f"{quoted(one.item.text)} was recalled in {one.wins:,} of {one.turns:,} "
+            f"turns, where an even share is {one.fair:,.1f}.",
+            memory=one.item.id,
+            remedy="If it is not that important, edit it or prune it.",
+        )
+    if findings := audit(snapshot, embedder, progress).findings:
+        others = f" Also: {', '.join(map(title, findings[1:4]))}." if findings[1:] else ""
+        yield Problem(
+            kind="drift",
+            sentence=findings[0].sentence + others,
+            memory=findings[0].items[0],
+            remedy="The Drift page traces it, and repairs the summaries that carry it.",
+        )

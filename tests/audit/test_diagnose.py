@@ -1,0 +1,104 @@
+from datetime import timedelta
+
+import pytest
+
+from recallscope.api.base import snapshot_of
+from recallscope.errors import InputError
+from tests.support.long_chats import errands, long_pairs
+from tests.support.pages import button, finish_jobs, open_page, run, words
+from tests.support.stores import START, add_pairs
+
+BIKE = "I keep my bicycle in the cellar of the bakery on Elm Street."
+ASKED, DENIAL = "Where do I keep my bicycle?", "I'm sorry, I don't have that information."
+
+
+@pytest.fixture
+def house(memory):
+    memory.configure(profile=False)
+    add_pairs(memory, long_pairs([BIKE, *errands(8)]), left=True)
+    return memory
+
+
+def turn(memory, said, reply, conversation="now", **changes):
+    return memory.record(memory.prepare(said, conversation=conversation, **changes), reply).trace
+
+
+def kinds(memory):
+    return [(problem.kind, problem.turn) for problem in memory.diagnose()]
+
+
+def test_good_turns_and_a_true_denial_are_no_problem(house):
+    turn(house, ASKED, "In the cellar of the bakery.")
+    turn(house, "No thanks, that is all.", "Goodbye.")
+    turn(house, "What is my blood group?", DENIAL)
+    found = house.diagnose()
+    assert found.sentence == "No problem was found in 3 turns, or in the store."
+    assert [one.number for one in found.turns] == [1, 2, 3]
+
+
+def test_a_denial_of_what_was_in_the_prompt_is_told_from_a_miss(house):
+    ignored = turn(house, ASKED, DENIAL, "one")
+    assert kinds(house) == [("ignored", ignored.id)]
+    assert house.diagnose()[0].memory == house.pairs()[0].id
+
+
+def test_misses_with_one_cause_are_named_once_and_the_remedy_works(house, clock):
+    house.configure(n=0)
+    first = turn(house, ASKED, DENIAL, "one")
+    clock.now += timedelta(days=1)
+    second = turn(house, "Which cellar is my bicycle in?", "I have no record of that.", "two")
+    [problem] = house.diagnose()
+    assert (problem.kind, problem.turns) == ("missed", (first.id, second.id))
+    house.configure(**problem.changes)
+    assert "Elm Street" in house.prepare(ASKED, conversation="three").memory_text
+
+
+@pytest.mark.parametrize(
+    ("then", "kind"),
+    [
+        ("No, it is not in the shed.", "corrected"),
+        ("You've mixed that up with the mower.", "corrected"),
+        ("你记错了", "corrected"),
+        ("Where is it that I keep my bicycle?", "asked_again"),
+    ],
+)
+def test_the_users_reaction_marks_the_turn_before(house, then, kind):
+    wrong = turn(house, ASKED, "In the shed.")
+    turn(house, then, "In the cellar, then.")
+    assert kinds(house) == [(kind, wrong.id)]
+
+
+def test_a_reply_that_goes_by_a_superseded_value(house):
+    add_pairs(house, [("My dentist appointment is on 12 June.", "Noted.")], conversation="a")
+    later = START + timedelta(days=3)
+    [moved] = add_pairs(
+        house,
+        [("The dentist appointment moved to 19 June.", "Noted.")],
+        conversation="b",
+        start=later,
+    )
+    stale = turn(house, "When is my dentist appointment?", "It is on 12 June.")
+    [problem] = house.diagnose()
+    assert (problem.kind, problem.turn, problem.memory) == ("superseded", stale.id, moved.id)
+
+
+def test_a_secret_outranks_a_wasted_prompt_and_looking_writes_nothing(house, model, cli):
+    greeting = turn(house, "hi", "Hello.", preset="classic", expansion_weight=0)
+    add_pairs(house, [("Use ghp_" + "a1B2c3D4e5F6" * 3, "Done.")], conversation="keys")
+    before, asked = snapshot_of(house).position, len(model.requests)
+    problems = cli("diagnose", "--json", "--store", house.path).json["problems"]
+    assert [one["kind"] for one in problems] == ["secret", "wasted_prompt"]
+    assert problems[1]["turn"] == greeting.id and "a1B2c3D4e5F6" not in str(problems)
+    assert (snapshot_of(house).position, len(model.requests)) == (before, asked)
+    with pytest.raises(InputError, match="1 or more"):
+        house.diagnose(turns=0)
+
+
+def test_the_page_lists_a_miss_and_applies_its_remedy(house):
+    house.configure(n=0)
+    turn(house, ASKED, DENIAL)
+    app = finish_jobs(open_page(house, "diagnose"))
+    assert "Missed recall" in words(app) and "Elm Street" in words(app)
+    button(app, "Apply").click()
+    run(app)
+    assert house.settings.n > 0

@@ -1,0 +1,95 @@
+"""Faults that only a real browser shows: state that outlives its store, and second clicks."""
+
+import pytest
+from playwright.sync_api import expect
+
+from recallscope import Memory
+from recallscope.paths import stores_folder
+from tests.support.browser import PATIENCE_MS, chromium, navigate, new_tab, settle, visit, workbench
+from tests.support.model_server import says, server  # noqa: F401
+from tests.support.stores import add_pairs, chores, wait_until
+
+pytestmark = pytest.mark.browser
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture
+def tab():
+    with chromium() as browser:
+        yield new_tab(browser)
+
+
+def choose(tab, label, option):
+    box = tab.get_by_test_id("stSelectbox").filter(has=tab.get_by_text(label, exact=True)).last
+    box.locator("input").click()
+    box.locator("input").fill(option)
+    tab.get_by_role("option").filter(has_text=option).first.click()
+    settle(tab)
+
+
+def in_popover(tab, key, label, option):
+    tab.locator(f".st-key-strip-{key} button").first.click()
+    choose(tab, label, option)
+    tab.keyboard.press("Escape")
+    tab.locator("h1").click()
+    settle(tab)
+
+
+def test_settings_and_drafts_stay_with_their_store(tab):
+    with (
+        Memory.open(stores_folder() / "work", background=False) as work,
+        Memory.open(stores_folder() / "play", background=False) as play,
+    ):
+        work.configure(persona="Be brief.", n=3)
+        theirs = play.configure(persona="Be merry.", model="jester", n=5)
+        with workbench(work.path) as app:
+            visit(tab, app.address())
+            in_popover(tab, "models", "Model", "clerk")
+            ours = work.settings
+            assert ours.model == "clerk"
+            tab.get_by_test_id("stChatInputTextArea").fill("Meant for work alone")
+            in_popover(tab, "stores", "Store", "play")
+            expect(tab.locator(".st-key-rs-strip")).to_contain_text("jester")
+            expect(tab.get_by_test_id("stChatInputTextArea")).to_have_value("")
+            navigate(tab, "Settings")
+            in_popover(tab, "stores", "Store", "work")
+            expect(tab.locator(".st-key-rs-strip")).to_contain_text("clerk")
+            assert (work.settings, play.settings) == (ours, theirs)
+            assert "Traceback" not in app.log.read_text()
+
+
+def test_apply_saves_what_the_screen_shows(tab, memory):
+    add_pairs(memory, chores(9), left=True)
+    memory.chat("Which beds did I water?", conversation="new")
+    with workbench(memory.path) as app:
+        visit(tab, app.address("recall"))
+        for method in ("blend", "softmax"):
+            choose(tab, "Selection", method)
+            tab.get_by_role("button", name="Apply").first.click()
+            wait_until(lambda method=method: memory.settings.selection == method, 20)
+            settle(tab)
+
+
+def test_a_second_click_does_nothing(tab, memory, server):  # noqa: F811
+    server.answer = (200, says("Once more."))
+    memory.chat("Good morning.")
+    with workbench(memory.path, "--ollama", server.url) as app:
+        visit(tab, app.address())
+        tab.get_by_role("button", name="Regenerate").first.dblclick()
+        expect(tab.get_by_test_id("stChatMessage").last).to_contain_text("Once more.")
+        settle(tab)
+        assert [(pair.input, pair.reply) for pair in memory.pairs()] == [
+            ("Good morning.", "Once more.")
+        ]
+
+        navigate(tab, "Memories")
+        tab.get_by_role("button", name="Add a fact").first.click()
+        tab.get_by_placeholder("My sister's birthday").fill("The gate code is 4417.")
+        tab.get_by_test_id("stFormSubmitButton").get_by_role("button", name="Add").first.dblclick()
+        wait_until(lambda: len(memory.pairs()) > 1, 20)
+        settle(tab)
+        assert [pair.input for pair in memory.pairs()] == [
+            "Good morning.",
+            "The gate code is 4417.",
+        ]
+        assert "Traceback" not in app.log.read_text()

@@ -1,0 +1,66 @@
+"""The names of the map's regions. The finer ones come out as the map is zoomed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from recallscope_workbench.figures.theme import CLEAR, escape
+from recallscope_workbench.layout.geometry import Floats
+from recallscope_workbench.layout.regions import Region
+
+_ZOOMS = (1, 2.2, 5)  # at which the names of each depth come out
+_MAP_PIXELS, _LETTER_PIXELS, _FONT = 650, 6.5, 11
+
+
+def add_labels(figure: go.Figure, regions: Sequence[Region], points: Floats) -> go.Figure:
+    """Name the regions.
+
+    A page is not told of a zoom. But text that does not fit its bar is hidden, so each finer name
+    lies in an unseen bar that is wide enough only from some zoom on.
+    """
+    if not regions:
+        return figure
+    low, high = points.min(axis=0), points.max(axis=0)
+    margin = 0.08 * (high - low) + 1e-3
+    wide, tall = (high - low + 2 * margin) / _MAP_PIXELS
+    fine = [region for region in regions if region.depth]
+    widths = np.array([wide * _LETTER_PIXELS * len(one.label) / _ZOOMS[one.depth] for one in fine])
+    figure.add_bar(
+        orientation="h",
+        base=np.array([one.x for one in fine]) - widths / 2,
+        x=widths,
+        y=[one.y for one in fine],
+        width=[tall * 2 * _FONT / _ZOOMS[one.depth] for one in fine],
+        text=[escape(one.label) for one in fine],
+        textposition="inside",
+        insidetextanchor="middle",
+        textangle=0,
+        textfont={"size": _FONT, "color": "#7A8594"},
+        marker={"color": CLEAR, "line": {"width": 0}},
+        hoverinfo="skip",
+        showlegend=False,
+    )
+    return figure.update_layout(
+        barmode="overlay",
+        uniformtext={"minsize": _FONT, "mode": "hide"},
+        annotations=_large([one for one in regions if not one.depth], wide, tall),
+        xaxis_range=[low[0] - margin[0], high[0] + margin[0]],
+        yaxis_range=[low[1] - margin[1], high[1] + margin[1]],
+    )
+
+
+def _large(regions: Sequence[Region], wide: float, tall: float) -> list[dict[str, Any]]:
+    """The largest first; a name that would print over another moves down."""
+    placed: list[tuple[float, float, float]] = []
+    labels = []
+    for region in sorted(regions, key=lambda one: -one.size):
+        half, y = wide * (_LETTER_PIXELS + 1) * len(region.label) / 2, region.y
+        while any(abs(region.x - x) < half + w and abs(y - at) < 26 * tall for x, at, w in placed):
+            y -= 9 * tall
+        placed.append((region.x, y, half))
+        look = {"showarrow": False, "bgcolor": "rgba(30, 38, 50, 0.72)", "borderpad": 2}
+        font = {"size": 12, "color": "#FFFFFF"}
+        labels.append({"x": region.x, "y": y, "text": escape(region.label), "font": font, **look})
+    return labels

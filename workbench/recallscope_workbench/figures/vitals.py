@@ -1,0 +1,47 @@
+"""Recall over the turns: the best score, the prompt's tokens, and the wait for the first word."""
+
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from recallscope import Diagnosis
+from recallscope_workbench.figures.theme import GRID, HIGHLIGHT, MUTED, PALETTE, styled
+
+_SECTIONS = {
+    "Recalled": PALETTE[0],
+    "Profile": PALETTE[1],
+    "History": PALETTE[2],
+    "The rest": MUTED,
+}
+
+
+def vitals_figure(found: Diagnosis) -> go.Figure:
+    """Three small charts. The custom data of a point is its turn's id."""
+    figure = make_subplots(cols=3, horizontal_spacing=0.07)
+    turns, harmed = found.turns, {id for problem in found.problems for id in problem.turns}
+    along = {"x": [one.number for one in turns], "customdata": [one.turn for one in turns]}
+    marker = {
+        "color": [HIGHLIGHT if one.turn in harmed else PALETTE[0] for one in turns],
+        "size": [10 if one.turn in harmed else 4 for one in turns],
+        "line_width": 0,
+    }
+    for column, values in ((1, [t.best_score for t in turns]), (3, [t.first_word for t in turns])):
+        hover = "Turn %{x}: %{y:.2f}<extra></extra>"
+        points = go.Scatter(
+            y=values, mode="markers", marker=marker, showlegend=False, hovertemplate=hover, **along
+        )
+        figure.add_trace(points, row=1, col=column)
+    for name, colour in _SECTIONS.items():
+        sizes = [sum(n for key, n in one.tokens.items() if _section(key) == name) for one in turns]
+        bar = go.Bar(y=sizes, name=name, marker={"color": colour, "line_width": 0}, **along)
+        figure.add_trace(bar, row=1, col=2)
+    figure.update_xaxes(title="Turn", showgrid=False, zeroline=False, tickformat="d")
+    for column, title in enumerate(("Best score", "Tokens", "Seconds to the first word"), 1):
+        figure.update_yaxes(title=title, gridcolor=GRID, rangemode="tozero", col=column)
+    legend = {"x": 0.5, "xanchor": "center", "traceorder": "normal"}
+    return styled(figure, height=250, barmode="stack", bargap=0.1, legend=legend)
+
+
+def _section(key: str) -> str:
+    if "profile" in key:
+        return "Profile"
+    return key.capitalize() if key in ("recalled", "history") else "The rest"

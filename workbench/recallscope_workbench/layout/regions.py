@@ -1,0 +1,99 @@
+"""The map's regions, at three sizes, each named by its telling words."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import log, sqrt
+from typing import TypeVar
+
+import numpy as np
+
+from recallscope.records.memory import Item, Pair
+from recallscope.text.words import STOP_WORDS, content_words, words
+from recallscope.view import Snapshot
+from recallscope_workbench.layout.atlas import Map
+
+T = TypeVar("T")
+_FINER = (1, 4, 14)  # times as many regions as at first sight
+_MOST_CLUSTERED = 2000
+_LEAST_MEMBERS = 3
+_READ = 500  # characters
+
+
+@dataclass(frozen=True, kw_only=True)
+class Region:
+    """`depth` is 0 for the large ones."""
+
+    label: str
+    depth: int
+    x: float
+    y: float
+    size: int
+
+
+def regions_of(snapshot: Snapshot, drawn: Map) -> list[Region]:
+    """Found among the points as they lie, so that a label stands where its memories do."""
+    key = ("regions", drawn.points[:8].tobytes())
+    return snapshot.cached(key, lambda: _regions(snapshot, drawn))
+
+
+def telling_words(snapshot: Snapshot, drawn: Map, items: Sequence[Item], most: int) -> list[str]:
+    """The words that these memories have, and the rest of the map seldom has."""
+    every = snapshot.cached("map words", lambda: _counts(_spread(drawn.sample.items)))
+    size = len(_spread(drawn.sample.items))
+    return _telling(_counts(items), len(items), every, size, most)
+
+
+def _regions(snapshot: Snapshot, drawn: Map) -> list[Region]:
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    rows = _spread(range(len(drawn.points)))
+    if len(rows) < 4 * _LEAST_MEMBERS:
+        return []
+    points = drawn.points[rows]
+    terms = [_terms(drawn.sample.items[row]) for row in rows]
+    every = snapshot.cached("map words", lambda: Counter(word for own in terms for word in own))
+    tree, count = linkage(points, "ward"), int(np.clip(sqrt(len(rows) / 2), 2, 12))
+    regions, named = [], [frozenset[str]()] * len(rows)
+    for depth, times in enumerate(_FINER):
+        clusters = fcluster(tree, count * times, "maxclust")
+        for cluster in np.unique(clusters):
+            if len(members := np.flatnonzero(clusters == cluster)) < _LEAST_MEMBERS:
+                continue
+            own = Counter(word for at in members for word in terms[at] - named[at])
+            if found := _telling(own, len(members), every, len(rows), 2 if depth else 3):
+                x, y = np.median(points[members], axis=0).tolist()
+                regions.append(
+                    Region(label=" · ".join(found), depth=depth, x=x, y=y, size=len(members))
+                )
+                for at in members:
+                    named[at] |= set(found)
+    return regions
+
+
+def _spread(values: Sequence[T]) -> list[T]:
+    return list(values[:: -(-len(values) // _MOST_CLUSTERED) or 1])
+
+
+def _terms(item: Item) -> set[str]:
+    """Of a long pair, what the user said: replies share their boilerplate."""
+    is_long = isinstance(item, Pair) and len(item.text) > _READ and item.input
+    text = item.input if is_long and isinstance(item, Pair) else item.text
+    return {word for word in content_words(text[:_READ]) - STOP_WORDS if not word[0].isdigit()}
+
+
+def _counts(items: Sequence[Item]) -> Counter[str]:
+    return Counter(word for item in items for word in _terms(item))
+
+
+def _telling(own: Counter[str], size: int, every: Counter[str], total: int, most: int) -> list[str]:
+    def weight(word: str) -> float:
+        inside, overall = own[word] / size, max(every[word] / total, 1 / total)
+        return inside * log(inside / overall) ** 2 if inside > overall else 0.0
+
+    by_stem: dict[str, str] = {}
+    for word in sorted(sorted(w for w in own if own[w] > 1), key=weight, reverse=True):
+        if len(by_stem) == most or not weight(word):
+            break
+        by_stem.setdefault(" ".join(words(word)), word)
+    return list(by_stem.values())
