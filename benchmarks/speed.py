@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from statistics import mean, median
+from statistics import fmean, mean, median
 
 import numpy as np
 
@@ -124,6 +124,19 @@ def forgetting(folder: Path) -> Iterator[Figure]:
         )
 
 
+def auditing(folder: Path) -> Iterator[Figure]:
+    """The drift audit at 10,000 pairs on a newly opened store, once their tone has been read."""
+    if not (folder / "middling").exists():
+        build(folder / "middling", 10_000)
+    opening, audits = [], []
+    for _ in range(3):
+        start = time.perf_counter()
+        with Memory.open(folder / "middling", background=False) as memory:
+            opening.append(time.perf_counter() - start)
+            audits.append(seconds(memory.drift))
+    yield "The drift audit / opening", fmean(audits[1:]) / median(opening), _ms(audits[1:], opening)
+
+
 def against_mem0(folder: Path, python: str) -> Iterator[Figure]:
     """Recall at 10,000 pairs beside mem0's search, each with the time to embed the query."""
     asked = questions(30)
@@ -221,6 +234,7 @@ PARTS = {
     "large": large,
     "explaining": explaining,
     "forgetting": forgetting,
+    "auditing": auditing,
     "turns": turns,
     "import": importing,
 }

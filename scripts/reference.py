@@ -68,33 +68,44 @@ def commands() -> Iterator[str]:
 
 
 def signature(function: Any) -> str:
-    """The parameters with their defaults, without annotations."""
-    parameters = []
-    for parameter in inspect.signature(function).parameters.values():
+    """The parameters with their types and defaults, and the result's type."""
+    parameters, whole = [], inspect.signature(function)
+    for parameter in whole.parameters.values():
         default = parameter.default
         if callable(default) and default is not parameter.empty:
             default = ...
         if parameter.name != "self":
-            parameters.append(parameter.replace(annotation=parameter.empty, default=default))
-    return str(inspect.Signature(parameters)).replace("Ellipsis", "…")
+            parameters.append(parameter.replace(default=default))
+    return plain(str(whole.replace(parameters=parameters))).replace("Ellipsis", "…")
+
+
+def plain(types: str) -> str:
+    """Types by their bare names."""
+    types = types.replace(
+        "collections.abc.Callable[[recallscope.records.progress.Progress], None]", "OnProgress"
+    )
+    return re.sub(r"\b(?:[a-z_][a-z_0-9]*\.)+(?=[A-Za-z])", "", types).replace("NoneType", "None")
 
 
 def api() -> Iterator[str]:
     for part in Memory.__mro__[:-2]:
         yield "## " + ("Opening" if part is Memory else first_paragraph(part).rstrip("."))
-        rows = []
         for name in (name for name in vars(part) if not name.startswith("_")):
             member = getattr(Memory, name)
-            call = name if isinstance(member, property) else name + signature(member)
-            rows.append([f"`{call}`", " ".join((inspect.getdoc(member) or "").split())])
-        yield table(["`Memory.`", "Does"], rows)
-    yield "## Other names in `recallscope`"
+            is_property = isinstance(member, property)
+            call = signature(member.fget if is_property else member)
+            yield f"### `{name}`"
+            yield f"    Memory.{name}{call.replace('() ->', ':') if is_property else call}"
+            yield inspect.getdoc(member) or ""
+    yield "## Results, and other names in `recallscope`"
     rows = []
     for name in sorted(set(recallscope.__all__) - {"Memory"}):
         thing = getattr(recallscope, name)
-        names = [field.name for field in fields(thing)] if is_dataclass(thing) else []
-        names = [name for name in names if not name.startswith("_")]
-        listed = ", ".join(f"`{field}`" for field in names if not field.startswith("_"))
+        listed = ", ".join(
+            f"`{field.name}: {plain(inspect.formatannotation(field.type))}`"
+            for field in (fields(thing) if is_dataclass(thing) else ())
+            if not field.name.startswith("_")
+        )
         rows.append([f"`{name}`", first_paragraph(thing), listed])
     yield table(["Name", "Is", "Fields"], rows)
 

@@ -66,6 +66,7 @@ def test_every_row_of_a_format_1_store_is_read_whole(format_1):
         "embedding",
         "profile",
         "profile_mark",
+        "trait",
     }
 
 

@@ -1,10 +1,17 @@
 from . import slicer as slicer
+from .api.own_loop import TurnDraft as TurnDraft
 from .audit.chances import Chances as Chances
+from .audit.diagnose.problems import Diagnosis as Diagnosis
+from .audit.diagnose.problems import Problem as Problem
 from .audit.drift.findings import Audit as Audit
 from .audit.drift.findings import Finding as Finding
 from .audit.drift.lab import PersonaComparison as PersonaComparison
 from .audit.drift.lineage import Lineage as Lineage
 from .audit.drift.probes import ProbeResult as ProbeResult
+from .audit.drift.prompts import PromptComparison as PromptComparison
+from .audit.drift.rehearsal import Rehearsal as Rehearsal
+from .audit.drift.tone.curves import Curve as Curve
+from .audit.drift.tone.curves import Tone as Tone
 from .audit.evaluation import Evaluation as Evaluation
 from .audit.influence import Influence as Influence
 from .audit.replay import Replay as Replay
@@ -53,6 +60,7 @@ from .records.recall import Search as Search
 from .records.trace import Trace as Trace
 from .records.trace import Turn as Turn
 from .records.trace import TurnRecord as TurnRecord
+from .records.traits import Trait as Trait
 from .settings import Settings as Settings
 from .settings.fields import setting as setting
 from .settings.parts import ScorePart as ScorePart

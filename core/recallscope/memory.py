@@ -1,26 +1,29 @@
 """The front door. Its methods are grouped by job in `api/`; the algorithms lie below that."""
 
+import builtins
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Self
 
 from recallscope.api.browse import BrowseMethods
-from recallscope.api.care import CareMethods
-from recallscope.api.chat import ChatMethods
 from recallscope.api.configure import ConfigureMethods
 from recallscope.api.curate import CurateMethods
 from recallscope.api.drift import DriftMethods
 from recallscope.api.explain import ExplainMethods
+from recallscope.api.maintenance import MaintenanceMethods
+from recallscope.api.own_loop import OwnLoopMethods
 from recallscope.api.profile import ProfileMethods
 from recallscope.api.recall import RecallMethods
 from recallscope.api.transfer import TransferMethods
+from recallscope.audit.drift.tone.stored import ReadAhead
 from recallscope.errors import EmbedderMismatchError, StoreError
 from recallscope.forget.forgetting import finish_interrupted
 from recallscope.models.chat import ChatModel
-from recallscope.models.embedder import DEFAULT_EMBEDDER, Embedder, as_embedder
+from recallscope.models.embedder import DEFAULT_EMBEDDER, Embedder, as_embedder, parted
 from recallscope.models.servers import Servers
 from recallscope.paths import default_store
 from recallscope.profile.reading import entries_for, read_old_pairs
@@ -38,15 +41,22 @@ def _now() -> datetime:
     return datetime.now().astimezone()
 
 
+def _teach_ipython() -> None:
+    """In a notebook, load what makes results display well. The core itself draws nothing."""
+    if hasattr(builtins, "__IPYTHON__"):
+        for point in entry_points(group="recallscope.displays"):
+            point.load()
+
+
 class Memory(
-    ChatMethods,
+    OwnLoopMethods,
     RecallMethods,
     ExplainMethods,
     DriftMethods,
     TransferMethods,
     CurateMethods,
     ProfileMethods,
-    CareMethods,
+    MaintenanceMethods,
     BrowseMethods,
     ConfigureMethods,
 ):
@@ -54,7 +64,7 @@ class Memory(
 
     def __init__(self, runtime: Runtime, *, background: bool = True) -> None:
         self._runtime = runtime
-        self._background = Background(runtime, threads=background)
+        self._background = Background(runtime, threads=background, last=ReadAhead(runtime))
 
     @classmethod
     def open(
@@ -62,6 +72,7 @@ class Memory(
         path: str | os.PathLike[str] | None = None,
         *,
         embedder: str | Embedder | None = None,
+        embedder_prefixes: tuple[str, str] | None = None,
         model: str | ChatModel | None = None,
         ollama: str | None = None,
         openai: str | None = None,
@@ -72,11 +83,14 @@ class Memory(
     ) -> Self:
         """Open the store in a folder or at an s3:// URI, and make it if it is absent.
 
-        `embedder` is for a new store; an existing one refuses any but its own. `model` stands in
-        for the saved setting while the store is open. `ollama` and `openai` are server addresses;
-        neither they nor `api_key` are stored. With `background`, threads embed and summarise.
+        `embedder` is for a new store; an existing one refuses any but its own. `ollama:NAME` is one
+        of Ollama's, and `embedder_prefixes` go before its queries and its passages. `model` stands
+        in for the saved setting while the store is open. `ollama` and `openai` are server
+        addresses; neither they nor `api_key` are stored. With `background`, threads embed and
+        summarise.
         """
-        asked = as_embedder(embedder) if embedder is not None else None
+        named = DEFAULT_EMBEDDER if embedder is None and embedder_prefixes else embedder
+        asked = as_embedder(named, embedder_prefixes, ollama) if named is not None else None
 
         def new_header() -> Header:
             chosen = asked or as_embedder(DEFAULT_EMBEDDER)
@@ -84,6 +98,8 @@ class Memory(
 
         path = default_store() if path is None else path
         store = Store(Location(path, storage_options), new_header)
+        if asked and isinstance(embedder, str) and asked.name == parted(store.known_embedder)[0]:
+            asked = None  # the store remembers its prefixes
         if asked and asked.name != store.known_embedder:
             raise EmbedderMismatchError(
                 f"This store was embedded with {store.known_embedder}, not {asked.name}; to move "
@@ -99,6 +115,7 @@ class Memory(
         finish_interrupted(runtime)
         with suppress(StoreError):
             read_old_pairs(store)
+        _teach_ipython()
         return cls(runtime, background=background)
 
     @staticmethod

@@ -6,7 +6,7 @@ import pytest
 
 from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.audit.chances import chances, mentions_of, pool_of, rementioned
-from recallscope.audit.scene import typed_scene
+from recallscope.audit.replayer import typed_replayer
 from recallscope.context.prompt import ANSWER_FIRST
 from recallscope.context.recalled import describe
 from recallscope.models.tokens import message_tokens
@@ -55,8 +55,10 @@ def test_neither_the_budget_nor_the_context_is_ever_overspent(house):
 @pytest.mark.parametrize("selection", ["softmax", "blend"])
 def test_the_odds_of_being_sent_are_how_often_a_pair_is(house, selection):
     settings = house.settings.changed(temperature=1, recall_tokens=400, selection=selection)
-    scene = typed_scene(snapshot_of(house), runtime_of(house).embedder, settings, ASKED, now=START)
-    outcomes = [scene.run(settings, seed) for seed in range(60)]
+    replayer = typed_replayer(
+        snapshot_of(house), runtime_of(house).embedder, settings, ASKED, now=START
+    )
+    outcomes = [replayer.run(settings, seed) for seed in range(60)]
     pool, mentions = (
         pool_of(outcomes[0].search, settings),
         mentions_of(outcomes[0].search, outcomes[0].prompt),

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.context import slicer
-from recallscope.context.prompt import build, excluded_under, in_prompt, rebuild, typed_draft
+from recallscope.context.draft import typed_draft
+from recallscope.context.prompt import build, excluded_under, in_prompt, rebuild
 from recallscope.errors import InputError
 from recallscope.models.tokens import message_tokens, tool_tokens
 from recallscope.records.messages import Message, ToolCall

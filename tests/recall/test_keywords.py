@@ -12,7 +12,7 @@ from recallscope.recall.keywords import Keywords, bm25
 from recallscope.recall.postings import Postings
 from recallscope.records.memory import Pair, State
 from recallscope.store.level import Level
-from recallscope.store.shelf import Shelf
+from recallscope.store.level_arrays import Shelf
 from recallscope.text.words import words
 
 PIECES = ["key", "Keys", "café", "钥匙", "the", "o'brien's", "4172", " ", "\n", "\u3000", "-", "😀"]

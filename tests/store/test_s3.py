@@ -70,3 +70,12 @@ def test_the_lease_of_a_crashed_writer_runs_out(s3):
     other.renew()
     with pytest.raises(StoreError, match="one writer"):
         crashed.renew()
+
+
+def test_a_store_whose_creation_was_cut_off_is_made_afresh(s3):
+    client, options = s3
+    client.put_object(Bucket="memory", Key="cut/log_1.lance/data/first.lance", Body=b"half")
+    usual = {"embedder": HashEmbedder(), "background": False, "storage_options": options}
+    with Memory.open("s3://memory/cut", **usual) as memory:
+        memory.add_fact("It works.")
+        assert len(memory.pairs()) == 1

@@ -3,6 +3,8 @@
 import inspect
 from dataclasses import fields, is_dataclass
 from pathlib import Path
+from typing import get_args, get_type_hints
+from unittest.mock import Mock
 
 import click
 
@@ -11,6 +13,7 @@ from recallscope import errors, slicer
 from recallscope.settings import described
 from recallscope_workbench import notebook
 from recallscope_workbench.cli import build
+from recallscope_workbench.proxy.app import create_app
 
 PINNED = Path(__file__).parents[1] / "fixtures" / "public-names.txt"
 
@@ -26,7 +29,30 @@ def surface():
         for parameter in command.params:
             words = parameter.opts if isinstance(parameter, click.Option) else ["ARGUMENT"]
             lines.update(" ".join(f"command {name} {word}".split()) for word in words)
+    routes = create_app(Mock(), Mock()).routes
+    lines.update(f"route {method} {one.path}" for one in routes for method in one.methods)
+    for kind in _result_types():
+        lines.update(
+            f"result {kind.__name__}.{field.name}"
+            for field in fields(kind)
+            if not field.name.startswith("_")
+        )
     return lines
+
+
+def _result_types():
+    """The dataclasses that public methods return, and those that their fields lead to."""
+    methods = [one for name, one in inspect.getmembers(recallscope.Memory) if name[0] != "_"]
+    waiting = [get_type_hints(one).get("return") for one in methods if inspect.isfunction(one)]
+    found = set()
+    while waiting:
+        hint = waiting.pop()
+        waiting += get_args(hint)
+        if inspect.isclass(hint) and is_dataclass(hint) and hint not in found:
+            found.add(hint)
+            hints = get_type_hints(hint)
+            waiting += (hints[one.name] for one in fields(hint) if one.name[0] != "_")
+    return found
 
 
 def _describe(path, thing):

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Literal
 
 from recallscope import Memory, RecallscopeError, Settings
-from recallscope.api.base import snapshot_of
 from recallscope.context.budget import prompt_budget
 from recallscope.context.plugin import broken_plugins, make_plugin
 from recallscope.errors import ModelError
@@ -18,6 +17,7 @@ from recallscope.models.servers import Servers, Status
 from recallscope.models.tokens import count_tokens
 from recallscope.records.messages import Message
 from recallscope.tree.rebuild import cut_short
+from recallscope.view import snapshot_of
 
 _SERVERS = {"ollama": "Ollama", "openai": "Model server"}
 _PATIENCE_SECONDS = 120

@@ -21,6 +21,7 @@ _TITLES = {
     ("settings", "loses text"): "Settings that lose the text",
     ("check", "erased"): "Saved checks that are deleted",
     ("check", "loses text"): "Saved checks that go on expecting their other memories",
+    ("trait", "erased"): "Traits of tone that are deleted, with their examples",
     ("trace", "erased"): "Traces that go with their turn's text",
     ("trace", "loses text"): "Traces that lose what they quoted, and keep the rest",
     ("turn", "loses text"): "Turns whose copy of the system prompt goes, or loses the text",
@@ -47,6 +48,7 @@ def effect(plan: "ForgetPlan") -> str:
         ),
         "trace": len(plan.traces),
         "check": len(plan.checks),
+        "trait": sum(touch.kind == "trait" for touch in plan.touches),
         "title or setting": plan.labels,
     }
     plurals = {

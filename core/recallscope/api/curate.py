@@ -44,14 +44,19 @@ class CurateMethods(Base):
         """Protect pairs from pruning, or lift that."""
         correct.pin(self._runtime, id_list(ids), pinned=pinned)
 
-    def prune_plan(self, count: int | None = None, *, policy: str | None = None) -> PrunePlan:
-        """Preview pruning `count` pairs: by default a batch, or enough to meet the size limit."""
+    def prune_plan(
+        self, count: int | None = None, *, policy: str | None = None, restored: bool = False
+    ) -> PrunePlan:
+        """Preview pruning `count` pairs: by default a batch, or enough to meet the size limit.
+
+        Pairs that were lately restored from the trash are spared, unless `restored`.
+        """
         if count is not None and count < 0:
             raise InputError(f"The number of pairs to prune must be 0 or more, not {count}.")
         runtime, snapshot = self._runtime, self._runtime.store.snapshot()
         settings = snapshot.settings.changed(**({"prune_policy": policy} if policy else {}))
         count = prune.batch_size(snapshot) if count is None else count
-        plan = plan_prune(snapshot, settings, runtime.clock(), count)
+        plan = plan_prune(snapshot, settings, runtime.clock(), count, restored=restored)
         ids = [candidate.pair.id for candidate in plan.candidates]
         return replace(plan, broken_checks=tuple(broken_by(runtime, snapshot, ids)))
 

@@ -50,7 +50,7 @@ def find_doomed(snapshot: Snapshot, target: Target) -> Doomed:
     target = replace(target, ids=tuple(map(snapshot.source_of, target.ids)))
     text = _checked_text(snapshot, target)
     needle, keep = Needle(text, anywhere=target.anywhere), set(target.keep)
-    pairs = snapshot.pairs.items(*KEPT, State.REPLACED, State.EXPIRED)
+    pairs = snapshot.pairs.items(*KEPT, State.REPLACED, State.EXPIRED, State.LOOKUP)
     found = {pair.id: {*map(needle.where, (pair.input, pair.reply))} for pair in pairs if needle}
     named = {p.id for p in pairs if p.id in target.ids or p.conversation == target.conversation}
     named = _with_replaced(snapshot, named - keep)

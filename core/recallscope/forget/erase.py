@@ -15,6 +15,7 @@ from recallscope.records.messages import Message, PluginState
 from recallscope.records.profile import ProfileMark, Statement
 from recallscope.records.recall import Check
 from recallscope.records.trace import Trace, TurnRecord
+from recallscope.records.traits import Trait
 from recallscope.store.entries import (
     KIND_OF,
     Drop,
@@ -80,6 +81,9 @@ class Eraser:
                 return self._conversation(entry)
             case Check():
                 return self._check(entry)
+            case Trait():
+                versions = (entry, self._snapshot.note(Trait, entry.id))
+                return None if self.holds(versions) and entry.id not in self._kept else entry
             case SummaryFailure():
                 return entry if self._gone.keys().isdisjoint(sources(entry)) else None
             case PluginState():
@@ -190,9 +194,11 @@ class Eraser:
     def _check(self, check: Check) -> Check | None:
         if check.id in self._kept:
             return check
-        if self.holds(check):
+        if self.holds(check) or check.asked_in in self._gone:
             return None
         lost = self._ids.intersection(check.expected)
+        if lost and check.generated:  # its question was made of that memory
+            return None
         lost = {i for i in lost if isinstance(self._gone[i][0], Pair)}
         expected = tuple(i for i in check.expected if i not in lost)
         quotes = self._all_erased
@@ -239,7 +245,9 @@ class Eraser:
             return self._renamed(trace)
         erased = self._erased_texts(self._gone if is_unnamed else quoted)
         erased += (
-            texts(replace(trace.short_term, history=(), steps=(), tools=()), Role.QUOTED)
+            texts(
+                replace(trace.short_term, history=(), steps=(), tools=(), wrapped=""), Role.QUOTED
+            )
             * has_notes
         )
         erased += texts(tuple(stated), Role.OWN)

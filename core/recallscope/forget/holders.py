@@ -26,6 +26,7 @@ from recallscope.records.messages import (
 from recallscope.records.profile import ProfileMark, SentEntry, Statement
 from recallscope.records.recall import Candidate, Check, Declined, Fallback, Query, Search
 from recallscope.records.trace import Trace, TurnRecord
+from recallscope.records.traits import Trait
 from recallscope.settings import Settings
 from recallscope.store.entries import (
     Drop,
@@ -85,8 +86,9 @@ HOLDERS: dict[type, Holder] = {
     ),
     ProfileMark: Holder(),
     SentEntry: Holder(sources="source", other="id"),
-    Conversation: Holder(own="title", conversation="id"),
-    Check: Holder(own="question fact", sources="expected", other="id"),
+    Conversation: Holder(own="title", conversation="id", other="abandons"),
+    Check: Holder(own="question fact", sources="expected", other="id asked_in"),
+    Trait: Holder(own="name examples", other="id"),
     SummaryFailure: Holder(incidental="reason", sources="sources", other="id model"),
     PluginState: Holder(quoted="data", conversation="conversation", other="id"),
     TurnRecord: Holder(
@@ -116,10 +118,14 @@ HOLDERS: dict[type, Holder] = {
         sources="recalled mentioned history",
         other="tokens cut shortened masked profile_unsent",
     ),
-    Message: Holder(quoted="content", parts="tool_calls", other="tool_call_id tool_name source"),
+    Message: Holder(
+        quoted="content", parts="tool_calls", other="tool_call_id tool_name source images"
+    ),
     ToolCall: Holder(quoted="arguments", other="name id"),
     ToolUse: Holder(quoted="result", parts="call", sources="memories"),
-    ShortTerm: Holder(quoted="state", parts="history steps", schemas="tools"),
+    ShortTerm: Holder(
+        quoted="state wrapped", parts="history steps", schemas="tools", other="abandoned"
+    ),
     LeftOut: Holder(other="section reason id"),
     Spending: Holder(other="costs"),
     Settings: Holder(

@@ -14,6 +14,7 @@ from recallscope.records.messages import PluginState
 from recallscope.records.profile import Statement
 from recallscope.records.recall import Check
 from recallscope.records.trace import TurnRecord
+from recallscope.records.traits import Trait
 from recallscope.store.entries import Drop, Entry, Erasure, Put, SettingsChange, kind_and_id
 from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.store.store import Store
@@ -172,7 +173,7 @@ def _touch(entry: Entry, fate: Fate, needle: Needle) -> Touch:
         start = text.find(" ", first - _BEFORE, first) + 1 or first - _BEFORE
     end = start + _SHOWN
     is_made = isinstance(item, Pair) or (item is not None and item.method == "manual")
-    is_note = isinstance(entry, Check | Conversation | SettingsChange) or (
+    is_note = isinstance(entry, Check | Conversation | SettingsChange | Trait) or (
         isinstance(entry, Statement) and fate == "loses text"
     )
     return Touch(

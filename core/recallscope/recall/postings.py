@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,6 @@ from recallscope.records.sides import said
 from recallscope.store.level import Level
 from recallscope.text.words import words
 
-_BATCH_ROWS = 4096
 _MERGED_POSTINGS = 1 << 19  # larger segments are left alone, so no turn pays for a long merge
 Ints = NDArray[np.int32]
 
@@ -66,7 +64,6 @@ class Postings:
     """Shared by all positions and threads. Readers name the rows they can see."""
 
     def __init__(self) -> None:
-        self._lock = Lock()
         self._ids: dict[str, int] = {}
         self._segments: list[_Segment] = []
         self._lengths: NDArray[np.float32] = np.zeros(0, np.float32)
@@ -75,18 +72,19 @@ class Postings:
     def of(cls, level: Level[Any], field: Field = WHOLE) -> "Postings":
         """The level's index, holding at least its rows."""
         field = WHOLE if field is SAID and not level.long.any() else field
-        index = level.index(f"postings of {field.name}", cls)
-        with index._lock:
-            spellings: dict[str, list[int]] = {}
-            for start in range(len(index._lengths), level.size, _BATCH_ROWS):
-                items = level.take(range(start, min(start + _BATCH_ROWS, level.size)))
-                index._add([field.text(item) for item in items], spellings)
-        return index
+        spellings: dict[str, list[int]] = {}
+        return level.grown(
+            f"postings of {field.name}",
+            cls,
+            lambda index, items: index._add([field.text(item) for item in items], spellings),
+        )
+
+    def __len__(self) -> int:
+        return len(self._lengths)
 
     def vocabulary(self) -> list[str]:
         """Every term, also those of rows that a reader cannot see."""
-        with self._lock:
-            return list(self._ids)
+        return list(self._ids)
 
     def holdings(self, size: int) -> tuple[Ints, Ints]:
         """Every term's number beside each row below `size` that holds it."""

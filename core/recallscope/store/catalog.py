@@ -12,6 +12,7 @@ from recallscope.records.messages import PluginState
 from recallscope.records.profile import ProfileMark, Statement
 from recallscope.records.recall import Check
 from recallscope.records.trace import Trace, TurnRecord
+from recallscope.records.traits import Trait
 from recallscope.store.entries import (
     KIND_OF,
     NO_VECTORS,
@@ -25,7 +26,7 @@ from recallscope.store.entries import (
     Put,
     SettingsChange,
 )
-from recallscope.store.shelf import Shelf
+from recallscope.store.level_arrays import LevelArrays
 
 
 @dataclass
@@ -42,10 +43,10 @@ class Catalog:
     notes: dict[str, dict[str, list[tuple[int, Any]]]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.pairs: Shelf[Pair] = Shelf(self.header.dimension)
-        self.summaries: Shelf[Summary] = Shelf(self.header.dimension)
-        self.megasummaries: Shelf[Summary] = Shelf(self.header.dimension)
-        self.profile: Shelf[Statement] = Shelf(self.header.dimension)
+        self.pairs: LevelArrays[Pair] = LevelArrays(self.header.dimension)
+        self.summaries: LevelArrays[Summary] = LevelArrays(self.header.dimension)
+        self.megasummaries: LevelArrays[Summary] = LevelArrays(self.header.dimension)
+        self.profile: LevelArrays[Statement] = LevelArrays(self.header.dimension)
 
     def apply(self, position: int, entry: Entry) -> None:
         """Fold one entry in."""
@@ -58,10 +59,10 @@ class Catalog:
             case Statement():
                 self.profile.add(position, entry, self._vectors_for(entry))
             case Move():
-                for shelf in (self.pairs, self.summaries, self.megasummaries):
+                for arrays in (self.pairs, self.summaries, self.megasummaries):
                     for item_id in entry.ids:
-                        if item_id in shelf.latest:
-                            shelf.move(position, item_id, entry.state)
+                        if item_id in arrays.latest:
+                            arrays.move(position, item_id, entry.state)
             case Pin():
                 self.pins.append((position, entry))
             case SettingsChange():
@@ -73,7 +74,14 @@ class Catalog:
                 self.turns.append((position, replace(entry, persona=intern(entry.persona))))
             case Drop():
                 self._note(position, entry.kind, entry.id, None)
-            case Conversation() | Check() | SummaryFailure() | PluginState() | ProfileMark():
+            case (
+                Conversation()
+                | Check()
+                | SummaryFailure()
+                | PluginState()
+                | ProfileMark()
+                | Trait()
+            ):
                 self._note(position, KIND_OF[type(entry)], entry.id, entry)
             case Header() | Trace():
                 pass
@@ -86,20 +94,20 @@ class Catalog:
         if isinstance(item, Pair):
             self.pairs.add(position, item, put.vectors)
             return
-        shelf = self.summaries if item.kind == "summary" else self.megasummaries
+        arrays = self.summaries if item.kind == "summary" else self.megasummaries
         below = self.pairs if item.kind == "summary" else self.summaries
-        row = shelf.add(position, item, put.vectors)
+        row = arrays.add(position, item, put.vectors)
         firsts = below.first.values
         for source in item.sources:
             if source in below.latest:
-                shelf.link(row, firsts[below.latest[source]])
+                arrays.link(row, firsts[below.latest[source]])
 
     def _vectors_for(self, statement: Statement) -> NDArray[np.float32]:
         """A decision on an entry leaves its text, and so its vector, as they were."""
-        shelf, row = self.profile, self.profile.latest.get(statement.id)
-        if row is None or shelf.items[row].text != statement.text:
+        arrays, row = self.profile, self.profile.latest.get(statement.id)
+        if row is None or arrays.items[row].text != statement.text:
             return NO_VECTORS
-        return np.asarray(shelf.vectors.values[shelf.vector_rows.values == row])
+        return np.asarray(arrays.vectors.values[arrays.vector_rows.values == row])
 
     def _note(self, position: int, kind: str, note_id: str, note: object) -> None:
         self.notes.setdefault(kind, {}).setdefault(note_id, []).append((position, note))

@@ -18,6 +18,7 @@ from recallscope.records.profile import ProfileMark, Statement
 from recallscope.records.recall import Check
 from recallscope.records.sides import Side
 from recallscope.records.trace import Trace, TurnRecord
+from recallscope.records.traits import Trait
 from recallscope.settings import Settings, stored_settings
 from recallscope.store.migrations import FORMAT_VERSION, migrate
 
@@ -93,12 +94,12 @@ class Erasure:
     keeps_fingerprints: bool = True
 
 
-Note = Conversation | Check | SummaryFailure | PluginState | ProfileMark
+Note = Conversation | Check | SummaryFailure | PluginState | ProfileMark | Trait
 
 
 @dataclass(frozen=True)
 class Drop:
-    """Remove a note: a conversation, a check, a summary failure or a plugin's state."""
+    """Remove a note: a conversation, a check, a trait, a summary failure or a plugin's state."""
 
     kind: str
     id: str
@@ -141,6 +142,7 @@ _OTHERS: dict[str, type[Any]] = {
     "plugin_state": PluginState,
     "profile": Statement,
     "profile_mark": ProfileMark,
+    "trait": Trait,
     "turn": TurnRecord,
     "trace": Trace,
 }

@@ -1,18 +1,19 @@
 """An immutable view of one level of the tree, as arrays that line up by row."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sized
 from functools import cached_property
 from threading import Lock
 from typing import Any, Generic, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from recallscope.records.memory import State
 from recallscope.records.sides import Side
-from recallscope.store.shelf import Column, ItemT, Shelf
+from recallscope.store.level_arrays import Column, ItemT, LevelArrays
 
 T = TypeVar("T")
+SizedT = TypeVar("SizedT", bound=Sized)
 Rows = NDArray[np.intp]
 _BY_FULLNESS = (Side.SAID, Side.OPENING, Side.WHOLE)
 _BATCH_ROWS = 4096
@@ -25,31 +26,31 @@ class Level(Generic[ItemT]):
     store stays loaded, and a later position only has more of them.
     """
 
-    def __init__(self, shelf: Shelf[ItemT], position: int) -> None:
-        self._shelf: Shelf[ItemT] = shelf
+    def __init__(self, arrays: LevelArrays[ItemT], position: int) -> None:
+        self._arrays: LevelArrays[ItemT] = arrays
         self._position = position
-        size = self.size = int(np.searchsorted(shelf.came.values, position, side="right"))
-        self.came: NDArray[np.int64] = shelf.came.values[:size]
+        size = self.size = int(np.searchsorted(arrays.came.values, position, side="right"))
+        self.came: NDArray[np.int64] = arrays.came.values[:size]
         # The row of the item's first version: its place in the order of arrival.
-        self.first: NDArray[np.int32] = shelf.first.values[:size]
+        self.first: NDArray[np.int32] = arrays.first.values[:size]
         # Equal for rows of the same conversation.
-        self.conversation: NDArray[np.int32] = shelf.conversation.values[:size]
+        self.conversation: NDArray[np.int32] = arrays.conversation.values[:size]
         # The ordinal of the date on the speaker's clock; 0 where unknown.
-        self.day: NDArray[np.int32] = shelf.day.values[:size]
+        self.day: NDArray[np.int32] = arrays.day.values[:size]
         # Whether it is a pair whose two sides are read apart.
-        self.long: NDArray[np.bool_] = shelf.long.values[:size]
+        self.long: NDArray[np.bool_] = arrays.long.values[:size]
         # Every chunk's vector, of unit length, with the row and the side that it belongs to.
-        chunks = np.searchsorted(shelf.vector_came.values, position, side="right")
-        self.vectors: NDArray[np.float32] = shelf.vectors.values[:chunks]
-        self.vector_rows: NDArray[np.int32] = shelf.vector_rows.values[:chunks]
-        self.vector_sides: NDArray[np.uint8] = shelf.vector_sides.values[:chunks]
+        chunks = np.searchsorted(arrays.vector_came.values, position, side="right")
+        self.vectors: NDArray[np.float32] = arrays.vectors.values[:chunks]
+        self.vector_rows: NDArray[np.int32] = arrays.vector_rows.values[:chunks]
+        self.vector_sides: NDArray[np.uint8] = arrays.vector_sides.values[:chunks]
         # Row `link_rows[i]` has the source whose `first` is `link_sources[i]`, one level down.
-        links = np.searchsorted(shelf.link_rows.values, np.int32(size))
-        self.link_rows: NDArray[np.int32] = shelf.link_rows.values[:links]
-        self.link_sources: NDArray[np.int32] = shelf.link_sources.values[:links]
+        links = np.searchsorted(arrays.link_rows.values, np.int32(size))
+        self.link_rows: NDArray[np.int32] = arrays.link_rows.values[:links]
+        self.link_sources: NDArray[np.int32] = arrays.link_sources.values[:links]
 
-        self.state: NDArray[np.uint8] = shelf.state.values[:size].copy()
-        for moved_at, row, before in reversed(shelf.moves):
+        self.state: NDArray[np.uint8] = arrays.state.values[:size].copy()
+        for moved_at, row, before in reversed(arrays.moves):
             if moved_at <= position:
                 break
             if row < size:
@@ -59,7 +60,7 @@ class Level(Generic[ItemT]):
     def __getitem__(self, row: int | np.integer[Any]) -> ItemT:
         if not 0 <= row < self.size:
             raise IndexError(row)
-        return self._shelf.items[row]
+        return self._arrays.items[row]
 
     @cached_property
     def count(self) -> int:
@@ -78,16 +79,16 @@ class Level(Generic[ItemT]):
     def moved(self) -> NDArray[np.int64]:
         """The position of each row's latest change of state; 0 if it had none."""
         moved = np.zeros(self.size, np.int64)
-        for moved_at, row, _ in self._shelf.moves:
+        for moved_at, row, _ in self._arrays.moves:
             if moved_at <= self._position:
                 moved[row] = moved_at
         return moved
 
     def row(self, item_id: str) -> int | None:
         """The row of an item's version at this position, whatever its state."""
-        row = self._shelf.latest.get(item_id)
+        row = self._arrays.latest.get(item_id)
         while row is not None and row >= self.size:
-            row = self._shelf.previous.get(row)
+            row = self._arrays.previous.get(row)
         return row
 
     def versions(self, item_id: str) -> list[ItemT]:
@@ -95,13 +96,13 @@ class Level(Generic[ItemT]):
         row, found = self.row(item_id), []
         while row is not None:
             found.append(self[row])
-            row = self._shelf.previous.get(row)
+            row = self._arrays.previous.get(row)
         return found[::-1]
 
     def state_before_withheld(self, row: int) -> State:
         """The state that a withheld summary returns to: a quarantine outlasts a rebuild."""
         first = self.first[row]
-        for _, moved, before in reversed(self._shelf.moves):
+        for _, moved, before in reversed(self._arrays.moves):
             if moved < self.size and self.first[moved] == first and before != State.WITHHELD:
                 return State(before)
         return State.LIVE
@@ -117,7 +118,7 @@ class Level(Generic[ItemT]):
         """The rows in `states` (live ones by default), in order of arrival."""
         mask = self.in_state(*states) if states else self.live
         if conversation is not None:
-            mask = mask & (self.conversation == self._shelf.codes.get(conversation, -1))
+            mask = mask & (self.conversation == self._arrays.codes.get(conversation, -1))
         rows = np.flatnonzero(mask)
         return rows[np.argsort(self.first[rows], kind="stable")]
 
@@ -127,7 +128,7 @@ class Level(Generic[ItemT]):
 
     def take(self, rows: Iterable[Any]) -> list[ItemT]:
         """The items in the given rows."""
-        items = self._shelf.items
+        items = self._arrays.items
         return [items[row] for row in rows]
 
     def has(self, side: Side) -> NDArray[np.bool_]:
@@ -167,20 +168,29 @@ class Level(Generic[ItemT]):
             np.copyto(fullest, best[side], where=best[side] > -np.inf)
         return fullest, np.where(best[Side.SAID] > -np.inf, best[Side.SAID], fullest)
 
-    def column(self, name: str, read: Callable[[list[ItemT]], Any]) -> NDArray[np.float32]:
+    def column(
+        self, name: str, read: Callable[[list[ItemT]], Any], dtype: DTypeLike = np.float32
+    ) -> NDArray[Any]:
         """A number for each row, which `read` works out from items and is asked for only once."""
-        lock, column = self.index(name, lambda: (Lock(), Column(np.float32)))
+        column = self.grown(name, lambda: Column(dtype), lambda to, items: to.extend(read(items)))
+        return column.values[: self.size]
+
+    def grown(
+        self, name: str, start: Callable[[], SizedT], add: Callable[[SizedT, list[ItemT]], None]
+    ) -> SizedT:
+        """A lazy index, whose length is the rows it holds. `add` is given those that it lacks."""
+        lock, index = self.index(name, lambda: (Lock(), start()))
         with lock:
-            for start in range(len(column), self.size, _BATCH_ROWS):
-                column.extend(read(self.take(range(start, min(start + _BATCH_ROWS, self.size)))))
-            return column.values[: self.size]
+            for first in range(len(index), self.size, _BATCH_ROWS):
+                add(index, self.take(range(first, min(first + _BATCH_ROWS, self.size))))
+        return index
 
     def index(self, name: str, build: Callable[[], T]) -> T:
-        """An object shared by all positions and threads, such as an index that grows with the rows.
+        """An object shared by all positions and threads, such as a cache.
 
         It is dropped with the loaded store, so erased text does not live on in it.
         """
-        indexes = self._shelf.indexes
+        indexes = self._arrays.indexes
         found: T = indexes[name] if name in indexes else indexes.setdefault(name, build())
         return found
 

@@ -36,6 +36,17 @@ def generations(database: Any) -> list[int]:
     return sorted((int(match[1]) for match in matches if match), reverse=True)
 
 
+def has_version(database: Any, generation: int) -> bool:
+    """Whether a log's first commit was ever finished."""
+    try:
+        database.open_table(f"log_{generation}")
+    except STORAGE_ERRORS as error:
+        if "was not found" not in str(error):
+            raise
+        return False
+    return True
+
+
 def drop(database: Any, generation: int) -> None:
     """Delete a log with all its files."""
     database.drop_table(f"log_{generation}", ignore_missing=True)

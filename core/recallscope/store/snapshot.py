@@ -185,8 +185,12 @@ class Snapshot:
     @property
     def last_turn(self) -> TurnRecord | None:
         """The latest turn, found without listing them all. It may since have been forgotten."""
+        return next(iter(self.latest_turns(1)), None)
+
+    def latest_turns(self, most: int) -> list[TurnRecord]:
+        """The end of `every_turn`."""
         count = bisect_right(self._catalog.turns, self.position, key=itemgetter(0))
-        return self._catalog.turns[count - 1][1] if count else None
+        return [turn for _, turn in self._catalog.turns[max(count - most, 0) : count]]
 
     @cached_property
     def retrievals(self) -> Counter[str]:

@@ -14,7 +14,7 @@ from recallscope.store.files import orphans
 from recallscope.store.lease import Lease
 from recallscope.store.location import Location
 from recallscope.store.locks import Locks
-from recallscope.store.log import STORAGE_ERRORS, Log, drop, generations
+from recallscope.store.log import STORAGE_ERRORS, Log, drop, generations, has_version
 from recallscope.store.migrations import FORMAT_VERSION
 from recallscope.store.reader import Reader
 from recallscope.store.snapshot import Snapshot
@@ -229,9 +229,11 @@ class Store:
 
     def _exists(self) -> bool:
         found = generations(self._database)
-        if found != [1] or self.location.folder is None:
+        if found != [1]:
             return bool(found)
         # A first log with no version was cut off, or is being made by another process.
+        if self.location.folder is None:
+            return has_version(self._database, 1)
         return any((self.location.folder / "log_1.lance").glob("_versions/*.manifest"))
 
     def _create(self, header: Header) -> None:

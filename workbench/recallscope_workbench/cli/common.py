@@ -82,11 +82,11 @@ def open_memory(
 ) -> "Memory":
     """Open the store. Unless `create`, a mistyped folder is an error and not a new store."""
     from recallscope import Memory
-    from recallscope.store.location import Location
+    from recallscope.view import lacks_store
 
     path = store_path(store)
     named = path != str(default_store())
-    if named and not create and (place := Location(path)).folder and not place.has_log():
+    if named and not create and lacks_store(path):
         raise StoreError(f"There is no store at {path}; import a file or chat to make one.")
     return Memory.open(path, background=background, **options)
 

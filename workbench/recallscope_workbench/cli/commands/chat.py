@@ -75,12 +75,11 @@ def command(
 
 def _summarise(memory: "Memory") -> None:
     """No background thread outlives the command, so what is due is written now."""
-    from recallscope.api.base import runtime_of
+    from recallscope.view import StoreView
 
     try:
-        if (lock := runtime_of(memory).store.locks.take("summarise")) is None:
+        if StoreView(memory).is_being_summarised():
             return  # an open workbench or proxy is at it
-        lock.release()
         with progress_bar() as progress:
             memory.summarise(progress=progress)
     except RecallscopeError as error:
@@ -89,11 +88,12 @@ def _summarise(memory: "Memory") -> None:
 
 def _fetch_builtin(memory: "Memory", changes: dict[str, Any]) -> None:
     """The first use of the built-in model is a long download, so it gets a progress bar."""
-    from recallscope.api.base import runtime_of
     from recallscope.models.builtin import BuiltinModel
+    from recallscope.view import StoreView
 
-    model = runtime_of(memory).chat_model(memory.settings.changed(**changes))
-    if isinstance(model, BuiltinModel) and not model.downloaded():
+    model = BuiltinModel()
+    is_chosen = StoreView(memory).model_name(memory.settings.changed(**changes)) == model.name
+    if is_chosen and not model.downloaded():
         with progress_bar() as progress:
             model.pull(progress)
 

@@ -8,7 +8,7 @@ from recallscope_workbench.cli.common import open_memory, report, set_option, st
 from recallscope_workbench.cli.lines import checked, memory_line, turn_id
 
 if TYPE_CHECKING:
-    from recallscope.audit.place import Place
+    from recallscope.audit.rank import Ranked
     from recallscope.audit.why_not import WhyNot
 
 
@@ -69,6 +69,6 @@ def _text(answer: "WhyNot") -> str:
     return "\n".join([*lines, *(f"Note: {note}" for note in answer.notes)])
 
 
-def _score(place: "Place") -> str:
+def _score(place: "Ranked") -> str:
     parts = ", ".join(f"{name} {value:.2f}" for name, value in place.parts.items())
     return f"  score {place.score:.2f} ({parts})"

@@ -49,7 +49,7 @@ class Column:
 
 
 @dataclass
-class Shelf(Generic[ItemT]):
+class LevelArrays(Generic[ItemT]):
     """Rows are versions, in the order they were written; `Level` is the view at one position."""
 
     dimension: int
@@ -104,7 +104,7 @@ class Shelf(Generic[ItemT]):
             self.vector_came.append(position)
 
     def link(self, row: int, source_row: int) -> None:
-        """Note a summary's source, by the first row of that source on the shelf below."""
+        """Note a summary's source, by the first row of that source on the arrays below."""
         self.link_rows.append(row)
         self.link_sources.append(source_row)
 

@@ -20,7 +20,7 @@ from recallscope.upkeep.vectors import fill_vectors
 from recallscope.upkeep.verify import Health, verify
 
 
-class CareMethods(Base):
+class MaintenanceMethods(Base):
     """Summarising, checking, backing up and re-embedding."""
 
     def pending(self) -> Pending:
@@ -77,9 +77,18 @@ class CareMethods(Base):
         """Write everything, traces and settings included, to one file for `Memory.restore`."""
         write_backup(self._runtime.store, Path(file).expanduser())
 
-    def reembed(self, embedder: str | Embedder, *, progress: OnProgress = ignore_progress) -> int:
-        """Move the store to another embedder; return the texts embedded. Safe to interrupt."""
-        chosen = as_embedder(embedder)
+    def reembed(
+        self,
+        embedder: str | Embedder,
+        *,
+        prefixes: tuple[str, str] | None = None,
+        progress: OnProgress = ignore_progress,
+    ) -> int:
+        """Move the store to another embedder; return the texts embedded. Safe to interrupt.
+
+        `prefixes` go before queries and before passages, in place of the model's own.
+        """
+        chosen = as_embedder(embedder, prefixes, self._runtime.servers.ollama)
         count = reembed(self._runtime.store, chosen, progress)
         self._runtime.own_embedder = chosen
         return count
