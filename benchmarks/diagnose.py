@@ -110,7 +110,11 @@ def faults(memory: Memory, chat: Chat, wait: Callable[[], None]) -> Iterator[tup
             turn("clean: a right answer", question.text, question.answer)
     for line in chat.file.with_suffix(".questions.jsonl").read_text("utf-8").splitlines():
         if (row := json.loads(line))["kind"] == "abstention":
-            turn("clean: a true denial", row["question"], generator.choice(DENIALS))
+            turn(
+                "clean: a true denial, on a subject that was discussed",
+                row["question"],
+                generator.choice(DENIALS),
+            )
     for old, new, asked, answer in generator.sample(UPDATES, 2):
         turn("", old, "Noted.")
         turn("", new, "Noted.")

@@ -84,6 +84,7 @@ def plain(types: str) -> str:
     types = types.replace(
         "collections.abc.Callable[[recallscope.records.progress.Progress], None]", "OnProgress"
     )
+    types = re.sub(r"(?:typing\.)?Annotated\[([\w.]+), [^\]]*\]", r"\1", types)
     return re.sub(r"\b(?:[a-z_][a-z_0-9]*\.)+(?=[A-Za-z])", "", types).replace("NoneType", "None")
 
 

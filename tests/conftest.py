@@ -11,6 +11,7 @@ import pytest
 from hypothesis import settings
 
 from recallscope import Memory
+from recallscope.models.embedder import DEFAULT_EMBEDDER, SentenceEmbedder
 from recallscope.models.scripted import ScriptedModel
 from recallscope_workbench.cli import main
 from tests.support.embedders import HashEmbedder
@@ -49,6 +50,24 @@ def _isolated_run(tmp_path_factory, dead_url):
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         for name in ("RECALLSCOPE_STORE", "RECALLSCOPE_TOKEN", "OPENAI_API_KEY"):
             patch.delenv(name, raising=False)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _each_text_embedded_once():
+    """The default embedder's real vectors are reused, since many tests embed the same texts."""
+    known, encode = {}, SentenceEmbedder._encode
+
+    def once(embedder, groups, prefix):
+        if embedder.name != DEFAULT_EMBEDDER:
+            return encode(embedder, groups, prefix)
+        keys = [(prefix, *group) for group in groups]
+        new = [key for key in dict.fromkeys(keys) if key not in known]
+        known.update(zip(new, encode(embedder, [key[1:] for key in new], prefix), strict=True))
+        return [known[key].copy() for key in keys]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(SentenceEmbedder, "_encode", once)
         yield
 
 

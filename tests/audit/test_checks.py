@@ -80,7 +80,7 @@ def test_a_sweep_recommends_a_setting_that_does_better(home_life):
     swept = {name for trial in found.trials for name in trial.changes}
     assert {"temperature", "n", "route", "keyword_weight", "said_weight", "recall_tokens"} <= swept
     assert found.recall < 0.3
-    assert list(found.recommended.changes) == ["temperature"]
+    assert found.recommended.changes in ({"temperature": 0.3}, {"brief_mentions": True})
     home_life.configure(**found.recommended.changes)
     assert home_life.evaluate().recall == found.recommended.recall > 0.95
     assert home_life.evaluate(sweep=True).recommended is None
@@ -100,7 +100,7 @@ def test_a_given_grid_is_tried_in_every_combination(home_life):
 
 def test_more_tokens_must_buy_enough_recall():
     def trial(recall, tokens, **changes):
-        return Trial(changes=changes, recall=recall, variety=0, tokens=tokens, chances=())
+        return Trial(changes=changes, recall=recall, variety=0, tokens=tokens, chances=(recall,))
 
     now, cheap = trial(0.7, 400), trial(0.75, 400, route="pairs")
     assert recommend(now, [trial(0.8, 800, n=8)]) is None

@@ -6,6 +6,7 @@ from recallscope.api.base import snapshot_of
 from recallscope.errors import InputError
 from tests.support.long_chats import errands, long_pairs
 from tests.support.pages import button, finish_jobs, open_page, run, words
+from tests.support.sample import sample, sample_store  # noqa: F401
 from tests.support.stores import START, add_pairs
 
 BIKE = "I keep my bicycle in the cellar of the bakery on Elm Street."
@@ -51,6 +52,8 @@ def test_misses_with_one_cause_are_named_once_and_the_remedy_works(house, clock)
     assert (problem.kind, problem.turns) == ("missed", (first.id, second.id))
     house.configure(**problem.changes)
     assert "Elm Street" in house.prepare(ASKED, conversation="three").memory_text
+    house.configure(n=5)
+    assert house.diagnose()[0].changes == {}
 
 
 @pytest.mark.parametrize(
@@ -58,6 +61,7 @@ def test_misses_with_one_cause_are_named_once_and_the_remedy_works(house, clock)
     [
         ("No, it is not in the shed.", "corrected"),
         ("You've mixed that up with the mower.", "corrected"),
+        ("I swear I told you last week.", "corrected"),
         ("你记错了", "corrected"),
         ("Where is it that I keep my bicycle?", "asked_again"),
     ],
@@ -102,3 +106,8 @@ def test_the_page_lists_a_miss_and_applies_its_remedy(house):
     button(app, "Apply").click()
     run(app)
     assert house.settings.n > 0
+
+
+def test_the_memory_that_answers_the_question_beats_one_that_matches_its_preamble(sample):  # noqa: F811
+    problem = sample.diagnose(turns=5)[0]
+    assert problem.kind == "missed" and "allergic" in sample.get(problem.memory).input

@@ -130,7 +130,7 @@ def test_a_key_is_written_nowhere(reopen, server, tmp_path):
     def answer(body):
         if len(server.requests) == 1:
             return 500, [{"error": {"message": "No quota for sk-quince-58"}}]
-        return 200, ['data: {"choices": [{"delta": {"content": "Hi."}}]}', "data: [DONE]"]
+        return 200, ['data: {"choices": [{"delta": {"content": "Hi."}}]}\n', "data: [DONE]\n"]
 
     server.answer = answer
     memory = reopen(model=None, openai=server.url, api_key="sk-quince-58")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.context import slicer
 from recallscope.context.draft import typed_draft
-from recallscope.context.prompt import build, excluded_under, in_prompt, rebuild
+from recallscope.context.prompt import ANSWER_FIRST, build, excluded_under, in_prompt, rebuild
 from recallscope.errors import InputError
 from recallscope.models.tokens import message_tokens, tool_tokens
 from recallscope.records.messages import Message, ToolCall
@@ -30,10 +30,11 @@ def test_the_prompt_has_its_sections_in_order(quick):
         "Be brief.",
         trace.settings.recall_instructions,
         "[2 March 2026, 09:00]\nUser: My cat is Biscuit.\nAssistant: Nice.",
+        ANSWER_FIRST,
         "Today is Wednesday, 1 April 2026.",
     ]
     assert [m.content for m in rest] == ["Hello.", "Noted.", "What is my cat called?"]
-    sections = ["persona", "instructions", "recalled", "date", "history", "input"]
+    sections = ["persona", "instructions", "recalled", "closing", "date", "history", "input"]
     assert list(trace.prompt.tokens) == sections
     assert sum(trace.prompt.tokens.values()) == message_tokens(trace.prompt.messages)
 

@@ -26,13 +26,15 @@ def test_no_message_is_lost_in_silence(quick, tmp_path, plan):
     for at, (shape, place) in enumerate(plan):
         texts.append(f"{'abcdefgh'[at] * 4} is a message of its own, marked {'stuvwxyz'[at] * 4}")
         message = SHAPES[shape](("user", "assistant")[at % 2], texts[-1])
+        if shape == "odd role":  # elsewhere, nothing would show that it is a message
+            place = "in line"
         if place == "nested" and chat["messages"]:
             chat["messages"][-1].setdefault("offshoots", []).append(message)
         else:
             chat.setdefault("elsewhere" if place == "aside" else "messages", []).append(message)
     (tmp_path / "chat.json").write_text(json.dumps([chat]))
     try:
-        report = quick.preview_import(tmp_path / "chat.json")
+        report = quick.import_file(tmp_path / "chat.json", preview=True)
     except FormatError:
         return
     kept = " ".join(pair.text for pair in report.examples)

@@ -165,7 +165,7 @@ def test_a_tree_written_by_hand_keeps_its_links(memory):
 def test_a_failed_export_names_the_path_and_leaves_no_scrap(memory, tmp_path):
     with pytest.raises(InputError, match=r"out\.csv cannot be written"):
         memory.export(tmp_path / "absent" / "out.csv")
-    with pytest.raises(InputError, match="jsonl, csv or parquet"):
+    with pytest.raises(InputError, match="jsonl, csv, parquet or lance"):
         memory.export(tmp_path / "out.xml", format="xml")
     assert [path.name for path in tmp_path.iterdir()] == ["store"]
 

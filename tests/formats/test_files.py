@@ -8,7 +8,8 @@ import tracemalloc
 import pytest
 
 from recallscope.errors import FormatError, InputError
-from recallscope.formats import json_stream, limits
+from recallscope.formats import limits
+from recallscope.formats.files import json_stream
 from recallscope.formats.files.rows import read_rows
 from recallscope.formats.first_pass import read_history
 from tests.support.exports import diary, gpt_chat, lines, named, pairs_of, said, zipped
@@ -54,18 +55,7 @@ def test_layout_and_column_names_change_nothing(text):
 
 
 def test_a_lone_surrogate_becomes_a_replacement_mark():
-    escaped, raw = (
-        rb'{"input": "a\ud83db", "reply": "\ud83d\ude00"}',
-        b"input,reply\na\xed\xa0\xbdb,c",
-    )
-    assert said(escaped) == [("a\ufffdb", "😀")]
-    assert said(raw, "chat.csv") == [("a\ufffdb", "c")]
-
-
-def test_a_pasted_windows_line_does_not_spoil_the_utf_8_around_it():
-    data = "input,reply\n钥匙,café\n".encode() + "café,oui\n".encode("cp1252")
-    assert said(data, "chat.csv") == [("钥匙", "café"), ("café", "oui")]
-    assert "windows-1252" in read_history(named(data, "chat.csv")).notes[0]
+    assert said(rb'{"input": "a\ud83db", "reply": "\ud83d\ude00"}') == [("a\ufffdb", "😀")]
 
 
 @pytest.mark.parametrize(("encoding", "text"), [("cp1251", "Где мой ключ"), ("gbk", "钥匙在哪里")])

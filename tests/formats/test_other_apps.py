@@ -99,7 +99,7 @@ def test_the_active_branch_is_read_with_its_date(quick, tmp_path, name):
 
 def test_every_sample_shape_holds_the_same_two_pairs(quick):
     for file in shared_data("shapes").iterdir():
-        report = quick.preview_import(file)
+        report = quick.import_file(file, preview=True)
         assert [(pair.input, pair.reply) for pair in report.examples] == [
             ("When do I prune the pear?", "In late winter."),
             ("And the plum?", "In summer."),
@@ -142,3 +142,9 @@ def test_a_named_encoding_is_decoded_strictly(quick, tmp_path):
         quick.import_file(file, encoding="utf-8")
     assert quick.import_file(file, encoding="cp1250").encodings == ("cp1250",)
     assert quick.pairs()[0].input == "Łódź leży w Polsce."
+
+
+@pytest.mark.parametrize("said", ["钥匙？", "é", "Иван", "ok 👍", "抽屉 drawer", "Łódź"])
+def test_a_short_file_in_utf_8_is_never_taken_for_another_encoding(quick, tmp_path, said):
+    (tmp_path / "short.csv").write_bytes(f"input,reply\n{said},x\n".encode())
+    assert quick.import_file(tmp_path / "short.csv", preview=True).examples[0].input == said

@@ -154,7 +154,7 @@ class TestOpenWebUI:
 
 class TestSillyTavern:
     @pytest.mark.parametrize("header", [[], [{"user_name": "You", "character_name": "Ada"}]])
-    def test_greeting_chosen_swipe_and_no_hidden_message(self, header):
+    def test_greeting_chosen_swipe_and_hidden_message(self, header):
         text = lines(
             *header,
             {"name": "Ada", "is_user": False, "mes": "Hello", "send_date": "June 19, 2023 2:20pm"},
@@ -162,7 +162,7 @@ class TestSillyTavern:
             {"is_user": False, "is_system": True, "mes": "Hidden"},
             {"is_user": False, "mes": "Moss", "swipes": ["Pebble", "Moss"]},
         )
-        assert said(text) == [("", "Hello"), ("Name it", "Moss")]
+        assert said(text) == [("", "Hello"), ("Name it", "Hidden\n\nMoss")]
         assert [str(pair.time) for pair in pairs_of(text)] == [
             "2023-06-19 14:20:00",
             "2024-07-12 01:31:37",
@@ -225,7 +225,9 @@ def test_an_instruction_is_not_lost_beside_an_input():
 def test_an_archive_names_the_files_that_hold_no_history():
     history = read_history(zipped({"a.jsonl": lines({"input": "Q"}), "b.json": {"theme": "dark"}}))
     assert len(history.pairs) == 1
-    assert history.skips.places == {("file", "it is not a chat history"): "export.zip/b.json"}
+    assert history.skips.places == {
+        ("file", "it is not a chat history that can be read"): "export.zip/b.json"
+    }
 
 
 @pytest.mark.parametrize(

@@ -12,18 +12,18 @@ from recallscope.recall.keywords import Keywords, bm25
 from recallscope.recall.postings import Postings
 from recallscope.records.memory import Pair, State
 from recallscope.store.level import Level
-from recallscope.store.level_arrays import Shelf
+from recallscope.store.level_arrays import LevelArrays
 from recallscope.text.words import words
 
 PIECES = ["key", "Keys", "café", "钥匙", "the", "o'brien's", "4172", " ", "\n", "\u3000", "-", "😀"]
 
 
-def shelf_of(texts):
-    shelf = Shelf(2)
+def arrays_of(texts):
+    arrays = LevelArrays(2)
     for row, text in enumerate(texts):
         pair = Pair(id=str(row), conversation="one", input=text, reply="")
-        shelf.add(row + 1, pair, np.zeros((0, 2), np.float32))
-    return shelf
+        arrays.add(row + 1, pair, np.zeros((0, 2), np.float32))
+    return arrays
 
 
 @pytest.mark.parametrize(
@@ -67,9 +67,9 @@ def test_small_words_and_contractions_are_no_terms():
 
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=8).map("".join), max_size=12))
 def test_an_index_grown_row_by_row_holds_exactly_the_words_of_each_text(texts):
-    shelf = shelf_of(texts)
+    arrays = arrays_of(texts)
     for position in range(len(texts) + 1):
-        index = Postings.of(Level(shelf, position))
+        index = Postings.of(Level(arrays, position))
     counted = [Counter(words(text)) for text in texts]
     assert index.lengths(len(texts)).tolist() == [terms.total() for terms in counted]
     for term in {term for terms in counted for term in terms}:
@@ -81,23 +81,23 @@ def test_an_index_grown_row_by_row_holds_exactly_the_words_of_each_text(texts):
 def test_a_past_position_scores_as_it_did_whatever_threads_indexed_since():
     texts = [f"key {'door ' * (row % 4)} word{row % 7}" for row in range(200)]
     terms = ["key", "door", "word3"]
-    then = [bm25(Level(shelf_of(texts[:size]), size), terms) for size in range(0, 200, 10)]
-    shelf = shelf_of(texts)
-    shelf.move(201, "3", State.PRUNED)
+    then = [bm25(Level(arrays_of(texts[:size]), size), terms) for size in range(0, 200, 10)]
+    arrays = arrays_of(texts)
+    arrays.move(201, "3", State.PRUNED)
     with ThreadPoolExecutor(4) as threads:
-        now = list(threads.map(lambda at: bm25(Level(shelf, at), terms), range(190, -1, -10)))
+        now = list(threads.map(lambda at: bm25(Level(arrays, at), terms), range(190, -1, -10)))
     assert all(map(np.array_equal, then, reversed(now)))
 
 
 def test_a_rare_word_outweighs_a_common_one():
-    level = Level(shelf_of(["garden fern", "garden gate", "garden shed", "brass valve"]), 4)
+    level = Level(arrays_of(["garden fern", "garden gate", "garden shed", "brass valve"]), 4)
     assert bm25(level, words("garden valve")).argmax() == 3
 
 
 @pytest.mark.parametrize("size", [7, 300])
 def test_neighbours_lend_their_words_alike_in_small_and_large_levels(size):
     texts = ["fern" if row in (2, 3) else "gate" for row in range(size)]
-    keywords = Keywords(Level(shelf_of(texts), size), ["fern"])
+    keywords = Keywords(Level(arrays_of(texts), size), ["fern"])
     counts = np.array([0.3, 0.4 + 0.3, 1 + 0.4, 1 + 0.45, 0.45 + 0.4, 0.4, 0])
     full = keywords.own()[2] * 1.6
     assert keywords.with_neighbours(0.5)[:7] == pytest.approx(full * counts / (counts + 0.6))

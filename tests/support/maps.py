@@ -2,12 +2,13 @@
 
 import sys
 
+import numpy as np
 import pytest
+from filelock import FileLock
 
 from recallscope.api.base import snapshot_of
 from recallscope_workbench.layout import atlas, fitting
 
-_layouts = {}
 _STAND_IN = """
 import io, os, sys, time
 import numpy as np
@@ -38,11 +39,13 @@ def quick_umap(monkeypatch):
 
 
 @pytest.fixture
-def sample_layout(sample):
+def sample_layout(sample, tmp_path_factory, worker_id):
     """Saves real UMAP's layout of the sample in this test's cache. It is fitted once a run."""
-    snapshot = snapshot_of(sample)
+    snapshot, base = snapshot_of(sample), tmp_path_factory.getbasetemp()
     header, drawn = snapshot.header, atlas.sample_of(snapshot)
-    if header.id not in _layouts:
-        _layouts[header.id] = fitting.Layout(drawn.keys, fitting.run_umap(drawn.vectors))
-    fitting.save_layout(header, _layouts[header.id])
+    file = (base if worker_id == "master" else base.parent) / "sample-layout.npy"
+    with FileLock(file.with_suffix(".lock")):
+        if not file.exists():
+            np.save(file, fitting.run_umap(drawn.vectors))
+    fitting.save_layout(header, fitting.Layout(drawn.keys, np.load(file)))
     restart()

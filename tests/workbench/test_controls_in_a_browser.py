@@ -82,7 +82,7 @@ def test_a_second_click_does_nothing(tab, memory, server):  # noqa: F811
             ("Good morning.", "Once more.")
         ]
 
-        navigate(tab, "Memories")
+        visit(tab, app.address("memories"))
         tab.get_by_role("button", name="Add a fact").first.click()
         tab.get_by_placeholder("My sister's birthday").fill("The gate code is 4417.")
         tab.get_by_test_id("stFormSubmitButton").get_by_role("button", name="Add").first.dblclick()

@@ -139,7 +139,7 @@ def test_a_new_store_is_made_by_name_and_stays_in_the_address(memory):
     app.text_input("strip.name").set_value("work")
     button(app, "Open or create").click()
     assert "**work** · 0 pairs" in words(run(app)) and address(app) == {"store": "work"}
-    app.selectbox("strip.store").set_value("store")
+    next(box for box in app.selectbox if box.label == "Store").set_value("store")
     assert "**store** · 2 pairs" in words(run(app)) and address(app) == {}
 
 
@@ -154,7 +154,7 @@ def test_a_folder_that_is_no_store_shows_why_and_leaves_a_way_back(memory):
     Path(stores_folder(), "photos", "cat.jpg").touch()
     app = open_page(memory, "chat", store="photos")
     assert "not a Recallscope store" in words(app)
-    app.selectbox("strip.store").set_value("store")
+    next(box for box in app.selectbox if box.label == "Store").set_value("store")
     assert run(app).chat_input
 
 

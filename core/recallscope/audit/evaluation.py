@@ -166,9 +166,10 @@ def recommend(current: Trial, trials: Sequence[Trial]) -> Trial | None:
             won(trial, chosen_on) - _PER_DOUBLING_OF_TOKENS * doublings - _PER_CHANGE * len(novel)
         )
 
-    ranked = sorted(
-        trials, key=lambda one: (round(gain(one), 2), -len(one.changes), one.variety), reverse=True
-    )
+    def merit(one: Trial) -> tuple[float, ...]:
+        return round(gain(one), 2), -len(one.changes), -round(log2(one.tokens + 1)), one.variety
+
+    ranked = sorted(trials, key=merit, reverse=True)
     good = (one for one in ranked[:_SECOND_CHANCES] if gain(one) >= _LEAST_GAIN)
     return next((one for one in good if won(one, left_out) >= _LEAST_GAIN), None)
 

@@ -14,6 +14,8 @@ from recallscope.formats.messages import is_speaker
 
 _ROLE_KEYS = ("role", "from", "sender", "author", "speaker")
 _TEXT_KEYS = ("content", "text", "value", "message", "parts")
+_LABELS = ("name", "model", "title")
+_NOT_SAID = re.compile("tool|function|think|reason|image|file|audio|document|search|code")
 _MUCH_SHARE, _MUCH_CHARACTERS = 0.25, 200
 _PROSE = re.compile(r"[^\W\d]{2} [^\W\d]|[^\x00-\u2fff]{4}")
 _MARKUP = re.compile(r"<[^<>]{0,200}>|[\W_]+")
@@ -78,14 +80,23 @@ def _said(value: dict[str, Any]) -> str:
     """The first plain text of an object that has a speaker's role."""
     if not any(is_speaker(value[key]) for key in _ROLE_KEYS if isinstance(value.get(key), str)):
         return ""
-    content = next((value[key] for key in _TEXT_KEYS if value.get(key)), "")
+    content = next((value[key] for key in _TEXT_KEYS if value.get(key)), None)
+    if content is None and value.keys().isdisjoint(_TEXT_KEYS):
+        content = _prose(value)
     for block in content if isinstance(content, list) else [content]:
         text = block
-        if isinstance(block, dict) and block.get("type", "text") == "text":
-            text = None if block.get("thought") else block.get("text")
+        if isinstance(block, dict):
+            is_aside = block.get("thought") or _NOT_SAID.search(str(block.get("type", "")))
+            text = None if is_aside else block.get("text") or _prose(block)
         if isinstance(text, str) and text.strip():
             return "" if value.get("isThought") or text.lstrip().startswith("<") else text
     return ""
+
+
+def _prose(value: dict[str, Any]) -> str:
+    """The first text under a key that no reader knows."""
+    texts = (one for key, one in value.items() if isinstance(one, str) and key not in _LABELS)
+    return next((one for one in texts if _PROSE.search(one, 0, _LOOKED_AT)), "")
 
 
 def _marks(text: str) -> Marks:

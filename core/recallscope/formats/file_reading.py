@@ -134,10 +134,10 @@ class FileReading:
             if (done := min(self._source.stream.tell() // 1000, size)) > reported:
                 self._progress(Progress(f"Reading {self._history.name} (kB)", done, size))
                 reported = done
+            if not (isinstance(outer.value, dict) and "fingerprint" in outer.value):
+                self._coverage.see(outer.value)  # our own export is read whole
             for reader, record in _unwrapped(outer):
                 self._place = record.place
-                if not (isinstance(record.value, dict) and "fingerprint" in record.value):
-                    self._coverage.see(record.value)  # our own export is read whole
                 if reader:
                     self._check_odd(reader)
                     self._reader = reader

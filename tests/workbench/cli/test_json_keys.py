@@ -10,7 +10,7 @@ PINNED = Path(__file__).parents[2] / "fixtures" / "json-keys.json"
 COMMANDS = (
     "chat Hello",
     "recall Biscuit",
-    "why-not Biscuit",
+    "why-not Cat? --fact Biscuit",
     "replay",
     "profile",
     "secrets",

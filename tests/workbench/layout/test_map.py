@@ -142,10 +142,11 @@ def test_every_colouring_draws_each_memory_once(sample, quick_umap):
     snapshot, drawn = snapshot_of(sample), finished(sample)
     figures = {colour: map_figure(snapshot, drawn, colour=colour) for colour in COLOURINGS}
     for figure in figures.values():
-        assert sorted(each for t in figure.data for each in t.customdata) == sorted(places(drawn))
+        points = [trace for trace in figure.data if trace.type != "bar"]  # bars carry the labels
+        assert sorted(each for t in points for each in t.customdata) == sorted(places(drawn))
     counted = {
         each: count
-        for trace in figures["retrievals"].data[1:]
+        for trace in [one for one in figures["retrievals"].data if one.type != "bar"][1:]
         for each, count in zip(trace.customdata, trace.marker.color, strict=True)
     }
     assert counted == sample.retrievals()

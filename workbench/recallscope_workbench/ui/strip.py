@@ -1,6 +1,7 @@
 """The status strip above every page: the store, the model and pending work."""
 
 from collections.abc import Hashable
+from contextlib import suppress
 
 import streamlit as st
 
@@ -46,8 +47,10 @@ def switcher() -> None:
 
 
 def _switch(name: str) -> None:
-    try:
+    working = {}
+    with suppress(RecallscopeError):  # the store that is being left may not open
         working = model.working()
+    try:
         session.switch(workspace.place_of(name))
         if working:
             model.hand_on(working, workspace.current().open(workspace.place_of(name)))

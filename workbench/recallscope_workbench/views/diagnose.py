@@ -68,9 +68,8 @@ if found.turns:
         selection_mode="points",
         config={"displayModeBar": False},
     )
-    st.caption(
-        text.escape(" ".join(["Orange turns have a problem. Click one to open it.", *found.notes]))
-    )
+    orange = ["Orange turns have a problem."] * any(problem.turns for problem in found)
+    st.caption(text.escape(" ".join([*orange, "Click a turn to open it.", *found.notes])))
     if CHART in st.session_state and (clicked := chart_choice.selected_ids(CHART)):
         links.go("recall", turn=clicked[0])
 for at, problem in enumerate(found.problems[:LISTED]):

@@ -23,16 +23,20 @@ from recallscope.text.words import query_words, words
 
 _READ = 12  # of the best candidates
 _COVERED = 0.42  # of a question's words, the rare ones weighing more
+_ASKED = 3  # the weight of the words in the question itself, against those that lead up to it
 _IN_A_REPLY = 0.7  # a long reply has many words by chance
 _SHARED_CAUSES = ("not_on_route", "declined")
+_FINDS_NONE = re.compile(r"\bI (?:can )?(?:find|found|see|recall|know of) (?:no|nothing)\b")
 _APOLOGY = re.compile(r"sorry|unfortunately|afraid|apolog|hmm|good question|抱歉", re.IGNORECASE)
 
 
 def denies(trace: Trace) -> bool:
     """Whether the reply to a question opens by saying that the assistant does not know."""
     first, second, *_ = (*sentences(trace.reply[:600]), "", "")
-    is_denied = is_denial(first) or (
-        (len(first) < 40 or _APOLOGY.search(first)) and is_denial(second)
+    is_denied = (
+        is_denial(first)
+        or _FINDS_NONE.search(first)
+        or ((len(first) < 40 or _APOLOGY.search(first)) and is_denial(second))
     )
     intent = read_intent(trace.input) if is_denied else None
     return bool(intent and (intent.asks or intent.of_past))
@@ -55,7 +59,12 @@ def denial(runtime: Runtime, trace: Trace, *, with_remedy: bool) -> Sighting | N
     source = f"{quoted(holder.input or holder.reply, 120)} ({format_time(holder.time)})"
     problem = Problem(kind="missed", sentence="", turn=trace.id, memory=holder.id)
     prompt = trace.prompt
-    if holder.id in (*prompt.sent, *prompt.history, *(entry.source for entry in prompt.profile)):
+    # An entry of the profile may rest on the same pair, and be about something else.
+    asked = set(query_words(trace.input))
+    stated = (
+        one.source for one in prompt.profile if asked.intersection(words(_entry(then, one.id)))
+    )
+    if holder.id in (*prompt.sent, *prompt.history, *stated):
         sentence = f"{told}, although its prompt held {source}."
         remedy = "Recall did its part. Try a smaller recall budget, or a stronger model."
         return Sighting(
@@ -63,21 +72,33 @@ def denial(runtime: Runtime, trace: Trace, *, with_remedy: bool) -> Sighting | N
         )
     replayer = past_replayer(runtime, trace)
     ruling = rule(replayer, replayer.as_it_was(), holder)
-    sentence = f"{told}, but the store held {source}. {ruling.sentence}"
+    sentence = f"{told}, but the store held this on the matter: {source}. {ruling.sentence}"
     problem = replace(problem, sentence=sentence)
     if with_remedy:
-        why = why_not_memory(replayer, replayer.as_it_was(), runtime.store.snapshot(), holder.id)
-        if why.remedy:
+        today = runtime.store.snapshot()
+        why = why_not_memory(replayer, replayer.as_it_was(), today, holder.id)
+        if why.remedy and why.remedy.changes.keys() & trace.settings.differences(today.settings):
+            problem = replace(problem, remedy="The setting that caused it has been changed since.")
+        elif why.remedy:
             problem = replace(problem, remedy=why.remedy.sentence, changes=why.remedy.changes)
     is_shared = ruling.verdict in _SHARED_CAUSES
     return Sighting(problem, (ruling.verdict, trace.settings.route) if is_shared else holder.id)
 
 
+def _entry(then: Snapshot, id: str) -> str:
+    row = then.profile.row(id)
+    return "" if row is None else then.profile[row].text
+
+
 def _holder(then: Snapshot, usual: Outcome, trace: Trace) -> Pair | None:
     """The pair that states most of what was asked about; of those alike, one that was sent."""
     pairs, index = then.pairs, Postings.of(then.pairs)
+    asked = query_words(
+        " ".join(one for one in sentences(trace.input) if one.endswith(("?", "？")))
+    )
     rarity = {
         term: log(1 + pairs.size / max(len(index.find(term, pairs.size)[0]), 1))
+        * (_ASKED if term in asked else 1)
         for term in query_words(trace.input)
     }
     if not rarity or usual.search.declined:
@@ -95,7 +116,7 @@ def _holder(then: Snapshot, usual: Outcome, trace: Trace) -> Pair | None:
     }
     best = max(shares.values(), default=0)
     # Other words than the question's may still be the answer, if recall is sure of them.
-    is_sure = not usual.search.doubtful and len(rarity) <= 4 and best > 0
+    is_sure = not usual.search.doubtful and best > (0 if len(rarity) <= 4 else _COVERED / 2)
     if best < _COVERED and not is_sure:
         return None
     good = [pair for pair in stating if shares[pair] >= best - 0.05]

@@ -32,8 +32,9 @@ _CORRECTS = re.compile(
             r"\b(?:that|this) isn't (?:right|correct|true|what i|it\b)",
             rf"\b{_YOU} (?:wrong|mistaken|forgot\w*|mix\w+ (?:\w+ )?up|confus\w+|misremember\w*"
             r"|misunderstood|got (?:\w+ ){1,3}(?:wrong|backwards|mixed up)|made that up)\b",
-            r"^\W*(?:but )?i (?:already |just )?(?:told you|said)\b",
+            r"^\W*(?:but )?i (?:already |just )?(?:told you|said)\b(?! (?:the|it) wrong)",
             r"\bi (?:already told|never said)\b",
+            r"\b(?:sure|know|swear) i(?:'ve)? (?:told|mentioned)\b",
             r"^\W*(?:correction\b|actually,? (?:no\b|it(?:'s| is| was)\b.{0,60}\bnot\b))",
             r"^(?:不对|不是|错了)|你(?:记|说|搞)错|我(?:已经)?(?:说过|告诉过)",
         )

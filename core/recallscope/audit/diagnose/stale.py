@@ -1,5 +1,6 @@
 """Replies that gave an old value, although the user had since stated a new one."""
 
+import re
 from collections.abc import Iterator
 
 from recallscope.audit.diagnose.problems import Problem, Sighting
@@ -16,6 +17,8 @@ from recallscope.text.words import query_words, words
 
 _CLAIM = 400  # characters; an answer comes first
 _LONGEST_QUESTION = 400
+_MOST_VALUES = 3
+_YES_OR_NO = re.compile(r"\W*(?:have|has|had|did|do|am|was) (?:i|we|my)\b", re.IGNORECASE)
 _READ = 20  # of the best candidates
 _ON_THE_MATTER = 0.4  # of the question's words
 _Change = tuple[str, str, Pair]  # the old words, the new ones, and the pair that has those
@@ -59,7 +62,9 @@ def _by_values(then: Snapshot, trace: Trace) -> Iterator[_Change]:
     asked, claim = set(query_words(trace.input)), rough_prose(trace.reply)[:_CLAIM]
     if not asked or len(trace.input) > _LONGEST_QUESTION:
         return
-    if not (values := lacks(trace.input, key_terms(claim))):
+    values = lacks(trace.input, key_terms(claim))
+    # An essay names many things in passing, and a yes or no rests on no one value.
+    if not 0 < len(values) <= _MOST_VALUES or _YES_OR_NO.match(trace.input):
         return
     ids = [one.id for one in trace.search.candidates[:_READ]] + list(trace.prompt.history)
     pairs = [one for one in map(then.get, dict.fromkeys(ids)) if isinstance(one, Pair)]

@@ -25,6 +25,7 @@ _DETECTED = [
 ]
 _SAMPLE = 2**21
 _MESS = 1000  # code, logs and emoji look like a wrong decoding, and are usual in a chat
+_GARBLED = 0.5  # other scripts, read as Windows-1252, are messier than this
 _ADVICE = "save it as UTF-8, or give --encoding the name of its own encoding"
 
 
@@ -41,7 +42,20 @@ def detect_encoding(source: Source) -> str:
     """The encoding of the file's start."""
     if len(sample := source.head(_SAMPLE)) == _SAMPLE:  # it must not end within a character
         sample = sample[: next((end for end in range(_SAMPLE, 0, -4) if sample[end - 1] < 128), 0)]
-    if (best := from_bytes(sample, cp_isolation=_DETECTED, threshold=_MESS).best()) is None:
+    matches = from_bytes(sample, cp_isolation=_DETECTED, threshold=_MESS)
+    is_wide = b"\0" in sample
+    likely = [
+        match
+        for match in matches
+        if (
+            match.chaos < _GARBLED
+            if match.encoding == "cp1252"
+            else is_wide or match.encoding == "utf_8"
+        )
+    ]
+    # Valid UTF-8 is no accident, whatever else a short file may look like.
+    valid = [match for match in matches if "utf_8" in match.could_be_from_charset and not is_wide]
+    if (best := next(iter(valid + likely), None)) is None:
         cause = f"it is not a text file in UTF-8, UTF-16, UTF-32 or Windows-1252; {_ADVICE}"
         raise UnknownFormatError(sentence(source.name, "", cause))
     return codecs.lookup(best.encoding).name
