@@ -39,7 +39,7 @@ def draw(snapshot: Snapshot) -> None:
         "Keep": [True] * len(checks),
         "Question": [check.question for check in checks],
         "Should recall": [expected_text(check, snapshot) for check in checks],
-        "Generated from": [check.generated for check in checks],
+        "Generated from": [str(check.generated) for check in checks],
     }
     widths = {
         name: st.column_config.TextColumn(width=400) for name in ("Question", "Should recall")

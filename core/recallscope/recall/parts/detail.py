@@ -1,5 +1,7 @@
 """How concrete a pair is. Of two that match alike, the one with a name or a time says more."""
 
+import numpy as np
+
 from recallscope.recall import format1
 from recallscope.recall.arrays import Scores
 from recallscope.recall.scoring import Scoring, said_share
@@ -14,7 +16,7 @@ def score(scoring: Scoring) -> Scores:
     level = scoring.level
     if scoring.match.is_old:
         return format1.detail(level)
-    return level.column("detail", _read) * (1 - said_share(scoring))
+    return np.asarray(level.column("detail", _read) * (1 - said_share(scoring)))
 
 
 def _read(items: list[Item]) -> object:
