@@ -8,6 +8,7 @@ from filelock import FileLock
 
 from recallscope.api.base import snapshot_of
 from recallscope_workbench.layout import atlas, fitting
+from tests.support.sample import run_folder
 
 _STAND_IN = """
 import io, os, sys, time
@@ -41,9 +42,9 @@ def quick_umap(monkeypatch):
 @pytest.fixture
 def sample_layout(sample, tmp_path_factory, worker_id):
     """Saves real UMAP's layout of the sample in this test's cache. It is fitted once a run."""
-    snapshot, base = snapshot_of(sample), tmp_path_factory.getbasetemp()
+    snapshot = snapshot_of(sample)
     header, drawn = snapshot.header, atlas.sample_of(snapshot)
-    file = (base if worker_id == "master" else base.parent) / "sample-layout.npy"
+    file = run_folder(tmp_path_factory, worker_id) / "sample-layout.npy"
     with FileLock(file.with_suffix(".lock")):
         if not file.exists():
             np.save(file, fitting.run_umap(drawn.vectors))

@@ -1,26 +1,33 @@
 """The sample, played once for the whole run."""
 
 import shutil
-from functools import cache
 
 import pytest
+from filelock import FileLock
 
 from recallscope import Memory
 from recallscope_workbench.sample import load_sample
 
 
-@cache
+def run_folder(tmp_path_factory, worker_id):
+    """The temporary folder that all workers of this run share."""
+    base = tmp_path_factory.getbasetemp()
+    return base if worker_id == "master" else base.parent
+
+
 def _played(base):
-    # Cached here, since each module that imports a session fixture gets a fixture of its own.
-    with Memory.open(base / "played-sample", background=False) as memory:
-        load_sample(memory)
+    with FileLock(base / "played-sample.lock"):
+        if not (base / "played-sample").exists():
+            with Memory.open(base / "playing-sample", background=False) as memory:
+                load_sample(memory)
+            (base / "playing-sample").rename(base / "played-sample")
     return base / "played-sample"
 
 
 @pytest.fixture
-def sample_store(tmp_path_factory, tmp_path):
+def sample_store(tmp_path_factory, tmp_path, worker_id):
     """The folder of a copy that the test may change."""
-    return shutil.copytree(_played(tmp_path_factory.getbasetemp()), tmp_path / "sample")
+    return shutil.copytree(_played(run_folder(tmp_path_factory, worker_id)), tmp_path / "sample")
 
 
 @pytest.fixture
