@@ -2,6 +2,8 @@ import pytest
 
 from benchmarks import crowd
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.browser
 def test_tabs_proxy_clients_and_a_notebook_share_one_store():

@@ -1,7 +1,6 @@
 """The package as users get it, in a clean environment. Slow, so it runs with `-m installed`."""
 
 import json
-import os
 import subprocess
 import sys
 import venv
@@ -26,15 +25,13 @@ def run(*command, cwd):
 
 
 def test_the_wheel_and_a_git_url_open_the_workbench_and_chat(tmp_path, ollama):  # noqa: F811
-    environment = Path(os.environ.get("RECALLSCOPE_TEST_ENVIRONMENT") or tmp_path / "env")
-    if not environment.exists():
-        venv.create(environment, with_pip=True)
-    programs = environment / ("Scripts" if sys.platform == "win32" else "bin")
+    venv.create(tmp_path / "env", with_pip=True)
+    programs = tmp_path / "env" / ("Scripts" if sys.platform == "win32" else "bin")
     pip, recallscope = (programs / "python", "-m", "pip", "--quiet"), programs / "recallscope"
     run(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT, cwd=tmp_path)
     install_torch(programs / "python")
     run(*pip, "install", "--no-compile", *tmp_path.glob("*.whl"), cwd=tmp_path)
-    (package,) = environment.glob("**/site-packages/recallscope_workbench")
+    (package,) = (tmp_path / "env").glob("**/site-packages/recallscope_workbench")
     options = ("--ollama", ollama.url, "--model", ollama.model)
 
     def contents():

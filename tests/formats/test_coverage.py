@@ -26,8 +26,6 @@ def test_no_message_is_lost_in_silence(quick, tmp_path, plan):
     for at, (shape, place) in enumerate(plan):
         texts.append(f"{'abcdefgh'[at] * 4} is a message of its own, marked {'stuvwxyz'[at] * 4}")
         message = SHAPES[shape](("user", "assistant")[at % 2], texts[-1])
-        if shape == "odd role":  # elsewhere, nothing would show that it is a message
-            place = "in line"
         if place == "nested" and chat["messages"]:
             chat["messages"][-1].setdefault("offshoots", []).append(message)
         else:

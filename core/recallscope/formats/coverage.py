@@ -10,7 +10,7 @@ from typing import Any
 
 from recallscope.formats.drafts import Remark, Skip
 from recallscope.formats.faults import quoted
-from recallscope.formats.messages import is_speaker
+from recallscope.formats.messages import is_machinery, is_speaker
 
 _ROLE_KEYS = ("role", "from", "sender", "author", "speaker")
 _TEXT_KEYS = ("content", "text", "value", "message", "parts")
@@ -78,7 +78,9 @@ class Coverage:
 
 def _said(value: dict[str, Any]) -> str:
     """The first plain text of an object that has a speaker's role."""
-    if not any(is_speaker(value[key]) for key in _ROLE_KEYS if isinstance(value.get(key), str)):
+    roles = (value[key] for key in _ROLE_KEYS if isinstance(value.get(key), str))
+    has_role = isinstance(value.get("role"), str) and not is_machinery(value["role"])
+    if not (has_role or any(map(is_speaker, roles))):
         return ""
     content = next((value[key] for key in _TEXT_KEYS if value.get(key)), None)
     if content is None and value.keys().isdisjoint(_TEXT_KEYS):

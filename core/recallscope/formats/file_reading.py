@@ -30,7 +30,7 @@ from recallscope.formats.files.rows import PARQUET, Record, encoding_of, records
 from recallscope.formats.files.sources import Source
 from recallscope.formats.history import History
 from recallscope.formats.identity import identify
-from recallscope.formats.messages import NO_TEXT, OTHER_BRANCH
+from recallscope.formats.messages import NO_TEXT, ODD_ROLE, OTHER_BRANCH
 from recallscope.formats.readers import Reader, reader_for, readers
 from recallscope.records.progress import OnProgress, Progress
 
@@ -96,7 +96,9 @@ class FileReading:
         self._skips += [(Skip("conversation", cause), place) for place, cause in self._odd]
         self._place = ""
         counted = sum(
-            skip.count for skip, _ in self._skips if skip.reason in (OTHER_BRANCH, NO_TEXT)
+            skip.count
+            for skip, _ in self._skips
+            if skip.reason.endswith((OTHER_BRANCH, NO_TEXT, ODD_ROLE))
         )
         for finding in self._coverage.findings(counted, name):
             if not (self._odd and isinstance(finding, Skip)):  # those of an odd one are counted

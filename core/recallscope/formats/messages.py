@@ -18,6 +18,7 @@ TOOL = Skip("message", "a tool call or its output")
 ATTACHMENT = Skip("message", "a picture or another attachment")
 OTHER_BRANCH = "an alternative that is not on the active branch"
 NO_TEXT = "it has no text that could be read"
+ODD_ROLE = "is neither the user nor the assistant"
 _NO_DATE = Remark("Some times cannot be read, so their pairs have no date.")
 
 _USERS = {"user", "human", "prompter", "me", "you", "customer"}
@@ -49,6 +50,11 @@ def is_speaker(role: object) -> bool:
     return plain_name(label(role)) in _USERS | _ASSISTANTS
 
 
+def is_machinery(role: object) -> bool:
+    """Whether a role is the system's or a tool's."""
+    return plain_name(label(role)) in _SYSTEM | _TOOLS
+
+
 def by_role(
     role: object, content: object, time: object, model: object = None, *, is_counted: bool = False
 ) -> Iterator[Said]:
@@ -63,9 +69,7 @@ def by_role(
     elif name in _SYSTEM:
         yield HIDDEN
     else:
-        yield Skip(
-            "message", f"its role, {quoted(label(role))}, is neither the user nor the assistant"
-        )
+        yield Skip("message", f"its role, {quoted(label(role))}, {ODD_ROLE}")
 
 
 def block_text(content: object) -> tuple[str, list[Skip]]:

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
 
 from recallscope import Memory
@@ -27,6 +28,7 @@ def test_the_tour_is_saved_without_outputs():
     assert not any(cell.get("outputs") for cell in nbformat.read(TOUR, 4).cells)
 
 
+@pytest.mark.slow
 def test_the_tour_does_the_four_jobs_beside_an_open_app(sample_store, sample_layout, model):
     store = shutil.copytree(sample_store, place_of(SAMPLE))
     tour = nbformat.read(TOUR, 4)

@@ -1,6 +1,7 @@
 import json
 from contextlib import suppress
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -34,6 +35,8 @@ SOUND = {
     "stream_options": {"include_usage": True},
     **{"format": "json", "max_tokens": 9, "seed": 1, "stop": "END", "user": "me", "n": 1},
 }
+
+pytestmark = pytest.mark.slow
 
 
 def places(value):
