@@ -1,6 +1,7 @@
 """The workbench as a user meets it: the real command, Chromium and a real Ollama."""
 
 import json
+import re
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -106,7 +107,7 @@ def test_two_tabs_and_a_notebook_share_one_store(browser, ollama, memory):  # no
         for tab, name in zip(tabs, "AB", strict=True):
             visit(tab, app.address(conversation=name))
         for tab, name in zip(tabs, "AB", strict=True):
-            say(tab, f"Hello from tab {name}.")
+            say(tab, f"This is tab {name}. What is my locker word?")
         for tab in tabs:
             wait_for_replies(tab, 1)
         assert sorted(pair.conversation for pair in memory.pairs()) == ["A", "B", "shared"]
@@ -114,7 +115,8 @@ def test_two_tabs_and_a_notebook_share_one_store(browser, ollama, memory):  # no
         memory.chat("Hello from a notebook.", conversation="A")
         expect(tabs[0].get_by_test_id("stChatMessage").nth(2)).to_contain_text("a notebook")
 
-        tabs[1].get_by_role("button", name="quince").click()
+        tabs[1].get_by_text(re.compile(r"^Recalled \d")).first.click()
+        tabs[1].get_by_role("button", name="The locker word is quince").last.click()
         expect(tabs[1].get_by_role("dialog")).to_contain_text("The locker word is quince.")
         assert query(tabs[1])["detail"] == first.id
         memory.forget(ids=first.id)
