@@ -71,12 +71,13 @@ def denial(runtime: Runtime, trace: Trace, *, with_remedy: bool) -> Sighting | N
             replace(problem, kind="ignored", sentence=sentence, remedy=remedy), holder.id
         )
     replayer = past_replayer(runtime, trace)
-    ruling = rule(replayer, replayer.as_it_was(), holder)
+    outcome = replayer.as_it_was()
+    ruling = rule(replayer, outcome, holder)
     sentence = f"{told}, but the store held this on the matter: {source}. {ruling.sentence}"
     problem = replace(problem, sentence=sentence)
     if with_remedy:
         today = runtime.store.snapshot()
-        why = why_not_memory(replayer, replayer.as_it_was(), today, holder.id)
+        why = why_not_memory(replayer, outcome, today, holder.id)
         if why.remedy and why.remedy.changes.keys() & trace.settings.differences(today.settings):
             problem = replace(problem, remedy="The setting that caused it has been changed since.")
         elif why.remedy:
@@ -109,7 +110,8 @@ def _holder(then: Snapshot, usual: Outcome, trace: Trace) -> Pair | None:
 
     ids = [one.id for one in usual.search.candidates if one.kind == "pair"][:_READ]
     rows = [then.locate(id)[1] for id in ids if id not in trace.short_term.abandoned]
-    stating = pairs.take([row for row in rows if weakness(pairs)[row] < 0.5])
+    weak = weakness(pairs)
+    stating = pairs.take([row for row in rows if weak[row] < 0.5])
     shares = {
         pair: max(covered(said(pair)), _IN_A_REPLY * covered(pair.text) - (1 - _IN_A_REPLY) / 2)
         for pair in stating
