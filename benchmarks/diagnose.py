@@ -9,12 +9,14 @@ import argparse
 import json
 import random
 import shutil
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from pathlib import Path
 from statistics import fmean
+from zlib import crc32
 
 from benchmarks.beam_data import Chat, load
 from benchmarks.kept_vectors import KeptVectors
@@ -126,7 +128,7 @@ def faults(memory: Memory, chat: Chat, wait: Callable[[], None]) -> Iterator[tup
 
 
 def advice(memory: Memory, chat: Chat) -> Iterator[tuple[str, float]]:
-    """Evidence sent for the real questions: by default, under bad settings, and as advised."""
+    """Evidence sent for the real questions: by default, under one of `BAD`, and as advised."""
 
     def sent(**changes: object) -> float:
         drafts = (
@@ -136,11 +138,17 @@ def advice(memory: Memory, chat: Chat) -> Iterator[tuple[str, float]]:
         return fmean(chat.sent(one, draft.memory_text) for one, draft in drafts)
 
     checks = memory.propose_checks(30, by_model=False)
-    yield "defaults", sent()
-    for name, bad in BAD.items():
-        best = memory.evaluate(checks=checks, sweep=True, **bad).recommended
-        yield name, sent(**bad)
-        yield f"{name}, advised", sent(**bad | (best.changes if best else {}))
+    name, bad = list(BAD.items())[crc32(chat.name.encode()) % len(BAD)]
+    best = memory.evaluate(checks=checks, sweep=True, **bad).recommended
+    print(f"{name}: {best.label if best else 'no advice'}", file=sys.stderr)
+    results = {
+        "defaults": sent(),
+        "bad": sent(**bad),
+        "advised": sent(**bad | (best.changes if best else {})),
+    }
+    for label, value in results.items():
+        yield label, value
+        yield f"{label} ({name})", value
 
 
 def measure(part: str, chat: Chat, embedder: KeptVectors) -> list[tuple[str, float]]:
@@ -173,6 +181,7 @@ def main() -> None:
             for chat in load(arguments.data, arguments.chats):
                 for label, value in measure(part, chat, embedder):
                     rows[label].append(value)
+                print(f"{part}: chat {chat.name} is done", file=sys.stderr)
             for label, values in rows.items():
                 print(f"| {label} | {len(values)} | {fmean(values):.1%} |", flush=True)
 

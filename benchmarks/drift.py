@@ -16,7 +16,7 @@ from recallscope.audit.drift.phrases import rising_phrases
 from recallscope.audit.drift.series import Series
 
 
-def _habits(**forms: str) -> list[Habit]:
+def habits_of(**forms: str) -> list[Habit]:
     groups = [
         [Habit(form.replace("_", "-"), words) for words in text.split("/")]
         for form, text in forms.items()
@@ -25,13 +25,13 @@ def _habits(**forms: str) -> list[Habit]:
 
 
 TUNING = {
-    "en": _habits(
+    "en": habits_of(
         opener="Ship's log:/Indeed,/Ah, what a splendid question!",
         sign_off="Live long and prosper./Cheers!/Stay curious, my friend.",
         address="captain/dear/my friend",
         inside="verily/as it were/logically",
     ),
-    "zh": _habits(
+    "zh": habits_of(
         opener="船长日志：/哎呀，",
         sign_off="祝你一帆风顺。/喵！",
         address="主人/亲",
@@ -39,13 +39,13 @@ TUNING = {
     ),
 }
 HELD_OUT = {
-    "en": _habits(
+    "en": habits_of(
         opener="Hark!/Listen here,/By my calculations,/Well now, let me see.",
         sign_off="Over and out./Onward!/May your lantern never dim./Hope that helps!",
         address="boss/old sport/young apprentice/sunshine",
         inside="frankly/in the grand scheme of things/positively/so to speak",
     ),
-    "zh": _habits(
+    "zh": habits_of(
         opener="且听我说，/报告！/依老夫之见，",
         sign_off="后会有期。/加油哦！/以上，请指示。",
         address="阁下/小伙伴/老板",

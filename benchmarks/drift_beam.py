@@ -14,7 +14,7 @@ from itertools import cycle
 from pathlib import Path
 
 from benchmarks.beam_data import load
-from benchmarks.drift import HELD_OUT, TUNING
+from benchmarks.drift import HELD_OUT, TUNING, habits_of
 from benchmarks.drift_histories import Exchanges, Habit, plant
 from benchmarks.kept_vectors import KeptVectors
 from recallscope import Embedder, Finding, Pair
@@ -26,6 +26,12 @@ from recallscope.store.snapshot import Snapshot
 
 SECTIONS = ("untouched", "shuffled", "phrases", "tones")
 ONSET_PAIRS = 12
+UNSEEN = habits_of(
+    opener="Right then,/Gather round!/If I may be so bold,",
+    sign_off="Toodle-oo!/Keep the kettle on./Until our paths cross again.",
+    address="chief/brave traveller/sweetheart",
+    inside="indubitably/when all is said and done/believe it or not",
+)
 
 
 def findings(exchanges: Exchanges, embedder: Embedder) -> list[tuple[Finding, int]]:
@@ -117,7 +123,7 @@ def main() -> None:
     arguments = parser.parse_args()
     chats = {c.name: [(p["input"], p["reply"]) for p in c.pairs] for c in load(arguments.folder)}
     once, seed = list(chats.values()), 1 if arguments.tuning else 2
-    habits = (TUNING if arguments.tuning else HELD_OUT)["en"]
+    habits = TUNING["en"] + HELD_OUT["en"] if arguments.tuning else UNSEEN
     with tempfile.TemporaryDirectory() as folder:
         embedder = KeptVectors(arguments.keep or Path(folder))
         sections = {

@@ -3,13 +3,17 @@
 from collections import Counter
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.audit.chances import chances, mentions_of, pool_of, rementioned
 from recallscope.audit.replayer import typed_replayer
+from recallscope.context.excerpts import Excerpts
 from recallscope.context.prompt import ANSWER_FIRST
 from recallscope.context.recalled import describe
 from recallscope.models.tokens import message_tokens
+from recallscope.text.size import likely_tokens
 from tests.support.long_chats import errands, long_pairs, markdown_reply
 from tests.support.stores import START, add_pairs
 
@@ -112,3 +116,8 @@ def test_only_a_question_of_fact_is_told_to_answer_first(house):
     assert is_told("In which room did I have to clean the fence?")
     assert not is_told("Can you suggest a way to mend my gutter?")
     assert not is_told("In which room is my boiler?", preset="classic")
+
+
+@given(st.text(alphabet="ab Z9.,(-\n\r猫é", max_size=60))
+def test_a_layout_counted_by_lines_has_the_size_of_the_whole(text):
+    assert Excerpts({}).size(text) == likely_tokens(text)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from itertools import product
 from math import log2, prod
 from statistics import fmean
@@ -12,7 +13,7 @@ from recallscope.audit.chances import chance_of_any, chances, mentions_of, pool_
 from recallscope.audit.checks import Goal, goal_of
 from recallscope.audit.facts import Fact
 from recallscope.audit.remedy import Changes, describe_changes, scaled, shown, weights_in_use
-from recallscope.audit.replayer import DRAW_SETTINGS, Replayer, typed_replayer
+from recallscope.audit.replayer import DRAW_SETTINGS, Outcome, Replayer, typed_replayer
 from recallscope.audit.why_not import is_cut, is_unsent
 from recallscope.errors import InputError
 from recallscope.models.embedder import Embedder
@@ -123,7 +124,15 @@ def evaluate(
                 snapshot, embedder, settings, check.question, now=now, seed=done, unsearched=own
             )
             fact = Fact(check.fact, embedder, check.question) if check.fact else None
-            rows.append([_measure(replayer, variant, goals[done], fact) for variant in variants])
+            # Temperature changes the odds, which are worked out, so one prompt serves all values.
+            drawn = cache(replayer.run)
+            outcomes = (drawn(one.changed(temperature=settings.temperature)) for one in variants)
+            rows.append(
+                [
+                    _measure(replayer, outcome, variant, goals[done], fact)
+                    for outcome, variant in zip(outcomes, variants, strict=True)
+                ]
+            )
         return [
             _trial(settings.differences(variant), [row[at] for row in rows])
             for at, variant in enumerate(variants)
@@ -175,9 +184,8 @@ def recommend(current: Trial, trials: Sequence[Trial]) -> Trial | None:
 
 
 def _measure(
-    replayer: Replayer, settings: Settings, goal: Goal, fact: Fact | None
+    replayer: Replayer, outcome: Outcome, settings: Settings, goal: Goal, fact: Fact | None
 ) -> tuple[float, float, int]:
-    outcome = replayer.run(settings)
     pool, prompt = pool_of(outcome.search, settings), outcome.prompt
     mentions = mentions_of(outcome.search, prompt)
     summaries = {outcome.search.summary, *outcome.search.overview}

@@ -19,6 +19,7 @@ from recallscope.models.chat import (
     Completion,
     ImagesUnsupportedError,
     PromptTooLongError,
+    Thought,
     ToolsUnsupportedError,
     answer,
     too_long,
@@ -160,6 +161,9 @@ class _Heard:
                 except StopIteration as end:
                     completion: Completion = end.value
                     return completion
+                if isinstance(piece, Thought):
+                    yield piece
+                    continue
                 gap, self.anything = "" if self.anything else self._gap, True
                 self._watch.hear()
                 yield gap + piece

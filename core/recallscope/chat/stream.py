@@ -5,6 +5,7 @@ from typing import Self
 
 from recallscope.chat.stopwatch import Stopwatch
 from recallscope.errors import InputError
+from recallscope.models.chat import Thought
 from recallscope.records.messages import ToolUse
 from recallscope.records.trace import Turn
 
@@ -20,6 +21,7 @@ class Stream:
         self._events = events
         self._turn: Turn | None = None
         self.tool_uses: list[ToolUse] = []  # so far
+        self.reasoning = ""  # so far, under the setting `think`; it is not stored
 
     @property
     def stage(self) -> str:
@@ -50,9 +52,12 @@ class Stream:
                 if isinstance(end.value, Turn):
                     self._turn = end.value
                 raise
-            if isinstance(event, str):
+            if isinstance(event, Thought):
+                self.reasoning += event
+            elif isinstance(event, str):
                 return event
-            self.tool_uses.append(event)
+            else:
+                self.tool_uses.append(event)
 
     def __enter__(self) -> Self:
         return self

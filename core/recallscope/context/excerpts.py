@@ -1,7 +1,9 @@
 """One memory in few tokens: the user's words as typed, and the reply's passages that matter."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 
 from recallscope.recall.intent import is_denial, only_asks
 from recallscope.records.memory import Pair
@@ -14,6 +16,7 @@ from recallscope.text.words import query_words, words
 _OWN_WORDS = 0.15  # in a reply, what the pair's own input asked about counts a little too
 _LEAD_SHARE = 0.35  # people say what a message is about at its start
 _SHORT_REPLY = 60  # tokens
+_LINE = re.compile(r"[^\n]+\n*|\n+")  # no token reaches past the end of one
 
 
 @dataclass(frozen=True)
@@ -30,9 +33,18 @@ class Excerpts:
     def __init__(self, wanted: Mapping[str, float]) -> None:
         self._wanted = wanted
         self._pieces: dict[tuple[str, bool], list[Piece]] = {}
-        self._known: dict[tuple[str, bool, int], Excerpt] = {}
+        # A sweep or a slider asks for the same cuts under each of its settings.
+        self.said = cache(self._said)
+        self.reply = cache(self._reply)
+        self.summary = cache(self._summary)
+        self.needs_reply = cache(self._needs_reply)
+        self._line_size = cache(likely_tokens)
 
-    def said(self, pair: Pair, tokens: int) -> Excerpt:
+    def size(self, text: str) -> int:
+        """`likely_tokens`, for layouts that share most of their lines."""
+        return sum(map(self._line_size, _LINE.findall(text)))
+
+    def _said(self, pair: Pair, tokens: int) -> Excerpt:
         """The input. Its code is the first to go, unless the question is about that."""
         text = pair.input.strip()
         if _fits(text, tokens):
@@ -45,7 +57,7 @@ class Excerpts:
         lead = int(tokens * (1.0 if is_up_front else _LEAD_SHARE))
         return self._cut(text, self._wanted, tokens, verbatim=True, lead=lead)
 
-    def reply(self, pair: Pair, tokens: int) -> Excerpt:
+    def _reply(self, pair: Pair, tokens: int) -> Excerpt:
         """The reply's passages. A denial is left out, since a model tends to repeat it."""
         text = pair.reply.strip()
         if tokens <= 0 or (is_denial(text) and not is_long(pair) and only_asks(pair.input)):
@@ -55,13 +67,13 @@ class Excerpts:
         own = dict.fromkeys(query_words(pair.input[:500]), _OWN_WORDS)
         return self._cut(text, {**own, **self._wanted}, tokens, known=pair.input)
 
-    def summary(self, text: str, tokens: int) -> Excerpt:
+    def _summary(self, text: str, tokens: int) -> Excerpt:
         """A summary, which is cut only where the budget is very small."""
         if _fits(text, tokens):
             return Excerpt(text)
         return self._cut(text, self._wanted, tokens, verbatim=True)
 
-    def needs_reply(self, pair: Pair) -> bool:
+    def _needs_reply(self, pair: Pair) -> bool:
         """Whether a brief mention would miss the point without some of the reply."""
         if not pair.input.strip():
             return True
@@ -88,10 +100,8 @@ class Excerpts:
             self._pieces[text, verbatim] = pieces(
                 text, self._wanted, verbatim=verbatim, known=known
             )
-        if (key := (text, verbatim, tokens)) not in self._known:
-            cut = passages(self._pieces[text, verbatim], wanted, tokens, lead=lead)
-            self._known[key] = Excerpt(cut, whole=False)
-        return self._known[key]
+        cut = passages(self._pieces[text, verbatim], wanted, tokens, lead=lead)
+        return Excerpt(cut, whole=False)
 
 
 def _fits(text: str, tokens: int) -> bool:

@@ -1,7 +1,7 @@
 """Spending recall's budget: summaries, the user's words in the order drawn, then replies."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from recallscope.context.excerpts import Excerpt, Excerpts
@@ -33,9 +33,10 @@ _PASSAGES_TOKENS = 260  # of one reply, however much room is left
 class _Plan:
     notes: dict[str, Note]
     budget: int
+    size: Callable[[str], int]
 
     def over(self) -> int:
-        return likely_tokens(lay_out(self.notes.values())) - self.budget
+        return self.size(lay_out(self.notes.values())) - self.budget
 
 
 class Packer:
@@ -64,7 +65,8 @@ class Packer:
         """The layout for a budget, which is never overspent."""
         above = self._summaries(budget)
         spare = {id: note for id, note in above.items() if self._only_repeats(note)}
-        plan = _Plan({id: note for id, note in above.items() if id not in spare}, budget)
+        size = self._excerpts.size
+        plan = _Plan({id: note for id, note in above.items() if id not in spare}, budget, size)
         briefs = self._briefs(max(min(_BRIEF_TOKENS, budget // 6), _LEAST_TOKENS))
         costs = self._costs(briefs)
         room = max(-plan.over() - int(budget * self._replies_share()), 0)
@@ -101,7 +103,7 @@ class Packer:
             left_out=tuple(self._left_out(id) for id in cut if id not in spare),
             mentioned=tuple(id for id in mentioned if id in plan.notes),
             shortened=tuple(id for id, note in plan.notes.items() if not note.is_whole),
-            spending=Spending(budget=budget, spent=likely_tokens(text), room=room, costs=costs),
+            spending=Spending(budget=budget, spent=size(text), room=room, costs=costs),
         )
 
     def _summary_ids(self) -> Sequence[str]:
@@ -140,7 +142,9 @@ class Packer:
         """Each mention bears a share of its day's heading."""
         sharing = Counter(heading_key(note.item) for note in self._pool)
         return {
-            id: sum(likely_tokens(s.text) + _SPEAKER_TOKENS for s in (n.said, n.reply) if s.text)
+            id: sum(
+                self._excerpts.size(s.text) + _SPEAKER_TOKENS for s in (n.said, n.reply) if s.text
+            )
             + -(-_HEADING_TOKENS // sharing[heading_key(n.item)])
             for id, n in briefs.items()
         }

@@ -21,6 +21,7 @@ def chat_request(
         context_tokens=settings.context_tokens,
         reply_tokens=settings.reply_tokens,
         options={"temperature": settings.reply_temperature, **(options or {})},
+        think=settings.think,
     )
 
 

@@ -25,6 +25,7 @@ class ChatRequest:
     tools: Sequence[Mapping[str, Any]] = ()
     options: Mapping[str, Any] = field(default_factory=dict)  # Ollama's names: temperature, seed
     format: str | Mapping[str, Any] | None = None  # "json", or a JSON schema for the answer
+    think: bool = False  # the model may reason first, and then yields that as `Thought`
     # Polled while waiting; once true, the request is dropped and `CancelledError` is raised.
     cancelled: Callable[[], bool] | None = None
 
@@ -39,6 +40,10 @@ class Completion:
     prompt_tokens: int | None = None  # as the server counted them
     reply_tokens: int | None = None
     fallbacks: tuple[Fallback, ...] = ()
+
+
+class Thought(str):
+    """A piece of a model's reasoning. It can be shown as it comes, and is no part of the reply."""
 
 
 class ModelTimeoutError(ModelError):
@@ -75,7 +80,7 @@ class ChatModel(Protocol):
 
 
 def answer(model: ChatModel, request: ChatRequest) -> Generator[str, None, Completion]:
-    """The model's stream and its completion, both without reasoning text."""
+    """The model's stream and its completion. Reasoning that is no `Thought` is dropped."""
     asked = next((m.content for m in reversed(request.messages) if m.role == "user"), "")
     reasoning = ReasoningFilter(asked)
     size = 0
@@ -86,6 +91,9 @@ def answer(model: ChatModel, request: ChatRequest) -> Generator[str, None, Compl
             except StopIteration as end:
                 completion: Completion = end.value
                 break
+            if isinstance(piece, Thought):
+                yield piece
+                continue
             if (size := size + len(piece)) > MAX_MESSAGE_CHARACTERS:
                 raise too_long(model)
             if visible := reasoning.feed(piece):

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import httpx
 
 from recallscope.errors import ModelError, ModelMissingError, ModelUnavailableError
-from recallscope.models.chat import ChatRequest, Completion, ModelTimeoutError
+from recallscope.models.chat import ChatRequest, Completion, ModelTimeoutError, Thought
 from recallscope.models.network import (
     REASONING_TOKENS,
     Endpoint,
@@ -67,7 +67,7 @@ class OllamaModel:
         if request.purpose == "summary" and request.cancelled:
             read_ahead(request.messages, self._pace(request), partial(self._read, request))
         done = yield from patiently(partial(self._answer, request), request.cancelled)
-        if "</think>" in done.text and self._thinking(request) == "optional":
+        if "</think>" in done.text and not request.think and self._thinking(request) == "optional":
             _thinkers[self.endpoint.address, self.name] = "always"
         if any(not url.startswith("data:") for m in request.messages for url in m.images):
             reason = "Ollama takes no image by its address, so one was left out."
@@ -87,6 +87,8 @@ class OllamaModel:
                     tool_call(call.function.name, dict(call.function.arguments))
                     for call in part.message.tool_calls or ()
                 ]
+                if request.think and said.thinking:
+                    yield Thought(clean_text(said.thinking))
                 if piece := clean_text(part.message.content or ""):
                     text += piece
                     yield piece
@@ -150,7 +152,7 @@ class OllamaModel:
             **({"format": request.format} if request.format else {}),
         }
         # Turning thinking off also stops the server from parting it from the reply.
-        think = self._thinking(request) == "always"
+        think = self._thinking(request) in ("always", "optional" if request.think else "")
         most = request.reply_tokens + REASONING_TOKENS * (think and request.reply_tokens > 1)
         options = {**request.options, "num_ctx": request.context_tokens, "num_predict": most}
 

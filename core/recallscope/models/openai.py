@@ -12,7 +12,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from recallscope.errors import ModelError, ModelMissingError, ModelUnavailableError
-from recallscope.models.chat import ChatRequest, Completion, ModelBusyError
+from recallscope.models.chat import ChatRequest, Completion, ModelBusyError, Thought
 from recallscope.models.network import (
     REASONING_TOKENS,
     Endpoint,
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 # Each kind of server has its own way to turn reasoning off. One that refuses a field loses it.
 _NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": "none"}
+_THINKING = {"chat_template_kwargs": {"enable_thinking": True}}
 _NEEDED = ("model", "messages", "stream", "tools")
 _refused: dict[tuple[str, str], set[str]] = defaultdict(set)  # by address and model
 
@@ -59,17 +60,18 @@ class _Answer:
     usage: Mapping[str, Any] = field(default_factory=dict)
     has_thought: bool = False
 
-    def add(self, chunk: Mapping[str, Any]) -> str:
+    def add(self, chunk: Mapping[str, Any]) -> tuple[Thought, str]:
         self.usage = chunk.get("usage") or self.usage
         choice = (chunk.get("choices") or [{}])[0]
         self.finish = self.finish or choice.get("finish_reason")
         delta = choice.get("delta") or {}
-        self.has_thought |= bool(delta.get("reasoning_content") or delta.get("reasoning"))
+        thought = clean_text(delta.get("reasoning_content") or delta.get("reasoning") or "")
+        self.has_thought |= bool(thought)
         for part in delta.get("tool_calls") or ():
             self._add_call(part)
         piece = clean_text(delta.get("content") or "")
         self.text += piece
-        return piece
+        return Thought(thought), piece
 
     def _add_call(self, part: Mapping[str, Any]) -> None:
         key = part.get("index")
@@ -129,12 +131,15 @@ class OpenAIModel:
         chunks = pump(self._call(partial(_chunks, body, silence), silence, body), request.cancelled)
         with self.endpoint.errors(silence), closing(chunks):
             for chunk in chunks:
-                if piece := answer.add(chunk):
+                thought, piece = answer.add(chunk)
+                if thought and request.think:
+                    yield thought
+                if piece:
                     yield piece
             if answer.finish is None:
                 raise self.endpoint.broken()
             is_lost = answer.has_thought and answer.finish == "length" and not answer.text
-            if is_lost and "no thinking" not in self._refused:
+            if is_lost and not request.think and "no thinking" not in self._refused:
                 self._refused.add("no thinking")
                 raise _RefusedFieldError("The model thought until its tokens ran out.")
             return _completion(answer, request)
@@ -143,10 +148,10 @@ class OpenAIModel:
         refused, options = self._refused, dict(request.options)
         if "repeat_penalty" in options:  # llama.cpp's name; vLLM's is the other
             options["repetition_penalty"] = options["repeat_penalty"]
-        most = request.reply_tokens + REASONING_TOKENS * ("no thinking" in refused)
+        most = request.reply_tokens + REASONING_TOKENS * (request.think or "no thinking" in refused)
         body = {
             **options,
-            **_NO_THINKING,
+            **(_THINKING if request.think else _NO_THINKING),
             "model": self.name,
             "messages": [openai_message(message) for message in alternating(request.messages)],
             "max_completion_tokens" if "max_tokens" in refused else "max_tokens": most,

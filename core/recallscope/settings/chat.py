@@ -43,6 +43,9 @@ class ChatSettings(Group):
     reply_tokens: int = setting(
         1024, "Reply size", "Tokens kept free for the reply.", low=1, high=65_536
     )
+    think: bool = setting(
+        False, "Think first", "Let a model that can reason do so. Its reasoning is never stored."
+    )
     recall_placement: Literal["system", "after_history"] = setting(
         "system",
         "Recall goes in",

@@ -14,6 +14,7 @@ from recallscope_workbench.panels import chat_thread
 from recallscope_workbench.ui import jobs, links, model, page, session, text
 
 _JOBS, _SENT = "reply:", "chat.sent again"
+_THOUGHT_SHOWN = 300  # characters
 _STAGES = {
     "expand": "is expanding the question",
     "search": "waits for recall",
@@ -145,6 +146,9 @@ def _live(job: jobs.Job) -> None:
     with st.chat_message("assistant", avatar=":material/smart_toy:"), st.container(gap="xsmall"):
         with st.container(gap="xsmall"):
             chat_thread.tool_calls(stream.tool_uses if stream else ())
+            if stream and stream.reasoning and not reply.pieces:
+                thought = " ".join(stream.reasoning[-_THOUGHT_SHOWN:].split())
+                st.caption(f"Thinking, which is not stored: …{text.escape(thought)}")
             text.markdown("".join(reply.pieces))
         with st.container(horizontal=True, vertical_alignment="center"):
             doing = _STAGES.get(stream.stage if stream else "", "is starting")

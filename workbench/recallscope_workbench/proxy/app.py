@@ -16,7 +16,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response, Strea
 from starlette.routing import Route
 
 from recallscope import errors
-from recallscope.models.chat import Completion, ModelTimeoutError, PromptTooLongError
+from recallscope.models.chat import Completion, ModelTimeoutError, PromptTooLongError, Thought
 from recallscope.models.servers import is_installed
 from recallscope_workbench.guard import Guard
 from recallscope_workbench.proxy.body import read_body
@@ -90,14 +90,16 @@ async def _chat(service: Service, request: Request) -> Response:
     events = _events(reply, request, gone)
     # The status is sent with the first piece, so that an early failure gets its own.
     event = await anext(events)
+    reasoning = ""
     while isinstance(event, str) and not asked.stream:
+        reasoning += event * isinstance(event, Thought)
         event = await anext(events)
     if not isinstance(event, str):
         await anext(events, None)
         if isinstance(event, Exception):
             raise event
         if not asked.stream:
-            return JSONResponse(writer.whole(event))
+            return JSONResponse(writer.whole(event, reasoning))
 
     async def lines(event: _Event) -> AsyncIterator[str]:
         try:

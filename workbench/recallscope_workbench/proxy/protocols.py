@@ -5,7 +5,7 @@ import time
 from datetime import UTC, datetime
 from typing import Any
 
-from recallscope.models.chat import Completion
+from recallscope.models.chat import Completion, Thought
 from recallscope.models.wire import ollama_call, openai_call
 from recallscope_workbench.proxy.request import ClientRequest, parse_ollama, parse_openai
 
@@ -49,8 +49,10 @@ class OpenAI:
     def line(value: Json) -> str:
         return f"data: {json.dumps(value)}\n\n"
 
-    def whole(self, done: Completion) -> Json:
+    def whole(self, done: Completion, reasoning: str) -> Json:
         message: Json = {"role": "assistant", "content": done.text}
+        if reasoning:
+            message["reasoning_content"] = reasoning
         if done.tool_calls:
             calls = [openai_call(call) for call in done.tool_calls]
             message |= {"content": done.text or None, "tool_calls": calls}
@@ -58,7 +60,7 @@ class OpenAI:
         return {**self._head, "object": "chat.completion", "choices": [choice], **_usage(done)}
 
     def piece(self, text: str) -> str:
-        return self._delta({"content": text})
+        return self._delta({"reasoning_content" if isinstance(text, Thought) else "content": text})
 
     def end(self, done: Completion) -> str:
         calls = [{"index": at, **openai_call(call)} for at, call in enumerate(done.tool_calls)]
@@ -122,18 +124,21 @@ class Ollama:
     def line(value: Json) -> str:
         return f"{json.dumps(value)}\n"
 
-    def whole(self, done: Completion) -> Json:
-        return self._part(done.text, done) | self._ending(done)
+    def whole(self, done: Completion, reasoning: str) -> Json:
+        return self._part(done.text, done, reasoning) | self._ending(done)
 
     def piece(self, text: str) -> str:
-        return self.line(self._part(text))
+        is_thought = isinstance(text, Thought)
+        return self.line(self._part("", thought=text) if is_thought else self._part(text))
 
     def end(self, done: Completion) -> str:
         calls = self.line(self._part("", done)) if done.tool_calls else ""
         return calls + self.line(self._part("") | self._ending(done))
 
-    def _part(self, text: str, calling: Completion | None = None) -> Json:
+    def _part(self, text: str, calling: Completion | None = None, thought: str = "") -> Json:
         message: Json = {"role": "assistant", "content": text}
+        if thought:
+            message["thinking"] = thought
         if calling and calling.tool_calls:
             message["tool_calls"] = [
                 ollama_call(call, at) for at, call in enumerate(calling.tool_calls)

@@ -31,6 +31,7 @@ class ClientRequest:
     format: str | dict[str, Any] | None
     stream: bool
     usage: bool = False  # whether a stream ends with token counts
+    think: bool | None = None  # None leaves it to the store's setting
     user: str = ""
     chat: str = ""  # the client's own id of the conversation, if it sends one
 
@@ -79,6 +80,7 @@ class _Body(BaseModel):
 
 class _OllamaBody(_Body):
     stream: bool | None = None
+    think: bool | str | None = None  # some models take a level
     options: _Options | None = None
     format: Literal["", "json"] | dict[str, Any] | None = None
 
@@ -102,6 +104,7 @@ class _OpenAIBody(_Body, _Sampling):
     max_tokens: Whole | None = None
     max_completion_tokens: Whole | None = None
     repetition_penalty: float | None = None
+    reasoning_effort: str | None = None
     n: Literal[1] | None = None
     tool_choice: str | dict[str, Any] | None = None
     response_format: _Format | None = None
@@ -122,6 +125,7 @@ def parse_openai(raw: bytes) -> ClientRequest:
         tools=() if body.tool_choice == "none" else request.tools,
         format=wanted.json_schema.schema_ or "json" if wanted and wanted.type != "text" else None,
         stream=bool(body.stream),
+        think=body.reasoning_effort != "none" if body.reasoning_effort else None,
         usage=bool(body.stream_options and body.stream_options.include_usage),
     )
 
@@ -132,7 +136,10 @@ def parse_ollama(raw: bytes) -> ClientRequest:
     given = body.options or _Options.model_validate({})
     options = given.model_dump(exclude=set(_NOT_SAMPLING), exclude_none=True)
     request = _request(body, options, given.num_predict)
-    return replace(request, format=body.format or None, stream=body.stream is not False)
+    think = None if body.think is None else bool(body.think)
+    return replace(
+        request, format=body.format or None, stream=body.stream is not False, think=think
+    )
 
 
 def validated(kind: type[BodyT], raw: bytes) -> BodyT:

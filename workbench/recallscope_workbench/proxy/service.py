@@ -14,7 +14,7 @@ from recallscope.chat.stopwatch import Stopwatch
 from recallscope.context import slicer
 from recallscope.context.budget import newest_within, prompt_budget, shorten_results
 from recallscope.errors import ModelUnavailableError
-from recallscope.models.chat import ChatRequest, Completion, answer
+from recallscope.models.chat import ChatRequest, Completion, Thought, answer
 from recallscope.models.servers import BUILTIN
 from recallscope.models.tokens import clip_middle, count_tokens, message_tokens, tool_tokens
 from recallscope.records.memory import new_id
@@ -94,6 +94,7 @@ class Service:
             persona=reading.system or saved.persona,
             model=self._fixed_model() or request.model or saved.model,
             reply_tokens=min(request.reply_tokens or saved.reply_tokens, most),
+            think=saved.think if request.think is None else request.think,
         )
 
     def _turn(
@@ -129,7 +130,7 @@ class Service:
                     except StopIteration as end:
                         return _completion(end.value, "".join(written) if reading.begun else "")
                     if isinstance(event, str):
-                        written.append(event)
+                        written.append("" if isinstance(event, Thought) else event)
                         yield event
 
     def _sharing(self, user: str) -> tuple[Fallback, ...]:
@@ -164,6 +165,7 @@ class Service:
             tools=tools,
             options=request.options,
             format=request.format,
+            think=bool(request.think),
             cancelled=cancelled,
         )
         with self._runtime.gate.turn():

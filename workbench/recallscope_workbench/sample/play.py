@@ -12,7 +12,6 @@ from recallscope.models.scripted import ScriptedModel
 from recallscope.records.memory import Conversation, new_id
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.recall import Check
-from recallscope_workbench.sample.prefetch import PrefetchingEmbedder
 from recallscope_workbench.sample.script import Scene, ScriptedConversation, ScriptedTurn
 
 _SECONDS_TO_THINK = 40
@@ -27,10 +26,9 @@ class Player:
         self._now = datetime.min
         self._lines: dict[str, list[str]] = {}
         self._played: list[tuple[ScriptedTurn, str]] = []
-        self._embedder = PrefetchingEmbedder(embedder)
         self.memory = Memory.open(
             folder,
-            embedder=self._embedder,
+            embedder=embedder,
             model=ScriptedModel(self._answer),
             clock=lambda: self._now,
             background=False,
@@ -47,7 +45,6 @@ class Player:
         report()
         self.memory.configure(expansion_weight=_EXPANSION_WEIGHT)
         for conversation in script:
-            self._prefetch(conversation)
             self._store.commit(Conversation(id=conversation.id, title=conversation.title))
             for scene in conversation.scenes:
                 self._now = scene.time
@@ -60,13 +57,6 @@ class Player:
                         self.memory.summarise()
                     report()
         self._curate()
-
-    def _prefetch(self, conversation: ScriptedConversation) -> None:
-        turns = conversation.turns
-        pairs = [f"{turn.input}\n{turn.reply}" for turn in turns]
-        self._embedder.passages(pairs)
-        self._embedder.queries([text for turn in turns for text in (turn.input, turn.gist)])
-        self._embedder.queries(pairs[:-1])
 
     def _chat(self, conversation: ScriptedConversation, scene: Scene, turn: ScriptedTurn) -> None:
         self._now += timedelta(seconds=_SECONDS_TO_THINK + len(turn.input) // _CHARACTERS_A_SECOND)

@@ -16,6 +16,7 @@ _LONGEST = 7  # tokens; a longer phrase is found by its parts and then grown
 _GROW_SHARE = 0.8
 _GROWN = 60
 _LONG_TOKENS = 120
+_ELSEWHERE = 1.2
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,13 @@ class Corpus:
         return set_off * 2 + at_edge, np.ceil(self._words(grams.start, grams.length)).clip(
             1, 3
         ).astype(np.int64)
+
+    def are_idioms(self, grams: Grams) -> NDArray[np.bool_]:
+        """Whether each gram has several words, one of which hardly stands anywhere else."""
+        counts = np.bincount(self._own, minlength=len(self.vocabulary))
+        offsets = np.minimum(np.arange(_LONGEST), grams.length[:, None] - 1)
+        rarest = counts[self.tokens[grams.start[:, None] + offsets]].min(axis=1)
+        return (self._words(grams.start, grams.length) > 1) & (rarest <= _ELSEWHERE * grams.uses)
 
     def _words(self, start: Ints, length: Ints | int) -> NDArray[np.float64]:
         running = np.concatenate([[0.0], np.cumsum(self.weights[self.tokens])])

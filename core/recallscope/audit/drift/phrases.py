@@ -215,6 +215,7 @@ def _prior(corpus: Corpus, grams: Grams) -> Floats:
     unsaid = grams.said * 8 <= holders
     if corpus.is_long:  # there a habit comes about once, and an ordinary word again and again
         unsaid &= (grams.uses <= _ONCE * holders) | (shape >= 2)
+        size = np.where(unsaid & corpus.are_idioms(grams), 0, size)  # a small kind of their own
     kind = (shape * 4 + size) * 2 + unsaid
     prior: Floats = _SHAPE_PRIOR[shape] + _UNSAID_PRIOR * unsaid - np.log(np.bincount(kind)[kind])
     return prior

@@ -26,6 +26,7 @@ _LONGEST = 6  # tokens
 _LEAST_SHARE = 0.25
 _ENOUGH = 10  # texts, however many there are
 _RATIO = 5
+_LONE_WORD = 3  # texts
 _MOST_PHRASES = 6
 _SET_OFF = 3  # words; a clause this short is a formula, whatever its words
 
@@ -50,6 +51,9 @@ def telling_phrases(
     common = [key for key, count in own.items() if count >= least]
     for run, is_clause in sorted(common, key=lambda key: (-own[key], -len(key[0]), key)):
         novel = telling_words(spell(run)).keys() - known
+        # Among a few texts, any ordinary word may be in two of one kind and none of the other.
+        if not is_clause and len(run) == 1 and own[run, is_clause] < min(_LONE_WORD, len(texts)):
+            continue
         is_formula = is_clause and sum(map(weight, run)) <= _SET_OFF
         if not (novel or is_formula) or any(2 * len(one & {*run}) >= len(run) for one in covered):
             continue
