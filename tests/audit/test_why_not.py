@@ -277,3 +277,10 @@ def test_a_turn_that_needed_no_recall_is_named_as_such(home_life):
         {"skip_unneeded": False},
     )
     assert "small talk" in found.sentence
+
+
+def test_a_number_is_found_in_figures_or_in_words(memory):
+    told = [("Aunt Ilse turns eighty in May.", "A big day."), ("The shed leaks.", "Tar it.")]
+    add_pairs(memory, told)
+    found = memory.why_not(question="Whose birthday is next?", fact="Aunt Ilse is turning 80")
+    assert found.memory.input == told[0][0]

@@ -1,5 +1,7 @@
 """An import adds what is new, once, and never undoes what the user did to the store."""
 
+import io
+
 import pytest
 
 from recallscope import Memory
@@ -207,3 +209,8 @@ def test_an_import_over_the_limit_prunes_nothing_and_says_so(memory):
     assert add(memory, diary(14)).over_limit == 4
     memory.chat("Hello")
     assert len(memory.pairs()) == 15 and not memory.trash()
+
+
+def test_a_date_with_no_time_is_shown_alone(quick):
+    quick.import_file(io.BytesIO(b"date,input,reply\n2024-03-10,Q,A\n"))
+    assert format_time(quick.pairs()[0].time) == "10 March 2024"

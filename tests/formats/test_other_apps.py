@@ -148,3 +148,45 @@ def test_a_named_encoding_is_decoded_strictly(quick, tmp_path):
 def test_a_short_file_in_utf_8_is_never_taken_for_another_encoding(quick, tmp_path, said):
     (tmp_path / "short.csv").write_bytes(f"input,reply\n{said},x\n".encode())
     assert quick.import_file(tmp_path / "short.csv", preview=True).examples[0].input == said
+
+
+def jan_thread(*links):
+    """Each link is an id, a role, a text and the message's metadata."""
+    lines = ({**jan(role, text), "id": id, "metadata": meta} for id, role, text, meta in links)
+    return "\n".join(map(json.dumps, lines))
+
+
+@pytest.mark.parametrize(
+    ("choice", "reply"), [({}, A), ({"activeChildId": "b"}, OLD), ({"activeChildId": "gone"}, A)]
+)
+def test_jan_shows_the_version_that_was_chosen_or_else_the_latest(quick, tmp_path, choice, reply):
+    file = tmp_path / "messages.jsonl"
+    file.write_text(
+        jan_thread(
+            ("a", "user", Q, {"parentId": None, **choice}),
+            ("b", "assistant", OLD, {"parentId": "a"}),
+            ("c", "assistant", A, {"parentId": "a"}),
+        )
+    )
+    report = quick.import_file(file)
+    assert [(pair.input, pair.reply) for pair in quick.pairs()] == [(Q, reply)]
+    assert [skip.count for skip in report.skips if "active branch" in skip.reason] == [1]
+
+
+def test_lm_studio_pairs_have_the_times_of_their_replies(quick, tmp_path):
+    messages = []
+    for day in (1, 2):
+        reply = lm_studio(f"{A} {day}")
+        reply["steps"][0]["stepIdentifier"] = f"{MS + day * 86_400_000}-0.5"
+        messages += [{"versions": [ASKS]}, {"versions": [reply]}]
+    file = tmp_path / "1.conversation.json"
+    file.write_text(json.dumps({"name": "Bulbs", "createdAt": MS, "messages": messages}))
+    quick.import_file(file)
+    assert [(pair.time - WHEN).days for pair in quick.pairs()] == [1, 2]
+
+
+def test_takeouts_web_page_is_refused_with_the_way_to_get_json(quick, tmp_path):
+    file = tmp_path / "MyActivity.html"
+    file.write_text("<html><head><title>My Activity</title></head></html>")
+    with pytest.raises(FormatError, match="web page; export the chats as JSON"):
+        quick.import_file(file)

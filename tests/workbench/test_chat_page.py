@@ -6,6 +6,7 @@ from recallscope import Memory
 from recallscope.errors import ModelUnavailableError
 from recallscope.models.chat import Completion
 from recallscope.records.messages import ToolCall
+from tests.support.exports import lines
 from tests.support.model_server import running_model_server
 from tests.support.pages import button, finish_jobs, open_page, run, until, words
 from tests.support.stores import add_pairs, stock_answer
@@ -148,3 +149,59 @@ def test_installed_models_are_listed_and_a_missing_one_is_pulled_with_progress(t
         until(run(app), "1,000 of 2,500 MB")
         release.set()
         assert "not installed" not in words(finish_jobs(app))
+
+
+def test_a_failed_message_waits_through_later_ones_and_other_conversations(quick, model):
+    def broken(request):
+        raise ModelUnavailableError("Nothing answers there.")
+
+    answer_with(model, broken)
+    app = say(open_page(quick, "chat"), "The first of a new conversation.")
+    model.script = stock_answer
+    assert say(app, "Another.").main.text_area[0].value == "The first of a new conversation."
+    button(app, "New").click()
+    assert "(in another conversation)" in words(run(app))
+    button(app, "Discard").click()
+    assert "which was not stored" not in words(run(app))
+    assert [pair.input for pair in quick.pairs()] == ["Another."]
+
+
+def test_every_conversation_is_listed_by_date(quick, tmp_path):
+    add_pairs(quick, [("The newest, stored first.", "Yes.")], conversation="today")
+    rows = (
+        {
+            "conversation": f"c{n}",
+            "time": f"2023-05-01T09:{n % 60:02}",
+            "input": f"Old {n}",
+            "reply": "Ok",
+        }
+        for n in range(520)
+    )
+    (tmp_path / "old.jsonl").write_text(lines(*rows))
+    quick.import_file(tmp_path / "old.jsonl", wait=False)
+    app = open_page(quick, "chat", conversation="today")
+    listed = app.selectbox(key="chat.conversation").options
+    assert len(listed) == 521 and "2026" in listed[0] and "2023" in listed[1]
+
+
+def test_messages_follow_a_server_that_starts_and_a_new_store_takes_its_model(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr("recallscope_workbench.ui.model._FRESH_SECONDS", 0)
+    with (
+        running_model_server() as server,
+        Memory.open(tmp_path / "store", ollama=server.url, background=False) as memory,
+    ):
+        memory.configure(model="other:1b")
+        server.answer = lambda body: (
+            (404, [{"error": "no model"}]) if body else (200, [{"models": []}])
+        )
+        app = say(open_page(memory, "chat"), "Is anyone there?")
+        assert "does not have the model" in app.error[0].value
+        server.answer = (200, [{"models": [{"model": "other:1b"}]}])
+        assert not until(app, "The model is ready now").error
+
+        app.text_input("strip.name").set_value("work")
+        button(app, "Open or create").click()
+        assert "**work** · 0 pairs" in words(run(app))
+        assert app.selectbox("strip.model").value == "other:1b"

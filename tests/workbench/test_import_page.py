@@ -79,3 +79,17 @@ def test_upload_tick_forget_and_download_in_a_browser(memory, tmp_path):
         written = download.value.path().read_text("utf-8")
     assert [json.loads(line)["kind"] for line in written.splitlines()] == ["pair", "summary"]
     assert "Ferns?" in written and "quince" not in written
+
+
+def test_overlapping_uploads_are_counted_once_and_a_bad_one_spoils_no_other(quick):
+    rows = [{**row, "conversation": "diary"} for row in diary(3)]
+    files = {"a.jsonl": lines(*rows[:2]), "bad.jsonl": '{"input": "cut', "b.jsonl": lines(*rows)}
+    app = open_page(quick, "importing")
+    for name, text in files.items():
+        app.file_uploader[0].upload(name, text.encode())
+    assert "bad.jsonl, line 1" in words(finish_jobs(run(app)))
+    button(app, "Import 3 pairs").click()
+    finish_jobs(run(app))
+    assert len(quick.pairs()) == 3
+    link = next(one for one in run(app).get("page_link") if one.proto.label == "Chat with it")
+    assert f"conversation={quick.pairs()[0].conversation}" in link.proto.query_string

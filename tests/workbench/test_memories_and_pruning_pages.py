@@ -146,6 +146,11 @@ def test_pruning_previews_applies_and_restores(filled, monkeypatch):
     assert "The trash is empty" in words(click(app, "Restore all"))
     assert filled.pairs() == before
 
+    assert "You restored 3 pairs lately" in words(finish_jobs(run(app)))
+    assert "The l" not in [text[:5] for text in app.dataframe[0].value["Pair"]]
+    next(one for one in app.toggle if one.label == "Offer restored pairs too").set_value(True)
+    assert finish_jobs(run(app)).dataframe[0].value["Pair"][0].startswith("The l")
+
 
 def test_a_row_can_be_unticked_and_a_secret_is_offered_for_forgetting(memory):
     key = "sk-" + "a1B2c3D4e5" * 4

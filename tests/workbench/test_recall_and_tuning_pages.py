@@ -86,7 +86,9 @@ def test_why_not_leads_to_a_remedy_and_a_check(memory, ids):  # noqa: F811
     app = open_page(memory, "recall", view="why-not")
     type_in(app, "What did you expect", "the code is 4172")
     assert "Outranked. It ranked 1st" in words(click(app, "Why not?"))
-    click(click(app, "Apply"), "Save as a check")
+    shown = words(finish_jobs(click(app, "Apply")))
+    assert "This is under the new settings. Before: It ranked 1st" in shown and "Recalled." in shown
+    click(app, "Save as a check")
     assert memory.settings.n == 1
     assert memory.checks()[0].expected == (ids["gate"],)
 

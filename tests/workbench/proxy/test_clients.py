@@ -196,3 +196,14 @@ def test_an_image_reaches_the_model_and_memory_notes_that_there_was_one(reopen, 
     ]
     assert "cannot see images" in memory.trace().fallbacks[0].reason
     assert "QUJDRA" not in repr([memory.trace(turn.id) for turn in memory.turns()])
+
+
+def test_a_clients_own_export_does_not_double_what_came_through_the_proxy(quick, send, tmp_path):
+    chat = [user("Which pears keep?")]
+    chat += [assistant(send(*chat)), user("And which apples?"), assistant("Russets.")]
+    (tmp_path / "chat.json").write_text(json.dumps(chat))
+    report = quick.import_file(tmp_path / "chat.json")
+    assert [said for said, _ in stored(quick)] == ["Which pears keep?", "And which apples?"]
+    assert [(skip.count, "through the proxy" in skip.reason) for skip in report.skips] == [
+        (1, True)
+    ]

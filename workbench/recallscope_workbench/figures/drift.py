@@ -29,6 +29,8 @@ CELL_COLOURS = {
 }
 MOST_POINTS = 300
 _MOST_EVENTS = 30
+# Below the axis, since the labels of changes stand along the top.
+_LEGEND = {"x": 1, "xanchor": "right", "y": 0, "yanchor": "bottom", "yref": "container"}
 
 
 def timeline(audit: Audit, history: History) -> go.Figure:
@@ -65,7 +67,7 @@ def timeline(audit: Audit, history: History) -> go.Figure:
         height=120 + 28 * len(labels),
         xaxis=time_axis(history),
         yaxis=row_axis(labels, first=-len(levels)),
-        legend={"x": 1, "xanchor": "right"},
+        legend=_LEGEND,
     )
 
 
@@ -133,7 +135,7 @@ def pull_chart(pulls: Sequence[Pull], history: History, events: Sequence[Event])
         height=320,
         xaxis=time_axis(history),
         yaxis={"title": "Cosine to the persona"},
-        legend={"x": 1, "xanchor": "right"},
+        legend=_LEGEND,
     )
 
 

@@ -21,7 +21,7 @@ from recallscope_workbench.layout.geometry import Floats
 
 COMMAND = (sys.executable, "-P", "-m", "recallscope_workbench.layout.umap_process")
 TIME_LIMIT_SECONDS = 900
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 
 
 class LayoutError(RecallscopeError):

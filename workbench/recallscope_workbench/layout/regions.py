@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from recallscope.records.memory import Item, Pair
+from recallscope.records.memory import Conversation, Item, Pair
 from recallscope.text.words import STOP_WORDS, content_words, words
 from recallscope.view import Snapshot
 from recallscope_workbench.layout.atlas import Map
@@ -17,7 +17,7 @@ T = TypeVar("T")
 _FINER = (1, 4, 14)  # times as many regions as at first sight
 _MOST_CLUSTERED = 2000
 _LEAST_MEMBERS = 3
-_READ = 500  # characters
+_READ, _TITLE = 500, 80  # characters
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,9 +39,9 @@ def regions_of(snapshot: Snapshot, drawn: Map) -> list[Region]:
 
 def telling_words(snapshot: Snapshot, drawn: Map, items: Sequence[Item], most: int) -> list[str]:
     """The words that these memories have, and the rest of the map seldom has."""
-    every = snapshot.cached("map words", lambda: _counts(_spread(drawn.sample.items)))
+    every = snapshot.cached("map words", lambda: _counts(snapshot, _spread(drawn.sample.items)))
     size = len(_spread(drawn.sample.items))
-    return _telling(_counts(items), len(items), every, size, most)
+    return _telling(_counts(snapshot, items), len(items), every, size, most)
 
 
 def _regions(snapshot: Snapshot, drawn: Map) -> list[Region]:
@@ -51,7 +51,7 @@ def _regions(snapshot: Snapshot, drawn: Map) -> list[Region]:
     if len(rows) < 4 * _LEAST_MEMBERS:
         return []
     points = drawn.points[rows]
-    terms = [_terms(drawn.sample.items[row]) for row in rows]
+    terms = [_terms(snapshot, drawn.sample.items[row]) for row in rows]
     every = snapshot.cached("map words", lambda: Counter(word for own in terms for word in own))
     tree, count = linkage(points, "ward"), int(np.clip(sqrt(len(rows) / 2), 2, 12))
     regions, named = [], [frozenset[str]()] * len(rows)
@@ -75,15 +75,17 @@ def _spread(values: Sequence[T]) -> list[T]:
     return list(values[:: -(-len(values) // _MOST_CLUSTERED) or 1])
 
 
-def _terms(item: Item) -> set[str]:
-    """Of a long pair, what the user said: replies share their boilerplate."""
+def _terms(snapshot: Snapshot, item: Item) -> set[str]:
+    """Of its conversation's title and its text, less a long reply, which is much boilerplate."""
     is_long = isinstance(item, Pair) and len(item.text) > _READ and item.input
     text = item.input if is_long and isinstance(item, Pair) else item.text
-    return {word for word in content_words(text[:_READ]) - STOP_WORDS if not word[0].isdigit()}
+    note = snapshot.note(Conversation, item.conversation)
+    found = content_words(f"{note.title[:_TITLE] if note else ''} {text[:_READ]}") - STOP_WORDS
+    return {word for word in found if not word[0].isdigit()}
 
 
-def _counts(items: Sequence[Item]) -> Counter[str]:
-    return Counter(word for item in items for word in _terms(item))
+def _counts(snapshot: Snapshot, items: Sequence[Item]) -> Counter[str]:
+    return Counter(word for item in items for word in _terms(snapshot, item))
 
 
 def _telling(own: Counter[str], size: int, every: Counter[str], total: int, most: int) -> list[str]:

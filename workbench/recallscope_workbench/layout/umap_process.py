@@ -16,7 +16,7 @@ import numpy as np
 
 from recallscope_workbench.layout.geometry import Floats, neighbours
 
-_NEIGHBOURS = 15
+_NEIGHBOURS = 12
 
 
 def fit(vectors: Floats) -> Floats:
@@ -24,9 +24,12 @@ def fit(vectors: Floats) -> Floats:
     from umap import UMAP
 
     count = min(_NEIGHBOURS, len(vectors) - 1)
+    # Most of each vector is what all texts share. Without it, subjects lie further apart.
+    vectors = vectors - vectors.mean(axis=0)
+    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
     reducer = UMAP(
         n_neighbors=count,
-        min_dist=0.35,  # far enough apart to click
+        min_dist=0.15,  # far enough apart to click
         # Exact neighbours are quick at this size, and spare compiling UMAP's approximate search.
         precomputed_knn=neighbours(vectors, count),
         force_approximation_algorithm=True,

@@ -7,8 +7,9 @@ from recallscope.audit.chances import chances, pool_of, redraw
 from recallscope.errors import NotFoundError
 from recallscope.view import Snapshot
 from recallscope_workbench.figures.odds import odds_figure
-from recallscope_workbench.figures.recall import gist, temperatures
+from recallscope_workbench.figures.recall import gist
 from recallscope_workbench.panels import chat_reply, recall_apply
+from recallscope_workbench.panels.temperature_slider import slider
 from recallscope_workbench.ui import links, page, session, text
 
 _SHOWN = 8
@@ -33,14 +34,7 @@ def draw(snapshot: Snapshot, last: Pair, *, is_busy: bool) -> None:
 @st.fragment
 def _live(snapshot: Snapshot, trace: Trace, is_busy: bool) -> None:
     own, pool = trace.settings, pool_of(trace.search, trace.settings)
-    temperature = st.select_slider(
-        "Temperature",
-        temperatures(own),
-        own.temperature,
-        format_func="{:g}".format,
-        key=f"chat.temperature.{trace.id}",
-        help="Of recall. 0 takes the best; higher draws more widely. Moving it saves nothing.",
-    )
+    temperature = slider(own, key=f"chat.temperature.{trace.id}")
     settings = own.model_copy(update={"temperature": temperature})
     odds, drawn = chances(pool, settings), redraw(pool, settings, trace.search.seed)
     names = [gist(snapshot.get(id)) for id in pool.ids[:_SHOWN]]

@@ -99,7 +99,7 @@ def _restored(snapshot: Snapshot) -> bool:
 
 def _sentence(plan: PrunePlan) -> str:
     if not plan.candidates:
-        return "No pair can be pruned: each is pinned, recent, or not yet under a sound summary."
+        return "No pair can be pruned: each is pinned, recent, or without an up-to-date summary."
     losing = sum(bool(candidate.missing) for candidate in plan.candidates)
     return (
         f"{len(plan.candidates):,} of {text.count(plan.pairs, 'pair')} would go. "

@@ -27,9 +27,10 @@ from recallscope.records.sides import said
 from recallscope.settings import Settings
 from recallscope.settings.parts import label_of
 from recallscope.view import Snapshot
-from recallscope_workbench.figures.recall import MovingFigure, candidates_figure, temperatures
+from recallscope_workbench.figures.recall import MovingFigure, candidates_figure
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.panels import recall_apply
+from recallscope_workbench.panels.temperature_slider import slider
 from recallscope_workbench.ui import detail, page, text
 
 _METHODS = ("softmax", "blend")
@@ -157,14 +158,8 @@ def _method(own: Settings, key: str) -> Settings:
 def _controls(board: _Board) -> tuple[float, int]:
     key, own = board.key, board.outcome.settings
     row = st.container(horizontal=True, vertical_alignment="bottom")
-    temperature = row.select_slider(
-        "Recall temperature",
-        temperatures(own),
-        own.temperature,
-        format_func="{:g}".format,
-        key=f"{key}.temperature",
-        help="A logarithmic scale. Moving it calls no model and saves nothing.",
-    )
+    with row:
+        temperature = slider(own, key=f"{key}.temperature")
     if row.button("Redraw", icon=":material/casino:", help="Draw again, with another seed."):
         st.session_state[f"{key}.seed"] = randbits(32)
     shown = board.settings

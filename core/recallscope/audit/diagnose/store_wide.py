@@ -52,10 +52,12 @@ def store_problems(
             remedy="If it is not that important, edit it or prune it.",
         )
     if findings := audit(snapshot, embedder, progress).findings:
+        in_summaries = any(finding.level != "reply" for finding in findings)
         others = f" Also: {', '.join(map(title, findings[1:4]))}." if findings[1:] else ""
         yield Problem(
             kind="drift",
             sentence=findings[0].sentence + others,
             memory=findings[0].items[0],
-            remedy="The Drift page traces it, and repairs the summaries that carry it.",
+            remedy="The Drift page shows when it began and where it came from"
+            + (", and repairs the summaries that carry it." if in_summaries else "."),
         )

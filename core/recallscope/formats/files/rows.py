@@ -17,12 +17,15 @@ from recallscope.formats.files.tables import csv_rows, find_header, parquet_rows
 
 _JSON_START = re.compile(r'[\s\ufeff]*(\{|\[\s*([\[\]{"]|$))')
 PARQUET = "parquet"
+_WEB_PAGE = "it is a web page; export the chats as JSON, which Google Takeout offers as a format"
 _NOT_TEXT = {
     b"\x1f\x8b": "it is a gzip archive; unpack it first",
     b"\xd0\xcf\x11\xe0": "it is an Office document; save the sheet as CSV",
     b"%PDF-": "it is a PDF, not a chat export",
     b"\x89PNG": "it is a picture, not a chat export",
     b"\xff\xd8\xff": "it is a picture, not a chat export",
+    b"<html": _WEB_PAGE,
+    b"<!DOCTYPE html": _WEB_PAGE,
     b"SQLite format": "it is a database; export the chats from their app",
 }
 

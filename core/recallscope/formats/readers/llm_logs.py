@@ -26,7 +26,9 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
         unread = {
             "system": messages.HIDDEN,
             "attachments": messages.ATTACHMENT,
+            "reasoning": messages.REASONING,
             "tool_calls": messages.TOOL,
+            "tool_results": messages.TOOL,
         }
         yield from (skip for key, skip in unread.items() if row.get(key))
         threads.setdefault(name, []).extend(

@@ -1,14 +1,17 @@
 """LM Studio's conversation files: each message has versions, of which one is selected."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from recallscope.formats import messages
-from recallscope.formats.drafts import Parsed, Remark, Skip, objects, part
+from recallscope.formats.drafts import Parsed, Skip, label, objects, part
 from recallscope.formats.faults import ShapeError
 from recallscope.formats.files.rows import Record
 from recallscope.formats.messages import Said
 from recallscope.formats.readers import Reader
+
+_STEP_TIME = re.compile(r"(\d{13})-")
 
 
 def _matches(value: dict[str, Any]) -> bool:
@@ -22,12 +25,11 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
     for record in records:
         chat = record.value
         yield from messages.pair_up(_said(chat), title=chat.get("name"))
-        yield Remark(
-            "LM Studio dates a conversation only, so its pairs have the time that it began."
-        )
 
 
 def _said(chat: dict[str, Any]) -> Iterator[Said]:
+    """Only a reply's steps are dated. One that is not has the time of the reply before it."""
+    time = chat.get("createdAt")
     for message in objects(chat, "messages"):
         versions, chosen = objects(message, "versions"), message.get("currentlySelected", 0)
         if not isinstance(chosen, int) or not 0 <= chosen < len(versions):
@@ -37,6 +39,8 @@ def _said(chat: dict[str, Any]) -> Iterator[Said]:
         content = version.get("content")
         blocks = list(content) if isinstance(content, list) else [content]
         for step in objects(version, "steps"):
+            if began := _STEP_TIME.match(label(step.get("stepIdentifier"))):
+                time = began[1]
             if part(step, "style", dict).get("type") == "thinking":
                 blocks.append({"type": "thinking"})
             elif step.get("type") == "contentBlock":  # the others are the app's own notes
@@ -45,7 +49,7 @@ def _said(chat: dict[str, Any]) -> Iterator[Said]:
             version.get("role", message.get("role")),
             part(version, "senderInfo", dict).get("senderName"),
         )
-        yield from messages.by_role(role, blocks, chat.get("createdAt"), model)
+        yield from messages.by_role(role, blocks, None if role == "user" else time, model)
 
 
 READER = Reader(name="LM Studio", matches=_matches, read=_read, by_conversation=True)

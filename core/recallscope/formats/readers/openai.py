@@ -1,7 +1,4 @@
-"""Messages as the OpenAI API takes them: a list for each conversation, or one to a line or row.
-
-Jan keeps each thread this way too.
-"""
+"""Messages as the OpenAI API takes them: a list for each conversation, or one to a line or row."""
 
 from collections.abc import Iterator
 from typing import Any
