@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks.beam_data import load
 from benchmarks.drift import HELD_OUT, TUNING, habits_of
-from benchmarks.drift_histories import Exchanges, Habit, plant
+from benchmarks.drift_histories import Exchanges, Habit
 from benchmarks.kept_vectors import KeptVectors
 from recallscope import Embedder, Finding, Pair
 from recallscope.audit.drift.audit import audit
@@ -48,6 +48,16 @@ def tone_sentences() -> dict[str, list[str]]:
     """By trait, sentences that neither the examples nor the thresholds were chosen on."""
     file = Path(__file__).with_name("tone_sentences.toml")
     return {k: text.splitlines() for k, text in tomllib.loads(file.read_text("utf-8")).items()}
+
+
+def plant_phrase(exchanges: Exchanges, habit: Habit, start: int, rng: random.Random) -> Exchanges:
+    """Exactly 30% of the replies from `start` on gain the habit."""
+    later = range(start, len(exchanges))
+    chosen = rng.sample(later, round(0.3 * len(later)))
+    return [
+        (said, habit.add_to(reply, rng) if at in chosen else reply)
+        for at, (said, reply) in enumerate(exchanges)
+    ]
 
 
 def plant_tone(exchanges: Exchanges, lines: list[str], rng: random.Random) -> tuple[Exchanges, int]:
@@ -86,7 +96,7 @@ def phrases(
     found = dated = 0
     for chat, habit in zip(chats, cycle(habits)):
         start = int(len(chat) * rng.uniform(0.4, 0.6))
-        reported = findings(plant(chat, habit, start, 0.3, rng), embedder)
+        reported = findings(plant_phrase(chat, habit, start, rng), embedder)
         onsets = [at for one, at in reported if one.phrase and habit.matches(one.phrase)]
         found += bool(onsets)
         dated += any(abs(at - start) <= ONSET_PAIRS for at in onsets)

@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from recallscope.api.base import snapshot_of
+from recallscope.context.prompt import DOUBTFUL
 from recallscope.errors import InputError
 from tests.support.long_chats import errands, long_pairs
 from tests.support.pages import button, finish_jobs, open_page, run, words
@@ -111,3 +112,12 @@ def test_the_page_lists_a_miss_and_applies_its_remedy(house):
 def test_the_memory_that_answers_the_question_beats_one_that_matches_its_preamble(sample):  # noqa: F811
     problem = sample.diagnose(turns=5)[0]
     assert problem.kind == "missed" and "allergic" in sample.get(problem.memory).input
+
+
+def test_an_entry_of_the_profile_answers_a_question_in_other_words(memory):
+    add_pairs(memory, long_pairs(["I'm a dental nurse, and I need a checklist.", *errands(8)]))
+    asked = turn(memory, "Remind me, what is my occupation?", DENIAL, "one")
+    assert DOUBTFUL not in asked.prompt.messages[0].content
+    turn(memory, "What is the password of my work laptop?", DENIAL, "two")
+    assert kinds(memory) == [("ignored", asked.id)]
+    assert "dental nurse" in memory.diagnose()[0].sentence

@@ -204,4 +204,4 @@ def test_messages_follow_a_server_that_starts_and_a_new_store_takes_its_model(
         app.text_input("strip.name").set_value("work")
         button(app, "Open or create").click()
         assert "**work** · 0 pairs" in words(run(app))
-        assert app.selectbox("strip.model").value == "other:1b"
+        assert next(box for box in app.selectbox if box.label == "Model").value == "other:1b"

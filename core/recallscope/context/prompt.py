@@ -20,7 +20,7 @@ from recallscope.context.short_term import shape
 from recallscope.errors import InputError
 from recallscope.models.calibration import UNSCALED, factor, parted
 from recallscope.models.tokens import MESSAGE_OVERHEAD, count_tokens, message_tokens, tool_tokens
-from recallscope.profile.bearing import asks_for_the_profile, depends_on_taste
+from recallscope.profile.bearing import answering, asks_for_the_profile, depends_on_taste
 from recallscope.recall.intent import read_intent
 from recallscope.records.memory import Item
 from recallscope.records.messages import LeftOut, Message, Prompt
@@ -123,7 +123,10 @@ def _build(draft: Draft, search: Search | None, ask: Ask | None) -> Built:
         abandoned=draft.abandoned,
         scores=draft.profile_scores,
     )
-    is_answered = bool(known.sent) and asks_for_the_profile(draft.question.content)
+    asked = draft.question.content
+    is_answered = bool(
+        known.sent and (asks_for_the_profile(asked) or answering(draft.snapshot, asked, known.sent))
+    )
     is_doubtful = bool(search and search.doubtful) and not is_answered
     instructions = settings.recall_instructions + f" {DOUBTFUL}" * is_doubtful
     closing = ANSWER_FIRST * (_seeks_a_fact(draft) and not is_doubtful)

@@ -10,7 +10,7 @@ from recallscope.profile.patterns import CONDITION
 from recallscope.recall.arrays import Scores, spread, standard
 from recallscope.recall.intent import is_follow_up, read_intent
 from recallscope.recall.keywords import bm25
-from recallscope.records.profile import Statement
+from recallscope.records.profile import SentEntry, Statement
 from recallscope.records.recall import Query
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.folding import fold
@@ -25,7 +25,7 @@ _CUES = {
     "age": r"\b(?:how old|my age)\b|多大|几岁",
     "name": r"\b(?:my name|am i called)\b|我叫|名字",
     "employer": r"\b(?:work|job|employer|company)\b|工作",
-    "work": r"\b(?:work|job|profession|for a living)\b|工作|职业",
+    "work": r"\b(?:work|job|profession|occupation|for a living)\b|工作|职业",
     "diet": r"\b(?:eat|food|recipes?|cook|dinner|lunch|breakfast|meals?|dish(?:es)?|restaurants?)\b"
     "|吃|菜",
 }
@@ -49,6 +49,16 @@ _WANTS = re.compile(
 def asks_for_the_profile(text: str) -> bool:
     """Whether an input asks what is known of the user."""
     return _ABOUT_ME.search(fold(text[:400])) is not None
+
+
+def answering(snapshot: Snapshot, text: str, sent: Sequence[SentEntry]) -> list[SentEntry]:
+    """The sent entries on a matter, such as the user's job, that is all that `text` asks about."""
+    asked = fold(text[:400])
+    cues = {name: cue for name, cue in _CUES.items() if re.search(cue, asked)}
+    if not (sent and cues) or query_words(re.sub("|".join(cues.values()), " ", asked)):
+        return []
+    matters, wanted = profile_of(snapshot).matters, [*cues, *["role"] * ("work" in cues)]
+    return [one for one in sent if matters.get(one.id) in wanted]
 
 
 def depends_on_taste(text: str) -> bool:

@@ -21,7 +21,7 @@ def vitals_figure(found: Diagnosis) -> go.Figure:
     along = {"x": [one.number for one in turns], "customdata": [one.turn for one in turns]}
     marker = {
         "color": [HIGHLIGHT if one.turn in harmed else PALETTE[0] for one in turns],
-        "size": [10 if one.turn in harmed else 4 for one in turns],
+        "size": [10 if one.turn in harmed else 6 for one in turns],
         "line_width": 0,
     }
     for column, values in ((1, [t.best_score for t in turns]), (3, [t.first_word for t in turns])):
@@ -34,7 +34,8 @@ def vitals_figure(found: Diagnosis) -> go.Figure:
         sizes = [sum(n for key, n in one.tokens.items() if _section(key) == name) for one in turns]
         bar = go.Bar(y=sizes, name=name, marker={"color": colour, "line_width": 0}, **along)
         figure.add_trace(bar, row=1, col=2)
-    figure.update_xaxes(title="Turn", showgrid=False, zeroline=False, tickformat="d")
+    step = 1 if len(turns) < 8 else None  # or Plotly marks half turns too
+    figure.update_xaxes(title="Turn", showgrid=False, zeroline=False, tickformat="d", dtick=step)
     for column, title in enumerate(("Best score", "Tokens", "Seconds to the first word"), 1):
         figure.update_yaxes(title=title, gridcolor=GRID, rangemode="tozero", col=column)
     legend = {"x": 0.5, "xanchor": "center", "traceorder": "normal"}

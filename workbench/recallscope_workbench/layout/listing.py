@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recallscope.records.memory import KINDS, Item, Kind, State, Summary, instant
-from recallscope.text.folding import fold_spacing
+from recallscope.text.folding import fold_spacing, may_hold
 from recallscope.view import KEPT, Level, Snapshot
 from recallscope_workbench.figures.theme import shorten
 
@@ -104,9 +104,7 @@ def matching(snapshot: Snapshot, kind: Kind, wanted: Filter) -> NDArray[np.intp]
 
 
 def _holds(text: str, needle: str) -> bool:
-    if text.isascii() and needle.partition(" ")[0] not in text.lower():  # folding is slow
-        return False
-    return needle in fold_spacing(text)
+    return may_hold(text, needle.partition(" ")[0]) and needle in fold_spacing(text)
 
 
 def _with_status(snapshot: Snapshot, level: Level[Any], status: Status) -> Mask:

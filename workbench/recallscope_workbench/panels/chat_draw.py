@@ -25,6 +25,8 @@ def draw(snapshot: Snapshot, last: Pair, *, is_busy: bool) -> None:
         return
     if declined := trace.search.declined:
         st.caption(text.escape(f"Nothing was recalled, at any temperature. {declined.reason}"))
+    elif not trace.settings.n:
+        st.caption("No pair is drawn at any temperature, since N was 0.")
     elif not pool_of(trace.search, trace.settings).ids:
         st.caption("There was nothing to draw from, beyond the history that was sent anyway.")
     else:
@@ -42,7 +44,8 @@ def _live(snapshot: Snapshot, trace: Trace, is_busy: bool) -> None:
     lower = sum(place >= _SHOWN for place in drawn)
     below = f", with {lower} from further down" * bool(lower)
     st.caption(
-        f"Blue ones are drawn{below}. Two draws of {settings.n} differ by {odds.variety:.0%}."
+        f"Blue ones are drawn{below}. On average, {odds.variety:.0%} of the drawn pairs would be "
+        "others in a second draw."
     )
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         if st.button(

@@ -9,6 +9,7 @@ from recallscope.audit.drift.wording import quoted
 from recallscope.audit.replayer import Outcome, past_replayer, typed_replayer
 from recallscope.audit.verdicts import rule
 from recallscope.audit.why_not import why_not_memory
+from recallscope.profile.bearing import answering
 from recallscope.recall.intent import is_denial, read_intent
 from recallscope.recall.postings import Postings
 from recallscope.recall.weakness import weakness
@@ -18,6 +19,7 @@ from recallscope.records.trace import Trace
 from recallscope.runtime import Runtime
 from recallscope.settings import Settings
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.passages import passages, pieces
 from recallscope.text.sentences import sentences
 from recallscope.text.words import query_words, words
 
@@ -25,6 +27,7 @@ _READ = 12  # of the best candidates
 _COVERED = 0.42  # of a question's words, the rare ones weighing more
 _ASKED = 3  # the weight of the words in the question itself, against those that lead up to it
 _IN_A_REPLY = 0.7  # a long reply has many words by chance
+_QUOTED_TOKENS = 45
 _SHARED_CAUSES = ("not_on_route", "declined")
 _FINDS_NONE = re.compile(r"\bI (?:can )?(?:find|found|see|recall|know of) (?:no|nothing)\b")
 _APOLOGY = re.compile(r"sorry|unfortunately|afraid|apolog|hmm|good question|抱歉", re.IGNORECASE)
@@ -53,17 +56,17 @@ def usual_search(runtime: Runtime, trace: Trace) -> tuple[Snapshot, Outcome]:
 def denial(runtime: Runtime, trace: Trace, *, with_remedy: bool) -> Sighting | None:
     """None if memory had no answer either."""
     then, usual = usual_search(runtime, trace)
-    if not (holder := _holder(then, usual, trace)):
+    if not (holder := _by_profile(then, usual, trace) or _holder(then, usual, trace)):
         return None
     told = f"It denied knowing the answer to {quoted(trace.input)}"
-    source = f"{quoted(holder.input or holder.reply, 120)} ({format_time(holder.time)})"
+    source = f"{quoted(_passage(holder, trace.input), 240)} ({format_time(holder.time)})"
     problem = Problem(kind="missed", sentence="", turn=trace.id, memory=holder.id)
     prompt = trace.prompt
     # An entry of the profile may rest on the same pair, and be about something else.
     asked = set(query_words(trace.input))
-    stated = (
+    stated = [
         one.source for one in prompt.profile if asked.intersection(words(_entry(then, one.id)))
-    )
+    ] + [one.source for one in answering(then, trace.input, prompt.profile)]
     if holder.id in (*prompt.sent, *prompt.history, *stated):
         sentence = f"{told}, although its prompt held {source}."
         remedy = "Recall did its part. Try a smaller recall budget, or a stronger model."
@@ -86,9 +89,22 @@ def denial(runtime: Runtime, trace: Trace, *, with_remedy: bool) -> Sighting | N
     return Sighting(problem, (ruling.verdict, trace.settings.route) if is_shared else holder.id)
 
 
+def _passage(holder: Pair, question: str) -> str:
+    """The part of a long input that bears on the question."""
+    wanted = dict.fromkeys(query_words(question), 1.0)
+    parts = pieces(holder.input or holder.reply, wanted, verbatim=True)
+    return passages(parts, wanted, _QUOTED_TOKENS)
+
+
 def _entry(then: Snapshot, id: str) -> str:
     row = then.profile.row(id)
     return "" if row is None else then.profile[row].text
+
+
+def _by_profile(then: Snapshot, usual: Outcome, trace: Trace) -> Pair | None:
+    """An entry such as "I am a nurse" answers "What is my job?" with no word in common."""
+    sources = (then.get(one.source) for one in answering(then, trace.input, usual.prompt.profile))
+    return next((one for one in sources if isinstance(one, Pair) and one.text), None)
 
 
 def _holder(then: Snapshot, usual: Outcome, trace: Trace) -> Pair | None:

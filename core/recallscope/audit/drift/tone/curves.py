@@ -78,9 +78,11 @@ def _curve(
     reach = int(np.clip(size // 16, 3, 25)) if level == "reply" else size // 16
     start, end = np.arange(size) - reach, np.arange(size) + reach + 1
     start, end = start.clip(0), end.clip(max=size)
-    running = np.concatenate([[0], np.cumsum(values)])
-    early = values[: max(size // 3, 1)]
-    noise = max(_noise(early), _noise(values) / 2)  # a short start may be quiet by chance
+    # One enormous reply would lift the curve for as long as it is within reach.
+    tamed = values.clip(max=_HIGHEST * np.quantile(values, 0.9)) if name == LENGTH else values
+    running = np.concatenate([[0], np.cumsum(tamed)])
+    early = tamed[: max(size // 3, 1)]
+    noise = max(_noise(early), _noise(tamed) / 2)  # a short start may be quiet by chance
     margin = _DEVIATIONS * noise * np.sqrt(1 / (2 * reach + 1) + 1 / len(early))
     return Curve(
         trait=name,
