@@ -127,7 +127,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("locomo", help="a LoCoMo JSON file")
     parser.add_argument("--tuning", action="store_true", help="use the tuning habits and seeds")
-    parser.add_argument("--rounds", type=int, default=10)
+    parser.add_argument("--rounds", type=int, default=6)
     arguments = parser.parse_args()
     locomo = [[(e.input, e.reply) for e in h.exchanges] for h in load(arguments.locomo)]
     for line in tables(locomo, arguments.tuning, arguments.rounds):

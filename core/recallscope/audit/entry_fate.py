@@ -43,7 +43,7 @@ def unsent_note(snapshot: Snapshot, outcome: Outcome, entry: Statement) -> str:
     """Why an entry was not sent."""
     profile, prompt = profile_of(snapshot), outcome.prompt
     if not outcome.settings.profile:
-        return "It is in the profile, which the setting `profile` had turned off."
+        return "It is in the profile, but sending the profile was turned off."
     if profile.states[entry.id] == "rejected":
         return "Its entry in the profile was rejected."
     if later := profile.changes.superseded_by.get(entry.id):

@@ -26,7 +26,7 @@ _APART = 7  # pairs; a nearer one would still be in the history
 _RARE_SHARE, _RARE_LEAST = 0.03, 4
 _SHARED = 3  # rare words, of which a name or a number counts twice
 _TOO_ALIKE = 0.7
-_CUES = 6  # words
+_CUES = 4  # words
 _INSTRUCTION = (
     "The user said the following weeks ago. Write one short question that they might ask today, "
     "in the first person, to be reminded of one fact in it. Use other words where you can, and do "
@@ -125,10 +125,11 @@ def _by_model(
 
 
 def _by_words(telling: Sequence[tuple[Pair, str]]) -> Iterator[Check]:
-    """The easiest kind: some of a statement's own words, without its names and numbers."""
+    """The easiest kind: a statement's rarest words, without its names and numbers."""
+    uses = Counter(word for _, text in telling for word in content_words(text))
     for pair, text in telling:
         cues = content_words(text) - content_words(" ".join(key_terms(text)))
-        if chosen := sorted(sorted(cues), key=len, reverse=True)[:_CUES]:
+        if chosen := sorted(cues, key=lambda word: (uses[word], -len(word), word))[:_CUES]:
             about = ", ".join(sorted(chosen, key=text.lower().find))
             yield _check(f"What did I say about {about}?", pair, "own words")
 

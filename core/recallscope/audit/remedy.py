@@ -58,6 +58,8 @@ def describe_changes(changes: Mapping[str, Any], was: Mapping[str, Any]) -> str:
 
 def shown(value: object) -> str:
     """A setting's value, short."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
     return f"{value:g}" if isinstance(value, float) else f"{value!s:.40}"
 
 

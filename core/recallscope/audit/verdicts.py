@@ -144,11 +144,11 @@ def _passed_over(replayer: Replayer, outcome: Outcome, place: Ranked, chance: fl
             sentence=f"It ranked {_rank(place)}, but the draw passed it over: its chance at "
             f"temperature {settings.temperature:g} was {percent(chance)}.",
         )
-    taken = f"{settings.n} {'is' if settings.n == 1 else 'are'} recalled"
+    taken = f"{settings.n or 'none'} {'is' if settings.n <= 1 else 'are'} recalled"
     last = best[-1] if best else None
     if outcome.prompt.spending and settings.brief_mentions:
         mentioned = outcome.prompt.mentioned
-        taken += f", with {len(mentioned)} more in brief"
+        taken += f", with {len(mentioned)} more in brief" * bool(settings.n)
         if any(c.id == item.id and not c.relevant for c in search.candidates):
             taken += "; it bears too little on the input to be one of those"
         elif ahead := [
