@@ -190,3 +190,11 @@ def test_takeouts_web_page_is_refused_with_the_way_to_get_json(quick, tmp_path):
     file.write_text("<html><head><title>My Activity</title></head></html>")
     with pytest.raises(FormatError, match="web page; export the chats as JSON"):
         quick.import_file(file)
+
+
+@pytest.mark.parametrize("time", ["2026-04-05T08:30:00", "2026-04-05T09:30:00+0100", ISO])
+def test_llm_logs_are_in_utc_unless_they_give_an_offset(quick, tmp_path, time):
+    (tmp_path / "log.json").write_text(
+        json.dumps([{"prompt": Q, "response": A, "datetime_utc": time}])
+    )
+    assert quick.import_file(tmp_path / "log.json", preview=True).start == WHEN

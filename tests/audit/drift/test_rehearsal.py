@@ -2,6 +2,7 @@ import pytest
 
 from recallscope import CancelledError
 from recallscope.api.base import snapshot_of
+from recallscope.audit.drift.voice import telling_phrases
 from recallscope.errors import InputError
 from recallscope_workbench import notebook
 from tests.support.drift import KEEPER, LOG, bread_questions, keeper_script
@@ -88,3 +89,16 @@ def test_prompts_are_compared_by_their_phrases_and_by_what_outlived_them(baker, 
         ("persona 2", 12, 18),
         ("persona 3", 18, 24),
     ]
+
+
+def test_an_ordinary_word_in_two_replies_is_no_part_of_a_voice():
+    voiced = [
+        "Arr, a nice pie.",
+        "Arr, bake it nice and slow.",
+        "Arr, serve it hot.",
+        "Arr, eat up.",
+    ]
+    found = telling_phrases(
+        voiced, ["Bake the pie.", "Serve it."], ["a pie to bake and serve and eat"]
+    )
+    assert [one.phrase for one in found] == ["Arr"]

@@ -1,6 +1,7 @@
 """The keys of each command's JSON are public. The fixture only ever grows."""
 
 import json
+import re
 from pathlib import Path
 
 from recallscope.models.servers import Servers
@@ -29,15 +30,27 @@ COMMANDS = (
 )
 
 
+def paths(value, above="", depth=2):
+    """Such as `pairs.input`. What lies deeper is a result type, and those are pinned apart."""
+    for one in value if isinstance(value, list) else [value]:
+        if isinstance(one, dict) and depth:
+            for key, inner in one.items():
+                if not re.fullmatch("[0-9a-f]{16}", key):
+                    yield above + key
+                    yield from paths(inner, f"{above}{key}.", depth - 1)
+
+
 def test_no_command_lost_a_key(cli, memory, model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(Servers, "model", lambda servers, settings: model)
     add_pairs(
         memory, [("My grey cat Biscuit sleeps in the laundry.", "Cosy."), *chores(11)], left=True
     )
-    pinned = json.loads(PINNED.read_text())
+    store = ("--store", memory.path)
     now = {
-        line.split()[0]: sorted(cli(*line.split(), "--json", "--store", memory.path).json)
+        line.split()[0]: sorted(set(paths(cli(*line.split(), "--json", *store).json)))
         for line in COMMANDS
     }
+    now["restore"] = sorted(set(paths(cli("restore", "copy.zip", "--json", "--store", "new").json)))
+    pinned = json.loads(PINNED.read_text())
     assert now == pinned

@@ -12,7 +12,7 @@ from recallscope.formats.messages import Message
 from recallscope.formats.readers import Reader
 
 # Takeout puts this before each prompt in English. Other languages keep their own word.
-_PROMPTED = re.compile(r"\APrompted\s+")
+_PROMPTED = re.compile(r"\A\s*Prompted\s+")
 _OTHER = Skip("message", "an activity that is no prompt")
 
 

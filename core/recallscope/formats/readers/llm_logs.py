@@ -19,7 +19,7 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
         # Older releases write UTC with no offset.
         time = (
             f"{time}Z"
-            if isinstance(time, str) and not re.search(r"Z$|[+-]\d\d:\d\d$", time)
+            if isinstance(time, str) and not re.search(r"Z$|[+-]\d\d:?\d\d$", time)
             else time
         )
         titles[name] = row.get("conversation_name")
