@@ -28,7 +28,11 @@ def test_pinned_recent_and_unsummarised_pairs_are_never_pruned(quick):
     plan = quick.prune_plan(100)
     assert set(candidates(plan)) == set(pairs[1:10])
     assert plan.protected == {"pinned": 1, "recent": 2, "unsummarised": 2}
-    for pair, why in ((pairs[0], "pinned"), (pairs[10], "no sound summary"), (pairs[13], "recent")):
+    for pair, why in (
+        (pairs[0], "pinned"),
+        (pairs[10], "no up-to-date summary"),
+        (pairs[13], "recent"),
+    ):
         with pytest.raises(InputError, match=why):
             quick.prune([pairs[1].id, pair.id])
     assert quick.pairs() == pairs

@@ -60,7 +60,9 @@ def rule(replayer: Replayer, outcome: Outcome, item: Item) -> Ruling:
         sentence = "Nothing was searched in this turn, because the embedder failed."
         return Ruling(verdict="not_on_route", sentence=sentence)
     if item.kind == "megasummary" and item.id not in outcome.search.overview:
-        sentence = "A megasummary is sent only for a broad question that many summaries bear on."
+        sentence = (
+            "A megasummary is sent only for a broad question to which many summaries are relevant."
+        )
         return Ruling(verdict="not_on_route", sentence=sentence)
     place, chance = ranked_in(replayer, outcome, item), chance_in(replayer, outcome, item)
     ruling = _selected(replayer, outcome, place) or _unreached(replayer, outcome, place)
@@ -89,7 +91,7 @@ def _selected(replayer: Replayer, outcome: Outcome, place: Ranked) -> Ruling | N
         )
     if item.id in prompt.sent:
         how = f", less {lost:,} tokens that did not fit" if lost else ""
-        how = ", as the passages that bear on the question" if item.id in prompt.shortened else how
+        how = ", as the passages that match the question" if item.id in prompt.shortened else how
         how = " as a brief mention" if item.id in prompt.mentioned else how
         sentence = f"It ranked {_rank(place)} and was put into the prompt{how}."
         return Ruling(verdict="recalled", sentence=sentence)
@@ -134,7 +136,7 @@ def _passed_over(replayer: Replayer, outcome: Outcome, place: Ranked, chance: fl
             replayer, outcome, place, search.summary, "only the best summary is added"
         )
     if twin := next((c.duplicate_of for c in search.candidates if c.id == item.id), None):
-        sentence = "It is a near-copy of a pair that scored higher, so it was kept out of the draw."
+        sentence = "It is a near-duplicate of a better pair, so it was kept out of the draw."
         rival = ranked_in(replayer, outcome, replayer.snapshot.get(twin))
         return Ruling(verdict="outranked", sentence=sentence, rival=rival)
     best = [c.id for c in search.candidates if c.fate != "near_duplicate"][: settings.n]
@@ -148,9 +150,9 @@ def _passed_over(replayer: Replayer, outcome: Outcome, place: Ranked, chance: fl
     last = best[-1] if best else None
     if outcome.prompt.spending and settings.brief_mentions:
         mentioned = outcome.prompt.mentioned
-        taken += f", with {len(mentioned)} more in brief" * bool(settings.n)
+        taken += f", with {len(mentioned)} more in brief" * bool(mentioned)
         if any(c.id == item.id and not c.relevant for c in search.candidates):
-            taken += "; it bears too little on the input to be one of those"
+            taken += "; it matches the input too loosely to be mentioned in brief"
         elif ahead := [
             c.id for c in search.candidates if c.id in mentioned and c.score > place.score
         ]:

@@ -16,7 +16,7 @@ from recallscope.store.store import Transaction
 _WHY_NOT = {
     "pinned": "it is pinned",
     "recent": "it is recent",
-    "unsummarised": "no sound summary stands above it yet",
+    "unsummarised": "no up-to-date summary covers it yet",
 }
 
 

@@ -7,6 +7,7 @@ from typing import Any, Literal, Protocol, TypeVar
 
 from recallscope.errors import ModelError, ModelUnavailableError
 from recallscope.models.reasoning import ReasoningFilter
+from recallscope.models.written_calls import WrittenCalls
 from recallscope.records.memory import MAX_MESSAGE_CHARACTERS
 from recallscope.records.messages import Message, ToolCall
 from recallscope.records.recall import Fallback
@@ -83,7 +84,7 @@ def answer(model: ChatModel, request: ChatRequest) -> Generator[str, None, Compl
     """The model's stream and its completion. Reasoning that is no `Thought` is dropped."""
     asked = next((m.content for m in reversed(request.messages) if m.role == "user"), "")
     reasoning = ReasoningFilter(asked)
-    size = 0
+    written, size = WrittenCalls(request.tools), 0
     with closing(model.stream(request)) as stream:
         while True:
             try:
@@ -96,9 +97,14 @@ def answer(model: ChatModel, request: ChatRequest) -> Generator[str, None, Compl
                 continue
             if (size := size + len(piece)) > MAX_MESSAGE_CHARACTERS:
                 raise too_long(model)
-            if visible := reasoning.feed(piece):
+            if visible := written.feed(reasoning.feed(piece)):
                 yield visible
-    if rest := reasoning.flush():
+    rest = written.feed(reasoning.flush())
+    if not completion.tool_calls and (calls := written.calls()):
+        reason = f"The server passed on a tool call of {model.name} as text, so it was read here."
+        fallbacks = (*completion.fallbacks, Fallback("tools", reason))
+        return replace(completion, text="", tool_calls=calls, fallbacks=fallbacks)
+    if rest := rest or written.held:
         yield rest
     return replace(completion, text=reasoning.strip(completion.text))
 

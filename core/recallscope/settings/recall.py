@@ -123,7 +123,10 @@ class RecallSettings(Group):
         True, "Standardise scores", "Make one temperature fit any store.", advanced=True
     )
     skip_duplicates: bool = setting(
-        True, "Skip duplicates", "Keep near-copies of a better pair out of the draw.", advanced=True
+        True,
+        "Skip duplicates",
+        "Keep near-duplicates of a better pair out of the draw.",
+        advanced=True,
     )
     recall_version: int = setting(
         2,

@@ -19,7 +19,7 @@ from recallscope_workbench.figures.theme import (
 )
 
 _PROTECTED = {
-    "unsummarised": ("No sound summary yet", MUTED),
+    "unsummarised": ("Not summarised yet", MUTED),
     "recent": ("Recent", PALETTE[6]),
     "pinned": ("Pinned", GOOD),
 }

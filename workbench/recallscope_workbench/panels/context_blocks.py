@@ -1,4 +1,4 @@
-"""The sections of the Context page."""
+"""The sections of the Recall page's History view."""
 
 from collections.abc import Sequence
 

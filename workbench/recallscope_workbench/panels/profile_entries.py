@@ -79,7 +79,7 @@ def _actions(entry: ProfileEntry) -> None:
                 "Confirm", "confirmed", "It is true. A later statement will not replace it unasked."
             )
         if entry.state == "pinned":
-            offer("Unpin", "confirmed", "Send it only where it bears on the request.")
+            offer("Unpin", "confirmed", "Send it only where it is relevant to the request.")
         else:
             offer("Pin", "pinned", "Send it with every request.")
         with (

@@ -35,7 +35,7 @@ from recallscope_workbench.ui import detail, page, text
 
 _METHODS = ("softmax", "blend")
 _RESETS = "draw.resets"  # in each control's key, so that counting it up makes new ones
-_FATES = {"drawn": "drawn", "not_drawn": "", "near_duplicate": "near-copy, skipped"}
+_FATES = {"drawn": "drawn", "not_drawn": "", "near_duplicate": "near-duplicate, skipped"}
 _ODDS: dict[str, Any] = {
     "min_value": 0.0,
     "max_value": 1.0,

@@ -38,6 +38,6 @@ def draw(outcome: Outcome, snapshot: Snapshot) -> None:
         row_height=_ROW_HEIGHT,
         column_config={
             "Entry": {"width": 430},
-            "Bearing": {"help": "How much it bears on the request, beside the other entries."},
+            "Bearing": {"help": "How relevant it is to the request, beside the other entries."},
         },
     )

@@ -29,13 +29,13 @@ def draw() -> None:
     if usage.too_often:
         st.markdown(
             "**Win too often** :gray[at least 5 times, in a tenth of their turns, and twice "
-            "an even share]"
+            "as often as the average memory]"
         )
         _table(usage.too_often, key="usage.often")
     if usage.never:
         st.markdown(
-            f"**Never win** :gray[the {len(usage.never):,} with most chances; a zero says little "
-            "where an even share is under 1]"
+            f"**Never win** :gray[the {len(usage.never):,} with most chances; a new memory may "
+            "be here by chance]"
         )
         _table(usage.never, key="usage.never")
 

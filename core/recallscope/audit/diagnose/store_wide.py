@@ -47,7 +47,7 @@ def store_problems(
         yield Problem(
             kind="wins_everything",
             sentence=f"{quoted(one.item.text)} was recalled in {one.wins:,} of {one.turns:,} "
-            f"turns, where an even share is {one.fair:,.1f}.",
+            f"turns, against {one.fair:,.1f} if all memories were recalled equally often.",
             memory=one.item.id,
             remedy="If it is not that important, edit it or prune it.",
         )

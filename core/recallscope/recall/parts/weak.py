@@ -14,7 +14,8 @@ def score(scoring: Scoring) -> Scores:
 part = ScorePart(
     name="weak",
     label="Weak evidence",
-    description="Hybrid: how much of its match a look-up, a denial or an echo of memory loses.",
+    description="Hybrid: the penalty for a pair that states nothing new, such as a question "
+    "that was answered with “I don't know”.",
     highest=1,
     score=score,
     order=50,
