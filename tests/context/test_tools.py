@@ -3,7 +3,7 @@ from typing import Literal
 
 import pytest
 
-from recallscope.context.tools import Tool
+from recallscope.context.tools import Tool, run_tool
 from recallscope.errors import InputError
 from recallscope.models.chat import Completion
 from recallscope.records.messages import ToolCall
@@ -99,3 +99,11 @@ def test_a_summary_opens_to_its_sources_and_forgetting_reaches_the_result(quick,
     quick.forget("bed 7")
     later = quick.chat("And now?").trace
     assert not any("bed 7" in message.content.lower() for message in later.prompt.messages)
+
+
+def test_null_leaves_out_a_parameter_unless_it_may_be_none():
+    def book(room: str, nights: int = 2, note: str | None = "none given") -> list:
+        return [room, nights, note]
+
+    call = ToolCall(name="book", arguments={"room": "A", "nights": None, "note": None})
+    assert run_tool({"book": Tool.of(book)}, call, step=0, tokens=99).result == '["A", 2, null]'

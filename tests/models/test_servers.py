@@ -297,3 +297,12 @@ def test_ollamas_embedding_models_serve_with_the_stores_prefixes(reopen, server)
     assert again.recall("Ferns?").pairs and again.embedder.startswith("ollama:tiny?query=")
     sent = [text for _, _, body in server.requests for text in body["input"]]
     assert {"P& Ferns like shade.", "Q? Ferns?"} <= set(sent)
+
+
+@pytest.mark.parametrize(("served", "told"), [("small.gguf", 1), ("large-2026-01", 0), (None, 0)])
+def test_an_answer_from_another_model_than_was_asked_for_is_told(server, served, told):
+    server.answer = (200, events({"content": "Yes."}, model=served))
+    done = ask(Servers(openai=server.url), Settings(model="large"))
+    assert [one.reason for one in done.fallbacks] == told * [
+        "The server answered with small.gguf, and not large; choose that as the model."
+    ]

@@ -67,8 +67,15 @@ def run_tool(tools: Mapping[str, Tool], call: ToolCall, *, step: int, tokens: in
         known = ", ".join(tools) or "none"
         return use(f"Error: there is no tool {call.name!r}. The tools are: {known}.", failed=True)
     tool = tools[call.name]
+    # Models write null for a parameter that they mean to leave out.
+    described = tool.schema["function"]["parameters"]["properties"]
+    given = {
+        name: value
+        for name, value in call.arguments.items()
+        if value is not None or "type" not in described.get(name, ())
+    }
     try:
-        arguments = dict(tool.arguments.model_validate(call.arguments))
+        arguments = dict(tool.arguments.model_validate(given))
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
         return use(f"Error: bad arguments. {'; '.join(problems)}.", failed=True)

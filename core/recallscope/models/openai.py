@@ -59,9 +59,11 @@ class _Answer:
     calls: dict[object, dict[str, str]] = field(default_factory=dict)
     usage: Mapping[str, Any] = field(default_factory=dict)
     has_thought: bool = False
+    model: str = ""
 
     def add(self, chunk: Mapping[str, Any]) -> tuple[Thought, str]:
         self.usage = chunk.get("usage") or self.usage
+        self.model = self.model or clean_text(str(chunk.get("model") or ""))[:200]
         choice = (chunk.get("choices") or [{}])[0]
         self.finish = self.finish or choice.get("finish_reason")
         delta = choice.get("delta") or {}
@@ -142,7 +144,7 @@ class OpenAIModel:
             if is_lost and not request.think and "no thinking" not in self._refused:
                 self._refused.add("no thinking")
                 raise _RefusedFieldError("The model thought until its tokens ran out.")
-            return _completion(answer, request)
+            return _completion(answer, request, self.name)
 
     def _body(self, request: ChatRequest) -> dict[str, Any]:
         refused, options = self._refused, dict(request.options)
@@ -274,7 +276,7 @@ def _reason(body: object) -> str:
     return str(body or "")
 
 
-def _completion(answer: _Answer, request: ChatRequest) -> Completion:
+def _completion(answer: _Answer, request: ChatRequest, name: str) -> Completion:
     read, written = (answer.usage.get(key) for key in ("prompt_tokens", "completion_tokens"))
     return Completion(
         text=answer.text,
@@ -282,8 +284,16 @@ def _completion(answer: _Answer, request: ChatRequest) -> Completion:
         tool_calls=tuple(tool_call(**call) for call in answer.calls.values()),
         prompt_tokens=int(read) if read else None,
         reply_tokens=int(written) if written else None,
-        fallbacks=_cut_by_server(request, int(read or 0)),
+        fallbacks=_cut_by_server(request, int(read or 0)) + _other_model(name, answer.model),
     )
+
+
+def _other_model(asked: str, served: str) -> tuple[Fallback, ...]:
+    """llama.cpp answers to any name. Others only add a date or a tag to the one asked for."""
+    if asked.lower() in served.lower() or served.lower() in asked.lower():
+        return ()
+    reason = f"The server answered with {served}, and not {asked}; choose that as the model."
+    return (Fallback("reply", reason),)
 
 
 def _cut_by_server(request: ChatRequest, read: int) -> tuple[Fallback, ...]:

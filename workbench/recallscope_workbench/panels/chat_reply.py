@@ -147,8 +147,9 @@ def _live(job: jobs.Job) -> None:
         with st.container(gap="xsmall"):
             chat_thread.tool_calls(stream.tool_uses if stream else ())
             if stream and stream.reasoning and not reply.pieces:
-                thought = " ".join(stream.reasoning[-_THOUGHT_SHOWN:].split())
-                st.caption(f"Thinking, which is not stored: …{text.escape(thought)}")
+                thought = "…" * (len(stream.reasoning) > _THOUGHT_SHOWN)
+                thought += " ".join(stream.reasoning[-_THOUGHT_SHOWN:].split())
+                st.caption(f"Thinking, which is not stored: {text.escape(thought)}")
             text.markdown("".join(reply.pieces))
         with st.container(horizontal=True, vertical_alignment="center"):
             doing = _STAGES.get(stream.stage if stream else "", "is starting")
