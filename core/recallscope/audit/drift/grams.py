@@ -123,7 +123,8 @@ class Corpus:
         counts = np.bincount(self._own, minlength=len(self.vocabulary))
         offsets = np.minimum(np.arange(_LONGEST), grams.length[:, None] - 1)
         rarest = counts[self.tokens[grams.start[:, None] + offsets]].min(axis=1)
-        return (self._words(grams.start, grams.length) > 1) & (rarest <= _ELSEWHERE * grams.uses)
+        is_long = self._words(grams.start, grams.length) > 1
+        return np.asarray(is_long & (rarest <= _ELSEWHERE * grams.uses))
 
     def _words(self, start: Ints, length: Ints | int) -> NDArray[np.float64]:
         running = np.concatenate([[0.0], np.cumsum(self.weights[self.tokens])])
