@@ -63,7 +63,7 @@ def test_open_webui(proxy, quick, model, server, tab, tmp_path):
         for file, text in ((tmp_path / "lease.txt", "What is the rent?"), (PICTURE, "And this?")):
             tab.locator("input[type=file][multiple]").first.set_input_files(file)
             tab.wait_for_timeout(5000)
-            assert "lease.txt" in say(text).prompt.messages[-1].content
+            assert file.name in say(text).prompt.messages[-1].content
     assert any(message.images for request in model.requests for message in request.messages)
     typed = ["Hi", "What is my cat called?", "What is the rent?", "And this?\n[image]"]
     assert threads(quick)[1:] == [typed]
