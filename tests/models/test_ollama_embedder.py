@@ -17,17 +17,19 @@ from tests.support.ollama import find_ollama, ollama  # noqa: F401
 def serve_e5(url, folder):
     weights = snapshot_download(DEFAULT_EMBEDDER, allow_patterns=["*.json", "model.safetensors"])
     shutil.copytree(weights, folder / "e5")
-    # `ollama create` uploads no subfolder, so the pooling's settings join the model's.
+    # `ollama create` takes the pooling's config.json for the model's, so the two are joined.
     config, pooling, modules = (
         json.loads((folder / "e5" / name).read_text())
         for name in ("config.json", "1_Pooling/config.json", "modules.json")
     )
+    shutil.rmtree(folder / "e5/1_Pooling")
     modules[1]["path"] = "."
     (folder / "e5/config.json").write_text(json.dumps(config | pooling))
     (folder / "e5/modules.json").write_text(json.dumps(modules))
     (folder / "Modelfile").write_text("FROM ./e5")
     command, environment = [find_ollama(), "create", "e5-small"], {**os.environ, "OLLAMA_HOST": url}
-    subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-300:]
 
 
 @pytest.mark.ollama

@@ -37,7 +37,7 @@ def test_search_keeps_the_rows_that_hold_the_text(sample):
     assert len(Tree(snapshot_of(sample), "as first stated")) == 10  # only a megasummary says it
     assert len(Tree(snapshot_of(sample), "Fauré")) == 2  # not all ten under the megasummary
     assert len(Tree(snapshot_of(sample), "(.*")) == 0
-    assert Tree(snapshot_of(sample), "clay potatoes").found["pair"] > 0  # in any order
+    assert Tree(snapshot_of(sample), "potatoes clay").found["summary"] > 0  # in any order
 
 
 def test_pages_hold_every_row_once_and_each_memory_is_on_its_page(sample, monkeypatch):
