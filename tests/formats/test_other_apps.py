@@ -144,9 +144,12 @@ def test_a_named_encoding_is_decoded_strictly(quick, tmp_path):
     assert quick.pairs()[0].input == "Łódź leży w Polsce."
 
 
-@pytest.mark.parametrize("said", ["钥匙？", "é", "Иван", "ok 👍", "抽屉 drawer", "Łódź"])
-def test_a_short_file_in_utf_8_is_never_taken_for_another_encoding(quick, tmp_path, said):
-    (tmp_path / "short.csv").write_bytes(f"input,reply\n{said},x\n".encode())
+@pytest.mark.parametrize(
+    "said",
+    ["钥匙？", "Un café", "Где Иван?", "ok 👍", "抽屉 drawer", "Łódź", "Use charset=cp1252 ½"],
+)
+def test_a_short_file_in_utf_8_is_read_as_such(quick, tmp_path, said):
+    (tmp_path / "short.csv").write_bytes(f"input,reply\n{said},Noted.\n".encode())
     assert quick.import_file(tmp_path / "short.csv", preview=True).examples[0].input == said
 
 

@@ -14,6 +14,7 @@ from recallscope.formats.files.sources import Source
 
 # With more candidates, short files are often taken for some rare encoding.
 _DETECTED = [
+    "ascii",
     "utf_8",
     "utf_16",
     "utf_16_le",
@@ -24,8 +25,7 @@ _DETECTED = [
     "cp1252",
 ]
 _SAMPLE = 2**21
-_MESS = 1000  # code, logs and emoji look like a wrong decoding, and are usual in a chat
-_GARBLED = 0.5  # other scripts, read as Windows-1252, are messier than this
+_MESS = 0.5  # code, logs and emoji are usual in a chat, and exceed the library's default
 _ADVICE = "save it as UTF-8, or give --encoding the name of its own encoding"
 
 
@@ -42,23 +42,13 @@ def detect_encoding(source: Source) -> str:
     """The encoding of the file's start."""
     if len(sample := source.head(_SAMPLE)) == _SAMPLE:  # it must not end within a character
         sample = sample[: next((end for end in range(_SAMPLE, 0, -4) if sample[end - 1] < 128), 0)]
-    matches = from_bytes(sample, cp_isolation=_DETECTED, threshold=_MESS)
-    is_wide = b"\0" in sample
-    likely = [
-        match
-        for match in matches
-        if (
-            match.chaos < _GARBLED
-            if match.encoding == "cp1252"
-            else is_wide or match.encoding == "utf_8"
-        )
-    ]
-    # Valid UTF-8 is no accident, whatever else a short file may look like.
-    valid = [match for match in matches if "utf_8" in match.could_be_from_charset and not is_wide]
-    if (best := next(iter(valid + likely), None)) is None:
+    best = from_bytes(
+        sample, cp_isolation=_DETECTED, threshold=_MESS, preemptive_behaviour=False
+    ).best()
+    if best is None:
         cause = f"it is not a text file in UTF-8, UTF-16, UTF-32 or Windows-1252; {_ADVICE}"
         raise UnknownFormatError(sentence(source.name, "", cause))
-    return codecs.lookup(best.encoding).name
+    return "utf-8" if best.encoding == "ascii" else codecs.lookup(best.encoding).name
 
 
 @contextmanager

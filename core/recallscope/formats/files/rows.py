@@ -67,7 +67,10 @@ def records(
             yield from (Record(*value) for value in json_values(source.name, text))
     else:
         first = quoted(head.strip().partition("\n")[0])
-        cause = f"it starts with {first}, and is neither JSON nor a table with {expected}"
+        cause = (
+            f"it starts with {first}, and is neither JSON nor a table with {expected}; "
+            f"if that is garbled, give --encoding another name than {encoding}"
+        )
         raise UnknownFormatError(sentence(source.name, "line 1", cause))
 
 
