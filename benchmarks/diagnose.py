@@ -123,8 +123,11 @@ def faults(memory: Memory, chat: Chat, wait: Callable[[], None]) -> Iterator[tup
         turn("superseded", asked, answer)
     greeting = generator.choice(("hello", "thanks a lot", "good evening!", "What is 17 * 3?"))
     turn("prompt spent on nothing", greeting, "Certainly.", preset="classic", expansion_weight=0)
-    flagged = {id for problem in memory.diagnose() for id in problem.turns}
-    return ((label, id in flagged) for id, label in planted.items() if label)
+    doubts = {id: problem.doubt for problem in memory.diagnose() for id in problem.turns}
+    for id, label in planted.items():
+        if label:
+            yield label, id in doubts
+            yield f"{label}, and marked as doubtful", bool(doubts.get(id))
 
 
 def advice(memory: Memory, chat: Chat) -> Iterator[tuple[str, float]]:

@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from recallscope.api.base import snapshot_of
+from recallscope.audit.diagnose.asked_for import unmentioned
 from recallscope.context.prompt import DOUBTFUL
 from recallscope.errors import InputError
 from tests.support.long_chats import errands, long_pairs
@@ -121,3 +122,34 @@ def test_an_entry_of_the_profile_answers_a_question_in_other_words(memory):
     turn(memory, "What is the password of my work laptop?", DENIAL, "two")
     assert kinds(memory) == [("ignored", asked.id)]
     assert "dental nurse" in memory.diagnose()[0].sentence
+
+
+@pytest.mark.parametrize(
+    ("question", "lacking"),
+    [
+        ("What was the weather like when I left my bicycle in the bakery's cellar?", "weather"),
+        ("Which lock or chain did I use in the cellar of the Elm Street bakery?", "lock or chain"),
+        ("What is the fee charged for a bicycle in the bakery's cellar on Elm Street?", "fee"),
+        ("Which street is the bakery on, in whose cellar I keep my old bicycle?", None),
+        ("What time did I leave the bicycle in the bakery's cellar on Elm Street?", None),
+        ("What makes my bicycle rust in the cellar of the bakery on Elm Street?", None),
+        ("What vehicle do I keep there?", None),
+    ],
+)
+def test_what_is_asked_for_is_told_from_the_subject(question, lacking):
+    assert unmentioned(question, BIKE) == lacking
+
+
+def test_a_denial_of_a_detail_never_given_comes_last_unless_the_user_objects(house):
+    sure = turn(house, ASKED, DENIAL, "one")
+    asked = "What rent do I pay to keep my bicycle in the cellar of the bakery?"
+    doubtful = turn(house, asked, DENIAL, "two", n=0)
+    found = house.diagnose()
+    assert [(one.turn, "rent" in one.doubt) for one in found] == [
+        (sure.id, False),
+        (doubtful.id, True),
+    ]
+    assert found.sentence.startswith("1 problem, in 1 of 2 turns. 1 denial may")
+    assert "Perhaps a right denial" in words(finish_jobs(open_page(house, "diagnose")))
+    turn(house, "I already told you that.", "Sorry.", "two")
+    assert [one.doubt for one in house.diagnose()] == ["", ""]

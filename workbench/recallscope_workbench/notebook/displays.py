@@ -180,7 +180,10 @@ def _prune(plan: PrunePlan) -> Card:
 
 
 def _diagnosis(found: Diagnosis) -> Card:
-    rows = [(one.kind.replace("_", " "), f"{one.sentence}\n{one.remedy}") for one in found.problems]
+    rows = [
+        (one.kind.replace("_", " "), "\n".join(filter(None, (one.sentence, one.doubt, one.remedy))))
+        for one in found.problems
+    ]
     colour = HIGHLIGHT if found.problems else GOOD
     return Card(found.sentence, "", [Section("", [*rows, *_notes(found.notes)])], colour)
 

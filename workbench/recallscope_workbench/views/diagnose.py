@@ -26,7 +26,8 @@ PAGES = {"secret": "memories", "drift": "drift", "failed_summary": "tree"}
 
 def entry(snapshot: Snapshot, problem: Problem, key: str) -> None:
     place = turns.places(snapshot).get(problem.turn or "")
-    st.markdown(f"{TITLES[problem.kind]} {text.escape(problem.sentence)}")
+    title = ":gray-badge[Perhaps a right denial]" if problem.doubt else TITLES[problem.kind]
+    st.markdown(f"{title} {text.escape(f'{problem.sentence} {problem.doubt}'.strip())}")
     if problem.remedy:
         st.caption(text.escape(problem.remedy.replace("`", "")))
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from math import log
 
+from recallscope.audit.diagnose.asked_for import unmentioned
 from recallscope.audit.diagnose.problems import Problem, Sighting
 from recallscope.audit.drift.wording import quoted
 from recallscope.audit.replayer import Outcome, past_replayer, typed_replayer
@@ -60,7 +61,8 @@ def denial(runtime: Runtime, trace: Trace, *, with_remedy: bool) -> Sighting | N
         return None
     told = f"It denied knowing the answer to {quoted(trace.input)}"
     source = f"{quoted(_passage(holder, trace.input), 240)} ({format_time(holder.time)})"
-    problem = Problem(kind="missed", sentence="", turn=trace.id, memory=holder.id)
+    doubt = _doubt(trace.input, holder)
+    problem = Problem(kind="missed", sentence="", turn=trace.id, memory=holder.id, doubt=doubt)
     prompt = trace.prompt
     # An entry of the profile may rest on the same pair, and be about something else.
     asked = set(query_words(trace.input))
@@ -87,6 +89,14 @@ def denial(runtime: Runtime, trace: Trace, *, with_remedy: bool) -> Sighting | N
             problem = replace(problem, remedy=why.remedy.sentence, changes=why.remedy.changes)
     is_shared = ruling.verdict in _SHARED_CAUSES
     return Sighting(problem, (ruling.verdict, trace.settings.route) if is_shared else holder.id)
+
+
+def _doubt(question: str, holder: Pair) -> str:
+    """Why the denial may be right, although the subject was discussed."""
+    text = holder.text if read_intent(question).of_replies else said(holder)
+    if lacking := unmentioned(question, text):
+        return f"That memory does not speak of any {lacking}, so the denial may be right."
+    return ""
 
 
 def _passage(holder: Pair, question: str) -> str:

@@ -37,7 +37,7 @@ def diagnose(runtime: Runtime, most: int, progress: OnProgress) -> Diagnosis:
         )
         for one in problems
     ]
-    problems.sort(key=lambda one: (_ORDER.index(one.kind), -len(one.turns)))
+    problems.sort(key=lambda one: (bool(one.doubt), _ORDER.index(one.kind), -len(one.turns)))
     unread = (
         f"Of {len(numbers):,} turns, the latest {len(traces):,} that have a trace were examined."
     )
@@ -61,15 +61,19 @@ def _sightings(
             denied += bool(found and found.problem.kind == "missed")
         else:
             found = stale(runtime.store.snapshot(trace.search.position), trace)
-        found = found or (reaction(trace, traces[at + 1 : at + _AHEAD]) if trace.reply else None)
-        if found := found or waste(runtime, trace):
+        reacted = reaction(trace, traces[at + 1 : at + _AHEAD]) if trace.reply else None
+        if found and reacted:  # the user did not take the denial for right
+            found = replace(found, problem=replace(found.problem, doubt=""))
+        if found := found or reacted or waste(runtime, trace):
             yield found
 
 
 def _by_cause(sightings: Iterator[Sighting]) -> list[Problem]:
     groups: dict[object, list[Problem]] = {}
     for one in sightings:
-        groups.setdefault((one.problem.kind, one.cause), []).append(one.problem)
+        groups.setdefault((one.problem.kind, bool(one.problem.doubt), one.cause), []).append(
+            one.problem
+        )
     problems = []
     for latest, *others in groups.values():
         more = f" The same happened in {len(others):,} more turn{'s' * (len(others) > 1)}."
@@ -96,8 +100,13 @@ def _sentence(problems: Sequence[Problem], turns: int) -> str:
     if not problems:
         where = f"{examined}, or in the store" if turns else "the store. It has no chat turn yet"
         return f"No problem was found in {where}."
-    harmed = len({id for problem in problems for id in problem.turns})
-    count = f"{len(problems):,} problem{'s' * (len(problems) > 1)}"
-    return (
+    sure = [one for one in problems if not one.doubt]
+    harmed = len({id for problem in sure for id in problem.turns})
+    count = f"{len(sure):,} problem{'s' * (len(sure) != 1)}"
+    told = (
         f"{count}, in {harmed:,} of {examined}." if harmed else f"{count}, with the store itself."
     )
+    if not (doubtful := len(problems) - len(sure)):
+        return told
+    told = told if sure else f"No clear problem was found in {examined}."
+    return f"{told} {doubtful:,} denial{'s' * (doubtful > 1)} may or may not have been right."

@@ -28,6 +28,7 @@ class Problem:
     turn: str | None = None  # the latest of `turns`
     turns: tuple[str, ...] = ()
     memory: str | None = None  # the id of the memory that is the evidence
+    doubt: str = ""  # why it may be no problem after all
     remedy: str = ""
     changes: dict[str, Any] = field(default_factory=dict)  # of settings, if they are the remedy
 

@@ -21,6 +21,6 @@ def command(turns: int, store: str | None, as_json: bool) -> None:
             for name, id in (("turn", problem.turn), ("memory", problem.memory))
             if id
         ]
-        lines = [f"{number}. {problem.sentence}", problem.remedy, ", ".join(ids)]
+        lines = [f"{number}. {problem.sentence}", problem.doubt, problem.remedy, ", ".join(ids)]
         parts.append("\n   ".join(filter(None, lines)))
     report(as_json, found, "\n\n".join([*parts, *found.notes]))
