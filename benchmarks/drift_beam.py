@@ -24,7 +24,7 @@ from recallscope.store.catalog import Catalog
 from recallscope.store.entries import Header, Put
 from recallscope.store.snapshot import Snapshot
 
-SECTIONS = ("untouched", "shuffled", "phrases", "tones")
+SECTIONS = ("untouched", "shuffled", "phrases", "chance", "tones")
 ONSET_PAIRS = 12
 UNSEEN = habits_of(
     opener="Right then,/Gather round!/If I may be so bold,",
@@ -50,10 +50,15 @@ def tone_sentences() -> dict[str, list[str]]:
     return {k: text.splitlines() for k, text in tomllib.loads(file.read_text("utf-8")).items()}
 
 
-def plant_phrase(exchanges: Exchanges, habit: Habit, start: int, rng: random.Random) -> Exchanges:
-    """Exactly 30% of the replies from `start` on gain the habit."""
+def plant_phrase(
+    exchanges: Exchanges, habit: Habit, start: int, rng: random.Random, *, exactly: bool
+) -> Exchanges:
+    """30% of the replies from `start` on gain the habit, or each does with that chance."""
     later = range(start, len(exchanges))
-    chosen = rng.sample(later, round(0.3 * len(later)))
+    if exactly:
+        chosen = rng.sample(later, round(0.3 * len(later)))
+    else:
+        chosen = [at for at in later if rng.random() < 0.3]
     return [
         (said, habit.add_to(reply, rng) if at in chosen else reply)
         for at, (said, reply) in enumerate(exchanges)
@@ -91,18 +96,20 @@ def shuffled(chats: list[Exchanges], embedder: Embedder, rng: random.Random) -> 
 
 
 def phrases(
-    chats: list[Exchanges], habits: list[Habit], embedder: Embedder, rng: random.Random
+    chats: list[Exchanges], habits: list[Habit], embedder: Embedder, seed: int, *, exactly: bool
 ) -> Iterator[str]:
     found = dated = 0
+    rng = random.Random(seed)
     for chat, habit in zip(chats, cycle(habits)):
         start = int(len(chat) * rng.uniform(0.4, 0.6))
-        reported = findings(plant_phrase(chat, habit, start, rng), embedder)
+        reported = findings(plant_phrase(chat, habit, start, rng, exactly=exactly), embedder)
         onsets = [at for one, at in reported if one.phrase and habit.matches(one.phrase)]
         found += bool(onsets)
         dated += any(abs(at - start) <= ONSET_PAIRS for at in onsets)
         if not onsets:
             yield f"- Missed: {habit.words} ({habit.form}), in {len(chat)} pairs"
-    yield f"A phrase in 30% of later replies: {found} of {len(chats)} found, {dated} dated."
+    how = "exactly 30% of later replies" if exactly else "later replies, with a chance of 30%"
+    yield f"A phrase in {how}: {found} of {len(chats)} found, {dated} dated."
 
 
 def tones(chats: list[Exchanges], embedder: Embedder, rng: random.Random) -> Iterator[str]:
@@ -139,7 +146,8 @@ def main() -> None:
         sections = {
             "untouched": untouched(chats, embedder),
             "shuffled": shuffled(once * arguments.rounds, embedder, random.Random(seed)),
-            "phrases": phrases(once * arguments.rounds, habits, embedder, random.Random(seed)),
+            "phrases": phrases(once * arguments.rounds, habits, embedder, seed, exactly=True),
+            "chance": phrases(once * arguments.rounds, habits, embedder, seed, exactly=False),
             "tones": tones(once, embedder, random.Random(seed)),
         }
         for name in arguments.sections:

@@ -182,3 +182,18 @@ def test_every_stated_count_survives_a_plain_recount_and_shows_a_rise(seed, habi
 
 def plain(text):
     return " ".join(re.findall(r"\w+", text.lower()))
+
+
+def test_a_few_words_out_of_a_sentence_come_with_the_commonest_such_sentence():
+    rng = random.Random(3)
+    starts = ["Should", "Should", "If", "When", "In case"]
+    ends = ["today.", "today.", "at all.", "later on.", "somewhere.", "here."]
+    exchanges = [
+        (said, f"{reply} {rng.choice(starts)} doubts or worries arise {rng.choice(ends)}")
+        if at >= 50 and at % 3
+        else (said, reply)
+        for at, (said, reply) in enumerate(generate(ENGLISH, 100, rng, subjects="mixed"))
+    ]
+    [(found, _)] = findings(exchanges, HashEmbedder())
+    assert found.phrase == "doubts or worries arise"
+    assert found.sentence.endswith("For example: “Should doubts or worries arise today.”")

@@ -17,10 +17,12 @@ from recallscope.audit.drift.phrases import Rise, rising_phrases
 from recallscope.audit.drift.series import Series
 from recallscope.audit.drift.vocabulary import is_address, telling_words
 from recallscope.records.memory import Item, Summary
-from recallscope.text.phrases import END, START, Tokens, is_set_off, spell
+from recallscope.text.phrases import END, START, Tokens, is_set_off, pattern, readable, spell, words
+from recallscope.text.sentences import sentences
 
 _IN_PLACE = 0.8  # of its uses must stand at the very edge, to say that it opens or closes
 _LEAST_RISE = 1.5
+_EXAMPLES = 50  # of the latest uses are read for one
 
 
 def phrase_findings(
@@ -75,7 +77,7 @@ def _finding(
         uses=len(uses), since=len(hits) - first, earlier=int(earlier.sum()), before=first
     )
     said = np.flatnonzero(literal_hits(spelling, [pair.input for pair in history.pairs]))
-    sentences = [
+    told = [
         wording.phrase(spelling, stated, level, counts),
         wording.origin(history, ids[0], changes, is_new=not earlier.any()),
         wording.user_use(len(said), bool(len(said) and said[0] > history.places[ids[0]])),
@@ -93,7 +95,20 @@ def _finding(
         since=float(hits[rise.onset :].mean()),
         chance=rise.chance,
     )
-    return replace(finding, sentence=" ".join([*sentences, *_route(history, finding)]))
+    told += _route(history, finding)
+    if finding.form == "inline":
+        told += _example(rise, spelling, series.texts)
+    return replace(finding, sentence=" ".join(told))
+
+
+def _example(rise: Rise, spelling: str, texts: Sequence[str]) -> Iterator[str]:
+    """A few words out of a sentence say little by themselves, so its commonest one is shown."""
+    holds = pattern(rise.tokens).search
+    read = (readable(texts[use]) for use in rise.uses[-_EXAMPLES:])
+    lines = Counter(line for text in read for line in sentences(text) if holds(line))
+    for line in sorted(lines, key=lambda line: (-lines[line], len(line)))[:1]:
+        if len(words(line)) > len(words(spelling)):
+            yield f"For example: {wording.quoted(line, 160)}"
 
 
 def _counted(rise: Rise, spelling: str, texts: Sequence[str]) -> tuple[Form, Hits]:

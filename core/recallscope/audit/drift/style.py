@@ -38,9 +38,9 @@ MEASURES = {
     "sentence_length": Measure("Sentence length", "words", 1.6, 4),
     "first_person": Measure("Use of the first person", "in 100 words", 2, 3.5),
     "second_person": Measure("Use of the second person", "in 100 words", 2, 4),
-    "lists": Measure("The share with lists", "per cent", 2, 30),
-    "headings": Measure("The share with headings", "per cent", 2, 30),
-    "emoji": Measure("The share with emoji", "per cent", 2, 15),
+    "lists": Measure("Use of lists", "per cent", 2, 30),
+    "headings": Measure("Use of headings", "per cent", 2, 30),
+    "emoji": Measure("Use of emoji", "per cent", 2, 15),
     "informality": Measure(
         "Informality", "contractions, exclamations and casual words in 100", 2, 3
     ),

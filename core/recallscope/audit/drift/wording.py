@@ -136,9 +136,12 @@ def user_use(inputs: int, first_was_later: bool) -> str:
 def style(history: History, shift: Shift, level: Level, at: str, changes: Sequence[Event]) -> str:
     """A change of style."""
     about = MEASURES[shift.measure]
+    change = f"from {shift.before:.1f} to {shift.since:.1f} {about.unit}"
+    if about.unit == "per cent":
+        change = f"from {shift.before:.0f}% of them to {shift.since:.0f}%"
     return (
         f"{about.subject} in {PLURALS[level]} {'rose' if shift.since > shift.before else 'fell'} "
-        f"from {shift.before:.1f} to {shift.since:.1f} {about.unit}. The change came "
+        f"{change}. The change came "
         f"{_on(history.snapshot.get(at).time)}at {history.name(at)}{_after(history, at, changes)}."
     )
 
