@@ -1,5 +1,6 @@
 import random
 import re
+from itertools import cycle
 
 import pytest
 from hypothesis import given, settings
@@ -185,15 +186,12 @@ def plain(text):
 
 
 def test_a_few_words_out_of_a_sentence_come_with_the_commonest_such_sentence():
-    rng = random.Random(3)
-    starts = ["Should", "Should", "If", "When", "In case"]
-    ends = ["today.", "today.", "at all.", "later on.", "somewhere.", "here."]
-    exchanges = [
-        (said, f"{reply} {rng.choice(starts)} doubts or worries arise {rng.choice(ends)}")
-        if at >= 50 and at % 3
-        else (said, reply)
-        for at, (said, reply) in enumerate(generate(ENGLISH, 100, rng, subjects="mixed"))
-    ]
+    starts = cycle(["Should", "If", "When", "In case", "Should", "Once", "Lest"])
+    ends = cycle(["today.", "at all.", "later on.", "somewhere.", "today.", "here.", "soon."])
+    exchanges = generate(ENGLISH, 100, random.Random(3), subjects="mixed")
+    for at in range(50, 100, 2):
+        said, reply = exchanges[at]
+        exchanges[at] = said, f"{reply} {next(starts)} doubts or worries arise {next(ends)}"
     [(found, _)] = findings(exchanges, HashEmbedder())
     assert found.phrase == "doubts or worries arise"
     assert found.sentence.endswith("For example: “Should doubts or worries arise today.”")
