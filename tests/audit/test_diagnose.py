@@ -88,6 +88,22 @@ def test_a_reply_that_goes_by_a_superseded_value(house):
     assert (problem.kind, problem.turn, problem.memory) == ("superseded", stale.id, moved.id)
 
 
+@pytest.mark.parametrize(
+    ("later", "is_stale"),
+    [
+        ("I have spent $210 of my garden budget, and its limit is $300.", False),
+        ("My garden budget went from $250 to $300, and I have spent $210.", False),
+        ("My garden budget went from $300 to $450.", True),
+        ("My garden budget is $450, not $300.", True),
+    ],
+)
+def test_a_value_said_again_beside_another_number_still_holds(house, later, is_stale):
+    add_pairs(house, [("My garden budget is $300.", "Noted.")], conversation="a")
+    add_pairs(house, [(later, "Noted.")], conversation="b", start=START + timedelta(days=3))
+    asked = turn(house, "What is my garden budget?", "It is $300.")
+    assert kinds(house) == [("superseded", asked.id)] * is_stale
+
+
 def test_a_secret_outranks_a_wasted_prompt_and_looking_writes_nothing(house, model, cli):
     greeting = turn(house, "hi", "Hello.", preset="classic", expansion_weight=0)
     add_pairs(house, [("Use ghp_" + "a1B2c3D4e5F6" * 3, "Done.")], conversation="keys")

@@ -146,7 +146,8 @@ def _passed_over(replayer: Replayer, outcome: Outcome, place: Ranked, chance: fl
             sentence=f"It ranked {_rank(place)}, but the draw passed it over: its chance at "
             f"temperature {settings.temperature:g} was {percent(chance)}.",
         )
-    taken = f"{settings.n or 'none'} {'is' if settings.n <= 1 else 'are'} recalled"
+    taken = f"{settings.n} {'is' if settings.n == 1 else 'are'} recalled"
+    taken = taken if settings.n else "N is 0, so no pair is recalled"
     last = best[-1] if best else None
     if outcome.prompt.spending and settings.brief_mentions:
         mentioned = outcome.prompt.mentioned

@@ -3,7 +3,7 @@ import pytest
 from recallscope.api.base import runtime_of
 from recallscope.audit.drift.fidelity import Comparison
 from recallscope.records.memory import Pair, Summary, new_id
-from tests.support.stores import START, add_pairs
+from tests.support.stores import START, add_pairs, stock_answer
 
 SHED = "Nadia paid 1,200 for the shed, and two fence panels arrive on Friday."
 BREAD = "The rye starter doubled overnight and the loaf rose well in the warm oven."
@@ -105,3 +105,22 @@ def test_a_summary_that_copies_its_predecessor_fits_the_wrong_sources(memory):
     found = kinds(memory)
     assert set(found) == {"copy", "misfit"}
     assert found["copy"].items == found["misfit"].items == (summaries[1].id,)
+
+
+def test_words_that_end_every_later_summary_are_one_finding(memory, model):
+    written = iter(range(100))
+
+    def script(request):
+        if request.purpose != "summary":
+            return stock_answer(request)
+        is_late = next(written) >= 10
+        return (
+            "(Log entry.) The stock of lamp oil is **$65**, raised from $60." if is_late else BREAD
+        )
+
+    model.script = script
+    memory.configure(window_size=3, window_overlap=0)
+    add_pairs(memory, [(f"{BREAD} Batch {at}.", "Good.") for at in range(78)])
+    memory.summarise()
+    found = [one.phrase for one in memory.drift().findings if one.level == "summary" and one.phrase]
+    assert sum("raised from" in phrase for phrase in found) == 1

@@ -1,7 +1,7 @@
 from recallscope.api.base import snapshot_of
 from recallscope_workbench.figures.map import matches
 from recallscope_workbench.layout.atlas import atlas_of
-from recallscope_workbench.layout.regions import regions_of
+from recallscope_workbench.layout.regions import regions_of, telling_words
 from tests.support.pages import button, open_page, run, words
 from tests.support.stores import add_pairs
 
@@ -42,3 +42,13 @@ def test_a_lasso_gives_a_digest_and_pins(memory, quick_umap):
     button(app, "Pin").click()
     run(app)
     assert snapshot_of(memory).pinned == set(ids)
+
+
+def test_things_are_named_before_the_words_around_them(memory, quick_umap):
+    filled(memory)
+    add_pairs(
+        memory, [(f"Actually it always seems the kayak leaks {n} times.", "") for n in range(6)]
+    )
+    snapshot = snapshot_of(memory)
+    kayak = [pair for pair in memory.pairs() if "kayak" in pair.input]
+    assert telling_words(snapshot, atlas_of(snapshot).map(snapshot), kayak, 1) == ["kayak"]

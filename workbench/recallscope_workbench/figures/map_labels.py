@@ -25,6 +25,7 @@ def add_labels(figure: go.Figure, regions: Sequence[Region], points: Floats) -> 
     low, high = points.min(axis=0), points.max(axis=0)
     margin = 0.08 * (high - low) + 1e-3
     wide, tall = (high - low + 2 * margin) / _MAP_PIXELS
+    left, right = low[0] - margin[0], high[0] + margin[0]
     fine = [region for region in regions if region.depth]
     widths = np.array([wide * _LETTER_PIXELS * len(one.label) / _ZOOMS[one.depth] for one in fine])
     figure.add_bar(
@@ -45,22 +46,25 @@ def add_labels(figure: go.Figure, regions: Sequence[Region], points: Floats) -> 
     return figure.update_layout(
         barmode="overlay",
         uniformtext={"minsize": _FONT, "mode": "hide"},
-        annotations=_large([one for one in regions if not one.depth], wide, tall),
-        xaxis_range=[low[0] - margin[0], high[0] + margin[0]],
+        annotations=_large([one for one in regions if not one.depth], wide, tall, left, right),
+        xaxis_range=[left, right],
         yaxis_range=[low[1] - margin[1], high[1] + margin[1]],
     )
 
 
-def _large(regions: Sequence[Region], wide: float, tall: float) -> list[dict[str, Any]]:
-    """The largest first; a name that would print over another moves down."""
+def _large(
+    regions: Sequence[Region], wide: float, tall: float, left: float, right: float
+) -> list[dict[str, Any]]:
+    """The largest first; a name moves in from the edge, and down if it would print over another."""
     placed: list[tuple[float, float, float]] = []
     labels = []
     for region in sorted(regions, key=lambda one: -one.size):
         half, y = wide * (_LETTER_PIXELS + 1) * len(region.label) / 2, region.y
-        while any(abs(region.x - x) < half + w and abs(y - at) < 26 * tall for x, at, w in placed):
+        x = min(max(region.x, left + half), right - half)
+        while any(abs(x - u) < half + w and abs(y - v) < 26 * tall for u, v, w in placed):
             y -= 9 * tall
-        placed.append((region.x, y, half))
+        placed.append((x, y, half))
         look = {"showarrow": False, "bgcolor": "rgba(30, 38, 50, 0.72)", "borderpad": 2}
         font = {"size": 12, "color": "#FFFFFF"}
-        labels.append({"x": region.x, "y": y, "text": escape(region.label), "font": font, **look})
+        labels.append({"x": x, "y": y, "text": escape(region.label), "font": font, **look})
     return labels

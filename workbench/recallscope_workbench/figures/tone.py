@@ -122,7 +122,9 @@ def _shading(periods: Sequence[Period], axis: str, *, in_legend: bool) -> list[d
                     fillcolor=colours[names.index(period.name) % len(colours)],
                     line_width=0,
                     layer="below",
-                    name=theme.escape(period.name if kind == "persona" else f"model {period.name}"),
+                    name=theme.escape(
+                        period.name if kind in period.name else f"{kind} {period.name}"
+                    ),
                     showlegend=in_legend and is_first,
                 )
             )

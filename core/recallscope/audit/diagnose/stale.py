@@ -19,6 +19,10 @@ _CLAIM = 400  # characters; an answer comes first
 _LONGEST_QUESTION = 400
 _MOST_VALUES = 3
 _YES_OR_NO = re.compile(r"\W*(?:have|has|had|did|do|am|was) (?:i|we|my)\b", re.IGNORECASE)
+_FORMERLY = (
+    r"\b(?:from|instead of|rather than|not|no longer|was|were|used to be|previous\w*|old"
+    r"|original\w*)\b(?:(?! to | now )[^,;]){0,25}?"
+)
 _READ = 20  # of the best candidates
 _ON_THE_MATTER = 0.4  # of the question's words
 _Change = tuple[str, str, Pair]  # the old words, the new ones, and the pair that has those
@@ -81,10 +85,16 @@ def _by_values(then: Snapshot, trace: Trace) -> Iterator[_Change]:
         if not holding:
             continue
         old, source = lines[holding[0]]
-        # "From 12 to 19 June" has the old value too, but a later line that has it alone affirms it.
-        for line, pair in lines[max(holding[-1], holding[0] + 1) :]:
+        # A later line that has the value affirms it, unless it is as in "from 12 to 19 June".
+        affirmed = max(at for at in holding if at == holding[0] or not _drops(lines[at][0], value))
+        for line, pair in lines[affirmed + 1 :]:
             kind = [term for term in key_terms(line) if term[0].isdigit() == value[0].isdigit()]
             fresh = lacks(f"{old} {trace.input}", kind)
             if pair is not source and fresh and lacks(trace.reply, fresh) == fresh:
                 yield old, line, pair
                 return
+
+
+def _drops(line: str, value: str) -> bool:
+    """Whether a line gives a value as one that no longer holds."""
+    return re.search(rf"{_FORMERLY}\b{re.escape(value)}\b", line, re.IGNORECASE) is not None

@@ -13,7 +13,7 @@ from recallscope.audit.drift.findings import Event, Finding, Form, Level, SetAsi
 from recallscope.audit.drift.formulas import formulas
 from recallscope.audit.drift.history import History
 from recallscope.audit.drift.lineage import lineage
-from recallscope.audit.drift.phrases import Rise, rising_phrases
+from recallscope.audit.drift.phrases import Rise, each_once, rising_phrases
 from recallscope.audit.drift.series import Series
 from recallscope.audit.drift.vocabulary import is_address, telling_words
 from recallscope.records.memory import Item, Summary
@@ -51,6 +51,7 @@ def _rises(items: Sequence[Item], series: Series) -> list[Rise]:
         if not any(spell(formula.tokens) in phrase for phrase in known):
             rises = [r for r in rises if spell(formula.tokens) not in spell(r.tokens)] + [formula]
     rises = [r for r in rises if any(map(str.isalpha, telling_words(spell(r.tokens))))]
+    rises = each_once(rises, series.texts)
     # One summary stands for many turns, so an onset before the first would mislead.
     return [replace(rise, onset=int(rise.uses[0])) for rise in rises]
 

@@ -109,7 +109,7 @@ def rising_phrases(series: Series) -> list[Rise]:
         if not excuse and confounders.user_brought(rise.tokens, hits, whole.uses[0], series.inputs):
             excuse = "user"
         judged.append(replace(whole, excuse=excuse))
-    return _each_once(judged, series.texts)
+    return each_once(judged, series.texts)
 
 
 def _stands_out(rise: Rise, corpus: Corpus) -> bool:
@@ -123,7 +123,7 @@ def _stands_out(rise: Rise, corpus: Corpus) -> bool:
     return bool(is_new and content_words(spell(tokens)))
 
 
-def _each_once(rises: Sequence[Rise], texts: Sequence[str]) -> list[Rise]:
+def each_once(rises: Sequence[Rise], texts: Sequence[str]) -> list[Rise]:
     """Of phrases that mostly stand in the same sentences, the one with the most words in all."""
     kept: dict[int, set[tuple[int, str]]] = {}
     size = [len(rise.uses) * sum(map(weight, rise.tokens)) for rise in rises]
