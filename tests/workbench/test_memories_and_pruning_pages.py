@@ -1,5 +1,6 @@
 """Searching, correcting, forgetting and pruning in the workbench."""
 
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -162,3 +163,12 @@ def test_a_row_can_be_unticked_and_a_secret_is_offered_for_forgetting(memory):
     assert "erases 1 pair" in words(finish_jobs(run(app)))
     click(app, "Erase for good")
     assert [pair.input for pair in memory.pairs()] == [kept.input, "Third"]
+
+
+def test_a_summary_is_not_credited_with_the_names_in_a_long_reply(filled):
+    candidate = filled.prune_plan(1).candidates[0]
+    reply = " ".join(f"Then ask Clerk{chr(97 + n)} for form {n + 100}." for n in range(26)) * 3
+    pair = replace(candidate.pair, input="I owe 40 euros to Ines.", reply=reply)
+    figure = candidates_figure([replace(candidate, pair=pair, missing=("Ines",))])
+    bars = {bar.name: bar.y for bar in figure.data}
+    assert (bars["Its summary lacks"], bars["Its summary keeps"]) == ((1,), (1,))

@@ -33,7 +33,7 @@ class PruneCandidate:
     age_days: int | None
     duplicates: tuple[str, ...]  # ids of live pairs that say nearly the same
     summary: Summary  # the one that will outlive it
-    missing: tuple[str, ...]  # its names, numbers and dates that no summary above it has
+    missing: tuple[str, ...]  # the user's names, numbers and dates that no summary above has
     loss: float  # the loss-aware policy takes the lowest first
     reason: str
 

@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from recallscope.curation.prune_plan import PruneCandidate, PrunePlan
+from recallscope.records.sides import said
 from recallscope.text.names import key_terms
 from recallscope_workbench.figures.theme import (
     GOOD,
@@ -50,7 +51,7 @@ def store_figure(plan: PrunePlan) -> go.Figure:
         figure.add_vline(plan.limit, line_dash="dash", annotation_text="Size limit")
     return styled(
         figure,
-        height=90,
+        height=96,
         barmode="stack",
         legend_traceorder="normal",
         xaxis={
@@ -65,7 +66,7 @@ def store_figure(plan: PrunePlan) -> go.Figure:
 def candidates_figure(candidates: Sequence[PruneCandidate]) -> go.Figure:
     """For each candidate in order: its retrievals against its chances, and what would be lost."""
     lost = [len(each.missing) for each in candidates]
-    kept = [len(key_terms(each.pair.text)) - len(each.missing) for each in candidates]
+    kept = [len(key_terms(said(each.pair))) - len(each.missing) for each in candidates]
     recalled = [each.retrievals for each in candidates]
     passed = [max(each.chances - each.retrievals, 0) for each in candidates]
     figure = make_subplots(cols=2, horizontal_spacing=0.08)
@@ -94,7 +95,7 @@ def candidates_figure(candidates: Sequence[PruneCandidate]) -> go.Figure:
             "Turns since it was stored",
             max(map(sum, zip(recalled, passed, strict=True)), default=0),
         ),
-        (2, "Names, numbers, dates", max(map(sum, zip(lost, kept, strict=True)), default=0)),
+        (2, "Names and numbers you gave", max(map(sum, zip(lost, kept, strict=True)), default=0)),
     ):
         figure.update_yaxes(
             title=title,
