@@ -16,7 +16,7 @@ from tests.support.ollama import free_port
 
 def _named(variable):
     if not (path := os.environ.get(variable)):
-        pytest.fail(f"{variable} does not name the client; see docs/proxy.md")
+        pytest.fail(f"{variable} does not name the client; see docs/architecture.md")
     return Path(path)
 
 

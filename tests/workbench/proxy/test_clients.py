@@ -131,6 +131,8 @@ def test_impersonate_and_summarise_store_nothing_and_are_listed(
     [
         lambda text: [user(text), system("Keep it vivid.")],
         lambda text: [user(text), user("Keep every reply under three paragraphs.")],
+        lambda text: [user(text), user("Nothing gory, and go slowly.")],
+        lambda text: [user(f"{text}\n\nStay in character. Write two paragraphs.")],
         lambda text: [user(f"{text}\n\n[Keep it vivid, and stay in the scene.]")],
         lambda text: [user(text), assistant("*Mira looks up.*")],
     ],
@@ -142,6 +144,58 @@ def test_only_what_was_typed_is_stored_whatever_follows_it(send, quick, model, c
         assert closed(text)[-1]["content"].endswith(model.requests[-1].messages[-1].content)
     assert threads(quick) == [["I sit down.", "I order soup.", "I pay."]]
     assert quick.replay().exact
+
+
+@pytest.mark.parametrize("start", [[], TAVERN])
+@pytest.mark.parametrize("is_merged", [True, False])
+def test_a_closing_in_any_words_is_known_once_it_comes_again(send, quick, model, start, is_merged):
+    history, closing = list(start), "I like it slow.\n\nCan you keep to that?"
+    for text in ("I sit down.", "I order soup.\n\nAnd bread.", "I pay."):
+        sent = [user(f"{text}\n\n{closing}")] if is_merged else [user(text), user(closing)]
+        for _ in range(2 if len(history) > len(start) else 1):  # a swipe replaces the turn
+            reply = send(*history, *sent)
+        history += [user(text), assistant(reply)]
+        assert model.requests[-1].messages[-1].content.endswith(closing)
+    assert threads(quick) == [
+        [f"I sit down.\n\n{closing}", "I order soup.\n\nAnd bread.", "I pay."]
+    ]
+
+
+def test_a_signature_that_stays_in_the_history_is_the_persons_own(send, quick):
+    texts, history = [f"{text}\n\nYours, Ida" for text in ("Is it Monday?", "Is it May?")], []
+    for text in texts:
+        history += [user(text), assistant(send(*history, user(text)))]
+    assert threads(quick) == [texts]
+
+
+@pytest.mark.parametrize("start", [[], TAVERN])
+@pytest.mark.parametrize("failed", [[], [assistant("")]])
+def test_a_message_that_got_no_reply_is_stored_with_the_next(send, quick, start, failed):
+    history = [*start, user("My aunt is called Wren."), *failed, user("Answer me: is she here?")]
+    send(*history, assistant(send(*history)), user("I wait."))
+    assert threads(quick) == [["My aunt is called Wren.\n\nAnswer me: is she here?", "I wait."]]
+    assert quick.replay().exact
+
+
+@pytest.mark.parametrize(
+    ("start", "text"),
+    [
+        (TAVERN, "I open the door.\n\n[I hide the silver key under the stair]"),
+        (TAVERN, "Someone knocks.\n\nAnswer the door."),
+        ([], "Why does this fail?\n<context><source>db</source></context>\nI use Tomcat."),
+        ([], "Notes for the course:\n#### Code Interpreter\nWeek 3 is in room 12."),
+        ([system("You write adverts. At the end, suggest a title for the chat.")], "We bake."),
+    ],
+)
+def test_what_only_looks_like_a_clients_addition_is_kept(send, quick, start, text):
+    send(*start, user(text))
+    assert threads(quick) == [[text]]
+
+
+def test_a_question_about_the_templates_own_tag_is_whole(send, quick):
+    asked = "My landlord is Mr Voss. What does </context> mean?"
+    send(user(f'### Task:\nAnswer.\n<context>\n<source id="1">A.</source>\n</context>\n\n{asked}'))
+    assert threads(quick) == [[asked]]
 
 
 def test_a_groups_round_is_one_pair_with_each_speakers_name(send, quick):
@@ -165,9 +219,10 @@ def test_an_edited_reply_does_not_break_the_thread(send, quick):
     assert threads(quick) == [["I sit down.", "I order soup.", "I pay."]]
 
 
-def test_raw_text_is_refused_with_what_to_choose(proxy):
-    response = proxy.http.post("/api/generate", json={"prompt": "Mira:"})
-    assert (response.status_code, "Chat Completion" in response.json()["error"]) == (400, True)
+@pytest.mark.parametrize("path", ["/api/generate", "/v1/completions"])
+def test_raw_text_is_refused_with_what_to_choose(proxy, path):
+    response = proxy.http.post(path, json={"prompt": "Mira:"})
+    assert (response.status_code, "Chat Completion" in response.text) == (400, True)
 
 
 def test_calls_on_ollamas_protocol_are_numbered(proxy, model):

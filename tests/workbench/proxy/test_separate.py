@@ -1,3 +1,5 @@
+import pytest
+
 from recallscope.paths import stores_folder
 from recallscope_workbench.proxy import stores
 from recallscope_workbench.workspace import Workspace
@@ -37,6 +39,22 @@ def test_each_character_has_a_store_whatever_else_its_prompt_says(quick, model):
         assert "swordfish" not in repr(model.requests[-1])
         ask(proxy, "What is my password?", card("Mira", "It snows."))
         assert "swordfish" in repr(model.requests[-1])
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_same"),
+    [
+        ("# Character\nYou are Nurse Joy.", "# Character\nYou are Captain Hook.", False),
+        ("You are Dr. Reyes.", "You are Dr. Adler.", False),
+        ("\nTalk like a pirate.", "\nTalk like a judge.", False),
+        ("You are a tutor.\nTeach Latin.", "You are a tutor.\nTeach chess.", False),
+        ("You are Jeeves. It rains.", "You are Jeeves. It snows.", True),
+        ("Name: Ada\nMood: calm", "Name: Ada\nMood: cross", True),
+        ("Be a butler. It is 10:01.", "Be a butler. It is 10:02.", True),
+    ],
+)
+def test_a_character_is_known_by_its_name_or_else_by_its_prompt(one, other, is_same):
+    assert (stores.character_of(one) == stores.character_of(other)) == is_same
 
 
 def test_a_second_user_of_one_memory_is_warned_about(proxy, quick, caplog):

@@ -56,6 +56,7 @@ def create_app(stores: Stores, guard: Guard) -> Starlette:
         routes=[
             route("/", "GET", _home),
             route("/v1/chat/completions", "POST", _chat),
+            route("/v1/completions", "POST", _generate),
             route("/v1/models", "GET", _models),
             route("/v1/models/{name:path}", "GET", _model),
             route("/api/chat", "POST", _chat),
@@ -158,7 +159,8 @@ async def _generate(service: Service, request: Request) -> Response:
     raise errors.InputError(
         "Recallscope needs a chat's messages, and this route sends raw text. In SillyTavern, "
         "choose the API Chat Completion with the source Custom (OpenAI-compatible), and give it "
-        "this address with /v1 after it. Other clients should use /api/chat."
+        "this address with /v1 after it. Other clients should use /api/chat or "
+        "/v1/chat/completions."
     )
 
 

@@ -29,7 +29,7 @@ from recallscope_workbench.proxy import clients
 from recallscope_workbench.proxy.bypassed import Bypass, note_bypass
 from recallscope_workbench.proxy.clients import Reading
 from recallscope_workbench.proxy.request import ClientRequest
-from recallscope_workbench.proxy.stores import Stores
+from recallscope_workbench.proxy.stores import Stores, character_of
 
 _HEADER_OFF = "It came with the header X-Recallscope-Memory: off."
 _SHARED = (
@@ -54,6 +54,7 @@ class Service:
     def __init__(self, stores: Stores) -> None:
         self._stores = stores
         self._memory, self._runtime = stores.base, runtime_of(stores.base)
+        self._closings = clients.Closings()
         self._first_user = ""
         self._has_warned = False
 
@@ -72,7 +73,7 @@ class Service:
 
     def reply(self, request: ClientRequest, cancelled: Callable[[], bool], remember: bool) -> Reply:
         """Nothing is asked of the model until the reply's pieces are read."""
-        reading, turn_id = clients.read(request), new_id()
+        reading, turn_id = clients.read(request, self._closings), new_id()
         settings = self._settings(self._memory, request, reading)
         if reason := reading.bypass if remember else _HEADER_OFF:
             pieces = self._relay(request, reading, settings, reason, cancelled)
@@ -100,7 +101,7 @@ class Service:
     def _turn(
         self, request: ClientRequest, reading: Reading, turn_id: str, cancelled: Callable[[], bool]
     ) -> Generator[str, None, Completion]:
-        character = reading.character or reading.system.partition("\n")[0]
+        character = reading.character or character_of(reading.system)
         owner = request.user if self._stores.separate == "user" else character
         with self._stores.using(owner) as memory:
             runtime, snapshot = runtime_of(memory), snapshot_of(memory)
@@ -183,7 +184,7 @@ def _placed(
 ) -> Placement:
     placed = recognise(
         snapshot,
-        reading.typed_history,
+        reading.answered,
         reading.typed,
         client=f"{request.user}\n{request.chat or reading.system}",
         model=settings.model,

@@ -12,9 +12,23 @@ from typing import Literal
 from recallscope import Memory
 from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.paths import stores_folder
+from recallscope.text.sentences import sentences
 
 Separate = Literal["user", "persona"]
 MOST_OPEN = 8
+_READ = 20_000  # characters of a system prompt
+_NAMED = re.compile(
+    r"(?im:\b(?:you are|you're|you play|your name is|act as|roleplay as)|^\W*name:\W*?) +"
+    r"((?:[A-Z][\w'’-]*|\d+)(?:(?:(?<=\b(?:Dr|Mr|Ms|St))\.|(?<=\bMrs)\.)? (?:[A-Z][\w'’-]*|\d+))*)"
+)
+_DATED = re.compile(r"\d:\d\d|\b20\d\d\b")
+
+
+def character_of(system: str) -> str:
+    """The name that a system prompt gives the model; or else all of it but the date and time."""
+    if named := _NAMED.search(system[:_READ]):
+        return named[1]
+    return " ".join(line for line in sentences(system[:_READ]) if not _DATED.search(line))
 
 
 class Stores:

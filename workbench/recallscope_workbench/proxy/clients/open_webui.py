@@ -7,11 +7,12 @@ from recallscope_workbench.proxy.clients.reading import Reading
 
 _OPENING = 600  # characters; what a task quotes comes after its instruction
 _FILES = re.compile(r"\A\s*<attached_files>.*?</attached_files>\s*", re.DOTALL)
-_CODE_TOOL = re.compile(r"\n+#### Code Interpreter\n.*\Z", re.DOTALL)
+_CODE_TOOL = re.compile(r"\n\n?#### Code Interpreter\n(?=.{0,2000}code.interpreter).*\Z", re.DOTALL)
+_CONTEXT_END = re.compile(r"</source>\s*</context>|^</context>", re.MULTILINE)
 _REWRITES = frozenset(("More Concise", "Add Details"))
 _TASK = re.compile(r"\A\s*### Task:\s*(.*)")
 _TASK_SIGNS = re.compile(
-    r"chat.history|conversation history|autocompletion|\btitle\b|\btags\b", re.I
+    r"chat.history|conversation history|autocompletion|\A\s*### Task:\n.*\b(?:title|tags)\b", re.I
 )
 _TASK_NAMES = {
     "title": "a title",
@@ -46,10 +47,10 @@ def amended(reading: Reading) -> Reading:
 
 
 def _unwrapped(text: str) -> str:
-    template, _, bare = text.rpartition("</context>")
-    # An administrator may reword the template, but the sources in it are always tagged.
-    if not (template.lstrip().startswith("### Task:") or template.rstrip().endswith("</source>")):
-        bare = text
+    end = max((match.end() for match in _CONTEXT_END.finditer(text)), default=0)
+    # An administrator may reword the template, but the sources in it always have a number.
+    is_wrapped = text.lstrip().startswith("### Task:") or "<source id=" in text[:end]
+    bare = text[end:] if is_wrapped else text
     bare = _CODE_TOOL.sub("", _FILES.sub("", bare))
     return text if bare == text else bare.strip() or "[attachment]"
 

@@ -6,6 +6,9 @@ from recallscope.context import slicer
 from recallscope.records.messages import Message
 from recallscope_workbench.proxy.request import ClientRequest
 
+_LONGEST_TYPED = 1000  # characters
+_MOST_JOINED = 4
+
 
 @dataclass(frozen=True, kw_only=True)
 class Reading:
@@ -43,6 +46,32 @@ class Reading:
             typed=self.typed_history[size].content,
         )
 
+    def with_unanswered(self) -> "Reading":
+        """With messages that got no reply, as after a failed send, as the start of the next one."""
+        history: list[Message] = []
+        waiting: list[str] = []
+        for message in self.typed_history:
+            if message.role == "user":
+                history.append(replace(message, content=_joined(waiting, message.content)))
+                waiting += [message.content] * _is_typed(message.content)
+                continue
+            history.append(message)
+            if message.content.strip() or message.tool_calls:
+                waiting = []
+        return replace(self, typed=_joined(waiting, self.typed), typed_history=tuple(history))
+
+    @property
+    def answered(self) -> tuple[Message, ...]:
+        """`typed_history`, up to the messages that `typed` has taken in."""
+        history = list(self.typed_history)
+        while history and not history[-1].tool_calls:
+            last = history[-1]
+            is_taken = last.role == "user" and f"{self.typed}\n\n".startswith(f"{last.content}\n\n")
+            if not is_taken and (last.role != "assistant" or last.content.strip()):
+                break
+            history.pop()
+        return tuple(history)
+
     @property
     def follows_a_turn(self) -> bool:
         """Whether the history has a message of the user's."""
@@ -68,3 +97,13 @@ def plain_reading(request: ClientRequest) -> Reading:
         is_again=is_begun,
         bypass="" if asked else "It has no message of the user's.",
     )
+
+
+def _is_typed(text: str) -> bool:
+    """Clients put documents and prompts in the user's role too, but those are long or marked up."""
+    return 0 < len(text.strip()) <= _LONGEST_TYPED and not text.lstrip().startswith(tuple("<[{#`"))
+
+
+def _joined(earlier: list[str], text: str) -> str:
+    """A message that was sent again counts once."""
+    return "\n\n".join(dict.fromkeys([*earlier[-_MOST_JOINED:], text]))

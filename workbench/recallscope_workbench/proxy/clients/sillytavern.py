@@ -23,10 +23,12 @@ _TASKS = {
 _OWN = re.compile("|".join((_SPEAKER.pattern, rf"^{_CONTINUE.pattern}.*\]", *_TASKS)), re.I)
 _BRACKETED = re.compile(r"\[.{12,}\]\s*", re.DOTALL)
 _ABOUT_REPLIES = re.compile(
-    r"\b(?:repl(?:y|ies)|respon(?:d|ses?)|answers?|in character|role.?play|"
-    r"narrat\w+|paragraphs?)\b",
+    r"\b(?:(?:your|each|every|next) (?:reply|response|answer)|replies|responses|in character"
+    r"|role.?play|narrat\w+|paragraphs?|(?:first|second|third).person|(?:past|present) tense)\b",
     re.I,
 )
+# The person speaks of themselves, acts between asterisks, or is quoted.
+_SPEAKS = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e)\b|\A\s*[*\"“]")
 _LONGEST = 4000  # characters of an instruction
 
 
@@ -59,7 +61,7 @@ def _instructions_apart(reading: Reading, is_tavern: bool) -> Reading:
     """With what SillyTavern wrote in the user's role told from what the person typed."""
     paragraphs = reading.typed.split("\n\n")
     is_second = bool(reading.history) and reading.history[-1].role == "user"
-    if is_tavern and is_second and _is_about_replies(reading.typed):
+    if is_tavern and is_second and _steers(reading.typed, is_apart=True):
         return _instructions_apart(reading.as_instruction(), is_tavern)
     keep = len(paragraphs)
     while keep and _is_instruction(paragraphs[keep - 1], is_tavern and keep > 1):
@@ -78,8 +80,12 @@ def _is_instruction(paragraph: str, may_be_any: bool) -> bool:
     if len(paragraph) > _LONGEST:
         return False
     is_own = paragraph.startswith(("[", "Ignore previous", "Pause your")) and _OWN.search(paragraph)
-    return bool(is_own or (may_be_any and _BRACKETED.fullmatch(paragraph)))
+    is_apart = bool(_BRACKETED.fullmatch(paragraph))
+    return bool(is_own or (may_be_any and _steers(paragraph, is_apart=is_apart)))
 
 
-def _is_about_replies(text: str) -> bool:
-    return bool(_BRACKETED.fullmatch(text) or _ABOUT_REPLIES.search(text[:_LONGEST]))
+def _steers(text: str, *, is_apart: bool) -> bool:
+    """Whether a text reads as an instruction. One that is set apart needs only one sign."""
+    start = text[:_LONGEST]
+    signs = bool(_ABOUT_REPLIES.search(start)), not (_SPEAKS.search(start) or "?" in start)
+    return any(signs) if is_apart else all(signs)

@@ -6,10 +6,12 @@ from dataclasses import replace
 from recallscope_workbench.proxy.clients.reading import Reading
 
 _OPENING = 600  # characters; the conversation comes after the instruction
-# This very conversation, and not one that the user had with someone, nor a chat app.
+# This very conversation. A word that goes on to say which, or makes it a "chat app", rules it out.
 _CHAT = (
-    r"(?:this|the|our) (?:following |above |preceding |current )?(?:conversation|chat)\b"
-    r"(?! (?:app|bot|room|i|we|my|with|between|about|that|which|from|at|in (?:my|chapter))\b)"
+    r"(?:this|the|our) (?:following |above |preceding |current )?(?:conversation|chat)"
+    r"(?: (?:history|transcript|log|thread|so far|above|below))*"
+    r"(?=\s*(?:[^\w\s'’-]|\Z)|\n| (?:using|based|and|as|without|only|that (?:is|captures|sum\w+)"
+    r"|(?:in|of|with) (?:\w+[ -]){0,4}(?:words?|characters|language|emojis?))\b)"
 )
 _WANTED = r"\b(?:title|headline|tags)\b"
 _ORDER = r"\b(?:generate|create|write|provide|suggest|produce|reply with|respond with|come up with)"
@@ -21,16 +23,18 @@ _REQUEST = re.compile(
             rf"{_CHAT}{_GAP}{_ORDER}{_GAP}{_WANTED}(?! for my\b)",
             r"\bgive (?:this|the) (?:conversation|chat) a (?:\w+ )?(?:name|title)\b",
             r"\b\d-\d word (?:title|phrase)\b[^.]{0,80}\b(?:query|prompt|chat history)\b",
-            r"\A\W*(?:you are an? \W?)?title generator\b",
+            r"\A\W*(?:you are an? \W?title generator\b|title generator[.:\n])",
         )
     ),
     re.IGNORECASE,
 )
+# A persona may ask for a title too, among its other duties.
+_FOR_LATER = re.compile(r"\b(?:At the end|After|Finally|Also|Whenever|When|If)\b[^.\n]{0,200}")
 
 
 def amended(reading: Reading) -> Reading:
     """The reading, which bypasses memory if it asks for a title or tags."""
-    texts = [reading.typed] if reading.history else [reading.typed, reading.system]
+    texts = [reading.typed, *([] if reading.history else [_FOR_LATER.sub("", reading.system)])]
     if any(_REQUEST.search(text[:_OPENING]) for text in texts):
         return replace(reading, bypass="It reads as a client's request for a title or tags.")
     return reading
