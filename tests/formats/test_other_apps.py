@@ -201,3 +201,41 @@ def test_llm_logs_are_in_utc_unless_they_give_an_offset(quick, tmp_path, time):
         json.dumps([{"prompt": Q, "response": A, "datetime_utc": time}])
     )
     assert quick.import_file(tmp_path / "log.json", preview=True).start == WHEN
+
+
+def saved(tmp_path, records, name="chat.json"):
+    (tmp_path / name).write_text("\n".join(map(json.dumps, records)))
+    return tmp_path / name
+
+
+def test_gemini_keeps_powers_and_passes_over_other_products(quick, tmp_path):
+    search = {"header": "Search", "products": ["Search"], "title": "Searched for it", "time": ISO}
+    html = [{"html": "<p>10<sup>6</sup> litres of H<sub>2</sub>O</p>"}]
+    asked = {"header": "Gemini Apps", "title": f"Prompted {Q}", "time": ISO, "safeHtmlItem": html}
+    report = quick.import_file(saved(tmp_path, [search, asked]))
+    assert [pair.reply for pair in quick.pairs()] == ["10<sup>6</sup> litres of H<sub>2</sub>O"]
+    assert [skip.reason for skip in report.skips] == ["an activity that is no prompt"]
+
+
+@pytest.mark.parametrize(("kind", "reply"), [("TEMPLATE_RESPONSE", OLD), ("HOLOGRAM", "")])
+def test_a_deepseek_reply_of_any_kind_keeps_two_questions_apart(quick, tmp_path, kind, reply):
+    said = [("REQUEST", Q), (kind, OLD), ("REQUEST", "And lilies?"), ("RESPONSE", A)]
+    nodes = {str(at): deepseek(str(at), str(at - 1), [], *one) for at, one in enumerate(said)}
+    quick.import_file(saved(tmp_path, [{"id": "x", "mapping": nodes}]))
+    assert [(one.input, one.reply) for one in quick.pairs()] == [(Q, reply), ("And lilies?", A)]
+
+
+def test_a_chosen_reply_may_be_a_list(quick, tmp_path):
+    asked, chosen = {"from": "human", "value": Q}, {"from": "gpt", "value": A}
+    quick.import_file(saved(tmp_path, [{"conversations": [asked], "chosen": [chosen]}]))
+    assert [pair.reply for pair in quick.pairs()] == [A]
+
+
+def test_a_second_character_joining_does_not_make_the_earlier_pairs_new(quick, tmp_path):
+    lines = [("Tom", Q), ("Ana", A), ("Tom", "And lilies?"), ("Bo", OLD)]
+    chat = [{"name": n, "is_user": n == "Tom", "mes": text, "send_date": ISO} for n, text in lines]
+    quick.import_file(saved(tmp_path, chat[:2], "chat.jsonl"))
+    report = quick.import_file(saved(tmp_path, chat, "chat.jsonl"))
+    assert [skip.reason for skip in report.skips] == ["already in the store"]
+    assert [pair.reply for pair in quick.pairs()] == [A, f"Bo: {OLD}"]
+    assert len(quick.conversations()) == 1

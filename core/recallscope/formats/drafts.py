@@ -1,7 +1,7 @@
 """What a reader finds in a file, and its tools for looking into records of unknown soundness."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
 
 from recallscope.formats import limits
@@ -27,6 +27,13 @@ class PairDraft:
     exported: bool = False  # a store wrote it, so its id and fingerprint can be believed
     pinned: bool = False
     open: bool = False  # its conversation had not been left
+    # Without the speakers' names, which a chat gains when a second character joins it.
+    bare_reply: str | None = None
+
+    @property
+    def bare(self) -> Pair:
+        """The pair as its fingerprint knows it."""
+        return self.pair if self.bare_reply is None else replace(self.pair, reply=self.bare_reply)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

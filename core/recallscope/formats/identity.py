@@ -52,12 +52,12 @@ def identify(drafts: Iterable[PairDraft], file_stem: str) -> Iterator[PairDraft]
         scope = conversation = pair.conversation
         if not conversation and draft.thread is not None:
             if draft.thread not in openings:
-                opening = content(pair, "")
+                opening = content(draft.bare, "")
                 twins[opening] += 1
                 openings[draft.thread] = opening, digest(opening, twins[opening], length=16)
             scope, conversation = openings[draft.thread]
         # A conversation that stands twice under one id is a copy, not a repeat.
-        key = (draft.thread if pair.conversation else None, content(pair, scope))
+        key = (draft.thread if pair.conversation else None, content(draft.bare, scope))
         repeats[key] += 1
         fingerprint = pair.fingerprint if draft.exported else _fingerprint(key[1], repeats[key])
         yield replace(

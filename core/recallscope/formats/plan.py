@@ -95,7 +95,7 @@ class _Planner:
                 self._homes[thread] = old.conversation
             if not draft.exported:
                 self.plan.conversations.add(old.conversation)
-            self._skip_known(pair, old)
+            self._skip_known(draft.bare if draft.bare.text == old.text else pair, old)
             return
         home = self._homes.get(thread, pair.conversation)
         self._added[new_id] = pair = replace(pair, id=new_id, conversation=home)

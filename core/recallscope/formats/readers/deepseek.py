@@ -10,7 +10,11 @@ from recallscope.formats.files.rows import Record
 from recallscope.formats.messages import Message, Said
 from recallscope.formats.readers import Reader
 
-_SPOKEN = {"REQUEST": True, "RESPONSE": False}  # whether it is the user's
+_SPOKEN = {
+    "REQUEST": True,
+    "RESPONSE": False,
+    "TEMPLATE_RESPONSE": False,
+}  # whether it is the user's
 _UNSPOKEN = {"THINK": messages.REASONING, "SEARCH": messages.TOOL, "FILE": messages.ATTACHMENT}
 
 
@@ -36,7 +40,9 @@ def _branch(chat: dict[str, Any]) -> Iterator[Said]:
     for key in messages.active_branch(parents, label(chat.get("current_node"))):
         message = part(nodes.pop(key), "message", dict)
         time, model = message.get("inserted_at"), message.get("model")
-        for fragment in objects(message, "fragments"):
+        fragments = list(objects(message, "fragments"))
+        kinds = {label(fragment.get("type")) for fragment in fragments}
+        for fragment in fragments:
             kind = label(fragment.get("type"))
             if kind in _SPOKEN:
                 yield Message(
@@ -45,7 +51,9 @@ def _branch(chat: dict[str, Any]) -> Iterator[Said]:
             else:
                 unknown = Skip("message", f"a part of the kind {quoted(kind)}, which is not read")
                 yield _UNSPOKEN.get(kind, unknown)
-                yield from [Message(False, "", is_counted=True)] * (kind in ("THINK", "SEARCH"))
+        # A reply of which nothing could be read still stands between two questions.
+        if kinds and kinds.isdisjoint({*_SPOKEN, "FILE"}):
+            yield Message(False, "", is_counted=True)
     yield Skip(
         "message", messages.OTHER_BRANCH, sum(bool(n.get("message")) for n in nodes.values())
     )

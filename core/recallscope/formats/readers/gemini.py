@@ -17,8 +17,12 @@ _OTHER = Skip("message", "an activity that is no prompt")
 
 
 def _matches(value: dict[str, Any]) -> bool:
-    products = f"{value.get('header')} {value.get('products')}"
-    return {"header", "title", "time"} <= value.keys() and bool(re.search("Gemini|Bard", products))
+    """Takeout can list the activity of other products in the same file."""
+    return {"header", "title", "time"} <= value.keys() and ("products" in value or _is_own(value))
+
+
+def _is_own(entry: dict[str, Any]) -> bool:
+    return bool(re.search("Gemini|Bard", f"{entry.get('header')} {entry.get('products')}"))
 
 
 def _read(records: Iterator[Record]) -> Iterator[Parsed]:
@@ -28,7 +32,7 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
         entry = record.value
         title, time = words(entry.get("title"), "a prompt"), entry.get("time")
         html = "".join(words(one.get("html"), "a reply") for one in objects(entry, "safeHtmlItem"))
-        if not (html or _PROMPTED.match(title)):
+        if not (_is_own(entry) and (html or _PROMPTED.match(title))):
             yield _OTHER
             continue
         yield from [messages.ATTACHMENT] * bool(
@@ -51,7 +55,13 @@ def _markdown(html: str) -> str:
 
     try:
         text: str = markdownify(
-            html, heading_style="ATX", bullets="-", escape_asterisks=False, escape_underscores=False
+            html,
+            heading_style="ATX",
+            bullets="-",
+            escape_asterisks=False,
+            escape_underscores=False,
+            sup_symbol="<sup>",  # or 10 to the power of 6 would read as 106
+            sub_symbol="<sub>",
         )
     except RecursionError:
         raise ShapeError("a reply's HTML is nested too deeply") from None

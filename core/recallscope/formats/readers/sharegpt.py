@@ -26,11 +26,11 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
 def _said(chat: dict[str, Any]) -> Iterator[Said]:
     # A set of preferences keeps the last reply apart, beside one that was thought worse.
     chosen = chat.get("chosen")
-    last = (
-        [{"from": "gpt", "value": chosen}]
-        if isinstance(chosen, str)
-        else [chosen] * isinstance(chosen, dict)
-    )
+    last = [
+        one if isinstance(one, dict) else {"from": "gpt", "value": one}
+        for one in (chosen if isinstance(chosen, list) else [chosen])[-1:]
+        if isinstance(one, str | dict)
+    ]
     yield Skip("message", messages.OTHER_BRANCH, int(bool(chat.get("rejected"))))
     for turn in (*objects(chat, "conversations"), *last):
         role, content = turn.get("from", turn.get("role")), turn.get("value", turn.get("content"))

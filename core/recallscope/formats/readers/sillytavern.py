@@ -1,11 +1,12 @@
 """SillyTavern's chat files: an optional header line, then one message to a line."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from recallscope.formats import messages
-from recallscope.formats.drafts import Parsed, Skip, is_true, label, part, words
+from recallscope.formats.drafts import PairDraft, Parsed, Skip, is_true, label, part, words
 from recallscope.formats.files.rows import Record
 from recallscope.formats.messages import Message, Said
 from recallscope.formats.readers import Reader
@@ -40,7 +41,12 @@ def _chat(said: list[tuple[str, Message]]) -> Iterator[Parsed]:
         else one
         for name, one in said
     ]
-    yield from messages.pair_up(named, title=", ".join(names))
+    speakers = re.compile(rf"(?:\A|(?<=\n\n))(?:{'|'.join(map(re.escape, names))}): ")
+    for found in messages.pair_up(named, title=", ".join(names)):
+        if names[1:] and isinstance(found, PairDraft):
+            yield replace(found, bare_reply=speakers.sub("", found.pair.reply))
+        else:
+            yield found
 
 
 def _said(line: dict[str, Any]) -> Iterator[Said]:
