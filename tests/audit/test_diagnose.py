@@ -64,6 +64,7 @@ def test_misses_with_one_cause_are_named_once_and_the_remedy_works(house, clock)
         ("No, it is not in the shed.", "corrected"),
         ("You've mixed that up with the mower.", "corrected"),
         ("I swear I told you last week.", "corrected"),
+        ("The cellar, not the shed!", "corrected"),
         ("你记错了", "corrected"),
         ("Where is it that I keep my bicycle?", "asked_again"),
     ],
@@ -169,3 +170,27 @@ def test_a_denial_of_a_detail_never_given_comes_last_unless_the_user_objects(hou
     assert "Perhaps a right denial" in words(finish_jobs(open_page(house, "diagnose")))
     turn(house, "I already told you that.", "Sorry.", "two")
     assert [one.doubt for one in house.diagnose()] == ["", ""]
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_denial"),
+    [
+        ("The notes do not say where it is.", True),
+        ("That hasn’t come up in our chats.", True),
+        ("As an AI, I don't retain personal details.", True),
+        ("Let me check. I have no record of that.", True),
+        ("In the cellar. I don't know which corner, though.", False),
+        ("Elm Street. I have no information about the lock.", False),
+    ],
+)
+def test_a_denial_is_what_a_reply_opens_with(house, reply, is_denial):
+    asked = turn(house, ASKED, reply)
+    assert kinds(house) == [("ignored", asked.id)] * is_denial
+
+
+def test_a_no_that_answers_the_reply_and_a_question_about_the_past_are_no_problem(memory):
+    add_pairs(memory, [("I work at Finch.", "Noted."), ("I work at Heron now.", "Noted.")])
+    turn(memory, "Where did I work before?", "At Finch. Do you miss it?", "one")
+    turn(memory, "No, I don't.", "Good.", "one")
+    wrong = turn(memory, "Where do I work?", "At Finch.", "two")
+    assert kinds(memory) == [("superseded", wrong.id)]

@@ -29,7 +29,9 @@ def entry(snapshot: Snapshot, problem: Problem, key: str) -> None:
     title = ":gray-badge[Perhaps a right denial]" if problem.doubt else TITLES[problem.kind]
     st.markdown(f"{title} {text.escape(f'{problem.sentence} {problem.doubt}'.strip())}")
     if problem.remedy:
-        st.caption(text.escape(problem.remedy.replace("`", "")))
+        st.caption(
+            text.escape("If it was wrong: " * bool(problem.doubt) + problem.remedy.replace("`", ""))
+        )
     with st.container(horizontal=True, vertical_alignment="center"):
         if problem.kind in PAGES:
             links.link(PAGES[problem.kind], "See the evidence", memory=problem.memory)

@@ -11,7 +11,7 @@ from recallscope.audit.replayer import Outcome, past_replayer, typed_replayer
 from recallscope.audit.verdicts import rule
 from recallscope.audit.why_not import why_not_memory
 from recallscope.profile.bearing import answering
-from recallscope.recall.intent import is_denial, read_intent
+from recallscope.recall.intent import is_denial, is_small_talk, read_intent
 from recallscope.recall.postings import Postings
 from recallscope.recall.weakness import weakness
 from recallscope.records.memory import Pair, format_time
@@ -20,6 +20,7 @@ from recallscope.records.trace import Trace
 from recallscope.runtime import Runtime
 from recallscope.settings import Settings
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.folding import fold
 from recallscope.text.passages import passages, pieces
 from recallscope.text.sentences import sentences
 from recallscope.text.words import query_words, words
@@ -30,18 +31,27 @@ _ASKED = 3  # the weight of the words in the question itself, against those that
 _IN_A_REPLY = 0.7  # a long reply has many words by chance
 _QUOTED_TOKENS = 45
 _SHARED_CAUSES = ("not_on_route", "declined")
-_FINDS_NONE = re.compile(r"\bI (?:can )?(?:find|found|see|recall|know of) (?:no|nothing)\b")
-_APOLOGY = re.compile(r"sorry|unfortunately|afraid|apolog|hmm|good question|抱歉", re.IGNORECASE)
+# Beside `is_denial`, on which the replay of past turns depends.
+_FINDS_NONE = re.compile(
+    r"\bI (?:can )?(?:find|found|see|recall|know of) (?:no|nothing)\b"
+    r"|\b(?:notes?|memor(?:y|ies)|records?|history|context|conversations?|chats?)\b[^.,]{0,30}"
+    r"\bdo(?:es)?(?: not|n't) (?:say|mention|show|contain|include|specify|state|record|cover)\b"
+    r"|(?:n't|\bnot|\bnever) (?:c[ao]me up|(?:been )?(?:mentioned|discussed|recorded))\b"
+    r"|\bI (?:do not|don't|cannot|can't) (?:retain|store|keep)\b",
+    re.IGNORECASE,
+)
+_LEADS_IN = re.compile(
+    r"sorry|unfortunately|afraid|apolog|hmm|question|let me|\bI(?:'ve| have)? (?:looked|checked"
+    r"|searched)|抱歉",
+    re.IGNORECASE,
+)
 
 
 def denies(trace: Trace) -> bool:
     """Whether the reply to a question opens by saying that the assistant does not know."""
     first, second, *_ = (*sentences(trace.reply[:600]), "", "")
-    is_denied = (
-        is_denial(first)
-        or _FINDS_NONE.search(first)
-        or ((len(first) < 40 or _APOLOGY.search(first)) and is_denial(second))
-    )
+    opening = [first, second] if _LEADS_IN.search(first) or is_small_talk(first) else [first]
+    is_denied = any(is_denial(one) or _FINDS_NONE.search(fold(one)) for one in opening)
     intent = read_intent(trace.input) if is_denied else None
     return bool(intent and (intent.asks or intent.of_past))
 

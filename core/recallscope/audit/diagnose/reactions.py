@@ -11,7 +11,7 @@ from recallscope.recall.intent import read_intent
 from recallscope.records.memory import instant
 from recallscope.records.trace import Trace
 from recallscope.text.folding import fold_spacing
-from recallscope.text.names import key_terms
+from recallscope.text.names import key_terms, lacks
 from recallscope.text.words import query_words
 
 _OPENING = 160  # characters
@@ -40,6 +40,10 @@ _CORRECTS = re.compile(
         )
     )
 )
+_ANSWERS = re.compile(
+    r"^\W*no+\W+(?:i (?:\w+n't|\w+ not|can ?not)|i'm not|not (?:yet|really|now))\b"
+)
+_NOT_THAT = re.compile(r"^[^.?]{1,40}, not (?:an? |the )?([\w$-]+)\W*$")
 _AGAIN = re.compile(r"\b(?:ask(?:ing)? (?:you )?(?:again|once more)|try again|rephrase)\b|再问")
 
 
@@ -47,7 +51,7 @@ def reaction(trace: Trace, later: Sequence[Trace]) -> Sighting | None:
     """What the turns after it say of a turn."""
     following = [one for one in later if one.conversation == trace.conversation][:_LOOK_AHEAD]
     remedy = "Open the turn, and ask why the right memory was not recalled."
-    if following and _CORRECTS.search(fold_spacing(following[0].input[:_OPENING])):
+    if following and _corrects(following[0].input, trace.reply):
         sentence = (
             f"You corrected its reply to {quoted(trace.input)} with "
             f"{quoted(following[0].input, 120)}."
@@ -60,6 +64,15 @@ def reaction(trace: Trace, later: Sequence[Trace]) -> Sighting | None:
             problem = Problem(kind="asked_again", sentence=sentence, turn=trace.id, remedy=remedy)
             return Sighting(problem, frozenset(query_words(trace.input)))
     return None
+
+
+def _corrects(said: str, reply: str) -> bool:
+    text = fold_spacing(said[:_OPENING])
+    if reply.rstrip().endswith("?"):  # a plain no may answer the reply's own question
+        text = _ANSWERS.sub("", text)
+    if denied := _NOT_THAT.search(text):
+        return not lacks(reply, [denied[1]]) or bool(_CORRECTS.search(text))
+    return bool(_CORRECTS.search(text))
 
 
 def _is_repeat(first: Trace, second: Trace) -> bool:

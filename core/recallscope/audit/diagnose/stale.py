@@ -19,6 +19,11 @@ _CLAIM = 400  # characters; an answer comes first
 _LONGEST_QUESTION = 400
 _MOST_VALUES = 3
 _YES_OR_NO = re.compile(r"\W*(?:have|has|had|did|do|am|was) (?:i|we|my)\b", re.IGNORECASE)
+_OF_THE_PAST = re.compile(
+    r"\b(?:used? to|previous(?:ly)?|former(?:ly)?|original(?:ly)?|initial(?:ly)?|at first|back then"
+    r"|my old|before(?: that)?\W*$)|以前|原来",
+    re.IGNORECASE,
+)
 _FORMERLY = (
     r"\b(?:from|instead of|rather than|not|no longer|was|were|used to be|previous\w*|old"
     r"|original\w*)\b(?:(?! to | now )[^,;]){0,25}?"
@@ -30,6 +35,8 @@ _Change = tuple[str, str, Pair]  # the old words, the new ones, and the pair tha
 
 def stale(then: Snapshot, trace: Trace) -> Sighting | None:
     """`then` is memory as the turn found it."""
+    if _OF_THE_PAST.search(trace.input[:_LONGEST_QUESTION]):
+        return None
     for old, new, pair in (*_by_profile(then, trace), *_by_values(then, trace)):
         was_sent = pair.id in (*trace.prompt.sent, *trace.prompt.history)
         problem = Problem(
