@@ -78,9 +78,10 @@ def _finding(
         uses=len(uses), since=len(hits) - first, earlier=int(earlier.sum()), before=first
     )
     said = np.flatnonzero(literal_hits(spelling, [pair.input for pair in history.pairs]))
+    is_new = not literal_hits(spelling, series.texts[:first]).any()
     told = [
         wording.phrase(spelling, stated, level, counts),
-        wording.origin(history, ids[0], changes, is_new=not earlier.any()),
+        wording.origin(history, ids[0], changes, is_new=is_new),
         wording.user_use(len(said), bool(len(said) and said[0] > history.places[ids[0]])),
     ]
     finding = Finding(

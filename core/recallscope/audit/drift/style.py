@@ -102,7 +102,9 @@ def style_shifts(series: Series) -> list[Shift]:
         own = values[:, column]
         points = sorted(_change_points(own, 0, margin))
         edges = [0, *(split for split, _ in points), len(own)]
-        for (split, odds), start, end in zip(points, edges, edges[2:], strict=False):
+        for at in range(1, len(edges) - 1):
+            edges[at] = _first_new(own, *edges[at - 1 : at + 2])
+        for (_, odds), start, split, end in zip(points, edges, edges[1:], edges[2:], strict=False):
             old, new = slice(start, split), slice(split, end)
             before, since = float(own[old].mean()), float(own[new].mean())
             effect = _effect(own[old], own[new])
@@ -125,6 +127,14 @@ def style_shifts(series: Series) -> list[Shift]:
             )
     shifts = [shift for shift in shifts if shift.rows]
     return [one for at, one in enumerate(shifts) if not _same_layout(one, shifts[:at], margin)]
+
+
+def _first_new(values: Floats, start: int, split: int, end: int) -> int:
+    """A split by ranks can fall a little early, on a text that is still in the old style."""
+    new = values[split:end]
+    return split + int(
+        np.argmax(np.abs(new - new.mean()) < np.abs(new - values[start:split].mean()))
+    )
 
 
 def _same_layout(shift: Shift, others: Sequence[Shift], margin: int) -> bool:

@@ -42,17 +42,19 @@ def tone_findings(
             told.append(own)
             first = tone.items[shift.onset]
             clearest = shift.onset + int(tone.readings.scores[shift.onset :, shift.trait].argmax())
+            # The onset is an estimate; the sentence speaks of a text that shows the trait.
+            shown = shift.onset + int(tone.readings.hits[shift.onset :, shift.trait].argmax())
             counts = wording.Counts(
                 uses=len(ids),
-                since=len(tone.items) - shift.onset,
+                since=len(tone.items) - shown,
                 earlier=int(tone.readings.hits[: shift.onset, shift.trait].sum()),
-                before=shift.onset,
+                before=shown,
             )
             example = marks[tone.items[clearest].id][0]
             yield Finding(
                 kind="tone",
                 level=level,
-                sentence=wording.tone(history, name, level, counts, example, first.id, changes),
+                sentence=wording.tone(history, name, level, counts, example, ids[0], changes),
                 items=ids,
                 onset=first.time,
                 onset_item=first.id,
