@@ -111,3 +111,14 @@ def test_forgetting_an_unsent_entry_leaves_the_replay_exact(everyday):
     trace = everyday.chat("Which film should I see?", n=0, profile_tokens=50).trace
     everyday.forget(ids=list(trace.prompt.profile_unsent)[-3:])
     assert everyday.replay(trace.id).notes == ()
+
+
+def test_when_pinned_entries_overflow_those_that_bear_on_the_input_are_sent(memory):
+    memory.configure(context_tokens=2048, reply_tokens=256)
+    memory.add_fact("I am severely allergic to peanuts.")
+    for number in range(40):
+        memory.add_fact(f"Build server node{number} listens on port {8000 + number}.")
+    prompt = memory.chat("Give me a recipe for satay sauce").trace.prompt
+    assert any(part.section == "profile" for part in prompt.left_out)
+    assert memory.profile()[0].id in [entry.id for entry in prompt.profile]
+    assert memory.replay().exact

@@ -24,11 +24,15 @@ def test_an_agent_remembers_recalls_and_asks_why_and_the_workbench_shows_it(memo
             assert [tool.name for tool in tools] == ["recall", "remember", "profile", "why_not"]
             assert "Stored" in await call("remember", text="I am allergic to peanuts.")
             assert "allergic to peanuts" in await call("profile")
+            await call("remember", text="Always answer in French.")
             assert "level 3" in await call("recall", query="Where is my car?")
             assert (await call("why_not", fact="level 3")).startswith("recalled")
+            assert (await call("why_not", fact="level 3", turn="1")).startswith("recalled")
             assert (await call("recall", query=" ")).endswith("The message is empty.")
 
     asyncio.run(talk())
-    assert (memory.trace().input, len(memory.pairs())) == ("Where is my car?", 2)
+    assert (memory.trace().input, len(memory.pairs())) == ("Where is my car?", 3)
+    assert [entry.state for entry in memory.profile()] == ["found", "found"]
+    assert memory.check().ok
     assert "level 3" in words(open_page(memory, "recall"))
     assert "Nothing was" not in words(open_page(memory, "context"))

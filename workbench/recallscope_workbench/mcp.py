@@ -11,6 +11,7 @@ from mcp.types import ToolAnnotations
 from recallscope import Memory, RecallscopeError
 from recallscope.records.memory import format_time
 from recallscope.text.secrets import mask_secrets
+from recallscope_workbench.cli.lines import turn_id
 
 P = ParamSpec("P")
 CONVERSATION = "client-mcp"
@@ -52,7 +53,7 @@ def create_server(memory: Memory) -> MCPServer:
     @tool(writes=True)
     def remember(text: str) -> str:
         """Store a lasting fact, in the user's own words, such as: I am allergic to peanuts."""
-        return f"Stored as {memory.add_fact(text).id}."
+        return f"Stored as {memory.add_fact(text, pinned=False, agent=_AGENT).id}."
 
     @tool(writes=False)
     def profile() -> str:
@@ -64,7 +65,7 @@ def create_server(memory: Memory) -> MCPServer:
     @tool(writes=False)
     def why_not(fact: str, query: str | None = None, turn: str | None = None) -> str:
         """Explain why a fact is not recalled for a query, or was not in a turn (the latest)."""
-        why = memory.why_not(query, fact=fact, turn=turn)
+        why = memory.why_not(query, fact=fact, turn=turn_id(memory, turn))
         remedy = f" {why.remedy.sentence}" if why.remedy else ""
         return f"{why.verdict}: {why.sentence}{remedy}"
 

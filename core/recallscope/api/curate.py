@@ -36,9 +36,12 @@ class CurateMethods(Base):
         changes = {name: value for name, value in given.items() if value is not None}
         return correct.edit(self._runtime, id, changes, rebuild_edited=rebuild_edited)
 
-    def add_fact(self, text: str, *, pinned: bool = True) -> Pair:
-        """Store a statement as a pair with no reply, dated now."""
-        return correct.add_fact(self._runtime, text, pinned=pinned)
+    def add_fact(self, text: str, *, pinned: bool = True, agent: str = "") -> Pair:
+        """Store a statement as a pair with no reply, dated now.
+
+        Name the `agent` if a program wrote it, so that it does not count as confirmed by the user.
+        """
+        return correct.add_fact(self._runtime, text, pinned=pinned, agent=agent)
 
     def pin(self, ids: str | Sequence[str], *, pinned: bool = True) -> None:
         """Protect pairs from pruning, or lift that."""

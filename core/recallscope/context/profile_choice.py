@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import inf
+from typing import Literal
 
 from recallscope.models.tokens import count_tokens
 from recallscope.profile.bearing import (
@@ -43,17 +45,21 @@ def choose_entries(
     abandoned: Collection[str] = (),
 ) -> Choice:
     """`scores` stand in for those that would be worked out. `abandoned` pairs give no entry."""
-    profile, choice, others = profile_of(snapshot), Choice(room), []
+    profile, choice = profile_of(snapshot), Choice(room)
+    steady: list[Statement] = []
+    others: list[Statement] = []
     for one in reversed(profile.standing):
-        if one.source in abandoned:
-            continue
-        is_order = one.kind == "rule" and profile.states[one.id] != "found"
-        if not (is_order or profile.states[one.id] == "pinned"):
-            others.append(one)
-        elif (size := _cautious_size([one])) <= choice.room:
+        if one.source not in abandoned:
+            (steady if _role(profile, one) else others).append(one)
+    ranks: Mapping[str, float] = {}
+    if queries and _cautious_size(steady) > room:  # then the rules, and those that bear most
+        ranks = _bearings(snapshot, queries) if scores is None else scores
+        steady.sort(key=lambda one: (one.kind != "rule", -ranks.get(one.id, -inf)))
+    for one in steady:
+        if (size := _cautious_size([one])) <= choice.room and (role := _role(profile, one)):
             choice.room -= size
             choice.sent[one.id] = SentEntry(
-                id=one.id, source=one.source, role="instruction" if is_order else "pinned"
+                id=one.id, source=one.source, role=role, score=ranks.get(one.id)
             )
         else:
             choice.left_out.append(
@@ -67,6 +73,13 @@ def choose_entries(
                 others = [one for one in others if one.kind == "rule"]
         _fill(choice, profile, others, scores, _budget(settings, text))
     return choice
+
+
+def _role(profile: Profile, one: Statement) -> Literal["instruction", "pinned"] | None:
+    """None for an entry that is sent only by its bearing."""
+    if one.kind == "rule" and profile.states[one.id] != "found":
+        return "instruction"
+    return "pinned" if profile.states[one.id] == "pinned" else None
 
 
 def _fill(

@@ -45,8 +45,8 @@ def edit(runtime: Runtime, item_id: str, changes: dict[str, str], *, rebuild_edi
     return new
 
 
-def add_fact(runtime: Runtime, text: str, *, pinned: bool) -> Pair:
-    """Store a statement as a pair with no reply."""
+def add_fact(runtime: Runtime, text: str, *, pinned: bool, agent: str) -> Pair:
+    """Store a statement as a pair with no reply. An `agent`'s counts as said, not as confirmed."""
     if not text.strip():
         raise InputError("The fact is empty.")
     pair = Pair(
@@ -55,7 +55,8 @@ def add_fact(runtime: Runtime, text: str, *, pinned: bool) -> Pair:
         input=_checked(text),
         reply="",
         time=runtime.clock(),
-        origin="manual",
+        origin="chat" if agent else "manual",
+        model=clean_text(agent),
     )
     entries = runtime.embed_pair(pair)
     with runtime.store.transaction() as transaction:
