@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from recallscope.api.base import snapshot_of
-from recallscope.errors import InputError
+from recallscope.errors import InputError, NotFoundError
 from tests.support.proxy import assistant, system, threads, user
 from tests.support.stores import add_pairs
 
@@ -73,3 +73,13 @@ def test_bad_drafts_histories_and_replies_are_refused(parked, reopen):
     ]:
         with pytest.raises(InputError, match=cause):
             act()
+
+
+def test_a_reply_that_cannot_be_stored_is_refused_with_the_cause(parked):
+    parked.record_lookup(draft := parked.prepare("Where is the car?"))
+    with pytest.raises(InputError, match="look-up"):
+        parked.record(draft, "On level 3.")
+    parked.record(draft := parked.prepare("My code is quince."), "Noted.")
+    parked.forget("quince")
+    with pytest.raises(NotFoundError, match="since been forgotten"):
+        parked.record(draft, "Noted.")

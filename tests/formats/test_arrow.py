@@ -25,3 +25,5 @@ def test_an_exported_table_can_be_searched_and_is_never_written_into_the_store(m
     assert table.search(query).limit(1).to_list()[0]["input"] == "My cat is called Biscuit."
     with pytest.raises(InputError):
         memory.export(memory.path, format="lance")
+    with pytest.raises(InputError, match="cannot open a table named"):
+        memory.export(tmp_path / "my memories.lance")

@@ -91,6 +91,9 @@ def test_why_not_leads_to_a_remedy_and_a_check(memory, ids):  # noqa: F811
     click(app, "Save as a check")
     assert memory.settings.n == 1
     assert memory.checks()[0].expected == (ids["gate"],)
+    assert "You have since changed" not in words(app)
+    memory.configure(n=4)
+    assert "You have since changed n to 4." in words(run(app))
 
 
 def test_a_store_without_turns_takes_a_typed_question(home_life, ids):  # noqa: F811

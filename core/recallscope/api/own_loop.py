@@ -11,11 +11,11 @@ from recallscope.chat.incoming import read_history
 from recallscope.chat.recognise import Placement, recognise
 from recallscope.chat.record import record_lookup
 from recallscope.chat.stopwatch import Stopwatch
-from recallscope.errors import InputError
+from recallscope.errors import InputError, NotFoundError
 from recallscope.models.chat import Completion
 from recallscope.models.reasoning import ReasoningFilter
 from recallscope.models.wire import openai_message
-from recallscope.records.memory import MAX_MESSAGE_CHARACTERS
+from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, State
 from recallscope.records.messages import Message
 from recallscope.records.trace import Trace, Turn
 from recallscope.text.clean import clean_text
@@ -89,8 +89,9 @@ class OwnLoopMethods(ChatMethods):
     def record(self, draft: TurnDraft, reply: str, *, model: str = OWN_MODEL) -> Turn:
         """Remember a draft with its reply, as `chat` would. A second call returns the same turn."""
         self._check_draft(draft)
-        if draft.id in self._runtime.store.snapshot():
-            trace = self._runtime.store.trace(draft.id)
+        if trace := self._recorded(draft):
+            if not trace.reply:
+                raise InputError("That draft was recorded as a look-up; prepare it again.")
             return Turn(reply=trace.reply, trace=trace)
         if not isinstance(reply, str):
             raise InputError(f"A reply must be text, not {type(reply).__name__}.")
@@ -103,10 +104,18 @@ class OwnLoopMethods(ChatMethods):
     def record_lookup(self, draft: TurnDraft, *, model: str = OWN_MODEL) -> Trace:
         """Keep the trace and the counts of a draft that gets no reply. No memory is made of it."""
         self._check_draft(draft)
-        if draft.id in self._runtime.store.snapshot():
-            return self._runtime.store.trace(draft.id)
+        if trace := self._recorded(draft):
+            return trace
         begun, exchange = draft._begun, _exchange(draft, "", model)
         return record_lookup(self._runtime, begun.prepared, begun.search, exchange, draft._watch)
+
+    def _recorded(self, draft: TurnDraft) -> Trace | None:
+        snapshot = self._runtime.store.snapshot()
+        if draft.id not in snapshot:
+            return None
+        if snapshot.state(draft.id) == State.FORGOTTEN:
+            raise NotFoundError("That draft was recorded already, and has since been forgotten.")
+        return self._runtime.store.trace(draft.id)
 
     def _check_draft(self, draft: TurnDraft) -> None:
         if not isinstance(draft, TurnDraft):

@@ -57,7 +57,7 @@ def draw(question: str, trace: Trace | None, *, key: str, fact: str = "") -> Non
     if job := jobs.show(name, cancellable=False):
         found = _under_remedy(job, name)
         _verdict(found)
-        _next_steps(job.result)
+        _next_steps(job.result, trace)
         if instead := _evidence(found):
             ask(memory=instead.id)
             st.rerun()
@@ -135,13 +135,17 @@ def _matched(found: WhyNot) -> str:
     return "says it in other words" + (f"; it lacks {lacks}" if lacks else "")
 
 
-def _next_steps(found: WhyNot) -> None:
+def _next_steps(found: WhyNot, trace: Trace | None) -> None:
     if found.memory is None or not found.memory.text:
         return
     snapshot, remedy = session.snapshot(), found.remedy
     with st.container(border=remedy is not None):
         if remedy:
             st.markdown(f"**The smallest change.** {text.escape(remedy.sentence)}")
+            since = trace.settings.differences(snapshot.settings) if trace else {}
+            for name, value in remedy.changes.items():
+                if since.get(name, value) != value:
+                    st.warning(text.escape(f"You have since changed {name} to {since[name]}."))
             if remedy.displaces:
                 st.caption(f"It displaces {text.count(len(remedy.displaces), 'other memory')}.")
         with st.container(horizontal=True, vertical_alignment="center"):

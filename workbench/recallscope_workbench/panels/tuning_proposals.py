@@ -45,7 +45,12 @@ def draw(snapshot: Snapshot) -> None:
         name: st.column_config.TextColumn(width=400) for name in ("Question", "Should recall")
     }
     edited = st.data_editor(
-        rows, key=f"proposals.{checks[0].id}", disabled=list(rows)[1:], column_config=widths
+        rows,
+        key=f"proposals.{checks[0].id}",
+        disabled=list(rows)[1:],
+        column_config=widths,
+        row_height=76,
+        height=480,
     )
     kept = [check for check, keep in zip(checks, edited["Keep"], strict=True) if keep]
     with st.container(horizontal=True):

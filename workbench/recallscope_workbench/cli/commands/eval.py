@@ -110,6 +110,8 @@ def _text(found: "Evaluation") -> str:
     for chance, check, problem in sorted(results, key=lambda result: result[0]):
         made = f"[generated: {check.generated}] " * bool(check.generated)
         lines.append(f"{chance:6.0%}  {made}{one_line(check.question)}  {problem}".rstrip())
+    if {check.generated for check in found.checks}.isdisjoint({None, "", "model"}):
+        lines += ["", "No chat model wrote any of these; `recallscope doctor` checks for one."]
     if found.trials:
         best = sorted(found.trials, key=lambda trial: (-round(trial.recall, 2), trial.tokens))
         lines += ["", "recall  variety  tokens  settings"]
