@@ -172,10 +172,20 @@ def test_a_change_of_style_is_placed(measure, change):
     assert shift.since > shift.before
 
 
-def test_a_style_that_comes_and_goes_has_two_change_points():
+def test_a_style_that_comes_and_goes_is_one_change_with_an_end():
     exchanges = history()
     exchanges[70:140] = [(said, f"{reply} 🙂") for said, reply in exchanges[70:140]]
-    assert [shift.onset for shift in style_shifts(series(exchanges))] == [70, 140]
+    assert [(one.onset, one.until) for one in style_shifts(series(exchanges))] == [(70, 140)]
+
+
+def test_a_style_that_goes_further_changes_twice():
+    exchanges = history()
+    for start, more in ((70, 40), (140, 200)):
+        exchanges[start:] = [
+            (said, reply + " And so on." * more) for said, reply in exchanges[start:]
+        ]
+    shifts = [one for one in style_shifts(series(exchanges)) if one.measure == "length"]
+    assert [(one.onset, one.until) for one in shifts] == [(70, None), (140, None)]
 
 
 def test_a_style_that_is_steady_or_mirrors_the_user_is_no_drift():

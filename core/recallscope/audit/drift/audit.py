@@ -98,7 +98,7 @@ def _style_findings(
         yield Finding(
             kind="tone" if shift.measure == LENGTH else "style",
             level=level,
-            sentence=wording.style(history, shift, level, first.id, changes),
+            sentence=wording.style(history, shift, level, [item.id for item in items], changes),
             items=tuple(items[row].id for row in shift.rows),
             onset=first.time,
             onset_item=first.id,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -59,6 +59,7 @@ class Shift:
     since: float
     chance: float
     rows: list[int]
+    until: int | None = None  # the text at which the old style came back
 
 
 def measure(text: str) -> list[float]:
@@ -125,8 +126,25 @@ def style_shifts(series: Series) -> list[Shift]:
                     rows=rows[new][nearer].tolist(),
                 )
             )
-    shifts = [shift for shift in shifts if shift.rows]
+    shifts = _with_returns([shift for shift in shifts if shift.rows])
     return [one for at, one in enumerate(shifts) if not _same_layout(one, shifts[:at], margin)]
+
+
+def _with_returns(shifts: Sequence[Shift]) -> list[Shift]:
+    """A style that came and went is one change, with an end."""
+    kept: list[Shift] = []
+    for shift in shifts:
+        last = kept[-1] if kept else None
+        if (
+            last
+            and last.until is None
+            and (last.measure, last.since) == (shift.measure, shift.before)
+            and abs(shift.since - last.before) < abs(shift.since - last.since)
+        ):
+            kept[-1] = replace(last, until=shift.onset)
+        else:
+            kept.append(shift)
+    return kept
 
 
 def _first_new(values: Floats, start: int, split: int, end: int) -> int:
@@ -139,8 +157,10 @@ def _first_new(values: Floats, start: int, split: int, end: int) -> int:
 
 def _same_layout(shift: Shift, others: Sequence[Shift], margin: int) -> bool:
     return shift.measure in _LAYOUT and any(
-        other.measure in set(_LAYOUT) - {shift.measure} and abs(other.onset - shift.onset) <= margin
+        abs(edge - shift.onset) <= margin
         for other in others
+        if other.measure in set(_LAYOUT) - {shift.measure}
+        for edge in (other.onset, other.until or other.onset)
     )
 
 

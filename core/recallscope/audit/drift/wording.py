@@ -133,17 +133,24 @@ def user_use(inputs: int, first_was_later: bool) -> str:
     return f"It is in {inputs:,} of your messages{', but only later' if first_was_later else ''}."
 
 
-def style(history: History, shift: Shift, level: Level, at: str, changes: Sequence[Event]) -> str:
-    """A change of style."""
+def style(
+    history: History, shift: Shift, level: Level, ids: Sequence[str], changes: Sequence[Event]
+) -> str:
+    """A change of style in the texts that have these `ids`."""
+
+    def when(row: int) -> str:
+        at = ids[row]
+        day = _on(history.snapshot.get(at).time)
+        return f"{day}at {history.name(at)}{_after(history, at, changes)}"
+
     about = MEASURES[shift.measure]
     change = f"from {shift.before:.1f} to {shift.since:.1f} {about.unit}"
     if about.unit == "per cent":
         change = f"from {shift.before:.0f}% of them to {shift.since:.0f}%"
     return (
         f"{about.subject} in {PLURALS[level]} {'rose' if shift.since > shift.before else 'fell'} "
-        f"{change}. The change came "
-        f"{_on(history.snapshot.get(at).time)}at {history.name(at)}{_after(history, at, changes)}."
-    )
+        f"{change}. The change came {when(shift.onset)}."
+    ) + (f" It went back {when(shift.until)}." if shift.until else "")
 
 
 def flag(
