@@ -239,3 +239,18 @@ def test_a_second_character_joining_does_not_make_the_earlier_pairs_new(quick, t
     assert [skip.reason for skip in report.skips] == ["already in the store"]
     assert [pair.reply for pair in quick.pairs()] == [A, f"Bo: {OLD}"]
     assert len(quick.conversations()) == 1
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<p>Sure!</p><p>{}</p><p>Enjoy!</p>",
+        "<h2>Bulbs &amp; corms</h2><ul><li>{}</li><li>That&#39;s all.</li></ul>",
+    ],
+)
+def test_html_that_was_read_whole_is_not_called_unread(quick, tmp_path, html):
+    reply = [{"html": html.format(A * 20)}]
+    asked = {"header": "Gemini Apps", "title": f"Prompted {Q}", "time": ISO, "safeHtmlItem": reply}
+    report = quick.import_file(saved(tmp_path, [asked]))
+    assert A * 20 in quick.pairs()[0].reply
+    assert not [note for note in report.notes if "in no pair" in note]

@@ -3,6 +3,7 @@
 A reader reports what it knowingly leaves out. This catches what it never looked at.
 """
 
+import html
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,8 @@ _NOT_SAID = re.compile("tool|function|think|reason|image|file|audio|document|sea
 _MUCH_SHARE, _MUCH_CHARACTERS = 0.25, 200
 _PROSE = re.compile(r"[^\W\d]{2} [^\W\d]|[^\x00-\u2fff]{4}")
 _MARKUP = re.compile(r"<[^<>]{0,200}>|[\W_]+")
+_BLOCK = re.compile(r"</?(?:p|div|h\d|li|[ou]l|br|hr|pre|blockquote|table|tr)\b[^<>]*>")
+_TAG = re.compile(r"<[^<>]*>")
 _LOOKED_AT, _COMPARED = 200, 24  # characters
 Marks = tuple[int, ...]
 
@@ -102,7 +105,13 @@ def _prose(value: dict[str, Any]) -> str:
 
 
 def _marks(text: str) -> Marks:
-    """A reader may strip either end, so both are compared."""
+    """A reader may strip either end, so both are compared. It may also turn HTML into text."""
+    if not text.lstrip().startswith("<"):
+        return _ends(text)
+    return _ends(text) + _ends(html.unescape(_TAG.sub("", _BLOCK.sub("\n", text))))
+
+
+def _ends(text: str) -> Marks:
     text = text.strip()
     first, last = text[:_LOOKED_AT].partition("\n")[0], text[-_LOOKED_AT:].rpartition("\n")[2]
     return tuple(map(hash, filter(None, (_bare(first)[:_COMPARED], _bare(last)[-_COMPARED:]))))
