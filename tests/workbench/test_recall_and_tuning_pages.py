@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -143,6 +144,16 @@ def test_tuning_runs_a_new_check_and_applies_what_the_sweep_recommends(memory):
     assert "Recall is 100%" in words(finish_jobs(app))
     app.query_params["view"] = "usage"
     assert "In 1 turn, 4 of 27 pairs were recalled" in words(run(app))
+
+
+def test_curves_that_run_together_share_a_label(memory):
+    trace = memory.trace()
+    first, second, *rest = trace.search.candidates
+    tied = replace(trace.search, candidates=(first, replace(second, score=first.score), *rest))
+    figure = candidates_figure(tied, trace.settings, snapshot_of(memory))
+    labels = [one.text for one in figure.layout.annotations]
+    assert labels[0].startswith("1, 2")
+    assert sorted(", ".join(labels).split(", ")) == ["1", "2", "3", "4", "5"]
 
 
 def test_the_chart_draws_the_trace_and_moves_in_place(memory):

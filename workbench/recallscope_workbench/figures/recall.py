@@ -41,6 +41,7 @@ _PART_COLOURS = (*PALETTE[1:], "#8C6D46", "#6B7280")
 _STEPS = (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8)  # about equal on a logarithmic scale
 _ROW_PIXELS = 25
 _CURVE_PIXELS = 150
+_LETTER_SHARE, _LINE_SHARE = 0.012, 14 / _CURVE_PIXELS  # of the curves' width and height
 _GAP_PIXELS = 78
 
 
@@ -293,14 +294,25 @@ def _curve_lines(steps: Sequence[float], lines: np.ndarray, n: int) -> list[go.S
 
 
 def _curve_numbers(steps: Sequence[float], lines: np.ndarray, n: int) -> list[dict[str, Any]]:
-    """The best N are numbered halfway down, and the runner-up at its peak."""
-    numbers = []
+    """The best N are numbered halfway down, and the runner-up at its peak.
+
+    Curves that run together there share a label.
+    """
+    powers, numbers = np.log10(steps), list[dict[str, Any]]()
     for rank, line in enumerate(lines[: n + 1]):
         at = np.abs(line - (line[0] + line[-1]) / 2).argmin() if rank < n else line.argmax()
-        place = {"x": np.log10(steps[at]), "y": line[at], "xref": "x3", "yref": "y2"}
-        font = {"color": DRAWN if rank < n else MUTED}
-        look = {"showarrow": False, "xshift": 6, "yshift": 8, "font": font}
-        numbers.append({"text": str(rank + 1), **place, **look})
+        x, y = powers[at], line[at]
+        for other in numbers:
+            width = _LETTER_SHARE * np.ptp(powers) * (len(other["text"]) + 1)
+            if abs(x - other["x"]) < width and abs(y - other["y"]) < _LINE_SHARE:
+                other["text"] += f", {rank + 1}"
+                break
+        else:
+            place = {"x": x, "y": y, "xref": "x3", "yref": "y2", "xanchor": "left"}
+            font = {"color": DRAWN if rank < n else MUTED}
+            numbers.append(
+                {"text": str(rank + 1), "showarrow": False, "yshift": 8, "font": font, **place}
+            )
     return numbers
 
 

@@ -36,7 +36,8 @@ def vitals_figure(found: Diagnosis) -> go.Figure:
         figure.add_trace(bar, row=1, col=2)
     step = 1 if len(turns) < 8 else None  # or Plotly marks half turns too
     figure.update_xaxes(title="Turn", showgrid=False, zeroline=False, tickformat="d", dtick=step)
-    for column, title in enumerate(("Best score", "Tokens", "Seconds to the first word"), 1):
+    titles = ("Best score", "Tokens, estimated", "Seconds to the first word")
+    for column, title in enumerate(titles, 1):
         figure.update_yaxes(title=title, gridcolor=GRID, rangemode="tozero", col=column)
     legend = {"x": 0.5, "xanchor": "center", "traceorder": "normal"}
     return styled(figure, height=250, barmode="stack", bargap=0.1, legend=legend)
