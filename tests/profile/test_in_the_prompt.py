@@ -101,6 +101,16 @@ def test_an_entry_is_in_why_not_replay_and_influence(everyday, model):
     assert everyday.replay(trace.id, profile=False).entries_left == (entry.id,)
 
 
+def test_a_pair_is_not_called_recalled_because_a_fragment_of_it_was_sent(everyday):
+    texts = ("I don't eat shellfish. The night train to Vienna left late.", "I never drink wine.")
+    longer, whole = said(everyday, 90, *texts)
+    everyday.chat("Which dishes and drinks should I order in Lisbon?", n=0)
+    why = everyday.why_not(memory=longer.id)
+    assert why.verdict != "recalled" and why.entries == ()
+    assert why.notes[0].startswith("The profile sent only this of it: “I don't eat shellfish")
+    assert everyday.why_not(memory=whole.id).verdict == "recalled"
+
+
 def test_a_request_for_advice_is_not_told_that_nothing_was_found(everyday):
     (prompt,) = prompts(everyday, "What are some stylish winter coats for me?", seeds=1)
     assert "found nothing" not in prompt

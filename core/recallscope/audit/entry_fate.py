@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from recallscope.audit.facts import Fact
 from recallscope.audit.replayer import Outcome
 from recallscope.profile.entries import profile_of
-from recallscope.records.memory import format_time
+from recallscope.records.memory import Item, Pair, format_time
 from recallscope.records.profile import Statement
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.words import words
 
+_MAY_LACK = 0.25  # of an input's words, for its entries still to stand for it
 _HOW = {
     "instruction": "as a standing instruction",
     "pinned": "as a pinned entry",
@@ -30,6 +32,15 @@ def entry_saying(snapshot: Snapshot, fact: Fact) -> Statement | None:
         one for one in profile_of(snapshot).statements[::-1] if fact.words_in(one.text) == wanted
     )
     return next(found, None) if wanted else None
+
+
+def sent_fragments(outcome: Outcome, item: Item, entries: Sequence[Statement]) -> list[Statement]:
+    """The entries that were sent, if together they leave out much of what the user said."""
+    ids = {one.id for one in outcome.prompt.profile}
+    sent = [one for one in entries if one.id in ids]
+    said = set(words(item.input)) if isinstance(item, Pair) else set()
+    lacking = said.difference(*(words(f"{one.text} {one.quote}") for one in sent))
+    return sent if len(lacking) > _MAY_LACK * len(said) else []
 
 
 def sent_sentence(outcome: Outcome, entries: Sequence[Statement]) -> str:

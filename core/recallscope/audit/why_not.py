@@ -1,13 +1,19 @@
 """Why a fact or a memory was, or was not, in the prompt: one verdict, its evidence and a remedy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, get_args
 
 import numpy as np
 
-from recallscope.audit.entry_fate import entries_for, entry_saying, sent_sentence, unsent_note
+from recallscope.audit.entry_fate import (
+    entries_for,
+    entry_saying,
+    sent_fragments,
+    sent_sentence,
+    unsent_note,
+)
 from recallscope.audit.facts import CONVINCING, Fact, Match, holders
 from recallscope.audit.rank import Ranked
 from recallscope.audit.remedy import Remedy, find_remedy
@@ -16,11 +22,13 @@ from recallscope.audit.replayer import Outcome, Replayer
 from recallscope.audit.verdicts import Ruling, Verdict, rule
 from recallscope.records.memory import Item, Pair, State, Summary, format_time
 from recallscope.records.messages import Prompt
+from recallscope.records.profile import Statement
 from recallscope.store.level import Level
 from recallscope.store.snapshot import KEPT, Snapshot
 
 _ORDER: tuple[Verdict, ...] = get_args(Verdict)
 _CURABLE = ("cut_for_budget", "unlucky_draw", "outranked", "declined", "not_on_route")
+_SENT = ("recalled", "in_history")
 _NEAREST = 3
 _DOUBTFUL = 0.25  # the strength of a match
 _MOST_RULED = 20
@@ -65,7 +73,9 @@ def why_not_fact(replayer: Replayer, outcome: Outcome, today: Snapshot, text: st
     rulings = [(m, rule(replayer, outcome, m.item)) for m in _likeliest(replayer, outcome, found)]
     match, ruling = min(
         rulings,
-        key=lambda one: _distance(_or_by_profile(replayer, outcome, one[0].item, one[1], fact)),
+        key=lambda one: _distance(
+            _or_by_profile(outcome, one[1], entries_for(snapshot, one[0].item.id, fact))
+        ),
     )
     if ruling.verdict == "recalled" and is_cut(replayer, match.item, fact, outcome.prompt):
         sentence = "It was sent, but only an excerpt of it fitted, and the fact was not in that."
@@ -76,23 +86,39 @@ def why_not_fact(replayer: Replayer, outcome: Outcome, today: Snapshot, text: st
 
 
 def why_not_memory(replayer: Replayer, outcome: Outcome, today: Snapshot, item_id: str) -> WhyNot:
-    """Explain one memory, named by its id."""
-    item = today.get(item_id := today.source_of(item_id))
-    if item_id not in replayer.snapshot:
+    """Explain one memory, or one entry of the profile, named by its id."""
+    item = today.get(today.source_of(item_id))
+    if item.id not in replayer.snapshot:
         sentence = "It was not stored yet when this turn searched memory."
         return WhyNot(
             verdict="never_stored", sentence=sentence, question=replayer.question, memory=item
         )
-    item = replayer.snapshot.get(item_id)
-    return _explain(replayer, outcome, item, rule(replayer, outcome, item), None)
+    item = replayer.snapshot.get(item.id)
+    ruling, entries = rule(replayer, outcome, item), entries_for(replayer.snapshot, item.id, None)
+    if item_id != item.id:
+        named = [one for one in entries if one.id == item_id]
+        return _explain(replayer, outcome, item, ruling, None, named)
+    fragments = [] if ruling.verdict in _SENT else sent_fragments(outcome, item, entries)
+    rest = [one for one in entries if one not in fragments]
+    answer = _explain(replayer, outcome, item, ruling, None, rest)
+    if not fragments:
+        return answer
+    quotes = ", ".join(f"“{one.text}”" for one in fragments)
+    return replace(answer, notes=(f"The profile sent only this of it: {quotes}.", *answer.notes))
 
 
 def _explain(
-    replayer: Replayer, outcome: Outcome, item: Item, ruling: Ruling, fact: Fact | None
+    replayer: Replayer,
+    outcome: Outcome,
+    item: Item,
+    ruling: Ruling,
+    fact: Fact | None,
+    entries: Sequence[Statement] | None = None,
 ) -> WhyNot:
     sentence, notes = ruling.sentence, _notes(replayer, outcome)
-    missed = ruling.verdict not in ("recalled", "in_history", "never_stored")
-    entries = entries_for(replayer.snapshot, item.id, fact)
+    missed = ruling.verdict not in (*_SENT, "never_stored")
+    if entries is None:
+        entries = entries_for(replayer.snapshot, item.id, fact)
     if missed and entries and not sent_sentence(outcome, entries):
         notes.append(unsent_note(replayer.snapshot, outcome, entries[0]))
     kept_by = _kept_by(replayer, item, fact, ruling) if missed else ()
@@ -106,7 +132,7 @@ def _explain(
         remedy = find_remedy(replayer, outcome, item, partial(is_cut, replayer, item, fact))
         if remedy is None:
             notes.append("No small change of settings brings it in; try its own words or its date.")
-    ruling = _or_by_profile(replayer, outcome, item, replace(ruling, sentence=sentence), fact)
+    ruling = _or_by_profile(outcome, replace(ruling, sentence=sentence), entries)
     return WhyNot(
         verdict=ruling.verdict,
         sentence=ruling.sentence,
@@ -123,13 +149,9 @@ def _explain(
     )
 
 
-def _or_by_profile(
-    replayer: Replayer, outcome: Outcome, item: Item, ruling: Ruling, fact: Fact | None
-) -> Ruling:
+def _or_by_profile(outcome: Outcome, ruling: Ruling, entries: Sequence[Statement]) -> Ruling:
     """What recall passed over may have reached the model all the same."""
-    if ruling.verdict in ("recalled", "in_history"):
-        return ruling
-    if not (sent := sent_sentence(outcome, entries_for(replayer.snapshot, item.id, fact))):
+    if ruling.verdict in _SENT or not (sent := sent_sentence(outcome, entries)):
         return ruling
     sentence = f"{sent} Recall did not send its pair. {ruling.sentence}"
     return replace(ruling, verdict="recalled", sentence=sentence)
