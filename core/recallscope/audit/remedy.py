@@ -25,6 +25,8 @@ Changes = dict[str, Any]
 IsCut = Callable[[Prompt], bool]  # whether the budget kept what is wanted out of a prompt
 _RELIABLE = 0.5  # a change that works only by the luck of one seed is no remedy
 _FACTORS = (1.5, 1 / 1.5, 2, 0.5, 4, 0)
+# Recall rests on these, so to switch one off for one memory would cost many others.
+_NEVER_OFF = ({"meaning_weight": 0}, {"keyword_weight": 0})
 _MOST_REPLAYS = 12  # each builds a prompt; they are tried in order of size
 _LARGE_SHARE = 0.6
 _QUERY_WEIGHTS = {
@@ -148,6 +150,7 @@ def _scorings(replayer: Replayer, base: Settings) -> list[Changes]:
     kinds = dict.fromkeys(query.kind for query in replayer.queries)
     names = weights_in_use(base) + [name for kind in kinds for name in _QUERY_WEIGHTS.get(kind, ())]
     weights = [step for name in names for step in scaled(base, name, _FACTORS)]
+    weights = [step for step in weights if step not in _NEVER_OFF]
     return [{}, *(step for step in switches if _is_a_change(base, step)), *weights]
 
 

@@ -40,6 +40,11 @@ def test_the_missed_recall_is_explained_and_a_setting_mends_it(sample):
     assert why.memory.id in sample.replay(turn, route="pairs").entered
 
 
+def test_no_remedy_switches_off_the_search_by_meaning(sample):
+    remedy = sample.why_not(turn=sample.turns()[MISSED].id, fact="Grandad is turning 90").remedy
+    assert remedy.changes["route"] == "pairs" and "meaning_weight" not in remedy.changes
+
+
 def test_one_check_fails_until_the_route_is_mended(sample):
     before = sample.evaluate()
     chances = zip(before.checks, before.current.chances, strict=True)
