@@ -30,6 +30,12 @@ def test_a_later_turn_that_came_back_to_a_fact_is_a_check(house):
     assert all(one.expected != check.expected for one in house.propose_checks(5, by_model=False))
 
 
+def test_inputs_that_share_only_small_numbers_and_units_are_no_return(memory):
+    told, later = "The pills are 2.5 mg, twice a day for a week.", "Parking is £5 a day, all week."
+    add_pairs(memory, long_pairs([told, *errands(14), later]), left=True)
+    assert memory.pairs()[-1].id not in {c.asked_in for c in memory.propose_checks(by_model=False)}
+
+
 def test_a_model_writes_some_questions_and_they_say_so(house, model):
     model.script = lambda request: "Sure. Which room was that in?"
     written = [one for one in house.propose_checks(6, by_model=True) if one.generated == "model"]

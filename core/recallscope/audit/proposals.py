@@ -1,6 +1,7 @@
 """Checks proposed from the user's own history, so that tuning needs no labels."""
 
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
@@ -17,16 +18,20 @@ from recallscope.records.recall import Check
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.markdown import rough_prose
 from recallscope.text.names import key_terms
+from recallscope.text.numbers import in_digits
 from recallscope.text.secrets import find_secrets
 from recallscope.text.sentences import sentences
-from recallscope.text.words import content_words, words
+from recallscope.text.words import content_words, query_words, words
 
 _READ_PAIRS, _READ_CHARACTERS = 3000, 400
 _APART = 7  # pairs; a nearer one would still be in the history
 _RARE_SHARE, _RARE_LEAST = 0.03, 4
 _SHARED = 3  # rare words, of which a name or a number counts twice
 _TOO_ALIKE = 0.7
-_CUES = 4  # words
+_CUES, _FEWEST_CUES = 4, 3  # words
+# Two inputs share these by chance, whatever they are about.
+_MEASURES = frozenset(words("second minute hour day week month year time twice half"))
+_SMALL_NUMBER = re.compile(r"\d{1,2}")
 _INSTRUCTION = (
     "The user said the following weeks ago. Write one short question that they might ask today, "
     "in the first person, to be reminded of one fact in it. Use other words where you can, and do "
@@ -72,9 +77,15 @@ def _tells(text: str) -> bool:
     return len(content_words(text)) >= 3 and not (is_small_talk(text) or only_asks(text))
 
 
+def _subject(text: str) -> set[str]:
+    """The terms that show what a text is about."""
+    terms = set(query_words(in_digits(text))) - _MEASURES
+    return {term for term in terms if not _SMALL_NUMBER.fullmatch(term)}
+
+
 def _returns(pairs: Sequence[Pair], texts: Sequence[str]) -> Iterator[Check]:
     """Inputs that came back to what one earlier input had said, by the rare words they share."""
-    terms = [set(words(text)) for text in texts]
+    terms = [_subject(text) for text in texts]
     holders: dict[str, list[int]] = defaultdict(list)
     for at, own in enumerate(terms):
         for term in sorted(own):
@@ -129,7 +140,8 @@ def _by_words(telling: Sequence[tuple[Pair, str]]) -> Iterator[Check]:
     uses = Counter(word for _, text in telling for word in content_words(text))
     for pair, text in telling:
         cues = content_words(text) - content_words(" ".join(key_terms(text)))
-        if chosen := sorted(cues, key=lambda word: (uses[word], -len(word), word))[:_CUES]:
+        chosen = sorted(filter(_subject, cues), key=lambda word: (uses[word], -len(word), word))
+        if len(chosen := chosen[:_CUES]) >= _FEWEST_CUES:
             about = ", ".join(sorted(chosen, key=text.lower().find))
             yield _check(f"What did I say about {about}?", pair, "own words")
 
