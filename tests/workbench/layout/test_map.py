@@ -152,6 +152,13 @@ def test_every_colouring_draws_each_memory_once(sample, quick_umap):
     assert counted == sample.retrievals()
 
 
+def test_the_legend_is_solid_although_the_oldest_pair_is_pruned(sample, quick_umap):
+    sample.prune(sample.pairs()[0].id)
+    pairs = map_figure(snapshot_of(sample), finished(sample)).data[0]
+    assert (pairs.marker.symbol[0], pairs.marker.symbol[-1]) == ("circle", "circle-open")
+    assert "Hollow points are pruned" in words(open_page(sample, "map"))
+
+
 def test_a_turn_is_drawn_whole_even_on_a_sampled_map(sample, quick_umap, monkeypatch):
     monkeypatch.setitem(atlas.MOST_DRAWN, "pair", 20)
     snapshot, drawn, trace = snapshot_of(sample), finished(sample), sample.trace()

@@ -111,6 +111,11 @@ def _lines(start: Floats, ends: Sequence[Floats], line: dict[str, Any]) -> dict[
 def _memories(snapshot: Snapshot, drawn: Map, group: Group) -> dict[str, Any]:
     name, rows, colouring = group
     sample = drawn.sample
+    # The legend takes the first point's symbol, and a hollow one has a meaning of its own.
+    order = sorted(range(len(rows)), key=lambda at: sample.states[rows[at]] != State.LIVE)
+    rows = [rows[at] for at in order]
+    if "coloraxis" in colouring:
+        colouring = {**colouring, "color": colouring["color"][order]}
     hovers = snapshot.cached(
         "map hovers",
         lambda: np.array(

@@ -12,6 +12,7 @@ from recallscope_workbench.layout.regions import Region
 
 _ZOOMS = (1, 2.2, 5)  # at which the names of each depth come out
 _MAP_PIXELS, _LETTER_PIXELS, _FONT = 650, 6.5, 11
+_HALF_HEIGHT, _FARTHEST = 17, 48  # pixels: a large name with its margin, and how far it may move
 
 
 def add_labels(figure: go.Figure, regions: Sequence[Region], points: Floats) -> go.Figure:
@@ -46,21 +47,22 @@ def add_labels(figure: go.Figure, regions: Sequence[Region], points: Floats) -> 
     return figure.update_layout(
         barmode="overlay",
         uniformtext={"minsize": _FONT, "mode": "hide"},
-        annotations=_large([one for one in regions if not one.depth], wide, tall, left, right),
+        annotations=_large([r for r in regions if not r.depth], points, wide, tall, left, right),
         xaxis_range=[left, right],
         yaxis_range=[low[1] - margin[1], high[1] + margin[1]],
     )
 
 
 def _large(
-    regions: Sequence[Region], wide: float, tall: float, left: float, right: float
+    regions: Sequence[Region], points: Floats, wide: float, tall: float, left: float, right: float
 ) -> list[dict[str, Any]]:
     """The largest first; a name moves in from the edge, and down if it would print over another."""
     placed: list[tuple[float, float, float]] = []
     labels = []
     for region in sorted(regions, key=lambda one: -one.size):
-        half, y = wide * (_LETTER_PIXELS + 1) * len(region.label) / 2, region.y
+        half = wide * (_LETTER_PIXELS + 1) * len(region.label) / 2
         x = min(max(region.x, left + half), right - half)
+        y = _clearest(region.y, points[abs(points[:, 0] - x) < half, 1], tall)
         while any(abs(x - u) < half + w and abs(y - v) < 26 * tall for u, v, w in placed):
             y -= 9 * tall
         placed.append((x, y, half))
@@ -68,3 +70,13 @@ def _large(
         font = {"size": 12, "color": "#FFFFFF"}
         labels.append({"x": x, "y": y, "text": escape(region.label), "font": font, **look})
     return labels
+
+
+def _clearest(centre: float, heights: Floats, tall: float) -> float:
+    """The height near a region's centre at which its name hides the fewest points."""
+
+    def cost(pixels: int) -> float:
+        hidden = int((abs(heights - centre - pixels * tall) < _HALF_HEIGHT * tall).sum())
+        return (1 + hidden) * (1 + abs(pixels) / _FARTHEST)
+
+    return float(centre + tall * min(range(_FARTHEST, -_FARTHEST - 1, -4), key=cost))

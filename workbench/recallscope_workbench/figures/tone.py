@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb
 from plotly.subplots import make_subplots
 
 from recallscope import Curve, Finding, PersonaComparison, PromptComparison, Rehearsal, Tone
@@ -15,7 +16,8 @@ from recallscope_workbench.figures.drift import COLOURS
 _ROW_HEIGHT = 150
 _MOST_PERIODS = 12
 _BAND = "rgba(61, 139, 212, 0.16)"
-_SHADES = ("rgba(0, 158, 115, 0.11)", "rgba(204, 121, 167, 0.13)", "rgba(181, 166, 66, 0.14)")
+_PERSONAS = tuple(theme.PALETTE[at] for at in (1, 3, 7, 6, 4, 5))
+_SHADES = tuple("rgba({}, {}, {}, 0.13)".format(*hex_to_rgb(colour)) for colour in _PERSONAS)
 _NAMES = {"reply": "Replies", "summary": "Summaries"}
 
 
@@ -147,7 +149,7 @@ def prompts_chart(comparison: PromptComparison, names: Sequence[str] = ()) -> go
                 x=[theme.escape(trait) for trait in prompt.traits],
                 y=list(prompt.traits.values()),
                 name=f"{prompt.name.capitalize()} ({prompt.replies:,} replies)",
-                marker_color=theme.PALETTE[at % len(theme.PALETTE)],
+                marker_color=_PERSONAS[at % len(_PERSONAS)],
             )
     yaxis = {"title": "Replies with the trait", "tickformat": ".0%", "rangemode": "tozero"}
     return theme.styled(figure, height=260, yaxis=yaxis, xaxis={"title": "Trait"}, showlegend=True)

@@ -1,15 +1,18 @@
 """Recall over the turns: the best score, the prompt's tokens, and the wait for the first word."""
 
+from statistics import median
+
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from recallscope import Diagnosis
 from recallscope_workbench.figures.theme import GRID, HIGHLIGHT, MUTED, PALETTE, styled
 
+_FLATTENS = 20
 _SECTIONS = {
     "Recalled": PALETTE[0],
     "Profile": PALETTE[1],
-    "History": PALETTE[2],
+    "History": PALETTE[6],
     "The rest": MUTED,
 }
 
@@ -39,6 +42,9 @@ def vitals_figure(found: Diagnosis) -> go.Figure:
     titles = ("Best score", "Tokens, estimated", "Seconds to the first word")
     for column, title in enumerate(titles, 1):
         figure.update_yaxes(title=title, gridcolor=GRID, rangemode="tozero", col=column)
+    waits = [one.first_word for one in turns if one.first_word]
+    if waits and max(waits) > _FLATTENS * median(waits):  # such as a model's first load
+        figure.update_yaxes(type="log", dtick=1, col=3)
     legend = {"x": 0.5, "xanchor": "center", "traceorder": "normal"}
     return styled(figure, height=250, barmode="stack", bargap=0.1, legend=legend)
 

@@ -8,6 +8,7 @@ from recallscope.audit.drift.findings import Audit
 from recallscope.audit.drift.history import History, own_text
 from recallscope.audit.drift.lineage import exposure_sentence, lineage
 from recallscope.audit.drift.presence import CELL_LABELS, presence
+from recallscope.audit.drift.tone.traits import LENGTH
 from recallscope.records.memory import format_time
 from recallscope.text.phrases import highlight
 from recallscope_workbench.figures.drift import CELL_COLOURS, COLOURS, thinned
@@ -27,6 +28,7 @@ def drift_report(audit: Audit, history: History, tone: Tone | None = None) -> st
         history=history,
         tone=tone,
         outline=_outline,
+        peak=_peak,
         paths=[lineage(history, finding) for finding in audit.findings],
         heat=presence(audit, history),
         along=lambda place: f"{1 + 98 * place / max(len(history.pairs), 1):.2f}%",
@@ -40,6 +42,11 @@ def drift_report(audit: Audit, history: History, tone: Tone | None = None) -> st
         cell_colours=CELL_COLOURS,
         cell_labels=CELL_LABELS,
     )
+
+
+def _peak(curve: Curve) -> str:
+    top = max(curve.smooth, default=0)
+    return f"{top:,.0f} words" if curve.trait == LENGTH else f"strength {top:.1f}"
 
 
 def _outline(curve: Curve, pairs: int) -> tuple[str, float, float]:

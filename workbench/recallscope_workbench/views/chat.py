@@ -35,8 +35,8 @@ with thread.container():
         with st.container(border=True):
             page.answer("An assistant that remembers, and shows you how.")
             st.markdown(
-                "This store is empty. The sample fills every page at once, and needs no chat "
-                "model. Or bring your own history, or just start typing below."
+                "This store is empty. The sample fills every page, and needs no chat model. "
+                "Or bring your own history, or just start typing below."
             )
             with st.container(horizontal=True, vertical_alignment="center"):
                 sample_offer.button()

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from recallscope.records.memory import State
 from recallscope_workbench.figures.map import map_figure, matches
 from recallscope_workbench.figures.map_colours import COLOURINGS
 from recallscope_workbench.layout.atlas import FEWEST_FOR_UMAP, Atlas, Map, atlas_of
@@ -102,7 +103,7 @@ with left:
             key="map.colour",
             persist_state="session",
             width=150,
-            help="Shape always shows the level. A hollow point is pruned or kept out of recall.",
+            help="Shape always shows the level.",
         )
         st.button(
             "Lay out again",
@@ -125,11 +126,13 @@ with left:
         config={"displayModeBar": True},
     )
     new = len(drawn.points) - len(drawn.fitted)
+    is_any_hollow = any(state != State.LIVE for state in drawn.sample.states)
     notes = [
         f"{text.count(len(matches(snapshot, drawn, search)), 'match', 'matches')}."
         if search
         else "",
         "Zoom in for finer labels.",
+        "Hollow points are pruned or kept out of recall." if is_any_hollow else "",
         "Distances here are approximate; recall scores the full vectors.",
         f"Placed beside their nearest neighbours, and not laid out: {new:,}." if new else "",
         "Each query stands beside the memory most like it." if overlay and overlay.queries else "",

@@ -108,8 +108,12 @@ def _sentence(curves: Sequence[Curve]) -> str:
     counts = {c.trait: sum(value >= 1 for value in c.values) for c in curves if c.trait != LENGTH}
     shown = [name for name in sorted(counts, key=lambda name: -counts[name])[:3] if counts[name]]
     sizes = curves[-1].values
-    traits = ", ".join(f"{name} in {counts[name]:,}" for name in shown)
+    traits = ", ".join(f"“{name}” ({counts[name]:,})" for name in shown)
     return (
         f"Of {len(sizes):,} replies read, the typical one has {np.median(sizes):,.0f} words. "
-        + (f"The commonest traits are {traits}." if shown else "None shows any of the traits.")
+        + (
+            f"By number of replies, the commonest traits are {traits}."
+            if shown
+            else "None shows any of the traits."
+        )
     )
