@@ -200,6 +200,38 @@ class TestOpenAI:
         text = "Chat,Role,Text\na,User,Q\nb,User,Other\na,User,More\na,Assistant,A\n"
         assert said(text, "log.csv") == [("Q\n\nMore", "A"), ("Other", "")]
 
+    @pytest.mark.parametrize(
+        "rows",
+        [
+            ["03 assistant A2", "02 user Q2", "01 assistant A1", "00 user Q1"],
+            ["02 assistant A2", "02 user Q2", "00 assistant A1", "00 user Q1"],
+            ["02 user Q2", "02 assistant A2", "00 user Q1", "00 assistant A1"],
+            ["00 user Q1", "00 assistant A1", "00 user Q2", "00 assistant A2"],
+            ["05 user Q1", "04 assistant A1", "07 user Q2", "06 assistant A2"],
+        ],
+    )
+    def test_messages_are_paired_whichever_end_is_listed_first(self, rows):
+        cells = [row.split() for row in rows]
+        listed = [turn(role, text, time=f"2024-03-01 10:{minute}") for minute, role, text in cells]
+        for data in (lines(*listed), {"messages": listed}, {"data": listed}):
+            assert said(data) == [("Q1", "A1"), ("Q2", "A2")]
+
+    def test_turning_messages_round_is_noted_and_needs_their_times_to_show_it(self):
+        newest_first = [turn("assistant", "A", time=EPOCH + 5), turn("user", "Q", time=EPOCH)]
+        assert any("newest first" in note for note in read_history(named(newest_first)).notes)
+        early_reply = [turn("user", "Q", time=EPOCH + 5), turn("assistant", "A", time=EPOCH)]
+        assert said(early_reply) == [("Q", "A")]
+        assert said([turn("assistant", "Hi"), turn("user", "Q")]) == [("", "Hi"), ("Q", "")]
+
+    @pytest.mark.parametrize("key", ["response", "Answer", "completion", "output"])
+    @pytest.mark.parametrize("under", ["messages", "conversations"])
+    def test_a_reply_beside_the_messages_is_kept_once_or_counted(self, key, under):
+        asked, answered = [turn("user", "Q")], [turn("user", "Q"), turn("assistant", "A")]
+        for listed in (asked, answered):
+            assert said({under: listed, key: "A"}) == [("Q", "A")]
+            assert not skips({under: listed, key: "A"})
+        assert sum(skips({under: answered, key: "B"}).values()) == 1
+
     def test_a_reply_that_explains_the_think_tag_keeps_it(self):
         reply = "Models write <think> and </think> around reasoning."
         question = "What does <think> mean?"
@@ -215,6 +247,14 @@ def test_sharegpt_leaves_out_calls_and_observations():
 def test_records_are_found_inside_a_wrapper():
     assert said({"version": 2, "conversations": [gpt_chat("Q", "A")]}) == [("Q", "A")]
     assert said({"data": [{"prompt": "Q", "response": "A"}]}) == [("Q", "A")]
+
+
+@pytest.mark.parametrize("column", ["message", "Text", "content"])
+def test_user_is_a_name_beside_a_column_of_what_was_said(column):
+    history = read_history(named(f"user,{column},response\nkim,Q,A\n", "log.csv"))
+    assert [(one.pair.input, one.pair.reply) for one in history.pairs] == [("Q", "A")]
+    assert 'not imported: "user"' in " ".join(history.notes)
+    assert said([{"user": "Q", "assistant": "A", column: "<u>Q</u><a>A</a>"}]) == [("Q", "A")]
 
 
 def test_an_instruction_is_not_lost_beside_an_input():

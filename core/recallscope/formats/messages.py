@@ -1,11 +1,11 @@
 """From a conversation's messages to its pairs: what all chat formats have in common."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from recallscope.formats.columns import plain_name
+from recallscope.formats.columns import Layout, plain_name
 from recallscope.formats.dates import Stamp, read_stamp
 from recallscope.formats.drafts import PairDraft, Parsed, Remark, Skip, label, words
 from recallscope.formats.faults import ShapeError, quoted
@@ -25,6 +25,7 @@ _USERS = {"user", "human", "prompter", "me", "you", "customer"}
 _ASSISTANTS = {"assistant", "gpt", "chatgpt", "ai", "bot", "model", "claude", "bard", "bing"}
 _TOOLS = {"tool", "function", "functioncall", "functionresponse", "observation", "ipython"}
 _SYSTEM = {"system", "developer"}
+_BESIDE = Layout({"reply": ("response", "answer", "completion", "output")})
 _TEXT_BLOCKS = {"", "text", "inputtext", "outputtext", "audiotranscription", "refusal"}
 _TEXT_KEYS = ("text", "refusal", "value", "content")
 _THOUGHT = re.compile(r"\s*<(thinking|thought|reasoning)>.*?(</\1>|\Z)\s*", re.DOTALL)
@@ -70,6 +71,18 @@ def by_role(
         yield HIDDEN
     else:
         yield Skip("message", f"its role, {quoted(label(role))}, {ODD_ROLE}")
+
+
+def reply_beside(record: Mapping[str, Any], listed: Sequence[Said]) -> Iterator[Said]:
+    """The last reply, which a log of requests or a training set keeps beside the messages."""
+    reply = _BESIDE.pick(record).get("reply")
+    last = next((one for one in reversed(listed) if isinstance(one, Message)), None)
+    if not isinstance(reply, str) or not reply.strip():
+        return
+    if last is None or last.from_user:
+        yield from by_role("assistant", reply, None, record.get("model"))
+    elif last.text.split() != reply.split():
+        yield Skip("message", OTHER_BRANCH)
 
 
 def block_text(content: object) -> tuple[str, list[Skip]]:

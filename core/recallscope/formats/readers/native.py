@@ -9,7 +9,7 @@ from typing import Any, get_args, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
 
-from recallscope.formats.columns import Layout
+from recallscope.formats.columns import Layout, plain_name
 from recallscope.formats.dates import Stamp, read_stamp
 from recallscope.formats.drafts import (
     PairDraft,
@@ -64,6 +64,7 @@ _OTHERS: dict[str, tuple[str, ...]] = {
     ),
 }
 _EITHER_SIDE, _PAIR = Layout(_SIDES), Layout(_SIDES | _OTHERS)
+_SAID = Layout({"message": ("text", "content", "utterance")})
 _SUMMARY = Layout(_OTHERS)  # its `prompt` is not an input
 _ORIGINS = get_args(get_type_hints(Pair)["origin"])
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]\.?m\.?)? ?(Z|[+-][\d:]+)?", re.IGNORECASE)
@@ -87,10 +88,11 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
     unknown: dict[str, None] = {}
     for record in records:
         value = record.value
-        columns = _PAIR.find(value)
+        kind = _kind(value)
+        columns = _pair_columns(value) if kind == "pair" else _PAIR.find(value)
         unknown.update((key, None) for key in value if key not in columns.values() and value[key])
-        if (kind := _kind(value)) == "pair":
-            yield from _pair(_PAIR.pick(value))
+        if kind == "pair":
+            yield from _pair({column: value[name] for column, name in columns.items()})
         elif kind != "profile":
             yield _summary(kind, _SUMMARY.pick(value))
         if (row := _SUMMARY.pick(value)).get("profile") and _is_exported(row):
@@ -98,6 +100,18 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
     if unknown:
         names = ", ".join(quoted(name) for name in list(unknown)[:8])
         yield Remark(f"These columns are not imported: {names}.")
+
+
+def _pair_columns(value: dict[str, Any]) -> dict[str, str]:
+    """Beside a column for what was said, `user` is who said it."""
+    columns = {key: name for key, name in _PAIR.find(value).items() if key != "text"}
+    said = _SAID.find(value).get("message")
+    if said and plain_name(columns.get("input", "")) == "user":
+        # A training set may instead have both sides once more, joined in a template.
+        sides = (str(value[columns[side]]) for side in _SIDES if side in columns)
+        if not all(side in str(value[said]) for side in sides):
+            columns["input"] = said
+    return columns
 
 
 def _is_exported(row: dict[str, Any]) -> bool:

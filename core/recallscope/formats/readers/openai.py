@@ -9,6 +9,7 @@ from recallscope.formats.drafts import Parsed, label, objects
 from recallscope.formats.faults import ShapeError
 from recallscope.formats.files.rows import Record
 from recallscope.formats.messages import Message, Said
+from recallscope.formats.order import TURNED_ROUND, as_spoken
 from recallscope.formats.readers import Reader
 
 _COLUMNS = Layout(
@@ -47,12 +48,21 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
         value = record.value
         name = label(_COLUMNS.pick(value).get("conversation"))
         if isinstance(value.get("messages"), list):
-            said = [each for message in objects(value, "messages") for each in _said(message)]
-            yield from messages.pair_up(said, title=value.get("title") or name)
+            listed: list[Message] = []
+            for message in objects(value, "messages"):
+                yield from messages.gather(_said(message), listed)
+            yield from messages.gather(messages.reply_beside(value, listed), listed)
+            yield from _pairs(listed, title=value.get("title") or name)
         else:
             yield from messages.gather(_said(value), loose.setdefault((record.group, name), []))
     for (_, name), spoken in loose.items():
-        yield from messages.pair_up(spoken, conversation=name, title=name)
+        yield from _pairs(spoken, conversation=name, title=name)
+
+
+def _pairs(listed: list[Message], *, conversation: str = "", title: object) -> Iterator[Parsed]:
+    if (spoken := as_spoken(listed)) is not listed:
+        yield TURNED_ROUND
+    yield from messages.pair_up(spoken, conversation=conversation, title=title)
 
 
 def _said(message: dict[str, Any]) -> Iterator[Said]:

@@ -20,7 +20,9 @@ def _matches(value: dict[str, Any]) -> bool:
 def _read(records: Iterator[Record]) -> Iterator[Parsed]:
     # Its ids are often mere row numbers, which would join the conversations of different files.
     for record in records:
-        yield from messages.pair_up(_said(record.value), title=record.value.get("title"))
+        said = list(_said(record.value))
+        said += list(messages.reply_beside(record.value, said))
+        yield from messages.pair_up(said, title=record.value.get("title"))
 
 
 def _said(chat: dict[str, Any]) -> Iterator[Said]:
