@@ -6,6 +6,7 @@ from recallscope.api.base import snapshot_of
 from recallscope.audit.diagnose.asked_for import unmentioned
 from recallscope.context.prompt import DOUBTFUL
 from recallscope.errors import InputError
+from recallscope_workbench.figures.vitals import vitals_figure
 from tests.support.long_chats import errands, long_pairs
 from tests.support.pages import button, finish_jobs, open_page, run, words
 from tests.support.sample import sample, sample_store  # noqa: F401
@@ -103,6 +104,54 @@ def test_a_value_said_again_beside_another_number_still_holds(house, later, is_s
     add_pairs(house, [(later, "Noted.")], conversation="b", start=START + timedelta(days=3))
     asked = turn(house, "What is my garden budget?", "It is $300.")
     assert kinds(house) == [("superseded", asked.id)] * is_stale
+
+
+@pytest.mark.parametrize(
+    ("told", "asked", "reply", "is_stale"),
+    [
+        (
+            ["My budget for garden plants is $300.", "I got garden plants for $45."],
+            "What is my budget for garden plants?",
+            "It is $300.",
+            False,
+        ),
+        (
+            [
+                "The choir rehearsal starts at 6 pm.",
+                "The choir rehearsal now starts at 7 pm.",
+                "I missed the start of the choir rehearsal on March 6.",
+            ],
+            "When does the choir rehearsal start?",
+            "At 6 pm.",
+            True,
+        ),
+        (
+            ["The choir has 24 singers.", "The choir's singers met on 9 March."],
+            "How many singers has the choir?",
+            "It has 24.",
+            False,
+        ),
+    ],
+)
+def test_a_number_of_another_sort_changes_nothing(house, told, asked, reply, is_stale):
+    for day, said in enumerate(told):
+        add_pairs(house, [(said, "Noted.")], conversation=said, start=START + timedelta(days=day))
+    answered = turn(house, asked, reply)
+    assert kinds(house) == [("superseded", answered.id)] * is_stale
+
+
+def test_a_question_on_the_user_is_not_surely_answered_by_a_word_said_of_others(memory):
+    add_pairs(memory, long_pairs(["My cousins live in Tromsø, and miss the sun.", *errands(8)]))
+    turn(memory, "Where do I live?", DENIAL)
+    [problem] = memory.diagnose()
+    assert "profile has no entry" in problem.doubt
+
+
+def test_turns_that_were_not_timed_get_no_empty_chart(house):
+    turn(house, ASKED, "In the cellar.")
+    assert "first word" not in vitals_figure(house.diagnose()).to_json()
+    house.chat(ASKED)
+    assert "first word" in vitals_figure(house.diagnose()).to_json()
 
 
 def test_a_secret_outranks_a_wasted_prompt_and_looking_writes_nothing(house, model, cli):

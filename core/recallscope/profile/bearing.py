@@ -51,13 +51,20 @@ def asks_for_the_profile(text: str) -> bool:
     return _ABOUT_ME.search(fold(text[:400])) is not None
 
 
-def answering(snapshot: Snapshot, text: str, sent: Sequence[SentEntry]) -> list[SentEntry]:
-    """The sent entries on a matter, such as the user's job, that is all that `text` asks about."""
+def sole_matters(text: str) -> list[str]:
+    """The matters of the profile, such as the user's job, if they are all that `text` is about."""
     asked = fold(text[:400])
     cues = {name: cue for name, cue in _CUES.items() if re.search(cue, asked)}
-    if not (sent and cues) or query_words(re.sub("|".join(cues.values()), " ", asked)):
+    if not cues or query_words(re.sub("|".join(cues.values()), " ", asked)):
         return []
-    matters, wanted = profile_of(snapshot).matters, [*cues, *["role"] * ("work" in cues)]
+    return [*cues, *["role"] * ("work" in cues)]
+
+
+def answering(snapshot: Snapshot, text: str, sent: Sequence[SentEntry]) -> list[SentEntry]:
+    """The sent entries on a matter that is all that `text` asks about."""
+    if not (sent and (wanted := sole_matters(text))):
+        return []
+    matters = profile_of(snapshot).matters
     return [one for one in sent if matters.get(one.id) in wanted]
 
 

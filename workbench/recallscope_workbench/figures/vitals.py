@@ -18,16 +18,19 @@ _SECTIONS = {
 
 
 def vitals_figure(found: Diagnosis) -> go.Figure:
-    """Three small charts. The custom data of a point is its turn's id."""
-    figure = make_subplots(cols=3, horizontal_spacing=0.07)
+    """Three small charts, or two if no turn was timed. A point's custom data is its turn's id."""
     turns, harmed = found.turns, {id for problem in found.problems for id in problem.turns}
+    waits = [one.first_word for one in turns if one.first_word]
+    columns = 2 + any(one.first_word is not None for one in turns)
+    figure = make_subplots(cols=columns, horizontal_spacing=0.07)
     along = {"x": [one.number for one in turns], "customdata": [one.turn for one in turns]}
     marker = {
         "color": [HIGHLIGHT if one.turn in harmed else PALETTE[0] for one in turns],
         "size": [10 if one.turn in harmed else 6 for one in turns],
         "line_width": 0,
     }
-    for column, values in ((1, [t.best_score for t in turns]), (3, [t.first_word for t in turns])):
+    dotted = ((1, [t.best_score for t in turns]), (3, [t.first_word for t in turns]))
+    for column, values in dotted[: columns - 1]:
         hover = "Turn %{x}: %{y:.2f}<extra></extra>"
         points = go.Scatter(
             y=values, mode="markers", marker=marker, showlegend=False, hovertemplate=hover, **along
@@ -40,12 +43,11 @@ def vitals_figure(found: Diagnosis) -> go.Figure:
     step = 1 if len(turns) < 8 else None  # or Plotly marks half turns too
     figure.update_xaxes(title="Turn", showgrid=False, zeroline=False, tickformat="d", dtick=step)
     titles = ("Best score", "Tokens, estimated", "Seconds to the first word")
-    for column, title in enumerate(titles, 1):
+    for column, title in enumerate(titles[:columns], 1):
         figure.update_yaxes(title=title, gridcolor=GRID, rangemode="tozero", col=column)
-    waits = [one.first_word for one in turns if one.first_word]
     if waits and max(waits) > _FLATTENS * median(waits):  # such as a model's first load
         figure.update_yaxes(type="log", dtick=1, col=3)
-    legend = {"x": 0.5, "xanchor": "center", "traceorder": "normal"}
+    legend = {"x": 1.5 / columns, "xanchor": "center", "traceorder": "normal"}
     return styled(figure, height=250, barmode="stack", bargap=0.1, legend=legend)
 
 

@@ -23,14 +23,14 @@ _LEAST_SUBJECT = 4  # words
 
 def unmentioned(question: str, text: str) -> str | None:
     """What is asked for, if `text` has no word for it: `mood`, in "What was the mood at …?"."""
-    nouns = _asked_for(question)
+    nouns = asked_for(question)
     terms = set(words(" ".join(nouns)))
     if not terms or terms & (_VALUES | set(words(text))):
         return None
     return " or ".join(nouns) if len(set(query_words(question)) - terms) >= _LEAST_SUBJECT else None
 
 
-def _asked_for(question: str) -> list[str]:
+def asked_for(question: str) -> list[str]:
     """The last noun of each phrase after `what` or `which`."""
     match = _QUESTION.search(fold_spacing(" ".join(sentences(question)[-1:])))
     phrases = re.split(r" (?:and|or)\b", match[1] or match[2]) if match else []

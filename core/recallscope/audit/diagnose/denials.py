@@ -10,7 +10,7 @@ from recallscope.audit.drift.wording import quoted
 from recallscope.audit.replayer import Outcome, past_replayer, typed_replayer
 from recallscope.audit.verdicts import rule
 from recallscope.audit.why_not import why_not_memory
-from recallscope.profile.bearing import answering
+from recallscope.profile.bearing import answering, sole_matters
 from recallscope.recall.intent import is_denial, is_small_talk, read_intent
 from recallscope.recall.postings import Postings
 from recallscope.recall.weakness import weakness
@@ -67,11 +67,12 @@ def usual_search(runtime: Runtime, trace: Trace) -> tuple[Snapshot, Outcome]:
 def denial(runtime: Runtime, trace: Trace, *, with_remedy: bool) -> Sighting | None:
     """None if memory had no answer either."""
     then, usual = usual_search(runtime, trace)
-    if not (holder := _by_profile(then, usual, trace) or _holder(then, usual, trace)):
+    entered = _by_profile(then, usual, trace)
+    if not (holder := entered or _holder(then, usual, trace)):
         return None
     told = f"It denied knowing the answer to {quoted(trace.input)}"
     source = f"{quoted(_passage(holder, trace.input), 240)} ({format_time(holder.time)})"
-    doubt = _doubt(trace.input, holder)
+    doubt = "" if entered else _doubt(trace.input, holder)
     problem = Problem(kind="missed", sentence="", turn=trace.id, memory=holder.id, doubt=doubt)
     prompt = trace.prompt
     # An entry of the profile may rest on the same pair, and be about something else.
@@ -103,6 +104,8 @@ def denial(runtime: Runtime, trace: Trace, *, with_remedy: bool) -> Sighting | N
 
 def _doubt(question: str, holder: Pair) -> str:
     """Why the denial may be right, although the subject was discussed."""
+    if sole_matters(question):  # one word, as "live", is said of other people too
+        return "The profile has no entry on this, so the denial may be right."
     text = holder.text if read_intent(question).of_replies else said(holder)
     if lacking := unmentioned(question, text):
         return f"That memory does not speak of any {lacking}, so the denial may be right."

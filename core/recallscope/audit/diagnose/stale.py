@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from recallscope.audit.diagnose.asked_for import asked_for
 from recallscope.audit.diagnose.problems import Problem, Sighting
 from recallscope.audit.drift.wording import quoted
 from recallscope.profile.entries import profile_of
+from recallscope.recall.calendar import MONTH
 from recallscope.recall.intent import only_asks
 from recallscope.records.memory import Pair, format_time, instant
 from recallscope.records.trace import Trace
@@ -28,6 +30,9 @@ _FORMERLY = (
     r"\b(?:from|instead of|rather than|not|no longer|was|were|used to be|previous\w*|old"
     r"|original\w*)\b(?:(?! to | now )[^,;]){0,25}?"
 )
+_DAY = re.compile(
+    rf"\b(?:(?:{MONTH})\.? \d\d?|\d\d? (?:{MONTH})|\d\d?(?:st|nd|rd|th))\b", re.IGNORECASE
+)
 _READ = 20  # of the best candidates
 _ON_THE_MATTER = 0.4  # of the question's words
 _Change = tuple[str, str, Pair]  # the old words, the new ones, and the pair that has those
@@ -45,8 +50,8 @@ def stale(then: Snapshot, trace: Trace) -> Sighting | None:
             f"you had later said {quoted(new, 120)} ({format_time(pair.time)}).",
             turn=trace.id,
             memory=pair.id,
-            remedy=f"The later statement was {'' if was_sent else 'not '}in the prompt. Edit or "
-            "prune the earlier one, so that it cannot be recalled.",
+            remedy=f"The later statement was {'' if was_sent else 'not '}in the prompt. If it "
+            "replaces the earlier one, edit or prune that, so that it cannot be recalled.",
         )
         return Sighting(problem, pair.id)
     return None
@@ -87,17 +92,22 @@ def _by_values(then: Snapshot, trace: Trace) -> Iterator[_Change]:
         for line in sentences(pair.input[:2000])
         if len(asked.intersection(words(line))) >= max(_ON_THE_MATTER * len(asked), 1)
     ]
+    # The 3 of "May 3" neither affirms nor replaces that of "3 pm".
+    stated = [line if _DAY.search(claim) else _DAY.sub(" ", line) for line, _ in lines]
+    wanted = set(words(" ".join(asked_for(trace.input))))
     for value in values:
-        holding = [at for at, (line, _) in enumerate(lines) if not lacks(line, [value])]
+        holding = [at for at, line in enumerate(stated) if not lacks(line, [value])]
         if not holding:
             continue
         old, source = lines[holding[0]]
         # A later line that has the value affirms it, unless it is as in "from 12 to 19 June".
         affirmed = max(at for at in holding if at == holding[0] or not _drops(lines[at][0], value))
-        for line, pair in lines[affirmed + 1 :]:
-            kind = [term for term in key_terms(line) if term[0].isdigit() == value[0].isdigit()]
+        named = wanted.intersection(words(old))  # a price does not replace a budget
+        for (line, pair), bare in list(zip(lines, stated, strict=True))[affirmed + 1 :]:
+            kind = [term for term in key_terms(bare) if term[0].isdigit() == value[0].isdigit()]
             fresh = lacks(f"{old} {trace.input}", kind)
-            if pair is not source and fresh and lacks(trace.reply, fresh) == fresh:
+            is_later = pair is not source and (not named or named.intersection(words(line)))
+            if is_later and fresh and lacks(trace.reply, fresh) == fresh:
                 yield old, line, pair
                 return
 
