@@ -2,6 +2,7 @@ import lancedb
 import pyarrow as pa
 import pytest
 
+from recallscope import Memory
 from recallscope.api.base import runtime_of
 from recallscope.errors import InputError
 from tests.support.stores import add_pairs, chores
@@ -27,3 +28,20 @@ def test_an_exported_table_can_be_searched_and_is_never_written_into_the_store(m
         memory.export(memory.path, format="lance")
     with pytest.raises(InputError, match="cannot open a table named"):
         memory.export(tmp_path / "my memories.lance")
+
+
+@pytest.mark.parametrize(
+    ("target", "cause"),
+    [
+        ("other", "holds a store"),
+        ("other/deeper/mine.lance", "holds a store"),
+        ("other/log_2.lance", "a store's log"),
+        ("plain/log_2.lance", "a store's log"),
+    ],
+)
+def test_an_exported_table_is_never_mixed_up_with_another_store(memory, tmp_path, target, cause):
+    Memory.open(tmp_path / "other").close()
+    before = set(tmp_path.rglob("*.lance"))
+    with pytest.raises(InputError, match=cause):
+        memory.export(tmp_path / target, format="lance")
+    assert set(tmp_path.rglob("*.lance")) == before

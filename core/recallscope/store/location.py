@@ -14,6 +14,7 @@ from recallscope.errors import StoreError
 from recallscope.store.log import STORAGE_ERRORS
 
 LOCKS = "locks"
+LOG_FOLDER = re.compile(r"log_\d+\.lance")
 # What file managers leave in a folder that looks empty.
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".keep", "lost+found"}
 
@@ -45,7 +46,7 @@ class Location:
             raise StoreError(f"{self.uri} is not a folder, so it cannot hold a store.") from None
         except OSError as error:
             raise self.failure("read", error) from error
-        if any(re.fullmatch(r"log_\d+\.lance", name) for name in names):
+        if any(map(LOG_FOLDER.fullmatch, names)):
             return True
         if others := sorted(names - _LITTER - {LOCKS}):
             raise StoreError(

@@ -6,6 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from recallscope.errors import InputError
+from recallscope.store.location import LOG_FOLDER
 
 SUFFIX = ".lance"
 
@@ -19,6 +20,11 @@ def write_table(table: pa.Table, path: Path) -> Path:
         raise InputError(
             f"LanceDB cannot open a table named {path.stem!r}; use only a to z, digits, - and _."
         )
+    if LOG_FOLDER.fullmatch(path.name):
+        raise InputError(f"{path.name} would be taken for a store's log; choose another name.")
+    for folder in path.resolve().parents:
+        if any(LOG_FOLDER.fullmatch(table.name) for table in folder.glob(f"*{SUFFIX}")):
+            raise InputError(f"{folder} holds a store; put the table in a folder of its own.")
     if path.exists():
         raise InputError(f"{path} is there already, and a table is never written over.")
     try:
