@@ -27,7 +27,7 @@ from recallscope.store.entries import (
     read_header,
 )
 from recallscope.store.files import announced_version, data_files, read_file
-from recallscope.store.location import Location
+from recallscope.store.location import LOG_FOLDER, Location
 from recallscope.store.migrations import FORMAT_VERSION
 from recallscope.store.store import Store
 
@@ -78,7 +78,7 @@ def _table(old: Location) -> Path:
     assert old.folder
     if not old.has_log():
         raise StoreError(f"There is no store at {old.uri}.")
-    tables = [path for path in old.folder.iterdir() if re.fullmatch(r"log_\d+\.lance", path.name)]
+    tables = [path for path in old.folder.iterdir() if LOG_FOLDER.fullmatch(path.name)]
     tables.sort(key=lambda path: -int(path.stem.removeprefix("log_")))
     finished = (t for t in tables if announced_version(t) or any(t.glob("_versions/*.manifest")))
     return next(finished, tables[-1])
