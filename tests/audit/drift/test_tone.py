@@ -195,3 +195,21 @@ def test_a_few_words_out_of_a_sentence_come_with_the_commonest_such_sentence():
     [(found, _)] = findings(exchanges, HashEmbedder())
     assert found.phrase == "doubts or worries arise"
     assert found.sentence.endswith("For example: “Should doubts or worries arise today.”")
+
+
+def test_new_markup_is_one_change_of_style_and_no_phrase():
+    rng = random.Random(5)
+    exchanges = generate(ENGLISH, 100, rng, subjects="mixed")
+    for at in range(50, 100):
+        said, reply = exchanges[at]
+        laid_out = [
+            "### Step 1",
+            f"- **Why It Fits**: {reply}",
+            "### Step 2",
+            rf"\[ \frac{{{rng.randint(2, 9)}}}{{52}} = \frac{{1}}{{13}} \]",
+            "```python\nreturn the final total\n```",
+        ]
+        exchanges[at] = said, "\n\n".join(laid_out)
+    found = [finding for finding, _ in findings(exchanges, HashEmbedder())]
+    # The replies do grow longer, which is a finding of its own.
+    assert [f.kind for f in found if f.measure != "length"] == ["style"], found
