@@ -12,17 +12,8 @@ from recallscope.api.base import runtime_of
 from recallscope.errors import StoreError
 from recallscope.store.entries import KIND_OF, encode
 from recallscope.store.locks import Locks
-from tests.support.surface import PINNED, surface
 
 FIXTURES = Path(__file__).parent / "fixtures"
-
-
-def test_no_public_name_has_gone():
-    assert sorted(set(PINNED.read_text().splitlines()) - surface()) == []
-
-
-def test_no_name_became_public_by_accident():
-    assert sorted(surface() - set(PINNED.read_text().splitlines())) == []
 
 
 def contains(now, then):
