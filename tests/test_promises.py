@@ -47,7 +47,7 @@ def test_every_row_of_a_format_1_store_is_read_whole(format_1):
     for row in stored:
         now, then = read[row["position"]], json.loads(row["body"])
         if row["kind"] == "header":
-            then["format"] = 2
+            then["format"] = 3
         if row["kind"] == "settings":  # it was at its default, which has changed
             then["settings"]["expansion_weight"] = 0
         assert contains(json.loads(now.body), then), row["kind"]
@@ -66,7 +66,7 @@ def test_old_turns_replay_exactly_after_new_vectors_and_a_new_tree(format_1_long
     for change in (lambda: None, memory.summarise, memory.rebuild_tree):
         change()
         assert [memory.replay(turn.id).notes for turn in memory.turns()] == [()] * 7
-    assert (memory.check().ok, memory.check().format, memory.pending().vectors) == (True, 2, 0)
+    assert (memory.check().ok, memory.check().format, memory.pending().vectors) == (True, 3, 0)
     assert memory.replay(memory.turns()[0].id, recall_version=2).after.prompt.spending
 
 

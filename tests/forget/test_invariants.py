@@ -165,7 +165,7 @@ class Machine(RuleBasedStateMachine):
     def migrate(self):
         write_as_format_1(self.memory)
         self.reopen()
-        assert self.memory.check().format == 2
+        assert self.memory.check().format == 3
 
     @rule()
     def reopen(self):

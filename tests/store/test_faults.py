@@ -33,13 +33,13 @@ def test_a_folder_of_other_things_is_left_alone(tmp_path, reopen):
 
 
 def test_a_newer_format_is_refused_untouched(tmp_path, reopen):
-    with pytest.raises(StoreError, match=r"format 3.*upgrade"):
+    with pytest.raises(StoreError, match=r"format 99.*upgrade"):
         Store(
             Location(tmp_path / "quick"),
-            lambda: Header(format=3, id="i", embedder="e", dimension=2),
+            lambda: Header(format=99, id="i", embedder="e", dimension=2),
         )
     before = files(tmp_path / "quick")
-    with pytest.raises(StoreError, match=r"format 3.*upgrade"):
+    with pytest.raises(StoreError, match=r"format 99.*upgrade"):
         reopen()
     assert files(tmp_path / "quick") == before
 

@@ -169,11 +169,14 @@ def kind_and_id(entry: Entry) -> tuple[str, str]:
 def encode(position: int, entry: Entry) -> Row:
     """The row for an entry."""
     if isinstance(entry, Put):
-        return Row(position, *kind_and_id(entry), to_json(entry.item), entry.vectors)
-    if isinstance(entry, Embedding):
-        body = json.dumps({"side": entry.side.name.lower()})
-        return Row(position, KIND_OF[Embedding], entry.id, body, entry.vectors)
-    return Row(position, *kind_and_id(entry), to_json(entry), NO_VECTORS)
+        body, vectors = to_json(entry.item), entry.vectors
+    elif isinstance(entry, Embedding):
+        body, vectors = json.dumps({"side": entry.side.name.lower()}), entry.vectors
+    else:
+        body, vectors = to_json(entry), NO_VECTORS
+    if not isinstance(entry, Header):  # so that salvage can read the row without the header
+        body = f'{{"format":{FORMAT_VERSION},{body[1:]}'
+    return Row(position, *kind_and_id(entry), body, vectors)
 
 
 def decode(row: Row, header: Header) -> Entry:

@@ -6,7 +6,7 @@ write to such a store copies its log in the current format.
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 Body = dict[str, Any]
@@ -26,7 +26,11 @@ def _to_format_2(kind: str, body: Body) -> None:
         body["settings"]["expansion_weight"] = 0.0
 
 
-MIGRATIONS: dict[int, Callable[[str, Body], None]] = {2: _to_format_2}
+def _to_format_3(kind: str, body: Body) -> None:
+    pass
+
+
+MIGRATIONS: dict[int, Callable[[str, Body], None]] = {2: _to_format_2, 3: _to_format_3}
 FORMAT_VERSION = max(MIGRATIONS)
 
 
@@ -40,3 +44,15 @@ def migrate(kind: str, text: str, version: int) -> str:
     if kind == "header":
         body["format"] = FORMAT_VERSION
     return json.dumps(body)
+
+
+def detect_format(bodies: Iterable[str]) -> int:
+    """The format of a log whose header is lost. From format 3 on, every row names it."""
+    for body in map(json.loads, bodies):
+        if "format" in body:
+            return int(body["format"])
+        if "settings" in body:  # saved or traced settings, which hold every value
+            return 2 if "mask_secrets" in body["settings"] else 1
+        if "anywhere" in body:  # an unfinished forget, as format 2 wrote it
+            return 2
+    return 1

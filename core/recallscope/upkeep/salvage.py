@@ -1,6 +1,5 @@
 """Copying all that can be read of a damaged store into a new one. The old one is only read."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -28,7 +27,7 @@ from recallscope.store.entries import (
 )
 from recallscope.store.files import announced_version, data_files, read_file
 from recallscope.store.location import LOG_FOLDER, Location
-from recallscope.store.migrations import FORMAT_VERSION
+from recallscope.store.migrations import FORMAT_VERSION, detect_format
 from recallscope.store.store import Store
 
 
@@ -114,14 +113,14 @@ class _Mender:
         if self._has_header:
             self._old = read_header(rows[0], subject)
         else:
-            settings = (json.loads(row.body)["settings"] for row in rows if row.kind == "trace")
-            self._old = Header(
-                format=FORMAT_VERSION if all("recall_version" in one for one in settings) else 1,
+            assumed = Header(
+                format=detect_format(row.body for row in rows),
                 id=new_id(),
                 embedder=embedder.name,
                 dimension=embedder.dimension,
                 reembedded_at=rows[-1].position + 1,
             )
+            self._old = read_header(encode(0, assumed), subject)  # refuses a later format
         self.header = replace(self._old, format=FORMAT_VERSION)
         self._items: dict[str, Item] = {}
         self._missing: set[str] = set()
