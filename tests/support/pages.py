@@ -60,6 +60,12 @@ def button(app, label):
     return next(found for found in app.button if found.label == label)
 
 
+def control(app, name):
+    """The widget that `synced.control` made under this name."""
+    keyed = (node for node in app._tree if getattr(node, "key", None))
+    return next(node for node in keyed if node.key.partition("#")[0] == name)
+
+
 def until(app, phrase):
     """Run again until the page says `phrase`."""
     deadline = time.monotonic() + 20

@@ -8,7 +8,7 @@ from recallscope.models.chat import Completion
 from recallscope.records.messages import ToolCall
 from tests.support.exports import lines
 from tests.support.model_server import running_model_server
-from tests.support.pages import button, finish_jobs, open_page, run, until, words
+from tests.support.pages import button, control, finish_jobs, open_page, run, until, words
 from tests.support.stores import add_pairs, stock_answer
 
 
@@ -92,7 +92,7 @@ def test_new_leaves_the_conversation_and_the_old_one_can_be_chosen_again(memory)
     say(run(app), "About bicycles.")
     bread, bicycles = memory.conversations()
     assert bread.left and not bicycles.left
-    app.selectbox("chat.conversation").set_value(bread.id)
+    control(app, "chat.conversation").set_value(bread.id)
     assert [link.proto.label for link in run(app).get("page_link")].count("Trace") == 1
     assert "The latest turn is in “About bicycles.”" in words(app)
 
@@ -144,7 +144,7 @@ def test_installed_models_are_listed_and_a_missing_one_is_pulled_with_progress(t
     ):
         server.answer = lambda body: (200, Pull() if body else [{"models": installed}])
         app = until(open_page(memory, "chat"), "not installed")
-        assert app.selectbox("strip.model").options == ["other:1b", "qwen3:4b-instruct"]
+        assert control(app, "strip.model").options == ["other:1b", "qwen3:4b-instruct"]
         app.button("chat.pull.ollama").click()
         until(run(app), "1,000 of 2,500 MB")
         release.set()

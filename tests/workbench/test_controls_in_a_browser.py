@@ -1,10 +1,15 @@
-"""Faults that only a real browser shows: state that outlives its store, and second clicks."""
+"""Faults that only a real browser shows: stale controls, a slow page and second clicks."""
+
+import re
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
 
 from recallscope import Memory
+from recallscope.api.base import snapshot_of
 from recallscope.paths import stores_folder
+from recallscope.settings import Settings, described
 from tests.support.browser import PATIENCE_MS, chromium, navigate, new_tab, settle, visit, workbench
 from tests.support.model_server import says, server  # noqa: F401
 from tests.support.stores import add_pairs, chores, wait_until
@@ -92,4 +97,82 @@ def test_a_second_click_does_nothing(tab, memory, server):  # noqa: F811
             "Good morning.",
             "The gate code is 4417.",
         ]
+        assert "Traceback" not in app.log.read_text()
+
+
+class SlowLink:
+    """Holds back what the server sends to a tab, while the tab's timed reruns still go out."""
+
+    def __init__(self, tab):
+        self.tab, self.held, self.sent = tab, None, 0
+        tab.route_web_socket(re.compile("/_stcore/stream"), self._connect)
+
+    def _connect(self, browser):
+        self.browser, app = browser, browser.connect_to_server()
+
+        def up(message):
+            self.sent += 1
+            app.send(message)
+
+        def down(message):
+            (browser.send if self.held is None else self.held.append)(message)
+
+        browser.on_message(up)
+        app.on_message(down)
+
+    @contextmanager
+    def lagging(self):
+        """The tab sees no answer to what is done in the block for three more reruns."""
+        self.held = []
+        yield
+        enough = self.sent + 3
+        while self.sent < enough:
+            self.tab.wait_for_timeout(50)
+        while self.held:
+            self.browser.send(self.held.pop(0))
+        self.held = None
+        settle(self.tab)
+
+
+def test_on_a_slow_page_each_action_writes_one_change(tab, memory):
+    link, start = SlowLink(tab), snapshot_of(memory).position
+    memory.configure(temperature=0.7)
+    entries_per_change = snapshot_of(memory).position - start
+    first = memory.settings
+
+    def box(name):
+        return tab.get_by_label(described()[name].title, exact=True).and_(tab.locator("input"))
+
+    def enter(name, value):
+        box(name).fill(str(value))
+        box(name).press("Enter")
+
+    def stands_after(writes, **changes):
+        assert memory.settings == first.changed(**changes)
+        assert snapshot_of(memory).position == start + (1 + writes) * entries_per_change
+        expect(box("n")).to_have_value(str(memory.settings.n))
+        assert "Not saved" not in tab.locator("body").inner_text()
+
+    with workbench(memory.path) as app:
+        visit(tab, app.address("settings"))
+        with link.lagging():
+            enter("n", 7)
+            wait_until(lambda: tab.wait_for_timeout(20) or memory.settings.n == 7, 20)
+            enter("temperature", 0.9)
+        stands_after(2, n=7, temperature=0.9)
+        with link.lagging():
+            tab.get_by_role("button", name="Undo").first.click()
+        stands_after(3, n=7)
+        with link.lagging():
+            memory.configure(n=2)  # as another tab would
+        stands_after(4, n=2)
+        enter("n", 7)  # the very value that the replaced control held
+        settle(tab)
+        stands_after(5, n=7)
+        with link.lagging():
+            tab.get_by_role("button", name="Reset all").first.click()
+        stands_after(6, temperature=Settings().temperature)
+        with link.lagging():
+            enter("n", 6)  # which turns the preset to "custom"
+        stands_after(7, n=6, temperature=Settings().temperature)
         assert "Traceback" not in app.log.read_text()

@@ -2,7 +2,7 @@ from recallscope.api.base import snapshot_of
 from recallscope.context.view import context_view
 from recallscope.settings import Settings
 from recallscope_workbench.figures.context import context_figure
-from tests.support.pages import button, finish_jobs, open_page, run, words
+from tests.support.pages import button, control, finish_jobs, open_page, run, words
 from tests.support.stores import add_pairs
 
 TEN = [(f"Bed {bed} holds leeks.", "Noted.") for bed in range(10)]
@@ -17,25 +17,31 @@ def test_every_setting_has_a_control(memory):
 
 def test_a_preset_is_saved_and_undone(memory):
     app = open_page(memory, "settings")
-    app.selectbox("settings.preset").set_value("classic")
-    assert run(app).selectbox("settings.scorer").value == memory.settings.scorer == "classic"
+    control(app, "settings.preset").set_value("classic")
+    assert control(run(app), "settings.scorer").value == memory.settings.scorer == "classic"
     button(app, "Undo").click()
-    assert run(app).selectbox("settings.scorer").value == memory.settings.scorer == "hybrid"
+    assert control(run(app), "settings.scorer").value == memory.settings.scorer == "hybrid"
 
 
 def test_a_refused_value_is_explained_and_springs_back(memory):
     app = open_page(memory, "settings")
-    app.number_input("settings.window_overlap").set_value(9)
+    control(app, "settings.window_overlap").set_value(9)
     assert "window_overlap must be from 0 to 5" in words(run(app))
-    assert app.number_input("settings.window_overlap").value == memory.settings.window_overlap == 2
+    assert control(app, "settings.window_overlap").value == memory.settings.window_overlap == 2
 
 
 def test_a_change_made_elsewhere_is_shown_and_not_overwritten(memory):
     app = open_page(memory, "settings")
     memory.configure(n=5)
-    app.number_input("settings.keep_recent").set_value(7)
-    assert run(app).number_input("settings.n").value == 5
+    control(app, "settings.keep_recent").set_value(7)
+    assert control(run(app), "settings.n").value == 5
     assert (memory.settings.n, memory.settings.keep_recent) == (5, 7)
+
+
+def test_a_change_whose_callback_was_cut_short_is_saved_by_the_next_run(quick):
+    app = open_page(quick, "settings")
+    app.session_state["settings.n"] = 7  # a new value, for which no callback fires
+    assert control(run(app), "settings.n").value == quick.settings.n == 7
 
 
 def test_the_store_is_checked_and_its_extractive_summaries_rewritten(memory):

@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from recallscope.errors import RecallscopeError
-from recallscope_workbench.ui import detail, links, page, sample_offer, session, strip, text
+from recallscope_workbench.ui import detail, links, page, sample_offer, session, strip, synced, text
 
 ASSETS = Path(__file__).parent / "ui"
 
@@ -28,6 +28,7 @@ st.logo(str(ASSETS / "icon.svg"))
 st.html(ASSETS / "style.css")
 
 links.carry(chosen.title)
+synced.save_changes()
 session.enter()
 # One container, so that what comes and goes in it does not shift the page's own elements.
 with st.container(key="rs-frame"):

@@ -9,9 +9,9 @@ from recallscope.settings.recall import RecallSettings
 from recallscope.view import Snapshot
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.panels import settings_controls
-from recallscope_workbench.ui import forms, links, page, session
+from recallscope_workbench.ui import forms, links, page, session, synced
 
-_KEY, _LEFT = "chat.conversation", "chat.left"
+_LEFT = "chat.left"
 
 
 def shown_conversation(snapshot: Snapshot) -> str:
@@ -45,14 +45,18 @@ def conversations(snapshot: Snapshot, shown: str) -> None:
     """Choose, start or rename a conversation."""
     labels = snapshot.cached("conversation labels", lambda: _labels(snapshot))
     labels = labels if shown in labels else {shown: title(snapshot, shown), **labels}
-    st.session_state[_KEY] = shown
+
+    def choose(chosen: str) -> None:
+        if chosen in labels:  # a browser that has not caught up may send a former title
+            links.choose(conversation=chosen)
+
     st.selectbox(
         "Conversation",
         labels,
+        list(labels).index(shown),
         format_func=labels.__getitem__,
-        key=_KEY,
         help="The latest first; type to search. Recall draws on all of them.",
-        on_change=lambda: links.choose(conversation=st.session_state[_KEY]),
+        **synced.control("chat.conversation", shown, choose),
     )
     note = snapshot.note(Conversation, shown)
     with st.container(horizontal=True, gap="xsmall"):

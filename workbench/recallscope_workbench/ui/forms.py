@@ -1,17 +1,16 @@
 """Controls built from what settings and plugin options say about themselves."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import streamlit as st
 from pydantic import BaseModel
 
-from recallscope.errors import RecallscopeError
 from recallscope.settings import Settings
 from recallscope.settings.parts import part_weights
 from recallscope.settings.recall import RecallSettings
-from recallscope_workbench.ui import page, session, text
+from recallscope_workbench.ui import session, synced, text
 
 Schema = Mapping[str, Any]
 Save = Callable[[str, Any], object]  # takes a field's name and its new value
@@ -48,7 +47,7 @@ def trial(base: BaseModel, fields: Iterable[str], *, key: str) -> dict[str, Any]
         start = values[name]
         # A new starting value makes a new control.
         widget = session.key(f"{key}.{name}.{hash(start)}")
-        if (value := _control(schemas(type(base))[name], start, widget, None)) != start:
+        if (value := _control(schemas(type(base))[name], start, key=widget)) != start:
             changes[name] = value
     return changes
 
@@ -80,35 +79,12 @@ def bound(
 
 def field(name: str, schema: Schema, value: Any, *, key: str, save: Save) -> None:
     """One such control, for a field that is described by hand."""
-    widget = session.key(f"{key}.{name}")
-
-    def changed() -> None:
-        try:
-            if st.session_state.get(widget, value) != value:
-                save(name, st.session_state[widget])
-        except RecallscopeError as error:
-            page.notify(f"Not saved: {error}")
-
-    hold(widget, value)
-    _control(schema, value, widget, changed)
+    _control(schema, value, **synced.control(f"{key}.{name}", value, partial(save, name)))
 
 
-def hold(widget: str, value: object) -> None:
-    """Make a control show `value`, without disturbing one that already does.
-
-    Give the control the same default too: if this run is cut short, that is all the browser gets.
-    """
-    if widget not in st.session_state or st.session_state[widget] != value:
-        st.session_state[widget] = value
-
-
-def _control(schema: Schema, value: Any, key: str, changed: Callable[[], None] | None) -> Any:
+def _control(schema: Schema, value: Any, **common: Any) -> Any:
     label = text.escape(schema["title"])
-    common: dict[str, Any] = {
-        "key": key,
-        "help": text.escape(schema.get("description", "")) or None,
-        "on_change": changed or "rerun",
-    }
+    common["help"] = text.escape(schema.get("description", "")) or None
     if "enum" in schema:
         options = list(dict.fromkeys([*schema["enum"], value]))
         more = schema.get("open", False)

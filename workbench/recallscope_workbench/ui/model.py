@@ -124,12 +124,14 @@ def guidance(*, key: str) -> None:
 
 
 def _offer(label: str, memory: Memory, settings: Settings, key: str) -> None:
+    built_in = settings.backend == "builtin"
+
     def pull(progress: OnProgress) -> None:
         runtime_of(memory).servers.pull(settings, progress)
-        memory.configure(backend=settings.backend)
+        if built_in:
+            memory.configure(backend="builtin")
         _probes.pop(memory, None)
 
-    built_in = settings.backend == "builtin"
     if st.button(
         label,
         key=f"{key}.pull.{settings.backend}",
