@@ -14,6 +14,7 @@ from typing import IO, Any, Literal
 
 from recallscope.errors import InputError
 from recallscope.formats.cells import guard
+from recallscope.permissions import open_private
 from recallscope.profile.entries import profile_of
 from recallscope.records.memory import Conversation, Item, State
 from recallscope.store.snapshot import Snapshot
@@ -86,11 +87,9 @@ def _write_file(path: Path, write: Callable[[IO[bytes]], None]) -> None:
     final = path if special else path.resolve()
     draft = final if special else final.with_name(f".{final.name[:100]}.{token_hex(4)}.part")
     try:
-        with draft.open("wb") as file:
+        with open_private(draft) as file:
             write(file)
         if not special:
-            if final.exists():
-                draft.chmod(final.stat().st_mode)
             draft.replace(final)
     except OSError as error:
         raise InputError(f"{path} cannot be written ({error.strerror or error}).") from error

@@ -9,6 +9,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from recallscope.errors import FormatError, InputError, StoreError
+from recallscope.permissions import open_private
 from recallscope.records.memory import new_id
 from recallscope.store.arrow import SCHEMA, from_batch, to_batch
 from recallscope.store.entries import Row, decode, encode, read_header
@@ -29,7 +30,7 @@ def write_backup(store: Store, file: Path) -> None:
         raise InputError(f"{file} is the backup of another store; choose another name.")
     draft = file.with_name(f".{file.name}.{new_id()}")
     try:
-        with draft.open("wb") as stream:
+        with open_private(draft) as stream:
             with store.still(), pq.ParquetWriter(stream, SCHEMA, compression="zstd") as writer:
                 rows = store.rows()
                 while page := list(islice(rows, _PAGE_ROWS)):

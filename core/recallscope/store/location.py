@@ -3,7 +3,9 @@
 import errno
 import os
 import re
+import stat
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,8 @@ from typing import Any
 import lancedb
 
 from recallscope.errors import StoreError
+from recallscope.paths import restrict_own_folders
+from recallscope.permissions import make_private_folder, restrict
 from recallscope.store.log import STORAGE_ERRORS
 
 LOCKS = "locks"
@@ -66,7 +70,9 @@ class Location:
         """A LanceDB connection whose reads always see the latest commit."""
         try:
             if self.folder:
-                self.folder.mkdir(parents=True, exist_ok=True)
+                make_private_folder(self.folder)
+            self.restrict()
+            restrict_own_folders()
             return lancedb.connect(
                 self.uri,
                 read_consistency_interval=timedelta(0),
@@ -78,6 +84,21 @@ class Location:
             )
         except STORAGE_ERRORS as error:
             raise self.failure("opened", error) from error
+
+    def restrict(self) -> None:
+        """Close the store to other accounts. One that was made read-only is left as it is.
+
+        LanceDB creates files by the umask, so this follows each write. Until then, the mode of
+        the store's folder protects them.
+        """
+        if self.folder is None:
+            return
+        with suppress(OSError):  # the next read or write reports it
+            if self.folder.stat().st_mode & stat.S_IWUSR:
+                restrict(self.folder)
+                for entry in self.folder.iterdir():
+                    if entry.name == LOCKS or LOG_FOLDER.fullmatch(entry.name):
+                        restrict(entry, recursive=True)
 
     def failure(self, verb: str, error: BaseException) -> StoreError:
         """A storage error as one sentence: the store cannot be `verb`, and why."""

@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from recallscope.errors import StoreError
 from recallscope.paths import cache_folder
+from recallscope.permissions import FILE_MODE, make_private_folder
 from recallscope.store.location import LOCKS, Location
 
 # Take them in this order.
@@ -26,9 +27,9 @@ class Locks:
 
     def take(self, name: Name, seconds: float = 0) -> FileLock | None:
         """The lock, to be released from any thread; None if it stays taken for `seconds`."""
-        lock = FileLock(self._folder / f"{name}.lock", thread_local=False)
+        lock = FileLock(self._folder / f"{name}.lock", mode=FILE_MODE, thread_local=False)
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
+            make_private_folder(self._folder)
             lock.acquire(timeout=seconds, poll_interval=0.003)
         except Timeout:
             return None
@@ -49,3 +50,5 @@ class Locks:
             yield
         finally:
             lock.release()
+            if name == "write":  # every change to the log's files ends under this lock
+                self._location.restrict()

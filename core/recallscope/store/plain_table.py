@@ -1,11 +1,13 @@
 """Writing an ordinary LanceDB table, which is no store, for the user's own code."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
 
 from recallscope.errors import InputError
+from recallscope.permissions import make_private_folder, restrict
 from recallscope.store.location import LOG_FOLDER
 
 SUFFIX = ".lance"
@@ -28,7 +30,11 @@ def write_table(table: pa.Table, path: Path) -> Path:
     if path.exists():
         raise InputError(f"{path} is there already, and a table is never written over.")
     try:
+        make_private_folder(path)
         lance.write_dataset(table, str(path))
     except (OSError, ValueError) as error:
+        with suppress(OSError):  # an empty folder would stand in the way of the next try
+            path.rmdir()
         raise InputError(f"{path} cannot be written ({error!s:.200}).") from error
+    restrict(path, recursive=True)
     return path

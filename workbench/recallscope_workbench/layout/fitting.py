@@ -15,6 +15,7 @@ import numpy as np
 
 from recallscope.errors import RecallscopeError
 from recallscope.paths import cache_folder
+from recallscope.permissions import OTHERS, make_private_folder, open_private
 from recallscope.records.memory import new_id
 from recallscope.view import Header
 from recallscope_workbench.layout.geometry import Floats
@@ -59,7 +60,12 @@ def run_umap(vectors: Floats) -> Floats:
 
 def _run(request: bytes, environment: dict[str, str], answer: int, complaints: int) -> int:
     process = subprocess.Popen(
-        COMMAND, stdin=subprocess.PIPE, stdout=answer, stderr=complaints, env=environment
+        COMMAND,
+        stdin=subprocess.PIPE,
+        stdout=answer,
+        stderr=complaints,
+        env=environment,
+        umask=OTHERS,
     )
     assert process.stdin is not None
     try:
@@ -89,10 +95,11 @@ def load_layout(header: Header) -> Layout | None:
 def save_layout(header: Header, layout: Layout) -> None:
     """Replace the saved layout in one step, since another process may be reading it."""
     path = _path(header)
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_private_folder(path.parent)
     partial = path.with_suffix(f".{new_id()}.npz")
     try:
-        np.savez_compressed(partial, keys=np.array(layout.keys), points=layout.points)
+        with open_private(partial) as file:
+            np.savez_compressed(file, keys=np.array(layout.keys), points=layout.points)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -10,6 +10,7 @@ from filelock import FileLock
 from pydantic import TypeAdapter
 
 from recallscope.paths import cache_folder
+from recallscope.permissions import FILE_MODE, make_private_folder, write_private
 
 KEPT = 200
 
@@ -39,10 +40,10 @@ def note_bypass(store_id: str, bypass: Bypass) -> None:
     """Add one. They are not in the store's log, which several for each turn would only swell."""
     path = _path(store_id)
     with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_suffix(".lock"), timeout=5):
+        make_private_folder(path.parent)
+        with FileLock(path.with_suffix(".lock"), timeout=5, mode=FILE_MODE):
             partial = path.with_suffix(".new")
-            partial.write_bytes(_LIST.dump_json([*bypassed(store_id), bypass][-KEPT:]))
+            write_private(partial, _LIST.dump_json([*bypassed(store_id), bypass][-KEPT:]))
             partial.replace(path)
 
 

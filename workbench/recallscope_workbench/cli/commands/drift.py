@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from recallscope.permissions import write_private
 from recallscope_workbench.cli.common import open_memory, progress_bar, report, store_options
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def command(store: str | None, as_json: bool, html: Path | None, fail_on_drift: 
         from recallscope_workbench.report import drift_report
 
         page = drift_report(found, history_of(snapshot), tone)
-        html.expanduser().write_text(page, encoding="utf-8")
+        write_private(html.expanduser(), page.encode())
         click.echo(f"Wrote {click.format_filename(html)}.", err=True)
     report(as_json, found, _text(found))
     if fail_on_drift and found.findings:

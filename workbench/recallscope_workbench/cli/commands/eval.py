@@ -1,9 +1,11 @@
 """`recallscope eval`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from recallscope.permissions import write_private
 from recallscope_workbench.cli.common import (
     model_options,
     open_memory,
@@ -78,7 +80,7 @@ def command(
     if plot:
         from recallscope_workbench.figures.tuning import sweep_figure
 
-        sweep_figure(found).write_html(plot)
+        write_private(Path(plot), sweep_figure(found).to_html().encode())
     report(as_json, _value(found), _text(found))
     if fail_under is not None and found.recall < fail_under - 1e-4:  # the chances' precision
         raise click.ClickException(f"Recall is {found.recall:.4g}, below {fail_under:g}.")

@@ -1,6 +1,5 @@
 """`recallscope notebook`."""
 
-import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -8,7 +7,8 @@ from pathlib import Path
 
 import click
 
-from recallscope.paths import stores_folder
+from recallscope.paths import notebooks_folder
+from recallscope.permissions import OTHERS, make_private_folder, restrict, write_private
 
 _PACKAGE = Path(__file__).parents[2]
 
@@ -28,12 +28,13 @@ def command(folder: Path | None, port: int | None, headless: bool) -> None:
             f"JupyterLab is not installed; run `{sys.executable} -m pip install jupyterlab`, or "
             "`python scripts/run.py notebook` in the repository."
         )
-    folder = (folder or stores_folder().parent / "notebooks").expanduser()
+    folder = (folder or notebooks_folder()).expanduser()
     if not (copy := folder / "tour.ipynb").exists():
         tours = (root / "docs" / copy.name for root in (_PACKAGE, _PACKAGE.parents[1]))
-        folder.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(next(tour for tour in tours if tour.exists()), copy)
+        make_private_folder(folder)
+        write_private(copy, next(tour for tour in tours if tour.exists()).read_bytes())
+    restrict(copy)
     click.echo(f"Opening {copy} (Ctrl+C stops JupyterLab)")
     options = [*(["--no-browser"] if headless else []), *([f"--port={port}"] if port else [])]
     command = [sys.executable, "-m", "jupyterlab", "--ip=127.0.0.1", *options, copy.name]
-    click.get_current_context().exit(subprocess.call(command, cwd=folder))
+    click.get_current_context().exit(subprocess.call(command, cwd=folder, umask=OTHERS))

@@ -18,6 +18,7 @@ from recallscope.audit.drift.tone.model import ToneModel
 from recallscope.audit.drift.vocabulary import scripts
 from recallscope.models.embedder import DEFAULT_EMBEDDER, Embedder, Vectors
 from recallscope.paths import cache_folder
+from recallscope.permissions import make_private_folder, open_private
 from recallscope.records.memory import new_id
 from recallscope.records.progress import OnProgress, Progress, ignore_progress
 from recallscope.records.traits import Trait
@@ -136,7 +137,8 @@ class ToneReader:
         keys = list(self._kept)[-_KEPT_TEXTS:]
         partial = self._path.with_suffix(f".{new_id()}.npz")
         with suppress(OSError):  # without the cache, the next audit only takes longer
-            partial.parent.mkdir(parents=True, exist_ok=True)
+            make_private_folder(partial.parent)
             table = np.array([self._kept[key] for key in keys])
-            np.savez(partial, stamp=self._stamp, keys=np.array(keys), table=table)
+            with open_private(partial) as file:
+                np.savez(file, stamp=self._stamp, keys=np.array(keys), table=table)
             partial.replace(self._path)
