@@ -11,6 +11,7 @@ from mcp.types import ToolAnnotations
 from recallscope import Memory, RecallscopeError
 from recallscope.records.memory import format_time
 from recallscope.text.secrets import mask_secrets
+from recallscope.view import StoreView
 from recallscope_workbench.cli.lines import turn_id
 
 P = ParamSpec("P")
@@ -34,7 +35,10 @@ def create_server(memory: Memory) -> MCPServer:
                     text = function(*arguments, **named)
                 except RecallscopeError as error:
                     raise ToolError(str(error)) from error
-                return mask_secrets(text) if memory.settings.mask_secrets else text
+                if not memory.settings.mask_secrets:
+                    return text
+                known = StoreView(memory).snapshot().passwords
+                return mask_secrets(text, request=str(named.get("query") or ""), known=known)
 
             hints = ToolAnnotations(read_only_hint=not writes, destructive_hint=False)
             server.tool(annotations=hints, structured_output=False)(told)

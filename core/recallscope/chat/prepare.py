@@ -52,7 +52,9 @@ def prepare(runtime: Runtime, question: Question, model: str) -> Prepared:
     hidden = (*gone, *(summary.id for summary in ancestors(snapshot, gone)))
     tools = list(question.tools)
     if settings.memory_tools and question.runs_tools and question.history is None:
-        tools[:0] = memory_tools(runtime, snapshot, settings, now=now, hidden=hidden)
+        tools[:0] = memory_tools(
+            runtime, snapshot, settings, now=now, hidden=hidden, request=question.text
+        )
     by_name = {tool.name: tool for tool in tools}
 
     state = snapshot.note(PluginState, state_id(question))

@@ -29,6 +29,7 @@ def memory_tools(
     *,
     now: datetime,
     hidden: Sequence[str] = (),
+    request: str = "",
 ) -> list[Tool]:
     """Tools over memory as the turn found it, less the `hidden` ids."""
     tokens = prompt_budget(settings) // 4
@@ -37,7 +38,7 @@ def memory_tools(
     )
 
     def quote(ids: Iterable[str], about: str) -> Quotation:
-        return _quote([snapshot.shown(id, settings) for id in ids], about, tokens)
+        return _quote([snapshot.shown(id, settings, request) for id in ids], about, tokens)
 
     def search_memory(
         text: Annotated[str, Field(description="What to look for; empty lists the dates.")] = "",

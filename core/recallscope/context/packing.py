@@ -182,9 +182,8 @@ class Packer:
 
     def _note(self, id: str) -> Note:
         level, row = self._snapshot.locate(id)
-        return Note(
-            self._snapshot.shown(id, self._settings), int(level.first[row]), Excerpt(), Excerpt()
-        )
+        shown = self._snapshot.shown(id, self._settings, self._search.queries[0].text)
+        return Note(shown, int(level.first[row]), Excerpt(), Excerpt())
 
     def _left_out(self, id: str) -> LeftOut:
         tokens = count_tokens(self._snapshot.get(id).text[:100_000])

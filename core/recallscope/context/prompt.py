@@ -294,7 +294,7 @@ def _ranked(draft: Draft, search: Search | None) -> list[tuple[Item, int]]:
     scores = {candidate.id: candidate.score for candidate in search.candidates}
     ids = sorted(search.drawn, key=lambda id: -scores.get(id, float("-inf")))
     ids[1:1] = [search.summary] if search.summary else []
-    places = [(draft.snapshot.shown(id, draft.settings), *draft.snapshot.locate(id)) for id in ids]
+    places = [(_shown(draft, id), *draft.snapshot.locate(id)) for id in ids]
     return [(item, int(level.first[row])) for item, level, row in places if item.text]
 
 
@@ -306,8 +306,12 @@ def _seeks_a_fact(draft: Draft) -> bool:
     return intent.asks and not is_open
 
 
+def _shown(draft: Draft, item_id: str) -> Item:
+    return draft.snapshot.shown(item_id, draft.settings, draft.question.content)
+
+
 def _is_masked(draft: Draft, item_id: str) -> bool:
-    return draft.snapshot.shown(item_id, draft.settings) != draft.snapshot.get(item_id)
+    return _shown(draft, item_id) != draft.snapshot.get(item_id)
 
 
 def _tokens_up_to(messages: Sequence[Message], limit: int) -> int:

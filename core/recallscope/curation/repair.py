@@ -151,17 +151,18 @@ class _Writer:
     away: str = ""
 
     def write(self, sources: Sequence[Item], cancelled: Callable[[], bool]) -> Summary:
-        reason = self.away
+        reason, known = self.away, self.runtime.store.snapshot().passwords
         if not (self.extractive or self.away):
             try:
                 model = self.runtime.chat_model(self.settings)
-                return write_summary(model, self.settings, sources, cancelled=cancelled)
+                return write_summary(
+                    model, self.settings, sources, known=known, cancelled=cancelled
+                )
             except ModelError as error:
                 reason = str(error)
                 self.away = "" if isinstance(error, UnusableSummaryError) else reason
-        return replace(
-            extractive_summary([self._cleaned(s) for s in sources], self.settings), fallback=reason
-        )
+        cleaned = [self._cleaned(source) for source in sources]
+        return replace(extractive_summary(cleaned, self.settings, known), fallback=reason)
 
     def _cleaned(self, item: Item) -> Item:
         def clean(text: str) -> str:

@@ -1,4 +1,4 @@
-"""The keys, tokens and private keys that a store holds, listed so that they can be forgotten."""
+"""The keys and passwords that a store holds, listed so that they can be forgotten."""
 
 from dataclasses import dataclass, field
 

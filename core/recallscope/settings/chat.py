@@ -52,7 +52,7 @@ class ChatSettings(Group):
         "After the history, the server can reuse its work on the prompt's start.",
     )
     mask_secrets: bool = setting(
-        True, "Mask secrets", "Hide keys and tokens in recalled text and from the summariser."
+        True, "Mask secrets", "Hide keys and passwords in recalled text, summaries and reports."
     )
     memory_tools: bool = setting(
         False, "Memory tools", "Let the model search memory, open summaries and read the clock."

@@ -3,14 +3,14 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Hashable
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from operator import itemgetter
 from typing import Any, TypeVar
 
 import numpy as np
 
 from recallscope.errors import NotFoundError
-from recallscope.records.masking import masked
+from recallscope.records.masking import hold_passwords, masked, passwords_of
 from recallscope.records.memory import KINDS, Conversation, Item, Kind, Pair, State, Summary
 from recallscope.records.profile import Statement
 from recallscope.records.trace import TurnRecord
@@ -18,12 +18,14 @@ from recallscope.settings import Settings
 from recallscope.store.catalog import Catalog
 from recallscope.store.entries import KIND_OF, Drop, Erasure, Note, Placed, Put, SettingsChange
 from recallscope.store.level import Level
+from recallscope.text.passwords import Password
 
 T = TypeVar("T")
 NoteT = TypeVar("NoteT", bound=Note)
 
 # The states in which a memory is part of the tree and its text can be shown.
 KEPT = (State.LIVE, State.PRUNED, State.WITHHELD, State.QUARANTINED)
+
 _MASKED = 512  # memories whose masked form is remembered
 
 
@@ -74,13 +76,24 @@ class Snapshot:
         item: Item = level[max((at for at in rows if level.came[at] <= position), default=rows[0])]
         return item
 
-    def shown(self, item_id: str, settings: Settings) -> Item:
-        """A memory as a model is shown it."""
+    @property
+    def passwords(self) -> tuple[Password, ...]:
+        """Those that any version of a pair gives, so that they are masked wherever they recur."""
+
+        def find() -> tuple[Password, ...]:
+            rows = np.flatnonzero(self.pairs.column("passwords", hold_passwords, np.bool_))
+            of_pair = self.pairs.index("passwords of", lambda: cache(passwords_of))
+            return tuple(dict.fromkeys(p for pair in self.pairs.take(rows) for p in of_pair(pair)))
+
+        return self.cached("passwords", find)
+
+    def shown(self, item_id: str, settings: Settings, request: str = "") -> Item:
+        """A memory as a model is shown it when it answers `request`, the user's current input."""
         item = self.get(item_id)
         if not settings.mask_secrets:
             return item
         remembering = self.pairs.index("masked", lambda: lru_cache(_MASKED)(masked))
-        shown: Item = remembering(item)
+        shown: Item = remembering(item, request=request, known=self.passwords)
         return shown
 
     def conversation_ids(self) -> set[str]:

@@ -118,16 +118,18 @@ class Grower:
                     snapshot.settings,
                     window.sources,
                     earlier=_earlier(snapshot, window),
+                    known=snapshot.passwords,
                     cancelled=lambda: self.stopped() or runtime.gate.busy(),
                 )
             except CancelledError:
                 continue
 
     def _copy(self, windows: Sequence[Window], fallback: str = "") -> int:
-        settings = self.runtime.store.snapshot().settings
-        summaries = [
-            replace(extractive_summary(w.sources, settings), fallback=fallback) for w in windows
-        ]
+        snapshot = self.runtime.store.snapshot()
+        copied = (
+            extractive_summary(w.sources, snapshot.settings, snapshot.passwords) for w in windows
+        )
+        summaries = [replace(summary, fallback=fallback) for summary in copied]
         return save(self.runtime, list(zip(windows, summaries, strict=True)))
 
     def _is_extractive(self, snapshot: Snapshot, window: Window) -> bool:

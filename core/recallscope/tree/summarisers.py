@@ -13,6 +13,7 @@ from recallscope.records.messages import Message
 from recallscope.settings import Settings
 from recallscope.text.clean import clean_text
 from recallscope.text.passages import passages, pieces
+from recallscope.text.passwords import Password
 from recallscope.text.size import likely_tokens
 from recallscope.text.words import query_words
 from recallscope.tree.extract import key_sentences
@@ -33,11 +34,12 @@ def write_summary(
     sources: Sequence[Item],
     *,
     earlier: Sequence[Summary] = (),
+    known: Sequence[Password] = (),
     cancelled: Callable[[], bool] | None = None,
 ) -> Summary:
     """The model's summary of `sources`. It sees `earlier` only if the settings say so."""
-    sources = as_shown(sources, settings)
-    earlier = as_shown(earlier, settings) if settings.summariser_sees_summaries else ()
+    sources = as_shown(sources, settings, known)
+    earlier = as_shown(earlier, settings, known) if settings.summariser_sees_summaries else ()
     reply_tokens = min(settings.summary_tokens, settings.context_tokens // 3)
     draft = replace(
         _blank(sources),
@@ -64,14 +66,18 @@ def write_summary(
     return replace(draft, text=text, model=model.name)
 
 
-def as_shown(items: Sequence[ItemT], settings: Settings) -> Sequence[ItemT]:
-    """Memories as a summariser gets them."""
-    return [masked(item) for item in items] if settings.mask_secrets else items
+def as_shown(
+    items: Sequence[ItemT], settings: Settings, known: Sequence[Password] = ()
+) -> Sequence[ItemT]:
+    """Memories as a summariser gets them. `known` are the passwords that the store holds."""
+    return [masked(item, known=known) for item in items] if settings.mask_secrets else items
 
 
-def extractive_summary(sources: Sequence[Item], settings: Settings | None = None) -> Summary:
+def extractive_summary(
+    sources: Sequence[Item], settings: Settings | None = None, known: Sequence[Password] = ()
+) -> Summary:
     """A summary of sentences copied from `sources`."""
-    sources = as_shown(sources, settings or Settings())
+    sources = as_shown(sources, settings or Settings(), known)
     return replace(_blank(sources), text=key_sentences(sources) or "…", method="extractive")
 
 

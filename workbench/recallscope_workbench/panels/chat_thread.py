@@ -59,7 +59,9 @@ def _pair(snapshot: Snapshot, pair: Pair, trace: Trace | None, *, last: bool) ->
     if pair.input:
         said(pair.input)
     if last and find_secrets(pair.input):
-        links.link("memories", "That message holds a key or token. Forget it on the Memories page")
+        links.link(
+            "memories", "That message holds a key or password. Forget it on the Memories page"
+        )
     if not pair.reply and not trace:
         return
     with st.chat_message("assistant", avatar=":material/smart_toy:"), st.container(gap="xsmall"):

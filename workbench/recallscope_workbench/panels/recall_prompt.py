@@ -74,7 +74,7 @@ def prompt(outcome: Outcome, trace: Trace | None) -> None:
     page.chart(tokens_figure(sent), key="prompt.tokens", config={"displayModeBar": False})
     if sent.masked:
         st.info(
-            f"A key or token was masked in {text.count(len(sent.masked), 'recalled memory')}.",
+            f"A key or password was masked in {text.count(len(sent.masked), 'recalled memory')}.",
             icon=":material/key:",
         )
     if trace and trace.redacted:
