@@ -5,15 +5,23 @@ import shutil
 from pathlib import Path
 from unittest.mock import Mock
 
+import lancedb
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from recallscope import Memory, Settings
 from recallscope.api.base import runtime_of
 from recallscope.errors import StoreError
+from recallscope.settings import described
+from recallscope.store.arrow import SCHEMA
 from recallscope.store.entries import KIND_OF, encode
 from recallscope.store.locks import Locks
+from recallscope.store.migrations import detect_format
+from tests.support.embedders import HashEmbedder
 
 FIXTURES = Path(__file__).parent / "fixtures"
+OLD_STORES = {"format-1": 1, "format-1-long": 1, "format-2": 2}
 
 
 def contains(now, then):
@@ -39,26 +47,84 @@ def format_1_long(tmp_path, reopen):
     return reopen()
 
 
-def test_every_row_of_a_format_1_store_is_read_whole(format_1):
-    import lancedb
+@pytest.fixture
+def format_2(tmp_path, reopen):
+    """See `fixtures/make_format_2.py`."""
+    shutil.copytree(FIXTURES / "format-2", tmp_path / "quick")
+    return reopen()
 
-    stored = lancedb.connect(FIXTURES / "format-1").open_table("log_2").to_arrow().to_pylist()
-    read = {at: encode(at, entry) for at, entry in runtime_of(format_1).store.entries()}
+
+def stored_rows(name):
+    (log,) = (FIXTURES / name).glob("log_*.lance")
+    return lancedb.connect(FIXTURES / name).open_table(log.stem).to_arrow().to_pylist()
+
+
+def as_migrated(row):
+    """A row's body, less what an upgrade is meant to change."""
+    body = json.loads(row["body"])
+    if row["kind"] == "header":
+        del body["format"]
+    if row["kind"] == "settings":  # settings that are gone, and defaults that have changed
+        changed = {("expansion_weight", 0.3), ("trash_size", 2000), ("keep_traces", 5000)}
+        body["settings"] = {
+            name: value
+            for name, value in body["settings"].items()
+            if name in described() and all((name, value) != old for old in changed)
+        }
+    return body
+
+
+@pytest.mark.parametrize("route", ["upgraded", "read-only", "from a backup"])
+@pytest.mark.parametrize(("name", "version"), OLD_STORES.items())
+def test_every_row_of_an_old_store_is_read_whole(tmp_path, reopen, name, version, route):
+    stored, folder = stored_rows(name), tmp_path / "quick"
+    (header,) = (json.loads(row["body"]) for row in stored if row["kind"] == "header")
+    if route == "from a backup":  # as that release wrote one
+        pq.write_table(pa.Table.from_pylist(stored, SCHEMA), tmp_path / "old.parquet")
+        Memory.restore(tmp_path / "old.parquet", folder)
+    else:
+        shutil.copytree(FIXTURES / name, folder)
+    with pytest.MonkeyPatch.context() as patch:
+        if route == "read-only":
+            patch.setattr(Locks, "take", Mock(side_effect=StoreError("It is read-only.")))
+        memory = reopen(embedder=HashEmbedder(header["embedder"], header["dimension"]))
+        health = memory.check()
+        read = {at: encode(at, entry) for at, entry in runtime_of(memory).store.entries()}
+    assert (health.problems, health.format) == ((), version if route == "read-only" else 3)
     for row in stored:
-        now, then = read[row["position"]], json.loads(row["body"])
-        if row["kind"] == "header":
-            then["format"] = 3
-        if row["kind"] == "settings":  # it was at its default, which has changed
-            then["settings"]["expansion_weight"] = 0
-        assert contains(json.loads(now.body), then), row["kind"]
+        now = read[row["position"]]
+        assert contains(json.loads(now.body), as_migrated(row)), (row["position"], row["kind"])
         assert now.vectors.ravel().tolist() == row["vectors"]
-    assert {row["kind"] for row in stored} >= set(KIND_OF.values()) - {
-        "erasure",
-        "embedding",
-        "profile",
-        "profile_mark",
-        "trait",
+    traces = [json.loads(row["body"]) for row in stored if row["kind"] == "trace"]
+    assert health.traces == len(traces) > 0
+    assert [memory.trace(one["id"]).reply for one in traces] == [one["reply"] for one in traces]
+
+
+def test_the_old_stores_hold_every_kind_of_row():
+    kinds = {row["kind"] for name in OLD_STORES for row in stored_rows(name)}
+    assert kinds >= set(KIND_OF.values()) - {"erasure"}
+
+
+def test_a_format_2_store_keeps_the_users_decisions(format_2):
+    assert {entry.text: entry.state for entry in format_2.profile(rejected=True)} == {
+        "I live in Ghent.": "superseded",
+        "I am allergic to walnuts.": "pinned",
+        "I have a dog called Crumpet.": "confirmed",
+        "I live in Turku now.": "found",
+        "I work at the bakery.": "rejected",
+        "I love rowing.": "confirmed",
+        "Always answer in one sentence.": "found",
+        "The boat is green.": "pinned",
     }
+    assert [check.fact for check in format_2.checks()] == ["green", "Osric"]
+    assert (format_2.settings.temperature, format_2.settings.persona) == (0.5, "You are terse.")
+    assert format_2.chat("Where is the boat?").reply and format_2.check().ok
+
+
+@pytest.mark.parametrize(("name", "version"), OLD_STORES.items())
+def test_an_old_log_without_its_header_is_known_by_its_rows(name, version):
+    bodies = (row["body"] for row in stored_rows(name) if row["kind"] != "header")
+    assert detect_format(bodies) == version
 
 
 def test_old_turns_replay_exactly_after_new_vectors_and_a_new_tree(format_1_long):
