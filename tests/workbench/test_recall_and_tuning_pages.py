@@ -7,6 +7,7 @@ import pytest
 from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.audit.chances import chances, pool_of
 from recallscope.errors import EmbedderError
+from recallscope.settings import described
 from recallscope_workbench.figures.recall import (
     DRAWN,
     MovingFigure,
@@ -78,6 +79,40 @@ def test_apply_takes_effect_on_the_next_turn_and_can_be_undone(memory):
     }
     click(app, "Undo")
     assert memory.settings == was
+
+
+@pytest.mark.parametrize(("name", "view"), [("recall", "draw"), ("recall", "replay"), ("chat", "")])
+def test_apply_on_an_old_turn_saves_only_what_was_moved(memory, name, view):
+    memory.use_plugin("last_n", n=9)
+    tuned = memory.configure(n=7, temperature=0.9, selection="blend", pool_size=30)
+    app = open_page(memory, name, view=view)
+    assert button(app, "Apply").disabled and "Apply changes" not in words(app)
+    if view == "replay":
+        type_in(app, described()["temperature"].title, 2.0)
+    else:
+        app.select_slider[0].set_value(2.0)
+    assert "Apply changes temperature from 0.9 to 2, from the next turn on." in words(run(app))
+    click(app, "Apply")
+    assert tuned.differences(memory.settings) == {"temperature": 2}
+    assert button(app, "Apply").disabled
+    run(run(app.switch_page("views/profile.py")).switch_page(f"views/{name}.py"))
+    assert button(app, "Apply").disabled
+
+
+def test_a_preset_chosen_in_replay_is_applied_whole(memory):
+    tuned = memory.configure(n=7, persona="Be brief.")
+    app = open_page(memory, "recall", view="replay")
+    next(box for box in app.selectbox if box.label == "Start from").set_value("classic")
+    click(run(app), "Apply")
+    assert memory.settings == tuned.with_preset("classic")
+
+
+def test_choosing_a_plugin_from_an_old_turn_keeps_its_tuned_options(memory):
+    tuned = memory.use_plugin("last_n", n=9)
+    app = open_page(memory, "recall", view="history")
+    app.selectbox("context.plugin").set_value("last_n")
+    click(run(app), "Use this from now on")
+    assert memory.settings == tuned
 
 
 def test_why_not_leads_to_a_remedy_and_a_check(memory, ids):  # noqa: F811

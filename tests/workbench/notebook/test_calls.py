@@ -93,7 +93,9 @@ def test_the_slider_redraws_without_a_model_or_a_write_until_it_is_applied(sampl
     position = snapshot_of(sample).position
     controls, sentence, figure = nb.temperature_slider(sample).children
     slider, _, apply = controls.children
+    assert apply.disabled
     slider.value = 2.0
+    assert not apply.disabled
     among = figure.data[0].x
     assert among == pytest.approx(sample.chances(temperature=2).among[: len(among)])
     assert "T = 2" in sentence.value

@@ -37,7 +37,9 @@ def temperature_slider(memory: Memory, turn: str | None = None) -> Any:
         style={"description_width": "initial"},
     )
     again = widgets.Button(description="Draw again", tooltip="Draw with another seed.")
-    apply = widgets.Button(description="Apply", tooltip="Use this temperature from the next turn.")
+    apply = widgets.Button(
+        description="Apply", tooltip="Use this temperature from the next turn.", disabled=True
+    )
     sentence = widgets.HTML()
     seed = trace.search.seed
 
@@ -60,12 +62,16 @@ def temperature_slider(memory: Memory, turn: str | None = None) -> Any:
 
     def save(button: object) -> None:
         try:
+            was = memory.settings.temperature
             memory.configure(temperature=slider.value)
-            sentence.value = f"Saved T = {slider.value:g}; memory.undo_configure() takes it back."
+            sentence.value = f"The saved temperature is {slider.value:g}. " + (
+                f"memory.undo_configure() takes it back to {was:g}." * (was != slider.value)
+            )
         except RecallscopeError as error:  # a callback's traceback goes to a log that nobody reads
             sentence.value = escape(str(error))
 
     slider.observe(show, names="value")
+    slider.observe(lambda _: setattr(apply, "disabled", False), names="value")
     again.on_click(draw_again)
     apply.on_click(save)
     show()

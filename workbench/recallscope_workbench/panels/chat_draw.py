@@ -57,5 +57,9 @@ def _live(snapshot: Snapshot, trace: Trace, is_busy: bool) -> None:
             changes = {"temperature": temperature, "seed": trace.search.seed}
             chat_reply.send(trace.conversation, trace.input, replaces=True, **changes)
             st.rerun()
-        recall_apply.buttons({"temperature": temperature}, snapshot.settings, key="chat.draw")
+        shown = {"temperature": temperature}
+        moved = recall_apply.moved(shown, own, key="chat.draw", controls=trace.id)
+        offer = recall_apply.buttons(moved, snapshot.settings, key="chat.draw")
         links.link("recall", "The whole draw", turn=trace.id, memory=None)
+    if offer:
+        st.caption(offer)

@@ -32,20 +32,20 @@ def alternative(trace: Trace, then: Snapshot) -> ContextView | None:
         index=None,
         key="context.plugin",
         placeholder="Another plugin, or other options",
-        help="Shows what it would have sent for this turn. No model is called.",
+        help="Shows what it would have sent for this turn, starting from its saved options.",
         width=360,
     )
     if name is None:
         return None
-    base = make_plugin(name, trace.settings.plugin_options.get(name, {}))
+    base = make_plugin(name, session.memory().settings.plugin_options.get(name, {}))
     st.caption(text.escape(base.description))
     with st.grid(3):
         options = forms.trial(base, forms.names(type(base)), key=f"context.{name}")
-    view = context_view(trace, then, plugin=name, options=options)
+    view = context_view(trace, then, plugin=name, options=base.model_dump(mode="json") | options)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{text.escape(verdict(view))}**")
         if st.button("Use this from now on", help="Saves the plugin and these options."):
-            session.memory().use_plugin(name, **{**base.model_dump(mode="json"), **options})
+            session.memory().use_plugin(name, **options)
             st.toast("Saved; the next turn uses it.")
     return view
 

@@ -164,8 +164,12 @@ def _controls(board: _Board) -> tuple[float, int]:
         st.session_state[f"{key}.seed"] = randbits(32)
     shown = board.settings
     changes = {"temperature": temperature, "selection": shown.selection, "n": shown.n}
+    changes = recall_apply.moved(changes, own, key="draw", controls=key)
     with row:
-        recall_apply.buttons(changes, board.saved, key="draw")
+        offer = recall_apply.buttons(changes, board.saved, key="draw")
+    note = st.empty()  # always there, so that the chart keeps its place among the elements
+    if offer:
+        note.caption(offer)
     return temperature, st.session_state.get(f"{key}.seed", board.outcome.search.seed)
 
 

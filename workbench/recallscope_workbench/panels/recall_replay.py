@@ -34,7 +34,7 @@ def replay(trace: Trace, then: Snapshot) -> None:
     """Both outcomes side by side, and the prompt's diff."""
     headline = st.container()
     saved = session.snapshot().settings
-    shown = _shown(trace.settings, saved, key=f"replay.{trace.id}")
+    shown, moved = _shown(trace.settings, saved, key=f"replay.{trace.id}")
     changes = trace.settings.differences(trace.settings.changed(**shown))
     changes = {
         name: value for name, value in changes.items() if name not in SummarySettings.model_fields
@@ -50,8 +50,8 @@ def replay(trace: Trace, then: Snapshot) -> None:
         if found.diff:
             st.markdown("**How the prompt differs**")
             st.code(found.diff, language="diff", wrap_lines=True)
-        with st.container(horizontal=True):
-            recall_apply.buttons(shown, saved, key="replay")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(recall_apply.buttons(moved, saved, key="replay"))
 
 
 def influence(trace: Trace, then: Snapshot) -> None:
@@ -94,8 +94,8 @@ def influence(trace: Trace, then: Snapshot) -> None:
         )
 
 
-def _shown(own: Settings, saved: Settings, *, key: str) -> dict[str, Any]:
-    """The controls, and every value that they show."""
+def _shown(own: Settings, saved: Settings, *, key: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The controls. Returns every value that they show, and those that the user chose."""
     ordinary = forms.names(RecallSettings, advanced=False)
     finer = [n for n in forms.names(RecallSettings, advanced=True) if n != "expansion_prompt"]
     with st.grid(4, min_column_width=150):
@@ -115,27 +115,34 @@ def _shown(own: Settings, saved: Settings, *, key: str) -> dict[str, Any]:
         with st.grid(2):
             changes |= forms.trial(base, _PROMPT_SETTINGS[4:], key=key)
         with st.grid(4, min_column_width=150):
-            changes |= _history(own, key=key)
+            history, chosen = _history(saved if preset == _SAVED else own, saved, key=key)
     # A client's system prompt and reply size are the turn's own, and no setting of the store.
     names = [*ordinary, *finer, "recall_share", "recall_placement"]
     names += PRESETS.get(preset or "", ())
-    return {name: getattr(base, name) for name in names} | changes
+    of_preset = saved.differences(saved.with_preset(preset)) if preset in PRESETS else {}
+    shown = {name: getattr(base, name) for name in names}
+    return shown | changes | history, of_preset | changes | chosen
 
 
-def _history(own: Settings, *, key: str) -> dict[str, Any]:
+def _history(own: Settings, saved: Settings, *, key: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The plugin's controls. Returns what to replay with, and what to save."""
     names = list(plugins())
+    start = own.plugin if own.plugin in names else names[0]
     name = st.selectbox(
         "Short-term plugin",
         names,
-        index=names.index(own.plugin) if own.plugin in names else 0,
-        key=f"{key}.plugin",
+        index=names.index(start),
+        key=f"{key}.plugin.{own.plugin}",
         help="What decides which recent history is sent, and so is not recalled.",
     )
-    saved = own.plugin_options.get(name, {})
-    plugin = make_plugin(name, saved)
+    plugin = make_plugin(name, own.plugin_options.get(name, {}))
     options = forms.trial(plugin, forms.names(type(plugin)), key=f"{key}.{name}")
-    changed = {"plugin_options": {**own.plugin_options, name: saved | options}} if options else {}
-    return {"plugin": name, **changed}
+
+    def over(kept: dict[str, Any]) -> dict[str, Any]:
+        return {"plugin_options": {**kept, name: kept.get(name, {}) | options}} if options else {}
+
+    chosen = {"plugin": name} if name != start else {}
+    return {"plugin": name} | over(own.plugin_options), chosen | over(saved.plugin_options)
 
 
 def _sides(found: Replay, then: Snapshot) -> None:
