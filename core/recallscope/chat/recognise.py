@@ -66,6 +66,11 @@ def _with_input(pairs: Level[Pair], text: str) -> list[int]:
     return [int(row) for row in np.flatnonzero(keys == _key(text))[::-1][:_CANDIDATES]]
 
 
+def client_prefix(client: str) -> str:
+    """How the ids of a client's conversations start."""
+    return f"{CLIENT_PREFIX}{_digest(client)}-"
+
+
 def recognise(
     snapshot: Snapshot,
     history: Sequence[Message],
@@ -81,7 +86,7 @@ def recognise(
     When in doubt it starts a conversation, since only a replacement can hide a memory. With
     `is_one_chat`, `client` names a single chat, so a second opening is another try at the first.
     """
-    prefix, pairs = f"{CLIENT_PREFIX}{_digest(client)}-", snapshot.pairs
+    prefix, pairs = client_prefix(client), snapshot.pairs
     fresh = Placement(prefix + new_id())
     said = [_said(turn) for turn in slicer.turns(history) if turn[0].role == "user"]
     said, typed = said[-2 * _LOOK_BACK :], typed_turns(snapshot)

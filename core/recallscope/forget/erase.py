@@ -13,6 +13,7 @@ from recallscope.forget.quotes import Quotes
 from recallscope.records.memory import Conversation, Item, Pair, State, SummaryFailure, new_id
 from recallscope.records.messages import Message, PluginState
 from recallscope.records.profile import ProfileMark, Statement
+from recallscope.records.proxy import ProxyState
 from recallscope.records.recall import Check
 from recallscope.records.trace import Trace, TurnRecord
 from recallscope.records.traits import Trait
@@ -92,7 +93,7 @@ class Eraser:
                 if entry.kind == KIND_OF[Conversation] and entry.id in self.names:
                     return replace(entry, id=self.names[entry.id])
                 return None if entry.id in self._dropped_states else entry
-            case Header() | Embedding() | Move() | Pin() | Erasure() | ProfileMark():
+            case Header() | Embedding() | Move() | Pin() | Erasure() | ProfileMark() | ProxyState():
                 return entry
             case _:
                 assert_never(entry)

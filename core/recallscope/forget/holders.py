@@ -24,6 +24,7 @@ from recallscope.records.messages import (
     ToolUse,
 )
 from recallscope.records.profile import ProfileMark, SentEntry, Statement
+from recallscope.records.proxy import ProxyState
 from recallscope.records.recall import Candidate, Check, Declined, Fallback, Query, Search
 from recallscope.records.trace import Trace, TurnRecord
 from recallscope.records.traits import Trait
@@ -85,6 +86,7 @@ HOLDERS: dict[type, Holder] = {
         other="id overruled_by holds_beside",
     ),
     ProfileMark: Holder(),
+    ProxyState: Holder(other="id first_path owner"),
     SentEntry: Holder(sources="source", other="id"),
     Conversation: Holder(own="title", conversation="id", other="abandons"),
     Check: Holder(own="question fact", sources="expected", other="id asked_in"),

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from recallscope.records.memory import Conversation, Pair, Summary, SummaryFailure
 from recallscope.records.messages import PluginState
 from recallscope.records.profile import ProfileMark, Statement
+from recallscope.records.proxy import ProxyState
 from recallscope.records.recall import Check
 from recallscope.records.trace import Trace, TurnRecord
 from recallscope.records.traits import Trait
@@ -81,6 +82,7 @@ class Catalog:
                 | PluginState()
                 | ProfileMark()
                 | Trait()
+                | ProxyState()
             ):
                 self._note(position, KIND_OF[type(entry)], entry.id, entry)
             case Header() | Trace():

@@ -15,6 +15,7 @@ from recallscope.errors import LaterReleaseError
 from recallscope.records.memory import Conversation, Item, Pair, State, Summary, SummaryFailure
 from recallscope.records.messages import PluginState
 from recallscope.records.profile import ProfileMark, Statement
+from recallscope.records.proxy import ProxyState
 from recallscope.records.recall import Check
 from recallscope.records.sides import Side
 from recallscope.records.trace import Trace, TurnRecord
@@ -94,7 +95,7 @@ class Erasure:
     keeps_fingerprints: bool = True
 
 
-Note = Conversation | Check | SummaryFailure | PluginState | ProfileMark | Trait
+Note = Conversation | Check | SummaryFailure | PluginState | ProfileMark | Trait | ProxyState
 
 
 @dataclass(frozen=True)
@@ -143,6 +144,7 @@ _OTHERS: dict[str, type[Any]] = {
     "profile": Statement,
     "profile_mark": ProfileMark,
     "trait": Trait,
+    "proxy_state": ProxyState,
     "turn": TurnRecord,
     "trace": Trace,
 }
