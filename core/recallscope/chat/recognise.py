@@ -206,7 +206,7 @@ def _opening(
     pairs = snapshot.pairs.items(conversation=conversation)
     if not (pairs and pairs[-1].time) or not typed_turns(snapshot).isdisjoint(p.id for p in pairs):
         return fresh
-    age, first = instant(now) - instant(pairs[-1].time), pairs[0]
+    age, first = abs(instant(now) - instant(pairs[-1].time)), pairs[0]
     if age > _OPENING_SECONDS:
         return fresh
     if not _Said.of(text, "").has_input_of(first):

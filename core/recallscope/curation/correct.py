@@ -57,6 +57,7 @@ def add_fact(runtime: Runtime, text: str, *, pinned: bool, agent: str) -> Pair:
         time=runtime.clock(),
         origin="chat" if agent else "manual",
         model=clean_text(agent),
+        added_here=True,
     )
     entries = runtime.embed_pair(pair)
     with runtime.store.transaction() as transaction:

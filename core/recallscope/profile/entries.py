@@ -114,13 +114,17 @@ def _state(snapshot: Snapshot, statement: Statement) -> EntryState:
 
 
 def _in_order(snapshot: Snapshot, arrived: list[Statement]) -> list[Statement]:
-    """By date, since an old chat may be imported late. Within a conversation arrival decides."""
+    """Live turns by arrival, and imports by date. Within a conversation, arrival decides."""
     latest: dict[str, float] = {}
     keys, last = {}, -inf
     for one in arrived:
-        when = instant(one.time) if one.time else last
-        keys[one.id] = latest[one.conversation] = max(latest.get(one.conversation, -inf), when)
-        if not snapshot.get(one.source).text:  # an export brings an expired pair's entries last
-            keys[one.id] = when
+        if (when := snapshot.time_key(one.source)[0]) > -inf:
+            when = max(when, latest.get(one.conversation, -inf))
+        elif one.time:  # an export brings the entries of pruned pairs last, without those pairs
+            keys[one.id] = instant(one.time)
+            continue
+        else:
+            when = last
+        keys[one.id] = latest[one.conversation] = when
         last = max(last, when)
     return sorted(arrived, key=lambda one: keys[one.id])

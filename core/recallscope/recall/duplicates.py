@@ -82,8 +82,8 @@ def _group(
     return originals
 
 
-def _age(pairs: Level[Pair], row: int) -> tuple[int, int]:
-    return int(pairs.day[row]), int(pairs.first[row])
+def _age(pairs: Level[Pair], row: int) -> tuple[float, int]:
+    return float(pairs.effective_time[row]), int(pairs.first[row])
 
 
 def _remembering() -> tuple[Callable[[Pair, bool], frozenset[str]], Callable[[Pair], object]]:

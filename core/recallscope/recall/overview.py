@@ -6,7 +6,7 @@ from recallscope.recall.match import Match
 from recallscope.recall.period import in_period, means_last_time
 from recallscope.recall.relevance import bearing_of
 from recallscope.recall.score import Scored
-from recallscope.records.memory import Summary, instant
+from recallscope.records.memory import Summary
 from recallscope.settings import Settings
 from recallscope.store.level import Level
 from recallscope.text.size import likely_tokens
@@ -42,7 +42,7 @@ def overview(scored: Scored, settings: Settings) -> tuple[str, ...]:
     count = max(int(share * settings.recall_tokens // (size + _HEADING_TOKENS)), 1)
     if len(found) > 2 * count:
         found = _raised(found, snapshot.megasummaries, excluded, count)
-    in_order = sorted(found, key=lambda one: instant(one.time) if one.time else 0.0)
+    in_order = sorted(found, key=lambda one: snapshot.time_key(one.id))
     stretches = np.array_split(np.arange(len(in_order)), min(count, len(in_order)))
     return tuple(max((in_order[at] for at in ats), key=found.__getitem__).id for ats in stretches)
 

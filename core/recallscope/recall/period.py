@@ -7,7 +7,7 @@ from recallscope.recall.dates import closeness
 from recallscope.recall.intent import is_small_talk, read_intent
 from recallscope.recall.match import Match
 from recallscope.recall.weakness import QUESTION, weakness
-from recallscope.records.memory import Pair, instant
+from recallscope.records.memory import Pair
 from recallscope.store.level import Level
 
 _LOOKED_BACK = 200  # pairs, for one that has a subject
@@ -34,17 +34,11 @@ def means_last_time(match: Match) -> bool:
 
 def _last_with_a_subject(pairs: Level[Pair], allowed: Mask) -> int | None:
     rows = np.flatnonzero(allowed & (weakness(pairs) <= QUESTION))
-    rows = rows[np.lexsort((pairs.first[rows], pairs.day[rows]))][: -_LOOKED_BACK - 1 : -1]
-    # Conversations by their clocks; within one, by arrival.
-    ends: dict[str, int] = {}
+    rows = pairs.in_time_order(rows)[: -_LOOKED_BACK - 1 : -1]
     for row in rows.tolist():
         pair = pairs[row]
-        if pair.conversation in ends or pair.origin == "manual" or is_small_talk(pair.input or "?"):
+        if pair.origin == "manual" or is_small_talk(pair.input or "?"):
             continue
         if not read_intent(pair.input[:500]).last_time:
-            ends[pair.conversation] = row
-
-    def when(row: int) -> float:
-        return instant(time) if (time := pairs[row].time) else -np.inf
-
-    return max(ends.values(), key=when, default=None)
+            return int(row)
+    return None

@@ -1,6 +1,6 @@
 """What memory is made of: pairs, the summaries above them, and their conversations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import IntEnum
 from secrets import token_hex
@@ -40,6 +40,8 @@ class Pair:
     model: str = ""
     # How an import recognises this pair again. It outlives edits, pruning and forgetting.
     fingerprint: str = ""
+    # A fact that was added to this store, as against one that an import brought from another.
+    added_here: bool = field(default=False, compare=False, repr=False)
 
     @property
     def text(self) -> str:

@@ -73,6 +73,8 @@ class Catalog:
             case TurnRecord():
                 # Every turn names its persona, which may be pages long; one copy serves all.
                 self.turns.append((position, replace(entry, persona=intern(entry.persona))))
+                if (row := self.pairs.latest.get(entry.id)) is not None:
+                    self.pairs.said_here.values[row] = True
             case Drop():
                 self._note(position, entry.kind, entry.id, None)
             case (

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 from recallscope.records.memory import State
 from recallscope.records.sides import Side
 from recallscope.store.level_arrays import Column, ItemT, LevelArrays
+from recallscope.store.time_order import effective_times
 
 T = TypeVar("T")
 SizedT = TypeVar("SizedT", bound=Sized)
@@ -26,7 +27,10 @@ class Level(Generic[ItemT]):
     store stays loaded, and a later position only has more of them.
     """
 
-    def __init__(self, arrays: LevelArrays[ItemT], position: int) -> None:
+    def __init__(
+        self, arrays: LevelArrays[ItemT], position: int, below: "Level[Any] | None" = None
+    ) -> None:
+        self._below = below
         self._arrays: LevelArrays[ItemT] = arrays
         self._position = position
         size = self.size = int(np.searchsorted(arrays.came.values, position, side="right"))
@@ -37,6 +41,10 @@ class Level(Generic[ItemT]):
         self.conversation: NDArray[np.int32] = arrays.conversation.values[:size]
         # The ordinal of the date on the speaker's clock; 0 where unknown.
         self.day: NDArray[np.int32] = arrays.day.values[:size]
+        # The `instant` that the item is dated; -inf where unknown. To sort, use `effective_time`.
+        self.time: NDArray[np.float64] = arrays.time.values[:size]
+        # Whether it is the first version of a turn or a fact of this store, and so no import.
+        self.said_here: NDArray[np.bool_] = arrays.said_here.values[:size]
         # Whether it is a pair whose two sides are read apart.
         self.long: NDArray[np.bool_] = arrays.long.values[:size]
         # Every chunk's vector, of unit length, with the row and the side that it belongs to.
@@ -83,6 +91,26 @@ class Level(Generic[ItemT]):
             if moved_at <= self._position:
                 moved[row] = moved_at
         return moved
+
+    @cached_property
+    def effective_time(self) -> NDArray[np.float64]:
+        """Seconds to order rows by, with `first` to break ties; -inf where the date is unknown.
+
+        Live turns follow their arrival whatever the clock said, imports keep their dates, and a
+        summary has the time of its latest source.
+        """
+        if self._below is None:
+            firsts = np.flatnonzero(self.first == np.arange(self.size))
+            times = np.empty(self.size)
+            times[firsts] = effective_times(self.time[firsts], self.said_here[firsts])
+            return times[self.first]
+        times = np.full(self.size, -np.inf)
+        np.maximum.at(times, self.link_rows, self._below.effective_time[self.link_sources])
+        return np.where(times > -np.inf, times, self.time)
+
+    def in_time_order(self, rows: Rows) -> Rows:
+        """The rows from the earliest to the latest, by `effective_time` and then by arrival."""
+        return rows[np.lexsort((self.first[rows], self.effective_time[rows]))]
 
     def row(self, item_id: str) -> int | None:
         """The row of an item's version at this position, whatever its state."""

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from recallscope.records.memory import Pair, State, Summary
+from recallscope.records.memory import Pair, State, Summary, instant
 from recallscope.records.profile import Statement
 from recallscope.records.sides import Side, is_long
 
@@ -67,6 +67,8 @@ class LevelArrays(Generic[ItemT]):
         self.state = Column(np.uint8)
         self.conversation = Column(np.int32)
         self.day = Column(np.int32)
+        self.time = Column(np.float64)
+        self.said_here = Column(np.bool_)
         self.long = Column(np.bool_)
         # Vectors may come long after their row, so they have a table of their own.
         self.vectors = Column(np.float32, self.dimension)
@@ -89,6 +91,8 @@ class LevelArrays(Generic[ItemT]):
         self.state.append(state)
         self.conversation.append(self.codes.setdefault(item.conversation, len(self.codes)))
         self.day.append(item.time.toordinal() if item.time else 0)
+        self.time.append(instant(item.time) if item.time else -np.inf)
+        self.said_here.append(isinstance(item, Pair) and item.added_here)
         self.long.append(is_long(item))
         self.embed(position, row, Side.WHOLE, vectors)
         self.items.append(item)

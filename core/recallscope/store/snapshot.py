@@ -38,8 +38,8 @@ class Snapshot:
         self.header = catalog.header
         self.position = position
         self.pairs: Level[Pair] = Level(catalog.pairs, position)
-        self.summaries: Level[Summary] = Level(catalog.summaries, position)
-        self.megasummaries: Level[Summary] = Level(catalog.megasummaries, position)
+        self.summaries: Level[Summary] = Level(catalog.summaries, position, self.pairs)
+        self.megasummaries: Level[Summary] = Level(catalog.megasummaries, position, self.summaries)
         self.profile: Level[Statement] = Level(catalog.profile, position)
 
     def level(self, kind: Kind) -> Level[Any]:
@@ -63,6 +63,11 @@ class Snapshot:
         level, row = self.locate(item_id)
         item: Item = level[row]
         return item
+
+    def time_key(self, item_id: str) -> tuple[float, int]:
+        """Sorts memories of any level from the earliest to the latest; see `effective_time`."""
+        level, row = self.locate(item_id)
+        return float(level.effective_time[row]), int(level.came[level.first[row]])
 
     def source_of(self, item_id: str) -> str:
         """The id of the pair that a profile's entry rests on; any other id as it is."""

@@ -149,4 +149,8 @@ def _is_left(snapshot: Snapshot, last: Item) -> bool:
     turn = snapshot.last_turn
     if turn is None or last.time is None or turn.conversation == last.conversation:
         return False
-    return instant(turn.time) - instant(last.time) > snapshot.settings.idle_minutes * 60
+    # The clock may have been set back since, so the earliest time that it has shown counts.
+    pairs, row = snapshot.locate(last.id)
+    later = pairs.said_here & (pairs.first > pairs.first[row])
+    since = float(pairs.time[later].min(initial=pairs.time[row]))
+    return instant(turn.time) - since > snapshot.settings.idle_minutes * 60

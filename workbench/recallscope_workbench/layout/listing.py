@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from recallscope.records.memory import KINDS, Item, Kind, State, Summary, instant
+from recallscope.records.memory import KINDS, Item, Kind, State, Summary
 from recallscope.text.folding import fold_spacing, may_hold
 from recallscope.view import KEPT, Level, Snapshot
 from recallscope_workbench.figures.theme import shorten
@@ -48,7 +48,7 @@ class Listing:
         self._kinds = np.repeat(np.arange(len(KINDS)), list(self.counts.values()))
         self._rows = np.concatenate(found)
         places = list(zip(self._levels, found, strict=True))
-        times = np.concatenate([_times(level)[rows] for level, rows in places])
+        times = np.concatenate([level.effective_time[rows] for level, rows in places])
         arrivals = np.concatenate([level.came[level.first[rows]] for level, rows in places])
         keys = [arrivals, times]
         if wanted.order == "most recalled":
@@ -141,12 +141,3 @@ def _recalls(snapshot: Snapshot, level: Level[Any]) -> NDArray[np.int64]:
         if (row := level.row(key)) is not None:
             counts[row] = count
     return counts
-
-
-def _times(level: Level[Any]) -> NDArray[np.float64]:
-    """Each row's instant, worked out once. An unknown time sorts as the oldest."""
-    return level.column(
-        "instants",
-        lambda items: [instant(item.time) if item.time else -np.inf for item in items],
-        np.float64,
-    )

@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from recallscope.errors import RecallscopeError
-from recallscope.records.memory import Conversation, State, instant, new_id
+from recallscope.records.memory import Conversation, State, new_id
 from recallscope.settings.recall import RecallSettings
 from recallscope.view import Snapshot
 from recallscope_workbench.figures.theme import shorten
@@ -109,8 +109,7 @@ def _labels(snapshot: Snapshot) -> dict[str, str]:
     _, places = np.unique(pairs.conversation[newest_first], return_index=True)
     labels: dict[str, str] = {}
     taken: set[str] = set()
-    ends = pairs.take(newest_first[np.sort(places)])
-    for pair in sorted(ends, key=lambda pair: -instant(pair.time) if pair.time else np.inf):
+    for pair in pairs.take(pairs.in_time_order(newest_first[places])[::-1]):
         label = title(snapshot, pair.conversation)
         label += f" · {pair.time.day} {pair.time:%b %Y}" if pair.time else ""
         # A select box tells its options apart by their labels.

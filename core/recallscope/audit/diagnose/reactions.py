@@ -59,7 +59,7 @@ def reaction(trace: Trace, later: Sequence[Trace]) -> Sighting | None:
         problem = Problem(kind="corrected", sentence=sentence, turn=trace.id, remedy=remedy)
         return Sighting(problem, trace.id)
     for other in (*following, *later[:1]):
-        if instant(other.time) - instant(trace.time) < _SOON and _is_repeat(trace, other):
+        if abs(instant(other.time) - instant(trace.time)) < _SOON and _is_repeat(trace, other):
             sentence = f"You asked {quoted(trace.input)}, and then again: {quoted(other.input)}."
             problem = Problem(kind="asked_again", sentence=sentence, turn=trace.id, remedy=remedy)
             return Sighting(problem, frozenset(query_words(trace.input)))

@@ -9,7 +9,7 @@ from recallscope.audit.drift.wording import quoted
 from recallscope.profile.entries import profile_of
 from recallscope.recall.calendar import MONTH
 from recallscope.recall.intent import only_asks
-from recallscope.records.memory import Pair, format_time, instant
+from recallscope.records.memory import Pair, format_time
 from recallscope.records.trace import Trace
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.markdown import rough_prose
@@ -84,7 +84,7 @@ def _by_values(then: Snapshot, trace: Trace) -> Iterator[_Change]:
         return
     ids = [one.id for one in trace.search.candidates[:_READ]] + list(trace.prompt.history)
     pairs = [one for one in map(then.get, dict.fromkeys(ids)) if isinstance(one, Pair)]
-    pairs.sort(key=lambda one: (instant(one.time) if one.time else 0, then.locate(one.id)[1]))
+    pairs.sort(key=lambda one: then.time_key(one.id))
     lines = [
         (line, pair)
         for pair in pairs

@@ -116,7 +116,7 @@ def _changes(values: Sequence[_Value]) -> Iterator[_Value]:
 
 
 def _gather(snapshot: Snapshot) -> History:
-    pairs = _along_time(snapshot.pairs.items(State.LIVE, State.PRUNED))
+    pairs = _along_time(snapshot)
     places = {pair.id: place for place, pair in enumerate(pairs)}
     levels = []
     for level in (snapshot.summaries, snapshot.megasummaries):
@@ -130,14 +130,16 @@ def _gather(snapshot: Snapshot) -> History:
     )
 
 
-def _along_time(pairs: list[Pair]) -> list[Pair]:
+def _along_time(snapshot: Snapshot) -> list[Pair]:
     """Exports often run newest first; but within a conversation, arrival outranks the clock."""
     latest: dict[str, float] = {}
     keys, key = [], -inf
-    for pair in pairs:
+    rows = snapshot.pairs.rows(State.LIVE, State.PRUNED)
+    pairs = snapshot.pairs.take(rows)
+    for pair, time in zip(pairs, snapshot.pairs.effective_time[rows].tolist(), strict=True):
         floor = latest.get(pair.conversation)
         if pair.time:
-            key = max(instant(pair.time), -inf if floor is None else floor)
+            key = max(time, -inf if floor is None else floor)
         elif floor is not None:
             key = floor
         latest[pair.conversation] = key
