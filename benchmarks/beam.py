@@ -123,9 +123,6 @@ def _whole(chats: Sequence[Chat], options: Options) -> None:
             ]
             runtime_of(memory).store.commit(*embed_sides(options.embedder, bare))
             results["Whole replies embedded too"] += _results(chat, prompt)
-            results["Four whole pairs, as format 1 sent"] += _results(
-                chat, prompt, recall_version=1
-            )
     for label, found in results.items():
         show(label, found)
 

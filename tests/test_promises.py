@@ -127,13 +127,40 @@ def test_an_old_log_without_its_header_is_known_by_its_rows(name, version):
     assert detect_format(bodies) == version
 
 
-def test_old_turns_replay_exactly_after_new_vectors_and_a_new_tree(format_1_long):
+def test_old_turns_are_shown_as_recorded_and_replayed_by_todays_algorithm(format_1_long):
     memory = format_1_long
-    for change in (lambda: None, memory.summarise, memory.rebuild_tree):
-        change()
-        assert [memory.replay(turn.id).notes for turn in memory.turns()] == [()] * 7
+    traces = [memory.trace(turn.id) for turn in memory.turns()]
+    odds = [memory.chances(trace.id) for trace in traces]
+    memory.summarise()
+    memory.rebuild_tree()
+    assert [memory.chances(trace.id) for trace in traces] == odds
+    replays = [memory.replay(trace.id) for trace in traces]
+    assert [(one.before.search, one.before.prompt) for one in replays] == [
+        (trace.search, trace.prompt) for trace in traces
+    ]
+    differing = [one for one in replays if one.diff]
+    assert differing
+    assert all("earlier release's algorithm" in one.notes[0] for one in differing)
     assert (memory.check().ok, memory.check().format, memory.pending().vectors) == (True, 3, 0)
-    assert memory.replay(memory.turns()[0].id, recall_version=2).after.prompt.spending
+
+
+def test_a_trace_is_read_whatever_became_of_its_settings(format_2):
+    store = runtime_of(format_2).store
+
+    def aged(row):
+        if row.kind != "trace":
+            return row
+        body = json.loads(row.body)
+        body["settings"] |= {"retired": 1, "route": "a retired route", "pool_size": 9000}
+        return row._replace(body=json.dumps(body))
+
+    with store.frozen():
+        store.replace(map(aged, store.rows()))
+    settings = format_2.trace().settings
+    assert (settings.retired, settings.route, settings.pool_size) == (1, "a retired route", 9000)
+    replayed = format_2.replay().after.settings
+    assert (replayed.route, replayed.pool_size, replayed.persona) == ("pairs", 50, settings.persona)
+    assert format_2.check().ok
 
 
 def test_an_old_store_keeps_its_settings_and_gains_the_new_recall(format_1_long):
@@ -160,11 +187,11 @@ def test_an_old_store_that_cannot_be_written_is_read_as_it_is(tmp_path, reopen, 
     folder = shutil.copytree(FIXTURES / "format-1-long", tmp_path / "quick")
     monkeypatch.setattr(Locks, "take", Mock(side_effect=StoreError("It is read-only.")))
     memory = reopen()
-    assert (memory.check().format, memory.replay().exact) == (1, True)
+    assert memory.check().format == 1
     memory.backup(tmp_path / "old.parquet")
     monkeypatch.undo()
     Memory.restore(tmp_path / "old.parquet", tmp_path / "restored")
-    assert reopen("restored").replay(memory.turns()[0].id).exact
+    assert reopen("restored").replay().after == memory.replay().after
     assert [path.name for path in folder.glob("log_*")] == ["log_1.lance"]
 
 
@@ -172,6 +199,6 @@ def test_a_format_1_store_recalls_replays_and_chats(format_1):
     health = format_1.check()
     assert (health.ok, health.pairs, health.summaries, health.megasummaries) == (True, 4, 3, 2)
     assert format_1.recall("a green boat", temperature=0).pairs[0].input == "The boat is green."
-    assert format_1.replay().exact
+    assert format_1.replay().after.prompt.sent
     assert format_1.restore_pruned() == 1
     assert format_1.chat("What colour is the boat?").trace.prompt.recalled

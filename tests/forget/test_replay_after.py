@@ -1,4 +1,4 @@
-"""Forgetting a pair leaves the replay of the turns that did not quote it exact."""
+"""Forgetting a pair moves the scores of past turns, and a replay says so if that shows."""
 
 import random
 
@@ -16,9 +16,9 @@ QUESTIONS = (
 
 
 @pytest.mark.parametrize("changes", [{}, {"selection": "blend"}, {"scorer": "classic"}])
-def test_replay_stays_exact(everyday, changes):
+def test_a_replay_is_exact_or_names_the_erasure(everyday, changes):
     said(everyday, 3, *long_pairs(errands(12)))
-    traces = [everyday.chat(text, seed=1, **changes).trace for text in QUESTIONS]
+    traces = [everyday.chat(text, temperature=0, **changes).trace for text in QUESTIONS]
     quoted = {i for trace in traces for i in (trace.id, *trace.quoted)}
     for level in (everyday.megasummaries(), everyday.summaries()):
         quoted |= {i for summary in level if summary.id in quoted for i in summary.sources}
@@ -28,5 +28,8 @@ def test_replay_stays_exact(everyday, changes):
     pick = random.Random(0).sample
     ids = [i for some in (pooled, others) for i in pick(sorted(some, key=order.get), 3)]
     assert everyday.forget(ids=ids).traces == ()
-    assert [everyday.replay(trace.id).notes for trace in traces] == [()] * len(traces)
+    replays = [everyday.replay(trace.id) for trace in traces]
+    assert [one.exact for one in replays] == [not one.diff for one in replays]
+    assert any(one.exact for one in replays)
+    assert all("has been erased since" in one.notes[0] for one in replays if one.diff)
     assert not {*everyday.replay(traces[0].id, n=30).after.search.drawn} & {*ids}

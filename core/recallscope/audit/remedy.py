@@ -140,7 +140,6 @@ def _scorings(replayer: Replayer, base: Settings) -> list[Changes]:
     """No change at all, and those that move scores or the route, one setting at a time."""
     switches: list[Changes] = [
         {"scorer": "hybrid"},
-        {"recall_version": 2},
         {"skip_duplicates": False},
     ]
     if base.scorer == "classic":

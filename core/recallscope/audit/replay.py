@@ -5,8 +5,11 @@ from difflib import unified_diff
 from math import isclose
 
 from recallscope.audit.replayer import Outcome, Replayer, was_reembedded
+from recallscope.recall.score import erased_rows
+from recallscope.records.memory import KINDS
 from recallscope.records.messages import Prompt
 from recallscope.records.recall import Search
+from recallscope.records.trace import ALGORITHM
 from recallscope.settings import Settings
 from recallscope.settings.tree import PruneSettings, SummarySettings
 
@@ -85,10 +88,14 @@ def departures(replayer: Replayer, again: Outcome) -> tuple[str, ...]:
     """Why `again`, a turn run under its own settings, is not what was recorded; else nothing."""
     if not (trace := replayer.trace):
         return ()
-    same_search = _same_search(trace.search, again.search, replayer.erased)
+    erased = sum(int(erased_rows(replayer.snapshot.level(kind)).sum()) for kind in KINDS)
+    # Every score depends on the whole store, so after an erasure only the prompt is compared.
+    same_search = bool(erased) or _same_search(trace.search, again.search)
     if same_search and trace.prompt.messages == again.prompt.messages:
         return ()
     causes = [] if trace.search.queries else ["its search failed, and the replay's does not"]
+    if trace.algorithm != ALGORITHM:
+        causes.append("it ran under an earlier release's algorithm, and a replay runs today's")
     if was_reembedded(replayer.snapshot):
         causes.append(
             f"the store has been re-embedded since, so the scores are {replayer.embedder.name}'s "
@@ -96,7 +103,7 @@ def departures(replayer: Replayer, again: Outcome) -> tuple[str, ...]:
         )
     if trace.redacted:
         causes.append("it quoted text that has been forgotten since")
-    elif erased := len(replayer.erased):
+    elif erased:
         causes.append(
             f"the text of {erased:,} {'memory' if erased == 1 else 'memories'} that it searched "
             "has been erased since, which moves the scores of the rest"
@@ -135,19 +142,14 @@ def _lines(prompt: Prompt) -> list[str]:
     ]
 
 
-def _same_search(recorded: Search, again: Search, erased: set[str]) -> bool:
+def _same_search(recorded: Search, again: Search) -> bool:
     scores = {candidate.id: candidate.score for candidate in again.candidates}
-    listed = [
-        one
-        for one in recorded.candidates
-        if not (one.duplicate_of and {one.id, one.duplicate_of} & erased)
-    ]
     return (
         _found(recorded) == _found(again)
-        and len(scores) == len(listed)
+        and len(scores) == len(recorded.candidates)
         and all(
             one.id in scores and isclose(one.score, scores[one.id], abs_tol=_SCORE_TOLERANCE)
-            for one in listed
+            for one in recorded.candidates
         )
     )
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from recallscope.audit.erased import as_recorded, erased_ids, without_erased
 from recallscope.context.draft import Draft, draft_of, typed_draft
 from recallscope.context.prompt import build, excluded_under
 from recallscope.models.embedder import Embedder
@@ -12,7 +11,6 @@ from recallscope.recall.hybrid import Matches
 from recallscope.recall.queries import make_queries, with_zero
 from recallscope.recall.score import Scored, score
 from recallscope.recall.search import choose
-from recallscope.recall.statistics import Statistics
 from recallscope.records.messages import Prompt
 from recallscope.records.recall import Query, Search
 from recallscope.records.trace import Trace
@@ -59,44 +57,25 @@ class Replayer:
         first = draft(settings)
         self.snapshot, self.question, self._now = first.snapshot, first.question.content, first.time
         self._in_prompt: dict[object, tuple[str, ...]] = {}
-        self.erased = erased_ids(self.snapshot) if trace else set()
-        # Only then are the trace's statistics used, so that a replay otherwise checks them too.
-        usable = trace and self.erased and not was_reembedded(self.snapshot) and not trace.redacted
-        self._recorded = trace.search if trace and usable else None
-        self._matches = Matches(
-            self._now, Statistics(self._recorded.statistics if self._recorded else None)
-        )
+        self._matches = Matches(self._now)
         self._latest: tuple[Settings, Scored] | None = None
 
-    def scored(self, settings: Settings, seed: int | None = None) -> Scored:
-        """Every pair's score. Erased pairs take part only in the very draw that was recorded."""
+    def scored(self, settings: Settings) -> Scored:
+        """Every pair's score."""
         same = {name: getattr(self.settings, name) for name in DRAW_SETTINGS}
         scoring = settings.model_copy(update=same)
         if self._latest is None or self._latest[0] != scoring:
             self._latest = scoring, self._score(scoring)
-        if self._recorded and settings == self.settings and seed in (None, self.seed):
-            return as_recorded(self._latest[1], self._recorded, self.erased)
-        return without_erased(self._latest[1]) if self.erased else self._latest[1]
+        return self._latest[1]
 
     def run(self, settings: Settings, seed: int | None = None) -> Outcome:
         """Search, draw and build the prompt, with the replayer's own seed unless one is given."""
-        found = choose(self.scored(settings, seed), settings, self.seed if seed is None else seed)
-        if recorded := self._recorded:  # whether an erased pair was relevant is known only there
-            left = tuple(id for id in recorded.following if id not in self.erased)
-            is_same = (settings, found.seed, found.following) == (self.settings, self.seed, left)
-            found = replace(found, following=recorded.following) if is_same else found
+        found = choose(self.scored(settings), settings, self.seed if seed is None else seed)
         return Outcome(settings=settings, search=found, prompt=self.prompt(settings, found))
 
     def prompt(self, settings: Settings, search: Search, blank: str | None = None) -> Prompt:
         """The prompt that holds what `search` drew, but for the memory with the id `blank`."""
-        scores = None
-        if self._recorded and self.trace and self.trace.settings.profile:
-            then = self.trace.prompt
-            scores = then.profile_unsent | {
-                e.id: e.score for e in then.profile if e.score is not None
-            }
-        draft = replace(self._draft(settings), blank=blank, profile_scores=scores)
-        return build(draft, search).prompt
+        return build(replace(self._draft(settings), blank=blank), search).prompt
 
     def as_it_was(self) -> Outcome:
         """What a past turn recorded, or what a typed question gives now."""
@@ -127,13 +106,13 @@ class Replayer:
 def past_replayer(runtime: Runtime, trace: Trace) -> Replayer:
     """A turn, against memory as it stood."""
     snapshot = runtime.store.snapshot(trace.search.position)
-    queries = trace.search.queries
+    settings, queries = trace.settings.runnable(), trace.search.queries
     queries = tuple(query for query in queries if query.vector)  # a forget takes some away
     if stale := was_reembedded(snapshot) or not queries:  # none, if the embedder failed then
         embedder, others = runtime.embedder, queries[1:]
         vectors = embedder.queries([query.text for query in others]).tolist()
         queries = (
-            *make_queries(embedder, trace.settings, trace.input, pairs=snapshot.pairs),
+            *make_queries(embedder, settings, trace.input, pairs=snapshot.pairs),
             *(
                 replace(query, vector=tuple(row))
                 for query, row in zip(others, vectors, strict=True)
@@ -144,7 +123,7 @@ def past_replayer(runtime: Runtime, trace: Trace) -> Replayer:
     return Replayer(
         runtime.embedder,
         lambda settings: draft_of(trace, snapshot, settings),
-        trace.settings,
+        settings,
         queries,
         seed=trace.search.seed,
         trace=trace,

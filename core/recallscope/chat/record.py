@@ -20,7 +20,7 @@ from recallscope.recall.expand import Expansion
 from recallscope.records.memory import Pair, State
 from recallscope.records.messages import Message, PluginState, ShortTerm, ToolUse
 from recallscope.records.recall import Fallback, Search
-from recallscope.records.trace import Trace, TurnRecord
+from recallscope.records.trace import ALGORITHM, Trace, TurnRecord
 from recallscope.runtime import Runtime
 from recallscope.store.entries import Embedding, Entry, Move, Put
 from recallscope.store.snapshot import Snapshot
@@ -160,6 +160,7 @@ def _trace(
         fallbacks=tuple(dict.fromkeys(fallbacks)),
         seconds=watch.seconds,
         first_word=watch.first_word,
+        algorithm=ALGORITHM,
         short_term=short_term,
         tool_uses=(*_client_uses(draft.steps), *exchange.uses),
         follow_ups=tuple(exchange.prompts[1:]),

@@ -1,6 +1,5 @@
 """All that a prompt is made of, but for what recall finds."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -31,7 +30,6 @@ class Draft:
     state: dict[str, Any] = field(default_factory=dict)  # the plugin's
     budget: int
     blank: str | None = None  # a memory that is taken out after packing, to see what it changed
-    profile_scores: Mapping[str, float] | None = None  # as recorded, for a replay after a forget
     wrapped: str = ""  # sent in place of the question's own text
     abandoned: tuple[str, ...] = ()  # pairs whose entries of the profile are not sent
     scale: Scale = UNSCALED

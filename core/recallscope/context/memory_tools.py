@@ -11,6 +11,7 @@ from recallscope.context.budget import prompt_budget
 from recallscope.context.recalled import excerpt
 from recallscope.context.tools import Quotation, Tool
 from recallscope.errors import InputError, NotFoundError
+from recallscope.profile.corrections import shown
 from recallscope.recall.search import search
 from recallscope.records.memory import Item, State, Summary, prompt_time
 from recallscope.runtime import Runtime
@@ -38,7 +39,7 @@ def memory_tools(
     )
 
     def quote(ids: Iterable[str], about: str) -> Quotation:
-        return _quote([snapshot.shown(id, settings, request) for id in ids], about, tokens)
+        return _quote([shown(snapshot, id, settings, request) for id in ids], about, tokens)
 
     def search_memory(
         text: Annotated[str, Field(description="What to look for; empty lists the dates.")] = "",

@@ -8,9 +8,9 @@ from recallscope.context.excerpts import Excerpt, Excerpts
 from recallscope.context.notes import Note, heading_key, lay_out
 from recallscope.context.recalled import Recalled
 from recallscope.models.tokens import count_tokens
+from recallscope.profile.corrections import shown
 from recallscope.recall.intent import read_intent
 from recallscope.recall.match import Match
-from recallscope.recall.statistics import Statistics
 from recallscope.records.memory import Pair, State
 from recallscope.records.messages import LeftOut, Spending
 from recallscope.records.recall import Search
@@ -182,8 +182,8 @@ class Packer:
 
     def _note(self, id: str) -> Note:
         level, row = self._snapshot.locate(id)
-        shown = self._snapshot.shown(id, self._settings, self._search.queries[0].text)
-        return Note(shown, int(level.first[row]), Excerpt(), Excerpt())
+        item = shown(self._snapshot, id, self._settings, self._search.queries[0].text)
+        return Note(item, int(level.first[row]), Excerpt(), Excerpt())
 
     def _left_out(self, id: str) -> LeftOut:
         tokens = count_tokens(self._snapshot.get(id).text[:100_000])
@@ -196,14 +196,7 @@ def _excerpts(snapshot: Snapshot, search: Search, settings: Settings) -> Excerpt
     latest: dict[str, Excerpts] = snapshot.cached("latest excerpts", dict)
     if (found := latest.get(query.text)) is None:
         assert search.now is not None
-        match = Match(
-            snapshot.pairs,
-            query,
-            search.now,
-            Statistics(search.statistics),
-            version=2,
-            day_first=settings.day_first,
-        )
+        match = Match(snapshot.pairs, query, search.now, day_first=settings.day_first)
         found = Excerpts(match.keywords.rarities())
         latest.clear()
         latest[query.text] = found

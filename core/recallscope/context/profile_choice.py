@@ -41,10 +41,9 @@ def choose_entries(
     settings: Settings,
     queries: Sequence[Query],
     room: int,
-    scores: Mapping[str, float] | None = None,
     abandoned: Collection[str] = (),
 ) -> Choice:
-    """`scores` stand in for those that would be worked out. `abandoned` pairs give no entry."""
+    """`abandoned` pairs give no entry."""
     profile, choice = profile_of(snapshot), Choice(room)
     steady: list[Statement] = []
     others: list[Statement] = []
@@ -53,7 +52,7 @@ def choose_entries(
             (steady if _role(profile, one) else others).append(one)
     ranks: Mapping[str, float] = {}
     if queries and _cautious_size(steady) > room:  # then the rules, and those that bear most
-        ranks = _bearings(snapshot, queries) if scores is None else scores
+        ranks = _bearings(snapshot, queries)
         steady.sort(key=lambda one: (one.kind != "rule", -ranks.get(one.id, -inf)))
     for one in steady:
         if (size := _cautious_size([one])) <= choice.room and (role := _role(profile, one)):
@@ -67,10 +66,9 @@ def choose_entries(
             )
     if others and queries:
         text = queries[0].text
-        if scores is None:
-            scores = _bearings(snapshot, queries)
-            if needs_only_rules(snapshot, text):
-                others = [one for one in others if one.kind == "rule"]
+        scores = _bearings(snapshot, queries)
+        if needs_only_rules(snapshot, text):
+            others = [one for one in others if one.kind == "rule"]
         _fill(choice, profile, others, scores, _budget(settings, text))
     return choice
 

@@ -1,6 +1,6 @@
 """The profile as the model reads it: a steady part, old rules, and what bears on the request."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -45,13 +45,12 @@ def profile_text(
     *,
     blank: str | None = None,
     abandoned: Collection[str] = (),
-    scores: Mapping[str, float] | None = None,
 ) -> ProfileText:
     """Within `room`, by the cautious count. The entries of the pair `blank` are then taken out."""
     if not settings.profile or not (standing := profile_of(snapshot).standing):
         return ProfileText()
     room -= sum(count_tokens(heading) + 2 for heading in HEADINGS)
-    choice = choose_entries(snapshot, settings, queries, room, scores, abandoned)
+    choice = choose_entries(snapshot, settings, queries, room, abandoned)
     chosen = [(one, choice.sent[one.id]) for one in standing if one.id in choice.sent]
     sent = [(one, how) for one, how in chosen if one.source != blank]
     full = _parts(chosen, settings)  # its room stays taken, so that nothing comes in its place

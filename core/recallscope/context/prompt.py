@@ -21,6 +21,7 @@ from recallscope.errors import InputError
 from recallscope.models.calibration import UNSCALED, factor, parted
 from recallscope.models.tokens import MESSAGE_OVERHEAD, count_tokens, message_tokens, tool_tokens
 from recallscope.profile.bearing import answering, asks_for_the_profile, depends_on_taste
+from recallscope.profile.corrections import shown
 from recallscope.recall.intent import read_intent
 from recallscope.records.memory import Item
 from recallscope.records.messages import LeftOut, Message, Prompt
@@ -121,7 +122,6 @@ def _build(draft: Draft, search: Search | None, ask: Ask | None) -> Built:
         room * 3 // 4,
         blank=draft.blank,
         abandoned=draft.abandoned,
-        scores=draft.profile_scores,
     )
     asked = draft.question.content
     is_answered = bool(
@@ -307,11 +307,12 @@ def _seeks_a_fact(draft: Draft) -> bool:
 
 
 def _shown(draft: Draft, item_id: str) -> Item:
-    return draft.snapshot.shown(item_id, draft.settings, draft.question.content)
+    return shown(draft.snapshot, item_id, draft.settings, draft.question.content)
 
 
 def _is_masked(draft: Draft, item_id: str) -> bool:
-    return _shown(draft, item_id) != draft.snapshot.get(item_id)
+    masked = draft.snapshot.shown(item_id, draft.settings, draft.question.content)
+    return masked != draft.snapshot.get(item_id)
 
 
 def _tokens_up_to(messages: Sequence[Message], limit: int) -> int:

@@ -1,7 +1,4 @@
-"""Whole memories as the model reads them, for the classic scorer, recall version 1 and tools.
-
-Old turns replay through this, so its output must not change.
-"""
+"""Whole memories as the model reads them, for the classic scorer and for tools."""
 
 import re
 from collections import Counter
@@ -11,7 +8,6 @@ from math import inf
 
 from recallscope.context.budget import fair_cap
 from recallscope.models.tokens import GAP, clip_middle, count_tokens
-from recallscope.recall.format1 import as_read
 from recallscope.records.memory import Item, Pair, instant, prompt_time
 from recallscope.records.messages import LeftOut, Spending
 from recallscope.text.words import words
@@ -104,8 +100,8 @@ def _nearest(text: str, question: str, tokens: int) -> str:
     if count_tokens(text) <= tokens:
         return text
     sentences = _SENTENCE.findall(text)
-    asked = set(words(as_read(question)))
-    shared = [asked.intersection(words(as_read(sentence))) for sentence in sentences]
+    asked = set(words(question))
+    shared = [asked.intersection(words(sentence)) for sentence in sentences]
     frequency = Counter(word for found in shared for word in found)
     scores = [sum(1 / frequency[word] for word in found) for found in shared]
     anchors = [0, len(sentences) - 1, scores.index(max(scores))]

@@ -7,7 +7,6 @@ from itertools import chain
 
 import numpy as np
 
-from recallscope.recall import format1
 from recallscope.recall.arrays import Mask, Rows, Scores, best_rows
 from recallscope.recall.intent import only_asks
 from recallscope.records.memory import Pair
@@ -63,7 +62,7 @@ def _group(
         one, another = pairs[row], pairs[other]
         if not by_wording and news(one) != news(another):
             return False
-        ours, theirs = terms(one, by_wording), terms(another, by_wording)
+        ours, theirs = terms(one), terms(another)
         shared = len(ours & theirs)
         return shared >= _SAME_WORDS * (len(ours) + len(theirs) - shared)
 
@@ -86,14 +85,14 @@ def _age(pairs: Level[Pair], row: int) -> tuple[float, int]:
     return float(pairs.effective_time[row]), int(pairs.first[row])
 
 
-def _remembering() -> tuple[Callable[[Pair, bool], frozenset[str]], Callable[[Pair], object]]:
+def _remembering() -> tuple[Callable[[Pair], frozenset[str]], Callable[[Pair], object]]:
     """Why-not and sweeps compare the same pairs under many settings."""
     return lru_cache(_REMEMBERED)(_terms), lru_cache(_REMEMBERED)(_news)
 
 
-def _terms(pair: Pair, by_wording: bool) -> frozenset[str]:
+def _terms(pair: Pair) -> frozenset[str]:
     ends = f"{pair.text[:_COMPARED_CHARACTERS]} {pair.text[-_COMPARED_CHARACTERS:]}"
-    return frozenset(words(format1.as_read(ends) if by_wording else ends))
+    return frozenset(words(ends))
 
 
 def _news(pair: Pair) -> object:

@@ -7,11 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from recallscope.recall import format1
 from recallscope.recall.arrays import Mask, Scores
 from recallscope.recall.match import Match
 from recallscope.recall.scoring import Scoring
-from recallscope.recall.statistics import Statistics
 from recallscope.records.recall import Fallback, Query
 from recallscope.settings import Settings
 from recallscope.settings.parts import FieldPart, ScorePart, broken_parts, score_parts
@@ -21,18 +19,15 @@ from recallscope.store.level import Level
 class Matches:
     """The matches of one search's queries. They outlast any change of the weights."""
 
-    def __init__(self, now: datetime, statistics: Statistics | None = None) -> None:
-        self._now, self.statistics = now, statistics or Statistics()
+    def __init__(self, now: datetime) -> None:
+        self._now = now
         self._known: dict[object, Match] = {}
 
     def of(self, level: Level[Any], query: Query, settings: Settings) -> Match:
         """What a query finds in a level."""
-        version, day_first = settings.recall_version, settings.day_first
-        key = (level, query.kind, query.text, version, day_first)
+        key = (level, query.kind, query.text, settings.day_first)
         if key not in self._known:
-            self._known[key] = Match(
-                level, query, self._now, self.statistics, version=version, day_first=day_first
-            )
+            self._known[key] = Match(level, query, self._now, day_first=settings.day_first)
         return self._known[key]
 
 
@@ -42,7 +37,6 @@ def parts_in_use(settings: Settings) -> list[ScorePart]:
         part
         for part in score_parts().values()
         if settings.scorer == "hybrid"
-        and (settings.recall_version > 1 or part.name in format1.PARTS)
         and (not _is_last(part) or getattr(settings, getattr(part, "switch", "")))
     ]
 

@@ -1,11 +1,10 @@
 """BM25 over a level, by the statistics of its own position."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from math import log, sqrt
 from typing import Any
-from zlib import crc32
 
 import numpy as np
 
@@ -18,7 +17,6 @@ _SATURATION = 0.6
 _LENGTH_NORM = 0.4
 _TERMS = 24  # of a long query, only the rarest count
 _EXACT = 0.25
-Known = Callable[[str, Callable[[], Iterable[float]]], tuple[float, ...]]  # as `Statistics.get`
 
 
 @dataclass(frozen=True)
@@ -32,24 +30,13 @@ class _Term:
 class Keywords:
     """The terms of one query, looked up in one level. Rows that are not live hold nothing."""
 
-    def __init__(
-        self,
-        level: Level[Any],
-        terms: Iterable[str],
-        field: Field = WHOLE,
-        known: Known | None = None,
-    ) -> None:
+    def __init__(self, level: Level[Any], terms: Iterable[str], field: Field = WHOLE) -> None:
         self._level = level
         self._index = Postings.of(level, field)
         found = {term: self._look_up(term) for term in dict.fromkeys(terms)}
-
-        def counted() -> list[float]:
-            lengths = self._index.lengths(level.size)
-            usual = max(float((lengths * level.live).sum()) / max(level.count, 1), 1.0)
-            return [usual, *(len(rows) for rows, _ in found.values())]
-
-        name = f"{field.name} words {crc32(' '.join(found).encode()):08x}"
-        self._usual, *holders = known(name, counted) if known else counted()
+        lengths = self._index.lengths(level.size)
+        self._usual = max(float((lengths * level.live).sum()) / max(level.count, 1), 1.0)
+        holders = [len(rows) for rows, _ in found.values()]
         asked = [
             _Term(term, *found[term], log(1 + (level.count - n + 0.5) / (n + 0.5)))
             for term, n in zip(found, holders, strict=True)

@@ -3,15 +3,12 @@
 The parts of the score share this work, and why-not keeps it while it tries other weights.
 """
 
-from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import cached_property
 from typing import Any
-from zlib import crc32
 
 import numpy as np
 
-from recallscope.recall import format1
 from recallscope.recall.arrays import Scores, spread, standard
 from recallscope.recall.calendar import MONTH, WEEKDAY
 from recallscope.recall.dates import Span, named_spans
@@ -20,7 +17,6 @@ from recallscope.recall.intent import Intent, read_intent
 from recallscope.recall.keywords import Keywords
 from recallscope.recall.postings import SAID, WHOLE
 from recallscope.recall.spelling import respellings
-from recallscope.recall.statistics import Statistics
 from recallscope.records.recall import Query
 from recallscope.store.level import Level
 from recallscope.text.words import query_words, words
@@ -55,23 +51,11 @@ def subject_of(text: str, *, broad: bool) -> list[str]:
 class Match:
     """Arrays by row, each worked out on first use."""
 
-    def __init__(
-        self,
-        level: Level[Any],
-        query: Query,
-        now: datetime,
-        statistics: Statistics,
-        *,
-        version: int,
-        day_first: bool,
-    ) -> None:
+    def __init__(self, level: Level[Any], query: Query, now: datetime, *, day_first: bool) -> None:
         self.level, self.query, self.now = level, query, now
-        self.is_old, self.day_first = version == 1, day_first
+        self.day_first = day_first
         # The dates in the last reply are the assistant's, and not something that was asked for.
         self.asked = query.text[: query.reply_at] if query.kind == "last_pair" else query.text
-        self._statistics = statistics
-        kind = level[0].kind if level.size else "none"
-        self._name = f"{kind} {version} {crc32(query.text.encode()):08x}"
         self.kept: dict[object, Any] = {}  # for a part's own results
 
     @cached_property
@@ -81,7 +65,7 @@ class Match:
     @cached_property
     def spans(self) -> list[Span]:
         """The days that the query names."""
-        text = format1.as_read(self.asked) if self.is_old else in_english(self.asked)
+        text = in_english(self.asked)
         return named_spans(text, self.now.date(), day_first=self.day_first)
 
     @cached_property
@@ -91,16 +75,16 @@ class Match:
 
     @cached_property
     def meaning(self) -> Scores:
-        return self.standard("meaning", self.cosines[0])
+        return self.standard(self.cosines[0])
 
     @cached_property
     def said_meaning(self) -> Scores:
-        return self.standard("said", self.cosines[1])
+        return self.standard(self.cosines[1])
 
-    def standard(self, name: str, cosines: Scores) -> Scores:
+    def standard(self, cosines: Scores) -> Scores:
         """Standard deviations above the level's mean; 0 for a row that has no vector yet."""
         level = self.level
-        mean, deviation = self._known(name, lambda: spread(cosines, level.live & level.embedded))
+        mean, deviation = spread(cosines, level.live & level.embedded)
         values = standard(cosines, mean, deviation) * level.embedded
         return values * np.float32(_MERE_NOISE) if self.is_only_about_time else values
 
@@ -112,7 +96,7 @@ class Match:
     @cached_property
     def is_only_about_time(self) -> bool:
         """Whether it names a time and no subject, so that closeness in meaning is mere noise."""
-        if self.is_old or self.query.kind != "input":
+        if self.query.kind != "input":
             return False
         text = in_english(self.asked)
         timed = self.intent.last_time or named_spans(text, self.now.date(), ahead=True)
@@ -121,21 +105,18 @@ class Match:
     @cached_property
     def respelt(self) -> dict[str, str]:
         """The terms that were taken for typing errors, each with what is looked for instead."""
-        typed = self.query.kind == "input" and not self.is_old
+        typed = self.query.kind == "input"
         return respellings(self.level, self.subject) if typed else {}
 
     @cached_property
     def keywords(self) -> Keywords:
-        if self.is_old:
-            terms = query_words(format1.as_read(self.query.text))
-            return Keywords(self.level, terms, format1.WHOLE, self._known)
-        return Keywords(self.level, self._terms, WHOLE, self._known)
+        return Keywords(self.level, self._terms, WHOLE)
 
     @cached_property
     def said_keywords(self) -> Keywords:
         if not self.level.long.any():
             return self.keywords
-        return Keywords(self.level, self._terms, SAID, self._known)
+        return Keywords(self.level, self._terms, SAID)
 
     @cached_property
     def own_words(self) -> Scores:
@@ -153,9 +134,6 @@ class Match:
     @property
     def _terms(self) -> list[str]:
         return [self.respelt.get(term, term) for term in self.subject]
-
-    def _known(self, name: str, compute: Callable[[], Iterable[float]]) -> tuple[float, ...]:
-        return self._statistics.get(f"{self._name} {name}", compute)
 
     def _exact(self, keywords: Keywords) -> Scores | float:
         # "In March" asks for what was said then, and not for the one pair that holds the word.

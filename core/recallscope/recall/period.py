@@ -17,7 +17,7 @@ _FADING_PAIRS = 10
 def in_period(match: Match, allowed: Mask) -> Scores:
     """1 for what is from the named days, fading after them; for "last time", 1 at its end."""
     level = match.level
-    if match.is_old or not means_last_time(match) or not level.size or level[0].kind != "pair":
+    if not means_last_time(match) or not level.size or level[0].kind != "pair":
         return closeness(level.day, match.spans)
     values = np.zeros(level.size, np.float32)
     if (last := _last_with_a_subject(level, allowed)) is not None:

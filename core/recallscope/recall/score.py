@@ -69,14 +69,18 @@ def score(
         return _sum(level_parts(level, queries, settings, known, level.live)[0])
 
     route = follow(snapshot, settings, totals)
-    allowed = _without(pairs, route.pairs, excluded)
+    allowed = _without(pairs, route.pairs & ~erased_rows(pairs), excluded)
     parts, by_query, notes = level_parts(pairs, queries, settings, known, allowed)
     if settings.scorer == "classic":
         parts["magnitude"], more = classic.magnitudes(
             embedder, settings, pairs, queries, parts["cosine"], allowed
         )
         by_query, notes = [alone + parts["magnitude"] for alone in by_query], [*notes, *more]
-    best = best_rows(totals(summaries), _without(summaries, summaries.live, excluded), 1)
+    best = best_rows(
+        totals(summaries),
+        _without(summaries, summaries.live & ~erased_rows(summaries), excluded),
+        1,
+    )
     return Scored(
         snapshot=snapshot,
         queries=queries,
@@ -103,6 +107,13 @@ def level_parts(
         return hybrid_parts(level, queries, settings, matches, allowed)
     alone = [classic.cosine_part(level, [query]) for query in queries]
     return {"cosine": classic.cosine_part(level, queries) if alone[1:] else alone[0]}, alone, []
+
+
+def erased_rows(level: Level[Any]) -> Mask:
+    """In a past snapshot, the rows that were live then and have lost their text since."""
+    mask = level.live & ~level.embedded
+    mask[mask] = [not item.text for item in level.take(np.flatnonzero(mask))]
+    return mask
 
 
 def _unembedded(pairs: Level[Pair], settings: Settings) -> Iterator[Fallback]:

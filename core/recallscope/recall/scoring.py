@@ -59,7 +59,7 @@ class Scoring:
 
 def said_share(scoring: Scoring) -> Scores | float:
     """How much of each row's match is taken from the user's words alone."""
-    if scoring.match.is_old or not scoring.level.long.any():
+    if not scoring.level.long.any():
         return 0.0
     return scoring.level.long * np.float32(dict(scoring.settings)["said_weight"])
 

@@ -99,7 +99,6 @@ def choose(scored: Scored, settings: Settings, seed: int) -> Search:
         else (),
         declined=relevance.declined,
         doubtful=relevance.doubtful,
-        statistics=dict(scored.matches.statistics.known),
     )
 
 

@@ -112,5 +112,5 @@ def format_time(time: datetime | None) -> str:
 
 
 def prompt_time(time: datetime | None) -> str:
-    """The time on the speaker's clock, such as `10 March 2024, 00:30`. Old turns replay by this."""
+    """The time on the speaker's clock, such as `10 March 2024, 00:30`."""
     return f"{time.day} {time:%B %Y, %H:%M}" if time else "date unknown"

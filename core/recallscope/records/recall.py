@@ -74,7 +74,7 @@ class Search:
     respelt: tuple[str, ...] = ()  # words of the input that were taken for typing errors
     declined: Declined | None = None
     doubtful: bool = False  # nothing clearly answers a question about the past; the model is told
-    # Means, deviations and counts of words over the store, for a replay after a forget.
+    # Means, deviations and counts of words over the store. Only format 2 recorded them.
     statistics: dict[str, tuple[float, ...]] = field(default_factory=dict, repr=False, hash=False)
 
 

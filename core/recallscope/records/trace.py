@@ -4,11 +4,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator
+from pydantic import PlainSerializer, PlainValidator
 
 from recallscope.records.messages import Prompt, ShortTerm, ToolUse
 from recallscope.records.recall import Fallback, Search
-from recallscope.settings import Settings, traced_settings
+from recallscope.settings import Settings, recorded_settings
+
+# Counted up in each release that changes what a turn sends, so that a replay can say so.
+ALGORITHM = 3
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -20,7 +23,7 @@ class Trace:
     time: datetime
     input: str
     reply: str
-    settings: Annotated[Settings, BeforeValidator(traced_settings)]
+    settings: Annotated[Settings, PlainValidator(recorded_settings), PlainSerializer(dict)]
     model: str
     embedder: str
     search: Search
@@ -40,6 +43,7 @@ class Trace:
     replaces: str = ""  # id of the turn that this one regenerated or edited
     quoted: tuple[str, ...] = ()  # ids of all other memories whose text is in this trace
     first_word: float | None = None  # seconds until the reply began, where that was seen
+    algorithm: int = 0  # the `ALGORITHM` that ran; 0 in turns from before it was recorded
     redacted: bool = False  # it quoted text that was forgotten, and has a mark in its place
 
 

@@ -1,6 +1,7 @@
 """Every number that steers memory, validated, in one flat and immutable object."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any, Self
 
@@ -9,7 +10,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from recallscope.errors import SettingsError
-from recallscope.settings.chat import ChatSettings
+from recallscope.settings.chat import ChatSettings, PluginOptions
 from recallscope.settings.fields import Group
 from recallscope.settings.parts import part_weights
 from recallscope.settings.recall import RECALL_PRESETS, RecallSettings
@@ -20,8 +21,8 @@ __all__ = [
     "PRESETS",
     "Settings",
     "described",
+    "recorded_settings",
     "stored_settings",
-    "traced_settings",
     "valid_range",
 ]
 
@@ -56,8 +57,20 @@ class Settings(PruneSettings, SummarySettings, ChatSettings, RecallSettings):
         if not changes:
             return self
         base = self.with_preset(changes.pop("preset")) if "preset" in changes else self
-        values, absent = _installed(dict(base))
-        return Settings(**{**values, **_without(changes, absent)}).model_copy(update=absent)
+        known = described()
+        carried = {name: value for name, value in base if name not in known}
+        return Settings(**_without({**dict(base), **changes}, carried)).model_copy(update=carried)
+
+    def runnable(self) -> "Settings":
+        """Recorded settings as they can run today: a value that is no longer valid is reset."""
+        values = {name: value for name, value in self if name in described()}
+        with suppress(SettingsError):
+            return Settings(**values)
+        settings = Settings()
+        for name, value in values.items():
+            with suppress(SettingsError):
+                settings = settings.changed(**{name: value})
+        return settings
 
     def with_preset(self, name: str) -> "Settings":
         """A copy whose recall and feedback settings are the preset's; the rest is kept."""
@@ -104,11 +117,16 @@ def stored_settings(values: Any) -> Any:
     return Settings(**known).model_copy(update=absent)
 
 
-def traced_settings(values: Any) -> Any:
-    """The settings of a past turn, in which a part that was installed later weighs nothing."""
-    if isinstance(values, dict) and values.keys() & part_weights().model_fields.keys():
-        values = dict.fromkeys(part_weights().model_fields, 0.0) | values
-    return stored_settings(values)
+def recorded_settings(values: Any) -> Settings:
+    """The settings of a past turn, unchecked, since names and ranges change between releases.
+
+    A part of the score that was installed later weighs nothing in them.
+    """
+    if isinstance(values, Settings):
+        return values
+    options = PluginOptions(values.get("plugin_options", {}))
+    weights = dict.fromkeys(part_weights().model_fields, 0.0)
+    return Settings.model_construct(**weights | values | {"plugin_options": options})
 
 
 def valid_range(name: str) -> str:

@@ -14,7 +14,7 @@ RECALL_INSTRUCTIONS = (
 )
 
 
-class _PluginOptions(dict[str, dict[str, JsonValue]]):
+class PluginOptions(dict[str, dict[str, JsonValue]]):
     """Hashable, so that settings can key a cache."""
 
     def __hash__(self) -> int:  # type: ignore[override]
@@ -62,7 +62,7 @@ class ChatSettings(Group):
     )
     plugin_options: Annotated[
         dict[str, dict[str, JsonValue]],
-        AfterValidator(_PluginOptions),
+        AfterValidator(PluginOptions),
         Field(validate_default=True),
     ] = setting({}, "Plugin options", "Each plugin's options, under its name.", advanced=True)
     history_turns: int = setting(

@@ -128,19 +128,11 @@ class RecallSettings(Group):
         "Keep near-duplicates of a better pair out of the draw.",
         advanced=True,
     )
-    recall_version: int = setting(
-        2,
-        "Recall version",
-        "Hybrid: 1 scores and sends whole pairs, as the turns of a format-1 store did.",
-        low=1,
-        high=2,
-        advanced=True,
-    )
 
 
 def sends_whole_pairs(settings: RecallSettings) -> bool:
     """Whether every turn gets N whole pairs and a summary, with no budget of recall's own."""
-    return settings.scorer == "classic" or settings.recall_version == 1
+    return settings.scorer == "classic"
 
 
 RECALL_PRESETS: dict[str, dict[str, object]] = {

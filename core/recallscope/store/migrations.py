@@ -13,8 +13,6 @@ Body = dict[str, Any]
 
 
 def _to_format_2(kind: str, body: Body) -> None:
-    if kind == "trace" and body["settings"]["scorer"] == "hybrid":
-        body["settings"]["recall_version"] = 1
     if kind == "trace":
         body["settings"] |= {"mask_secrets": False, "profile": False}
     if kind == "settings" and body["settings"]["scorer"] == "classic":
@@ -27,7 +25,8 @@ def _to_format_2(kind: str, body: Body) -> None:
 
 
 def _to_format_3(kind: str, body: Body) -> None:
-    pass
+    if kind == "settings":
+        body["settings"].pop("recall_version", None)
 
 
 MIGRATIONS: dict[int, Callable[[str, Body], None]] = {2: _to_format_2, 3: _to_format_3}

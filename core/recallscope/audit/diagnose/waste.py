@@ -23,7 +23,7 @@ def waste(runtime: Runtime, trace: Trace) -> Sighting | None:
             return None
         if not usual_search(runtime, trace)[1].search.declined:
             return None
-    wanted = {"scorer": "hybrid", "recall_version": 2, "skip_unneeded": True}
+    wanted = {"scorer": "hybrid", "skip_unneeded": True}
     problem = Problem(
         kind="wasted_prompt",
         sentence=f"{tokens:,} tokens were recalled for {quoted(trace.input)}, which needed none.",

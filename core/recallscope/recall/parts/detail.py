@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from recallscope.recall import format1
 from recallscope.recall.arrays import Scores
 from recallscope.recall.scoring import Scoring, said_share
 from recallscope.records.memory import Item
@@ -14,8 +13,6 @@ from recallscope.text.names import SAYS_WHEN, count_names_and_numbers, matching
 def score(scoring: Scoring) -> Scores:
     """A half for holding a name or a number, and a half for saying when."""
     level = scoring.level
-    if scoring.match.is_old:
-        return format1.detail(level)
     return np.asarray(level.column("detail", _read) * (1 - said_share(scoring)))
 
 

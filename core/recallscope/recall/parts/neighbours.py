@@ -17,7 +17,7 @@ def score(scoring: Scoring) -> Scores:
     keywords = settings.keyword_weight * whole
     together = keywords * match.kept["neighbours", weight]
     matched = scoring.parts["meaning"] + together + scoring.parts.get("said", 0)
-    lent = matched if match.is_old else matched * (1 - weak_rows(match))
+    lent = matched * (1 - weak_rows(match))
     lead = best_beside(Line.of(level), lent, level.live) - np.maximum(matched, 0)
     return np.asarray(
         (together - keywords * match.own_words) / weight + whole * np.maximum(lead, 0)

@@ -18,7 +18,7 @@ def score(scoring: Scoring) -> Scores:
         best = best_rows(match.said_meaning + 2 * match.said_words, known, _EXAMPLES)
         # Less what all the pairs have in common, which would favour the most ordinary ones.
         theme = level.vectors_of(best).mean(axis=0) - level.vectors_of(known).mean(axis=0)
-        match.kept["theme"] = match.standard("theme", level.cosines(theme)[1])
+        match.kept["theme"] = match.standard(level.cosines(theme)[1])
     return np.asarray(match.kept["theme"])
 
 
