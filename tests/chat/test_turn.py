@@ -180,6 +180,22 @@ def test_the_last_turn_can_be_edited_and_survives_a_failed_edit(quick, model):
     assert quick.conversation.title == "The boat is green."
 
 
+def test_a_turn_named_by_id_is_replaced_however_often_it_is_retried(quick):
+    boat = quick.chat("The boat is red.", conversation="harbour").trace.id
+    quick.chat("The sail is white.")
+    for colour in ("blue", "green", "grey"):
+        quick.chat(f"The boat is {colour}.", replaces=boat)
+    inputs = [pair.input for pair in quick.pairs(conversation="harbour")]
+    assert inputs == ["The sail is white.", "The boat is grey."] and quick.check().ok
+    assert quick.replay().exact
+    with pytest.raises(NotFoundError, match="No turn has the id 'gone'"):
+        quick.chat("Again.", replaces="gone")
+    with pytest.raises(InputError, match="not in the conversation 'other'"):
+        quick.chat("Again.", replaces=boat, conversation="other")
+    with pytest.raises(InputError, match="not both"):
+        quick.chat("Again.", replaces=boat, replace_last=True)
+
+
 def test_two_regenerations_at_once_leave_one_pair(quick):
     quick.chat("Name my dog.")
     streams = [quick.stream("Name my dog.", replace_last=True) for _ in range(2)]

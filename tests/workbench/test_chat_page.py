@@ -17,6 +17,10 @@ def say(app, message):
     return finish_jobs(run(app))
 
 
+def broken(request):
+    raise ModelUnavailableError("Nothing answers there.")
+
+
 def answer_with(model, reply):
     model.script = lambda ask: reply(ask) if ask.purpose == "chat" else stock_answer(ask)
 
@@ -32,9 +36,6 @@ def test_a_reply_shows_its_model_what_was_recalled_and_a_link_to_its_trace(memor
 
 
 def test_a_failed_turn_keeps_what_was_typed_through_a_reload(memory, model):
-    def broken(request):
-        raise ModelUnavailableError("Nothing answers there.")
-
     answer_with(model, broken)
     first = say(open_page(memory, "chat"), "Do not lose this.")
     app = open_page(memory, "chat", **first.query_params)
@@ -84,6 +85,65 @@ def test_regenerating_and_editing_leave_one_pair(memory, model):
     button(app, "Send again").click()
     finish_jobs(run(app))
     assert [pair.input for pair in memory.pairs()] == ["Name my dog."]
+
+
+@pytest.fixture
+def failed(quick, model):
+    """A chat of two turns, after an edit and then a regeneration of the second have failed."""
+
+    app = say(say(open_page(quick, "chat"), "Hello there."), "Name my boat.")
+    answer_with(model, broken)
+    app.main.text_area[0].set_value("Name my dog.")
+    press(app, "Send again")
+    press(app, "Regenerate")
+    model.script = stock_answer
+    return app
+
+
+def press(app, label, place=0):
+    [one for one in app.button if one.label == label][place].click()
+    return finish_jobs(run(app))
+
+
+def inputs(memory):
+    return [pair.input for pair in memory.pairs()]
+
+
+@pytest.mark.parametrize(("first", "stands"), [(0, "Name my boat."), (1, "Name my dog.")])
+def test_each_retry_replaces_the_turn_that_it_was_meant_to(quick, failed, first, stands):
+    assert words(failed).count("It replaces the turn “Name my boat.”") == 2
+    press(press(failed, "Send again", first), "Send again")
+    assert inputs(quick) == ["Hello there.", stands]
+
+
+def test_a_late_retry_replaces_its_own_turn_and_not_a_later_one(quick, failed):
+    press(say(failed, "Is it raining?"), "Send again")
+    assert inputs(quick) == ["Hello there.", "Is it raining?", "Name my dog."]
+
+
+def test_a_tab_that_is_behind_regenerates_the_turn_that_it_shows(quick):
+    app = say(open_page(quick, "chat"), "Name my boat.")
+    quick.chat("Said in another tab.")
+    press(app, "Regenerate")
+    assert inputs(quick) == ["Said in another tab.", "Name my boat."]
+
+
+def test_a_failed_regeneration_is_forgotten_with_its_turn(quick, failed):
+    quick.forget(ids=quick.trace().id)
+    assert [box.value for box in run(failed).main.text_area] == ["Name my dog.", "Hello there."]
+    press(failed, "Send again")
+    assert inputs(quick) == ["Hello there.", "Name my dog."]
+
+
+def test_a_retry_keeps_the_temperature_that_was_asked_for(quick, model):
+    add_pairs(quick, [("My boat is red.", "Nice.")], left=True)
+    app = say(open_page(quick, "chat", conversation="new"), "What colour is my boat?")
+    answer_with(model, broken)
+    app.select_slider[0].set_value(2.0)
+    press(run(app), "Answer again at 2")
+    model.script = stock_answer
+    press(app, "Send again")
+    assert (quick.trace().settings.temperature, len(quick.pairs())) == (2, 2)
 
 
 def test_new_leaves_the_conversation_and_the_old_one_can_be_chosen_again(memory):
@@ -152,9 +212,6 @@ def test_installed_models_are_listed_and_a_missing_one_is_pulled_with_progress(t
 
 
 def test_a_failed_message_waits_through_later_ones_and_other_conversations(quick, model):
-    def broken(request):
-        raise ModelUnavailableError("Nothing answers there.")
-
     answer_with(model, broken)
     app = say(open_page(quick, "chat"), "The first of a new conversation.")
     model.script = stock_answer

@@ -15,7 +15,7 @@ from recallscope.context.tools import Tool
 from recallscope.context.view import ContextView, context_view
 from recallscope.errors import InputError, NotFoundError
 from recallscope.recall.queries import check_request
-from recallscope.records.memory import Conversation, new_id
+from recallscope.records.memory import Conversation, Pair, State, new_id
 from recallscope.records.trace import Turn
 from recallscope.settings import Settings
 from recallscope.store.entries import SettingsChange
@@ -36,13 +36,15 @@ class ChatMethods(Base):
         tools: Sequence[Callable[..., Any]] = (),
         seed: int | None = None,
         replace_last: bool = False,
+        replaces: str = "",
         **changes: Any,
     ) -> Turn:
         """Recall, reply and remember: one turn, with its `.reply` and `.trace`.
 
         `conversation` is an id, which is new or known; by default the current one goes on.
         `tools` are typed functions that the model may call. `seed` fixes recall's draw.
-        `replace_last` edits the conversation's last turn. `changes` of settings last one turn.
+        `replace_last` edits the conversation's last turn. `replaces` names a turn by id instead;
+        if that was replaced already, its replacement is. `changes` of settings last one turn.
         """
         return self.stream(
             text,
@@ -50,6 +52,7 @@ class ChatMethods(Base):
             tools=tools,
             seed=seed,
             replace_last=replace_last,
+            replaces=replaces,
             **changes,
         ).turn
 
@@ -61,6 +64,7 @@ class ChatMethods(Base):
         tools: Sequence[Callable[..., Any]] = (),
         seed: int | None = None,
         replace_last: bool = False,
+        replaces: str = "",
         cancelled: Callable[[], bool] | None = None,
         **changes: Any,
     ) -> Stream:
@@ -68,11 +72,15 @@ class ChatMethods(Base):
 
         Once `cancelled()` is true, the model is stopped and `CancelledError` is raised.
         """
+        if replaces and replace_last:
+            raise InputError("Give either replace_last or replaces, not both.")
+        if replaces:
+            conversation, replaces = self._turn_in_place_of(replaces, conversation)
         question = self._question(text, conversation, seed, changes)
         question = replace(
             question,
             tools=tuple(Tool.of(function) for function in tools),
-            replaces=self._last_turn(question.conversation)[0] if replace_last else "",
+            replaces=self._last_turn(question.conversation)[0] if replace_last else replaces,
             cancelled=cancelled,
         )
         watch = Stopwatch()
@@ -88,10 +96,8 @@ class ChatMethods(Base):
     ) -> Turn:
         """Answer the conversation's last message again. The new turn replaces the old one."""
         conversation = self._conversation_id(conversation)
-        _, text = self._last_turn(conversation)
-        return self.chat(
-            text, conversation=conversation, tools=tools, seed=seed, replace_last=True, **changes
-        )
+        last, text = self._last_turn(conversation)
+        return self.chat(text, tools=tools, seed=seed, replaces=last, **changes)
 
     @property
     def conversation(self) -> Conversation | None:
@@ -179,6 +185,22 @@ class ChatMethods(Base):
         if not last:
             raise InputError("The conversation has no turn to replace.")
         return last[0].id, last[0].input
+
+    def _turn_in_place_of(self, turn: str, conversation: str | None) -> tuple[str, str]:
+        """The conversation and id of the turn that now stands where `turn` stood."""
+        store = self._runtime.store
+        snapshot = store.snapshot()
+        pair = snapshot.get(turn) if isinstance(turn, str) and turn in snapshot else None
+        if not isinstance(pair, Pair):
+            raise NotFoundError(f"No turn has the id {turn!r:.60}.")
+        if conversation not in (None, pair.conversation):
+            raise InputError(f"That turn is not in the conversation {conversation!r:.60}.")
+        if snapshot.state(turn) == State.REPLACED:
+            own = [one.id for one in snapshot.every_turn if one.conversation == pair.conversation]
+            later = store.traces(own[own.index(turn) + 1 :] if turn in own else own)
+            for id in own:
+                turn = id if id in later and later[id].replaces == turn else turn
+        return pair.conversation, turn
 
     def _change_conversation(self, id: str, **changes: Any) -> None:
         with self._runtime.store.transaction() as transaction:

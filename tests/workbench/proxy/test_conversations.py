@@ -3,6 +3,7 @@ from datetime import timedelta
 from itertools import count
 from threading import Barrier
 
+import ollama
 import pytest
 
 from recallscope.api.base import runtime_of
@@ -50,6 +51,19 @@ def test_a_regenerated_or_edited_last_turn_replaces_it(say, quick, model, again)
     say(start, again)
     assert threads(quick) == [["Hello.", again]]
     assert "number 2" not in repr(model.requests[-1].messages)
+
+
+def test_retries_of_a_failed_edit_and_regeneration_leave_one_pair(say, quick, model):
+    start, working = say([], "Hello."), model.script
+    say(start, "Name my dog.")
+    model.script = lambda request: ""
+    for text in ("Name my cat.", "Name my dog."):
+        with pytest.raises(ollama.ResponseError):
+            say(start, text)
+    model.script = working
+    for text in ("Name my cat.", "Name my dog."):
+        say(start, text)
+        assert threads(quick) == [["Hello.", text]]
 
 
 def test_a_repeated_opening_branches_and_does_not_recall_the_first_try(say, quick, clock):

@@ -55,7 +55,7 @@ def _live(snapshot: Snapshot, trace: Trace, is_busy: bool) -> None:
             help="With the draw that is shown. The new reply replaces the last one.",
         ):
             changes = {"temperature": temperature, "seed": trace.search.seed}
-            chat_reply.send(trace.conversation, trace.input, replaces=True, **changes)
+            chat_reply.send(trace.conversation, trace.input, replaces=trace.id, **changes)
             st.rerun()
         shown = {"temperature": temperature}
         moved = recall_apply.moved(shown, own, key="chat.draw", controls=trace.id)

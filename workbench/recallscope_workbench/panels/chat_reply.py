@@ -1,6 +1,8 @@
 """The turn under way. It runs as a job, so a click, another page or a reload cannot break it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from threading import Event
 from typing import Any
 
@@ -12,8 +14,9 @@ from recallscope.records.memory import Pair, State, new_id
 from recallscope.records.progress import OnProgress
 from recallscope_workbench.panels import chat_thread
 from recallscope_workbench.ui import jobs, links, model, page, session, text
+from recallscope_workbench.wording import shorten
 
-_JOBS, _SENT = "reply:", "chat.sent again"
+_JOBS = "reply:"
 _THOUGHT_SHOWN = 300  # characters
 _STAGES = {
     "expand": "is expanding the question",
@@ -31,8 +34,10 @@ class Reply:
 
     conversation: str
     question: str
-    replaces: bool
+    replaces: str  # the id of the turn that is regenerated or edited
+    changes: dict[str, Any]
     model: str
+    is_repeat: bool = False  # the question is that turn's own
     pieces: list[str] = field(default_factory=list)
     stream: Stream | None = None
     stop: Event = field(default_factory=Event)
@@ -49,20 +54,21 @@ def under_way(conversation: str) -> jobs.Job | None:
     return next((job for job in own if job.running), None)
 
 
-def send(conversation: str, question: str, *, replaces: bool = False, **changes: Any) -> bool:
+def send(conversation: str, question: str, *, replaces: str = "", **changes: Any) -> bool:
     """Start a turn, unless one is under way there."""
     if job := under_way(conversation):
         if job.state.question != question:  # the same one again is a second click
             st.session_state[input_key()] = question
             page.notify("A reply is still being written here; your message is back in the box.")
         return False
-    memory, reply = session.memory(), Reply(conversation, question, replaces, model.name())
+    memory, reply = session.memory(), Reply(conversation, question, replaces, changes, model.name())
+    reply.is_repeat = bool(replaces) and session.snapshot().get(replaces).input == question
 
     def work(_: OnProgress) -> None:
         reply.stream = memory.stream(
             question,
             conversation=conversation,
-            replace_last=replaces,
+            replaces=replaces,
             cancelled=reply.stop.is_set,
             **changes,
         )
@@ -84,9 +90,13 @@ def draw(job: jobs.Job) -> None:
 
 def unsent(shown: str) -> bool:
     """Every message that failed or was stopped, until it is sent or discarded; whether any is."""
+    for name, job in jobs.named(_JOBS).items():
+        reply: Reply = job.state
+        if reply.is_repeat and session.snapshot().state(reply.replaces) == State.FORGOTTEN:
+            jobs.clear(name)  # it holds nothing but a copy of the forgotten message
     waiting = {n: job for n, job in jobs.named(_JOBS).items() if job.error or job.cancelled}
     for name, job in waiting.items():
-        reply: Reply = job.state
+        reply = job.state
         known = model.status()
         is_mended = isinstance(job.error, ModelUnavailableError | ModelMissingError)
         if job.error and is_mended and known and known.ready:
@@ -95,9 +105,10 @@ def unsent(shown: str) -> bool:
             st.error(text.escape(str(job.error)), icon=":material/error:")
         label = "Your message, which was not stored" if job.error else "Stopped; nothing was stored"
         label += " (in another conversation)" * (reply.conversation != shown)
-        # If the conversation has gone on since, its last turn is not the one to replace.
-        replaces = reply.replaces and name == list(jobs.named(_JOBS))[-1]
-        _composer(reply.conversation, label, reply.question, key=name, replaces=replaces)
+        if reply.replaces:
+            old = shorten(session.snapshot().get(reply.replaces).input, 60)
+            label += f". It replaces the turn “{text.escape(old)}”" if old else ""
+        _composer(label, reply.question, key=name, submit=partial(_retry, name))
         st.button(
             "Discard", key=f"{name}.discard", type="tertiary", on_click=jobs.clear, args=(name,)
         )
@@ -109,7 +120,7 @@ def second_thoughts(conversation: str, last: Pair) -> None:
 
     def regenerate() -> None:
         if session.snapshot().state(last.id) == State.LIVE:  # or else this is a second click
-            send(conversation, last.input, replaces=True)
+            send(conversation, last.input, replaces=last.id)
 
     with st.container(horizontal=True, gap="xsmall"):
         st.button(
@@ -121,20 +132,27 @@ def second_thoughts(conversation: str, last: Pair) -> None:
         )
         with st.popover("Edit last message", icon=":material/edit:"):
             key = f"chat.edit.{last.id}"
-            _composer(conversation, "Your message", last.input, key=key, replaces=True)
+            edit = partial(send, conversation, replaces=last.id)
+            _composer("Your message", last.input, key=key, submit=edit)
 
 
-def _composer(conversation: str, label: str, question: str, *, key: str, replaces: bool) -> None:
-    def again() -> None:
-        if st.session_state.get(_SENT) != key and send(
-            conversation, st.session_state[key], replaces=replaces
-        ):
-            st.session_state[_SENT] = key if key.startswith(_JOBS) else None
-            jobs.clear(key)
+def _retry(name: str, question: str) -> None:
+    """Send a waiting message as it was first meant."""
+    if not (job := jobs.get(name)):  # a second click, or another tab has sent it
+        return
+    reply: Reply = job.state
+    if under_way(reply.conversation):
+        page.notify("A reply is still being written there; send this when it has ended.")
+    elif send(reply.conversation, question, replaces=reply.replaces, **reply.changes):
+        jobs.clear(name)
 
+
+def _composer(label: str, question: str, *, key: str, submit: Callable[[str], object]) -> None:
     with st.form(f"{key}.form", border=False):
         st.text_area(label, question, key=key)
-        st.form_submit_button("Send again", type="primary", on_click=again)
+        st.form_submit_button(
+            "Send again", type="primary", on_click=lambda: submit(st.session_state[key])
+        )
 
 
 @st.fragment(run_every=0.2)

@@ -17,8 +17,8 @@ from recallscope_workbench.wording import shorten
 _STEP = 10
 
 
-def draw(snapshot: Snapshot, conversation: str, *, hide_last: bool) -> Pair | None:
-    """Draw the latest turns, and return the last."""
+def draw(snapshot: Snapshot, conversation: str, *, without: str) -> Pair | None:
+    """Draw the latest turns, except one that is being replaced, and return the last."""
     rows = snapshot.cached(
         ("thread", conversation), lambda: snapshot.pairs.rows(conversation=conversation)
     )
@@ -35,7 +35,7 @@ def draw(snapshot: Snapshot, conversation: str, *, hide_last: bool) -> Pair | No
     ids = tuple(pair.id for pair in pairs if pair.id in turns.places(snapshot))
     store = StoreView(session.memory())
     traces = snapshot.cached(("traces", ids), lambda: store.traces(ids))
-    for pair in pairs[:-1] if hide_last else pairs:
+    for pair in (pair for pair in pairs if pair.id != without):
         _pair(snapshot, pair, traces.get(pair.id), last=pair is pairs[-1])
     return pairs[-1] if pairs else None
 

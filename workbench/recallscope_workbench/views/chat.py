@@ -20,7 +20,7 @@ thread, beside = (
     st.columns([5, 2.4], gap="large") if conversation in has_turns else (st.container(), None)
 )
 with thread.container():
-    last = chat_thread.draw(snapshot, conversation, hide_last=bool(job and job.state.replaces))
+    last = chat_thread.draw(snapshot, conversation, without=job.state.replaces if job else "")
 is_turn = bool(last and last.input and last.id in turns.places(snapshot))
 if beside and last and is_turn:
     with beside.container(border=True, key="rs-live", gap="xsmall"):
