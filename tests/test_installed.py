@@ -44,7 +44,7 @@ def test_the_wheel_and_a_git_url_open_the_workbench_and_chat(tmp_path, ollama): 
         tab.on("request", lambda request: requests.append(request.url))
         visit(tab, app.address())
         expect(tab.get_by_test_id("stApp")).to_have_css("color", "rgb(28, 37, 48)")
-        for page in (one for one in PAGES.values() if one.is_listed):
+        for page in PAGES.values():
             navigate(tab, page.title)
         assert [url for url in requests if url.startswith("http") and app.url not in url] == []
 

@@ -87,10 +87,12 @@ def test_every_page_opens_on_an_empty_store_with_a_stale_link(memory):
 def test_the_menu_carries_the_chosen_turn_to_the_next_page(memory):
     first = memory.chat("First.").trace.id
     memory.chat("Second.")
-    app = open_page(memory, "context")
+    app = open_page(memory, "recall")
     button(app, "Earlier").click()
     assert address(run(app)) == {"turn": first}
     app.query_params.clear()  # as the menu does
+    assert address(run(app.switch_page("views/profile.py"))) == {"turn": first}
+    app.query_params.clear()
     run(app.switch_page("views/recall.py"))
     assert address(app) == {"turn": first} and app.selectbox("turns.chosen").value == first
 

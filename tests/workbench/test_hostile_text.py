@@ -27,7 +27,7 @@ from tests.support.ollama import free_port
 from tests.support.pages import finish_jobs, open_page, run
 from tests.support.stores import Clock
 
-PLACES = [*PAGES, "recall:why-not", "recall:replay", "recall:influence"]
+PLACES = [*PAGES, "recall:why-not", "recall:replay", "recall:influence", "recall:history"]
 
 
 @pytest.fixture(scope="module")
@@ -166,7 +166,7 @@ def test_markup_causes_no_request_and_runs_nothing_in_a_browser(hostile, canary,
             assert "onerror" in tab.get_by_role("dialog").inner_text()
             look("the detail panel")
             tab.keyboard.press("Escape")
-            for entry in (one for one in PAGES.values() if one.is_listed):
+            for entry in PAGES.values():
                 navigate(tab, entry.title)
                 look(entry.title)
             icon = tab.locator("link[rel~=icon]").get_attribute("href")

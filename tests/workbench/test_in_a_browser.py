@@ -88,7 +88,7 @@ def test_import_chat_restart_and_see_an_old_fact_recalled(browser, ollama, tmp_p
         tab.get_by_role("slider").first.press("End")
         tab.wait_for_function(f"before => {drawn} !== before", arg=before)
 
-        for entry in (one for one in PAGES.values() if one.is_listed):
+        for entry in PAGES.values():
             navigate(tab, entry.title)
             expect(tab.locator("h1")).to_have_text(entry.title)
         tab.reload()

@@ -35,4 +35,4 @@ def test_an_agent_remembers_recalls_and_asks_why_and_the_workbench_shows_it(memo
     assert [entry.state for entry in memory.profile()] == ["found", "found"]
     assert memory.check().ok
     assert "level 3" in words(open_page(memory, "recall"))
-    assert "Nothing was" not in words(open_page(memory, "context"))
+    assert "Nothing was" not in words(open_page(memory, "recall", view="history"))

@@ -60,7 +60,7 @@ def test_context_shows_what_was_sent_and_what_other_options_would_have(memory, m
     memory.use_plugin("last_n", n=3)
     trace = memory.chat("Which beds?", conversation="garden").trace
     before = snapshot_of(memory).position, len(model.requests)
-    app = open_page(memory, "context")
+    app = open_page(memory, "recall", view="history")
     sent = len(trace.prompt.messages) - 1
     assert f"last_n sent {sent} of 21 blocks" in words(app) and sent < 21
     app.selectbox("context.plugin").set_value("last_n")

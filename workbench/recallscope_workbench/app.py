@@ -14,13 +14,7 @@ st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_si
 groups: dict[str, list[st.Page]] = {}
 for name, entry in links.PAGES.items():
     groups.setdefault(entry.group, []).append(
-        st.Page(
-            links.script(name),
-            title=entry.title,
-            icon=entry.icon,
-            default=name == "chat",
-            visibility="visible" if entry.is_listed else "hidden",
-        )
+        st.Page(links.script(name), title=entry.title, icon=entry.icon, default=name == "chat")
     )
 chosen = st.navigation(groups, expanded=True)
 st.set_page_config(page_title=f"{chosen.title} · Recallscope")

@@ -16,7 +16,6 @@ class Page:
     group: str
     title: str
     icon: str
-    is_listed: bool = True  # false for an old address that still works
 
 
 PAGES = {
@@ -24,7 +23,6 @@ PAGES = {
     "importing": Page("Talk", "Import", ":material/upload_file:"),
     "diagnose": Page("Debug", "Diagnose", ":material/stethoscope:"),
     "recall": Page("Debug", "Recall", ":material/manage_search:"),
-    "context": Page("Debug", "Context", ":material/view_agenda:", is_listed=False),
     "profile": Page("Explore memory", "Profile", ":material/badge:"),
     "tree": Page("Explore memory", "Tree", ":material/account_tree:"),
     "map": Page("Explore memory", "Map", ":material/scatter_plot:"),
