@@ -202,3 +202,13 @@ def test_a_format_1_store_recalls_replays_and_chats(format_1):
     assert format_1.replay().after.prompt.sent
     assert format_1.restore_pruned() == 1
     assert format_1.chat("What colour is the boat?").trace.prompt.recalled
+
+
+def test_what_the_old_default_limit_expired_is_restored_but_not_what_the_owners_did(format_2):
+    assert (format_2.settings.trash_size, format_2.settings.keep_traces) == (None, None)
+    format_2.compact()
+    assert format_2.restore_pruned() == 4
+    kept = " ".join(pair.input for pair in format_2.pairs())
+    assert all(word in kept for word in ("plum", "Osric", "attic", "canoe"))
+    assert not any(word in kept for word in ("shed", "ferry", "quince"))
+    assert format_2.undo_configure().trash_size == 0  # as its owner had once set it

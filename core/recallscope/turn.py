@@ -11,7 +11,6 @@ from recallscope.chat.search import search
 from recallscope.chat.stopwatch import Stopwatch
 from recallscope.context.prompt import Built, build
 from recallscope.context.request import asker
-from recallscope.curation.prune import prune_at_limit
 from recallscope.models.chat import ChatModel
 from recallscope.profile.vectors import try_to_embed_entries
 from recallscope.recall.expand import Expansion, expand
@@ -64,5 +63,4 @@ def finish(runtime: Runtime, begun: Begun, exchange: Exchange, watch: Stopwatch)
     """Remember the turn, whoever's model answered."""
     trace = record(runtime, begun.prepared, begun.expansion, begun.search, exchange, watch)
     try_to_embed_entries(runtime)
-    prune_at_limit(runtime)
     return Turn(reply=trace.reply, trace=trace)

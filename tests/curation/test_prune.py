@@ -83,7 +83,7 @@ def test_the_trash_restores_exactly(quick, reopen):
     assert quick.prune_plan().candidates == ()  # just restored, so as good as new
 
 
-def test_the_trash_is_bounded_and_what_falls_out_is_freed(quick):
+def test_an_owners_limit_bounds_the_trash_and_what_falls_out_is_freed(quick):
     pairs = filled(quick, [("?", "xylophone"), *chores(11)])
     quick.edit(quick.summaries()[0].id, text="Beds.")
     quick.configure(trash_size=3)

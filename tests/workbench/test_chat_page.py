@@ -9,7 +9,7 @@ from recallscope.records.messages import ToolCall
 from tests.support.exports import lines
 from tests.support.model_server import running_model_server
 from tests.support.pages import button, control, finish_jobs, open_page, run, until, words
-from tests.support.stores import add_pairs, stock_answer
+from tests.support.stores import add_pairs, chores, stock_answer
 
 
 def say(app, message):
@@ -33,6 +33,13 @@ def test_a_reply_shows_its_model_what_was_recalled_and_a_link_to_its_trace(memor
     assert "Recalled 1 pair" in shown and "My cat is called Miso." in shown
     trace = next(link for link in app.get("page_link") if link.proto.label == "Trace")
     assert f"turn={memory.trace().id}" in trace.proto.query_string
+
+
+def test_a_reply_says_that_its_turn_pruned(quick):
+    add_pairs(quick, chores(10))
+    quick.configure(max_pairs=10, prune_batch=3, keep_recent=0)
+    quick.summarise()
+    assert "pruned 3 pairs to the trash" in words(say(open_page(quick, "chat"), "Hello."))
 
 
 def test_a_failed_turn_keeps_what_was_typed_through_a_reload(memory, model):

@@ -122,6 +122,18 @@ def test_ticked_pairs_are_pinned_and_a_conversation_is_forgotten(filled, monkeyp
     assert [pair.conversation for pair in filled.pairs()] == ["gym", "chat"]
 
 
+def test_the_page_warns_of_a_limit_that_deletes_and_empties_the_trash(filled):
+    filled.configure(trash_size=2)
+    filled.prune(filled.prune_plan(3))
+    app = finish_jobs(open_page(filled, "pruning"))
+    assert "deletes pairs for good: 1 so far" in words(app).replace("\\", "")
+    next(box for box in app.text_input if box.label == "Trash limit").set_value("")
+    assert "deletes pairs" not in words(finish_jobs(run(app)))
+    assert (filled.settings.trash_size, len(filled.trash())) == (None, 2)
+    assert "The trash is empty" in words(click(app, "Delete 2 pairs"))
+    assert filled.restore_pruned() == 0
+
+
 def test_pruning_previews_applies_and_restores(filled, monkeypatch):
     before = filled.pairs()
     filled.add_check("What is the locker word?", expected=[before[0].id])

@@ -78,6 +78,13 @@ class CurateMethods(Base):
         """Take these pairs, or all, out of the trash, exactly as they were."""
         return prune.restore(self._runtime, None if ids is None else id_list(ids))
 
+    def empty_trash(self, ids: str | Sequence[str] | None = None) -> int:
+        """Delete these pruned pairs, or all, for good; return how many.
+
+        Their summaries, profile entries and traces stay. To erase those too, use `forget`.
+        """
+        return prune.empty_trash(self._runtime, None if ids is None else id_list(ids))
+
     def secrets(self) -> list[Secret]:
         """The keys, tokens and private keys that were pasted into chats."""
         return list_secrets(self._runtime.store.snapshot())

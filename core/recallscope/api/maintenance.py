@@ -69,7 +69,7 @@ class MaintenanceMethods(Base):
         return verify(self._runtime.store)
 
     def compact(self) -> None:
-        """Free now what upkeep would free in time: old versions, old traces and expired pairs."""
+        """Free now what upkeep would free in time: old versions, and what your limits let go."""
         erase_expired(self._runtime.store, force=True)
         self._runtime.store.upkeep(force=True)
 

@@ -115,7 +115,7 @@ class Fact:
         return 2 * len(self.words_in(" ".join(stated))) <= len(said) > 0
 
     def _loose(self, level: Level[Any], among: Mask, keywords: Scores) -> list[Match]:
-        near = self._closeness(level)
+        near = self._closeness(level, among)
         shortlist = {
             *best_rows(keywords, among & (keywords > 0), _SHORTLIST).tolist(),
             *best_rows(near, among & level.embedded, _SHORTLIST).tolist(),
@@ -153,9 +153,9 @@ class Fact:
         vector: Scores = self._embedder.queries([self.text])[0]
         return vector
 
-    def _closeness(self, level: Level[Any]) -> Scores:
+    def _closeness(self, level: Level[Any], among: Mask) -> Scores:
         zero = unrelated_cosine(self._embedder, level, self._vector)
-        return closeness(np.maximum(*level.cosines(self._vector)), zero)
+        return closeness(np.maximum(*level.cosines(self._vector, among)), zero)
 
     def _weights(self, level: Level[Any]) -> dict[str, float]:
         """Rare words count most. One that the store lacks is no rarer than one it has once."""

@@ -25,7 +25,7 @@ Verdict = Literal[
 _FAIR_CHANCE = 0.1
 _GONE: dict[State, tuple[Verdict, str]] = {
     State.PRUNED: ("pruned", "It was pruned, and is in the trash, from which it can be restored."),
-    State.EXPIRED: ("pruned", "It was pruned, and has since fallen out of the trash."),
+    State.EXPIRED: ("pruned", "It was pruned, and has since been deleted from the trash."),
     State.FORGOTTEN: ("never_stored", "It was forgotten, so nothing of it is stored."),
     State.LOOKUP: ("never_stored", "It is what an agent searched for, and no memory."),
     State.REPLACED: ("never_stored", "Its turn was regenerated or edited, which replaced it."),

@@ -13,6 +13,7 @@ from recallscope.chat.stopwatch import Stopwatch
 from recallscope.context import slicer
 from recallscope.context.history import abridge
 from recallscope.context.prompt import unchanged_tokens
+from recallscope.curation.prune import due_with_turn, prune_with_turn
 from recallscope.errors import CancelledError, EmbedderError, InputError
 from recallscope.models.calibration import Counted, parted
 from recallscope.models.tokens import message_tokens, tool_tokens
@@ -58,6 +59,7 @@ def record(
         *unembedded,
     )
     trace = _trace(prepared, pair, search, exchange, taken, watch)
+    due = due_with_turn(runtime.store.snapshot(), replace(trace, replaces=question.replaces))
     if question.cancelled and question.cancelled():
         raise CancelledError("The turn was stopped, so it was not stored.")
     with runtime.store.transaction() as transaction:
@@ -72,6 +74,7 @@ def record(
         usable = (put, *sides)[-1].embedder == snapshot.header.embedder  # unless re-embedded
         transaction.add(*([replace(put, item=pair), *sides] if usable else [Put(pair)]))
         transaction.add(*filing(snapshot, question))
+        trace = prune_with_turn(transaction, trace, due)
         transaction.add(
             trace, *_plugin_state(question, trace, draft.state), _turn_record(question, trace)
         )

@@ -1,15 +1,18 @@
-"""Moving pairs to the trash and back."""
+"""Moving pairs to the trash and back, and emptying it."""
 
-import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from recallscope.curation.prune_plan import plan_prune, protection
-from recallscope.errors import InputError, StoreError
+from recallscope.curation.prune_plan import overflow, plan_prune, protection
+from recallscope.errors import InputError
+from recallscope.forget.rewrite import erase_expired
 from recallscope.records.memory import Pair, State
+from recallscope.records.trace import Trace
 from recallscope.runtime import Runtime
 from recallscope.store.entries import Move
+from recallscope.store.level import Rows
 from recallscope.store.snapshot import Snapshot
 from recallscope.store.store import Transaction
 
@@ -46,27 +49,29 @@ def prune(runtime: Runtime, ids: Sequence[str]) -> int:
     return len(live)
 
 
-def prune_at_limit(runtime: Runtime) -> None:
-    """Prune a batch if chat has taken the store over its size limit."""
-    try:
-        _prune_batch(runtime)
-    except StoreError as error:  # the turn is stored, and must not be reported as failed
-        logging.getLogger(__name__).warning("Pruning waits for the next turn. %s", error)
+def due_with_turn(snapshot: Snapshot, trace: Trace) -> list[Pair]:
+    """The batch to prune if this turn takes the store over its limit. Call it outside the lock."""
+    if not _goes_over(snapshot, trace) or awaits_consent(snapshot):
+        return []
+    # The turn's own retrievals are not counted yet, so what it used is passed over.
+    used, batch = {*trace.prompt.recalled, trace.replaces}, snapshot.settings.prune_batch
+    plan = plan_prune(snapshot, snapshot.settings, trace.time, batch + len(used))
+    return [one.pair for one in plan.candidates if one.pair.id not in used][:batch]
 
 
-def _prune_batch(runtime: Runtime) -> None:
-    snapshot = runtime.store.snapshot()
-    if snapshot.pairs.count <= snapshot.settings.max_pairs or awaits_consent(snapshot):
-        return
-    # Planned before the lock is taken, so that no other turn waits for it.
-    plan = plan_prune(snapshot, snapshot.settings, runtime.clock(), snapshot.settings.prune_batch)
-    with runtime.store.transaction() as transaction:
-        now = transaction.snapshot
-        if now.pairs.count <= now.settings.max_pairs:
-            return
-        free = now.pairs.live & ~np.any(list(protection(now).values()), axis=0)
-        pairs = [(one.pair, now.locate(one.pair.id)[1]) for one in plan.candidates]
-        _to_trash(transaction, [p.id for p, row in pairs if free[row] and now.pairs[row] == p])
+def prune_with_turn(transaction: Transaction, trace: Trace, due: Sequence[Pair]) -> Trace:
+    """Prune those of `due` that still may go, in the turn's commit, and note it in the trace."""
+    now = transaction.snapshot
+    if not (due and _goes_over(now, trace)):
+        return trace
+    free = now.pairs.live & ~np.any(list(protection(now).values()), axis=0)
+    rows = {pair: now.locate(pair.id)[1] for pair in due if pair.id != trace.replaces}
+    ids = tuple(pair.id for pair, row in rows.items() if free[row] and now.pairs[row] == pair)
+    return replace(trace, pruned=ids, expired=_to_trash(transaction, ids))
+
+
+def _goes_over(snapshot: Snapshot, trace: Trace) -> bool:
+    return snapshot.pairs.count + (not trace.replaces) > snapshot.settings.max_pairs
 
 
 def awaits_consent(snapshot: Snapshot) -> bool:
@@ -78,30 +83,58 @@ def awaits_consent(snapshot: Snapshot) -> bool:
     return any(p.origin != "manual" and p.id not in chatted for p in pairs.take(beyond))
 
 
-def trash(snapshot: Snapshot) -> list[Pair]:
-    """The pairs that can be restored, in the order they were pruned."""
+def trash_rows(snapshot: Snapshot) -> Rows:
+    """The rows of the pairs that can be restored, in the order they were pruned."""
     rows = snapshot.pairs.rows(State.PRUNED)
-    return snapshot.pairs.take(rows[np.argsort(snapshot.pairs.moved[rows], kind="stable")])
+    return rows[np.argsort(snapshot.pairs.moved[rows], kind="stable")]
+
+
+def trash(snapshot: Snapshot) -> list[Pair]:
+    """The pairs of `trash_rows`."""
+    return snapshot.pairs.take(trash_rows(snapshot))
 
 
 def restore(runtime: Runtime, ids: Sequence[str] | None) -> int:
     """Take these pairs, or all, out of the trash."""
+    return _leave_trash(runtime, ids, State.LIVE)
+
+
+def empty_trash(runtime: Runtime, ids: Sequence[str] | None) -> int:
+    """Delete these pruned pairs, or all, and free their text and vectors."""
+    count = _leave_trash(runtime, ids, State.EXPIRED)
+    erase_expired(runtime.store, force=True)
+    return count
+
+
+def limit_warning(snapshot: Snapshot) -> str:
+    """A sentence, if the owner's limit on the trash has deleted pairs and is still set."""
+    if (limit := snapshot.settings.trash_size) is None or not snapshot.deleted_by_limit:
+        return ""
+    return (
+        f"The trash is limited to {limit:,} (trash_size), so pruning deletes pairs for good: "
+        f"{snapshot.deleted_by_limit:,} so far."
+    )
+
+
+def _leave_trash(runtime: Runtime, ids: Sequence[str] | None, to: State) -> int:
     with runtime.store.transaction() as transaction:
         snapshot = transaction.snapshot
         wanted = [pair.id for pair in trash(snapshot)] if ids is None else dict.fromkeys(ids)
         for pair_id in wanted:
-            if (state := snapshot.state(pair_id)) not in (State.PRUNED, State.LIVE):
+            if (state := snapshot.state(pair_id)) not in (State.PRUNED, to):
                 raise InputError(f"The memory {pair_id} is {state.name.lower()}, not in the trash.")
         pruned = tuple(pair_id for pair_id in wanted if snapshot.state(pair_id) == State.PRUNED)
         if pruned:
-            transaction.add(Move(pruned, State.LIVE))
+            transaction.add(Move(pruned, to))
     return len(pruned)
 
 
-def _to_trash(transaction: Transaction, ids: Sequence[str]) -> None:
-    if not ids:
-        return
-    waiting = [*(pair.id for pair in trash(transaction.snapshot)), *ids]
-    transaction.add(Move(tuple(ids), State.PRUNED))
-    if (excess := len(waiting) - transaction.snapshot.settings.trash_size) > 0:
-        transaction.add(Move(tuple(waiting[:excess]), State.EXPIRED))
+def _to_trash(transaction: Transaction, ids: Sequence[str]) -> int:
+    """Returns how many pairs the owner's limit deleted to make room."""
+    snapshot = transaction.snapshot
+    if ids:
+        transaction.add(Move(tuple(ids), State.PRUNED))
+    if excess := overflow(snapshot, len(ids)):
+        oldest = [pair.id for pair in snapshot.pairs.take(trash_rows(snapshot)[:excess])]
+        transaction.add(Move((*oldest, *ids)[:excess], State.EXPIRED, by_limit=True))
+    return excess

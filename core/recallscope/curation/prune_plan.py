@@ -47,8 +47,8 @@ class PrunePlan:
     pairs: int  # live, before pruning
     limit: int
     protected: dict[str, int]  # pairs that cannot go: pinned, recent, restored, unsummarised
-    bytes: int  # of text and vectors, which come back once the pairs leave the trash
-    expiring: int  # pairs that would no longer fit in the trash, and be gone for good
+    bytes: int  # of text and vectors, which leave RAM; the disk keeps them
+    expiring: int  # pairs that the owner's `trash_size` would delete to make room
     broken_checks: tuple[Check, ...] = ()
 
 
@@ -112,7 +112,6 @@ def plan_prune(
         )
         for row in rows.tolist()
     )
-    in_trash = int(np.count_nonzero(pairs.in_state(State.PRUNED)))
     return PrunePlan(
         candidates=candidates,
         policy=settings.prune_policy,
@@ -121,8 +120,15 @@ def plan_prune(
         protected={reason: int(mask.sum()) for reason, mask in protected.items()},
         bytes=sum(len(pair.text.encode()) for pair in pairs.take(rows))
         + pairs.vectors[np.isin(pairs.vector_rows, rows)].nbytes,
-        expiring=max(in_trash + len(rows) - settings.trash_size, 0) if len(rows) else 0,
+        expiring=overflow(snapshot, len(rows)),
     )
+
+
+def overflow(snapshot: Snapshot, added: int) -> int:
+    """How many pairs the owner's limit on the trash deletes, if `added` more are pruned."""
+    if not added or (limit := snapshot.settings.trash_size) is None:
+        return 0
+    return max(int(snapshot.pairs.in_state(State.PRUNED).sum()) + added - limit, 0)
 
 
 def nearness_to_pruning(snapshot: Snapshot) -> dict[str, float]:
@@ -157,18 +163,18 @@ def _duplicates(snapshot: Snapshot, rows: Rows) -> dict[int, list[int]]:
     """Vectors find the neighbours; words decide, so that the bar is the same for any embedder."""
     pairs = snapshot.pairs
     found: dict[int, list[int]] = {}
-    vectors = pairs.vectors_of(slice(None)) if len(rows) else pairs.vectors
+    live = np.flatnonzero(pairs.live)
+    vectors = pairs.vectors_of(live) if len(rows) else pairs.vectors
     for start in range(0, len(rows), 64):
-        page = rows[start : start + 64]
-        scores = vectors[page] @ vectors.T
-        scores[:, ~pairs.live] = -2
-        for row, line in zip(page.tolist(), scores, strict=True):
-            line[row] = -2
+        page = np.searchsorted(live, rows[start : start + 64])
+        for at, line in zip(page.tolist(), vectors[page] @ vectors.T, strict=True):
+            row, line[at] = int(live[at]), -2
             # Reversed, so that among equals the newest are found.
             near = []
-            for _ in range(min(_NEIGHBOURS, pairs.count - 1)):
-                near.append(pairs.size - 1 - int(line[::-1].argmax()))
-                line[near[-1]] = -2
+            for _ in range(min(_NEIGHBOURS, len(live) - 1)):
+                best = len(live) - 1 - int(line[::-1].argmax())
+                near.append(int(live[best]))
+                line[best] = -2
             found[row] = [other for other in near if _alike(pairs[row], pairs[other])]
     return found
 

@@ -103,7 +103,7 @@ HOLDERS: dict[type, Holder] = {
         parts="settings search prompt fallbacks short_term tool_uses follow_ups",
         sources="id quoted",
         conversation="conversation",
-        other="model embedder seconds replaces",
+        other="model embedder seconds replaces pruned",
     ),
     Search: Holder(
         parts="queries candidates fallbacks declined",

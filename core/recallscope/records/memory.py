@@ -20,7 +20,7 @@ class State(IntEnum):
     QUARANTINED = 3  # a summary that the user keeps out of recall
     SUPERSEDED = 4  # an earlier version of an edited memory
     REPLACED = 5  # a regenerated turn
-    EXPIRED = 6  # fell out of the trash
+    EXPIRED = 6  # deleted from the trash, by the user or by their limit
     FORGOTTEN = 7
     LOOKUP = 8  # what an agent searched for; it is kept for its trace alone
 

@@ -45,6 +45,22 @@ class Trace:
     first_word: float | None = None  # seconds until the reply began, where that was seen
     algorithm: int = 0  # the `ALGORITHM` that ran; 0 in turns from before it was recorded
     redacted: bool = False  # it quoted text that was forgotten, and has a mark in its place
+    pruned: tuple[str, ...] = ()  # ids of the pairs that it moved to the trash, over `max_pairs`
+    expired: int = 0  # pairs that the owner's `trash_size` deleted to make room for those
+
+    @property
+    def pruning_note(self) -> str:
+        """What the turn pruned, in words; empty if nothing."""
+        if not (count := len(self.pruned)):
+            return ""
+        return (
+            f"The store was over its size limit, so this turn pruned {count:,} "
+            f"pair{'s' * (count > 1)} to the trash. "
+        ) + (
+            f"Your limit on the trash (trash_size) deleted {self.expired:,} for good."
+            if self.expired
+            else "Nothing was deleted."
+        )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -72,3 +88,8 @@ class Turn:
 
     reply: str
     trace: Trace
+
+    @property
+    def pruned(self) -> tuple[str, ...]:
+        """Ids of the pairs that the turn moved to the trash, since the store was over its limit."""
+        return self.trace.pruned

@@ -133,11 +133,14 @@ def valid_range(name: str) -> str:
     """What a setting accepts, in words."""
     field = described()[name]
     schema = TypeAdapter(field.rebuild_annotation()).json_schema()
+    schema, *nullable = schema.get("anyOf", [schema])
     if "enum" in schema:
         return "one of " + ", ".join(schema["enum"])
     if "minimum" in schema:
         kind = "a whole number" if schema["type"] == "integer" else "a number"
-        return f"{kind} from {schema['minimum']:,} to {schema['maximum']:,}"
+        return f"{kind} from {schema['minimum']:,} to {schema['maximum']:,}" + (
+            ", or none" if nullable else ""
+        )
     words = {"boolean": "true or false", "string": "text", "object": "a mapping", "array": "a list"}
     return words.get(schema.get("type", ""), "of another type")
 

@@ -1,6 +1,8 @@
 """Settings for summarising and pruning."""
 
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import field_validator
 
 from recallscope.settings.fields import Group, setting
 
@@ -76,14 +78,24 @@ class PruneSettings(Group):
     keep_recent: int = setting(
         50, "Keep recent", "The newest pairs are never pruned.", low=0, high=1_000_000
     )
-    trash_size: int = setting(
-        2000, "Trash size", "Pruned pairs that can be restored.", low=0, high=10_000_000
+    trash_size: int | None = setting(
+        None,
+        "Trash limit",
+        "With a limit, the pairs that were pruned first are deleted to make room.",
+        low=0,
+        high=10_000_000,
     )
-    keep_traces: int = setting(
-        5000,
-        "Traces kept",
-        "Older traces are deleted; their retrieval counts stay.",
+    keep_traces: int | None = setting(
+        None,
+        "Trace limit",
+        "With a limit, older traces are deleted; their retrieval counts stay.",
         low=1,
         high=100_000_000,
         advanced=True,
     )
+
+    @field_validator("trash_size", "keep_traces", mode="before")
+    @classmethod
+    def _no_limit(cls, value: Any) -> Any:
+        """The command line and the forms give these as text."""
+        return None if str(value).lower() in ("", "none", "null") else value

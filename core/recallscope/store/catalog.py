@@ -1,4 +1,4 @@
-"""The log, folded into memory. Traces stay on disk."""
+"""The log, folded into memory. Traces and most of the trash stay on disk."""
 
 from dataclasses import dataclass, field, replace
 from sys import intern
@@ -7,7 +7,7 @@ from typing import Any, assert_never
 import numpy as np
 from numpy.typing import NDArray
 
-from recallscope.records.memory import Conversation, Pair, Summary, SummaryFailure
+from recallscope.records.memory import Conversation, Pair, State, Summary, SummaryFailure
 from recallscope.records.messages import PluginState
 from recallscope.records.profile import ProfileMark, Statement
 from recallscope.records.proxy import ProxyState
@@ -27,7 +27,7 @@ from recallscope.store.entries import (
     Put,
     SettingsChange,
 )
-from recallscope.store.level_arrays import LevelArrays
+from recallscope.store.level_arrays import Fetch, LevelArrays
 
 
 @dataclass
@@ -35,16 +35,19 @@ class Catalog:
     """All that has happened to a store. Everything here only grows, so snapshots are cheap."""
 
     header: Header
+    fetch: Fetch
     position: int = 0
     turns: list[tuple[int, TurnRecord]] = field(default_factory=list)
     pins: list[tuple[int, Pin]] = field(default_factory=list)
     settings: list[tuple[int, SettingsChange]] = field(default_factory=list)
     erasures: list[tuple[int, Erasure]] = field(default_factory=list)
+    # How many pairs the owner's `trash_size` deleted at each position.
+    overflows: list[tuple[int, int]] = field(default_factory=list)
     # By kind, then id: each version with its position; None where it was dropped.
     notes: dict[str, dict[str, list[tuple[int, Any]]]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.pairs: LevelArrays[Pair] = LevelArrays(self.header.dimension)
+        self.pairs: LevelArrays[Pair] = LevelArrays(self.header.dimension, self.fetch)
         self.summaries: LevelArrays[Summary] = LevelArrays(self.header.dimension)
         self.megasummaries: LevelArrays[Summary] = LevelArrays(self.header.dimension)
         self.profile: LevelArrays[Statement] = LevelArrays(self.header.dimension)
@@ -60,10 +63,7 @@ class Catalog:
             case Statement():
                 self.profile.add(position, entry, self._vectors_for(entry))
             case Move():
-                for arrays in (self.pairs, self.summaries, self.megasummaries):
-                    for item_id in entry.ids:
-                        if item_id in arrays.latest:
-                            arrays.move(position, item_id, entry.state)
+                self._move(position, entry)
             case Pin():
                 self.pins.append((position, entry))
             case SettingsChange():
@@ -106,10 +106,27 @@ class Catalog:
             if source in below.latest:
                 arrays.link(row, firsts[below.latest[source]])
 
+    def _move(self, position: int, move: Move) -> None:
+        ids, pairs = move.ids, self.pairs
+        if move.by_limit:
+            rows = {i: pairs.latest[i] for i in ids if i in pairs.latest}
+            if self.settings and self.settings[-1][1].settings.trash_size is not None:
+                pruned = pairs.state.values[list(rows.values())] == State.PRUNED
+                self.overflows.append((position, int(pruned.sum())))
+            else:  # the default limit of formats 1 and 2: what still has its text stays restorable
+                ids = tuple(i for i, row in rows.items() if not pairs.has_text.values[row])
+        for arrays in (pairs, self.summaries, self.megasummaries):
+            for item_id in ids:
+                if item_id in arrays.latest:
+                    arrays.move(position, item_id, move.state)
+        if move.state == State.PRUNED:
+            pairs.unload_trash()
+
     def _vectors_for(self, statement: Statement) -> NDArray[np.float32]:
         """A decision on an entry leaves its text, and so its vector, as they were."""
         arrays, row = self.profile, self.profile.latest.get(statement.id)
-        if row is None or arrays.items[row].text != statement.text:
+        old = None if row is None else arrays.items[row]
+        if old is None or old.text != statement.text:
             return NO_VECTORS
         return np.asarray(arrays.vectors.values[arrays.vector_rows.values == row])
 

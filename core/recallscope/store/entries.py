@@ -65,6 +65,7 @@ class Move:
 
     ids: tuple[str, ...]
     state: State
+    by_limit: bool = False  # `trash_size` expired them, and not the user by emptying the trash
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,14 @@ from numpy.typing import DTypeLike, NDArray
 from recallscope.records.memory import State
 from recallscope.records.sides import Side
 from recallscope.store.level_arrays import Column, ItemT, LevelArrays
+from recallscope.store.level_arrays import Rows as Rows
 from recallscope.store.time_order import effective_times
 
 T = TypeVar("T")
 SizedT = TypeVar("SizedT", bound=Sized)
-Rows = NDArray[np.intp]
 _BY_FULLNESS = (Side.SAID, Side.OPENING, Side.WHOLE)
 _BATCH_ROWS = 4096
+_PAGE_ROWS = 256
 
 
 class Level(Generic[ItemT]):
@@ -47,11 +48,6 @@ class Level(Generic[ItemT]):
         self.said_here: NDArray[np.bool_] = arrays.said_here.values[:size]
         # Whether it is a pair whose two sides are read apart.
         self.long: NDArray[np.bool_] = arrays.long.values[:size]
-        # Every chunk's vector, of unit length, with the row and the side that it belongs to.
-        chunks = np.searchsorted(arrays.vector_came.values, position, side="right")
-        self.vectors: NDArray[np.float32] = arrays.vectors.values[:chunks]
-        self.vector_rows: NDArray[np.int32] = arrays.vector_rows.values[:chunks]
-        self.vector_sides: NDArray[np.uint8] = arrays.vector_sides.values[:chunks]
         # Row `link_rows[i]` has the source whose `first` is `link_sources[i]`, one level down.
         links = np.searchsorted(arrays.link_rows.values, np.int32(size))
         self.link_rows: NDArray[np.int32] = arrays.link_rows.values[:links]
@@ -65,10 +61,31 @@ class Level(Generic[ItemT]):
                 self.state[row] = before
         self.live: NDArray[np.bool_] = self.state == int(State.LIVE)
 
+        arrays.load(self.state != int(State.PRUNED))
+        self._items = arrays.items
+        self._page: dict[int, ItemT] = {}  # the unloaded rows that were last read one by one
+        # The row and the side of every chunk.
+        chunks = np.searchsorted(arrays.vector_came.values, position, side="right")
+        self._chunk_rows: NDArray[np.int32] = arrays.vector_rows.values[:chunks]
+        self._chunk_sides: NDArray[np.uint8] = arrays.vector_sides.values[:chunks]
+        # The unit vectors that are in memory: all but those of pruned pairs.
+        loaded = np.searchsorted(arrays.loaded_chunks.values, np.int32(chunks))
+        self._loaded: NDArray[np.int32] = arrays.loaded_chunks.values[:loaded]
+        self.vectors: NDArray[np.float32] = arrays.vectors.values[:loaded]
+
     def __getitem__(self, row: int | np.integer[Any]) -> ItemT:
         if not 0 <= row < self.size:
             raise IndexError(row)
-        return self._arrays.items[row]
+        if item := self._items[row] or self._page.get(int(row)):
+            return item
+        start = int(row) // _PAGE_ROWS * _PAGE_ROWS
+        page = self._page = self._read(range(start, min(start + _PAGE_ROWS, self.size)))
+        return page.get(int(row)) or self[row]  # unless another thread has just loaded it
+
+    @cached_property
+    def vector_rows(self) -> NDArray[np.int32]:
+        """The row of each of `vectors`."""
+        return self._chunk_rows[self._loaded]
 
     @cached_property
     def count(self) -> int:
@@ -156,41 +173,53 @@ class Level(Generic[ItemT]):
 
     def take(self, rows: Iterable[Any]) -> list[ItemT]:
         """The items in the given rows."""
-        items = self._arrays.items
-        return [items[row] for row in rows]
+        rows = list(rows)
+        read = self._read(rows)
+        return [self._items[row] or read[row] for row in rows]
 
     def has(self, side: Side) -> NDArray[np.bool_]:
         """A mask of the rows that have vectors for a side."""
         mask = np.zeros(self.size, np.bool_)
-        mask[self.vector_rows[self.vector_sides == side]] = True
+        mask[self._chunk_rows[self._chunk_sides == side]] = True
         return mask
 
     @cached_property
     def embedded(self) -> NDArray[np.bool_]:
         """A mask of the rows that have any vector."""
-        return np.asarray(self._first_chunks < len(self.vectors))
+        return np.asarray(self._first_chunks < len(self._chunk_rows))
 
     def vectors_of(self, rows: Any) -> NDArray[np.float32]:
         """One vector to stand for each of the rows; zeros for those that have none yet."""
         chunks = self._first_chunks[rows]
         found = np.zeros((len(chunks), self.vectors.shape[1]), np.float32)
-        held = chunks < len(self.vectors)
-        found[held] = self.vectors[chunks[held]]
+        held = chunks < len(self._chunk_rows)
+        found[held] = self._vectors_at(chunks[held])
         return found
 
     def chunks(self, row: int) -> NDArray[np.float32]:
         """All the vectors of one row; none if it is not embedded yet."""
-        return np.asarray(self.vectors[self.vector_rows == row])
+        return self._vectors_at(np.flatnonzero(self._chunk_rows == row))
 
     def cosine(self, query: NDArray[np.float32]) -> NDArray[np.float32]:
         """Each row's similarity to a unit vector, by the best chunk of its fullest side."""
         return self.cosines(query)[0]
 
-    def cosines(self, query: NDArray[np.float32]) -> tuple[NDArray[np.float32], ...]:
-        """`cosine`, and the same by what the user said where that has vectors of its own."""
-        chunks = self.vectors @ query
+    def cosines(
+        self, query: NDArray[np.float32], among: NDArray[np.bool_] | None = None
+    ) -> tuple[NDArray[np.float32], ...]:
+        """`cosine`, and the same by what the user said where that has vectors of its own.
+
+        A pruned pair may get 0, unless it is `among` those asked for; then the log is read.
+        """
         best = np.full((len(Side), self.size), -np.inf, np.float32)
-        np.maximum.at(best.ravel(), self._cells, chunks)
+        # Unlike a matrix product, this rounds a row the same way whichever others are loaded.
+        np.maximum.at(best.ravel(), self._loaded_cells, np.vecdot(self.vectors, query))
+        if among is not None:
+            unloaded = np.setdiff1d(np.flatnonzero(among[self._chunk_rows]), self._loaded)
+            for start in range(0, len(unloaded), _BATCH_ROWS):
+                chunks = unloaded[start : start + _BATCH_ROWS]
+                scores = np.vecdot(self._arrays.read_vectors(chunks), query)
+                np.maximum.at(best.ravel(), self._cells(chunks), scores)
         fullest = np.zeros(self.size, np.float32)
         for side in _BY_FULLNESS:
             np.copyto(fullest, best[side], where=best[side] > -np.inf)
@@ -222,13 +251,38 @@ class Level(Generic[ItemT]):
         found: T = indexes[name] if name in indexes else indexes.setdefault(name, build())
         return found
 
+    def _read(self, rows: Iterable[Any]) -> dict[int, ItemT]:
+        """Those of the rows that are not in memory, from the log."""
+        unloaded = [row for row in rows if self._items[row] is None]
+        return self._arrays.read_items(np.unique(unloaded)) if unloaded else {}
+
+    def _vectors_at(self, chunks: Rows) -> NDArray[np.float32]:
+        slots = self._slots[chunks]
+        found = np.empty((len(chunks), self.vectors.shape[1]), np.float32)
+        found[slots >= 0] = self.vectors[slots[slots >= 0]]
+        unloaded, places = np.unique(chunks[slots < 0], return_inverse=True)
+        found[slots < 0] = self._arrays.read_vectors(unloaded)[places]
+        return found
+
     @cached_property
-    def _cells(self) -> Rows:
-        return np.asarray(self.vector_sides.astype(np.intp) * self.size + self.vector_rows)
+    def _slots(self) -> Rows:
+        """For each chunk, its place in `vectors`; -1 if it is unloaded."""
+        slots = np.full(len(self._chunk_rows), -1)
+        slots[self._loaded] = np.arange(len(self._loaded))
+        return slots
+
+    def _cells(self, chunks: NDArray[Any]) -> Rows:
+        """The places of chunks in a flattened table of sides by rows."""
+        sides = self._chunk_sides[chunks].astype(np.intp)
+        return np.asarray(sides * self.size + self._chunk_rows[chunks])
+
+    @cached_property
+    def _loaded_cells(self) -> Rows:
+        return self._cells(self._loaded)
 
     @cached_property
     def _first_chunks(self) -> Rows:
-        """For each row, its first vector, which never changes; past the end if it has none."""
-        first = np.full(self.size, len(self.vectors))
-        np.minimum.at(first, self.vector_rows, np.arange(len(self.vectors)))
+        """For each row, its first chunk, which never changes; past the end if it has none."""
+        first = np.full(self.size, len(self._chunk_rows))
+        np.minimum.at(first, self._chunk_rows, np.arange(len(self._chunk_rows)))
         return first

@@ -1,17 +1,27 @@
-"""One level of the tree in memory: every version of every item, in columns that only grow."""
+"""One level of the tree in memory: every version of every item, in columns that only grow.
 
-from collections.abc import Sequence
+The text and vectors of pruned pairs are the exception. They are unloaded, and read from the log
+when they are asked for.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from recallscope.errors import EmbedderMismatchError
 from recallscope.records.memory import Pair, State, Summary, instant
 from recallscope.records.profile import Statement
 from recallscope.records.sides import Side, is_long
+from recallscope.store.entries import Embedding, Placed, Put
 
 ItemT = TypeVar("ItemT", Pair, Summary, Statement)
+Fetch = Callable[[Sequence[int]], Iterator[Placed]]  # reads the log at ascending positions
+Rows = NDArray[np.intp]
+# Unloading copies the vectors that stay, so pruned pairs go this many at a time.
+UNLOAD_BATCH = 256
 
 
 class Column:
@@ -20,6 +30,12 @@ class Column:
     def __init__(self, dtype: DTypeLike, *width: int) -> None:
         self._data: NDArray[Any] = np.zeros((64, *width), dtype)
         self._size = 0
+
+    @classmethod
+    def of(cls, values: NDArray[Any]) -> "Column":
+        column = cls(values.dtype, *values.shape[1:])
+        column._data, column._size = values, len(values)
+        return column
 
     def __len__(self) -> int:
         return self._size
@@ -53,7 +69,9 @@ class LevelArrays(Generic[ItemT]):
     """Rows are versions, in the order they were written; `Level` is the view at one position."""
 
     dimension: int
-    items: list[ItemT] = field(default_factory=list)
+    fetch: Fetch = lambda positions: iter(())
+    # None where unloaded. Unloading makes a new list, so that a `Level` keeps what it had.
+    items: list[ItemT | None] = field(default_factory=list)
     latest: dict[str, int] = field(default_factory=dict)
     previous: dict[int, int] = field(default_factory=dict)
     codes: dict[str, int] = field(default_factory=dict)
@@ -70,11 +88,15 @@ class LevelArrays(Generic[ItemT]):
         self.time = Column(np.float64)
         self.said_here = Column(np.bool_)
         self.long = Column(np.bool_)
-        # Vectors may come long after their row, so they have a table of their own.
-        self.vectors = Column(np.float32, self.dimension)
+        self.has_text = Column(np.bool_)
+        self.unloaded = Column(np.bool_)
+        # Vectors may come long after their row, so their chunks have a table of their own.
         self.vector_rows = Column(np.int32)
         self.vector_sides = Column(np.uint8)
         self.vector_came = Column(np.int64)
+        # The vectors that are in memory, and the chunk that each belongs to, ascending.
+        self.vectors = Column(np.float32, self.dimension)
+        self.loaded_chunks = Column(np.int32)
         self.link_rows = Column(np.int32)
         self.link_sources = Column(np.int32)
 
@@ -94,6 +116,8 @@ class LevelArrays(Generic[ItemT]):
         self.time.append(instant(item.time) if item.time else -np.inf)
         self.said_here.append(isinstance(item, Pair) and item.added_here)
         self.long.append(is_long(item))
+        self.has_text.append(bool(item.text))
+        self.unloaded.append(False)
         self.embed(position, row, Side.WHOLE, vectors)
         self.items.append(item)
         self.latest[item.id] = row
@@ -103,6 +127,7 @@ class LevelArrays(Generic[ItemT]):
         """Add the vectors of one side of a row, one for each chunk."""
         for vector in vectors:
             self.vectors.append(vector)
+            self.loaded_chunks.append(len(self.vector_rows))
             self.vector_rows.append(row)
             self.vector_sides.append(side)
             self.vector_came.append(position)
@@ -117,3 +142,50 @@ class LevelArrays(Generic[ItemT]):
         row = self.latest[item_id]
         self.moves.append((position, row, int(self.state.values[row])))
         self.state.values[row] = state
+
+    def unload_trash(self) -> None:
+        """Drop the text and vectors of pruned pairs from memory, once enough have gathered."""
+        going = (self.state.values == State.PRUNED) & self.has_text.values & ~self.unloaded.values
+        if np.count_nonzero(going) < UNLOAD_BATCH:
+            return
+        self.items = self.items.copy()
+        for row in np.flatnonzero(going).tolist():
+            self.items[row] = None
+        self.unloaded.values[going] = True
+        staying = ~going[self.vector_rows.values[self.loaded_chunks.values]]
+        self.vectors = Column.of(self.vectors.values[staying])
+        self.loaded_chunks = Column.of(self.loaded_chunks.values[staying])
+
+    def load(self, wanted: NDArray[np.bool_]) -> None:
+        """Bring the rows in a mask back into memory."""
+        # Reading folds in the latest commits, which may unload more rows.
+        while len(rows := np.flatnonzero(wanted & self.unloaded.values[: len(wanted)])):
+            chunks = np.flatnonzero(np.isin(self.vector_rows.values, rows))
+            chunks = np.setdiff1d(chunks, self.loaded_chunks.values).astype(np.int32)
+            items, vectors = self.read_items(rows), self.read_vectors(chunks)
+            for row, item in items.items():
+                self.items[row] = item
+            self.unloaded.values[rows] = False
+            at = np.searchsorted(self.loaded_chunks.values, chunks)
+            self.vectors = Column.of(np.insert(self.vectors.values, at, vectors, axis=0))
+            self.loaded_chunks = Column.of(np.insert(self.loaded_chunks.values, at, chunks))
+
+    def read_items(self, rows: Rows) -> dict[int, Any]:
+        """The items of ascending rows, from the log."""
+        row_at = dict(zip(self.came.values[rows].tolist(), rows.tolist(), strict=True))
+        return {
+            row_at[at]: put.item for at, put in self.fetch(list(row_at)) if isinstance(put, Put)
+        }
+
+    def read_vectors(self, chunks: NDArray[Any]) -> NDArray[np.float32]:
+        """The vectors of ascending chunks, from the log; zeros for any that were erased since."""
+        found = np.zeros((len(chunks), self.dimension), np.float32)
+        came = self.vector_came.values[chunks]
+        within = chunks - np.searchsorted(self.vector_came.values, came)
+        for position, entry in self.fetch(np.unique(came).tolist()):
+            if isinstance(entry, Put | Embedding) and len(entry.vectors):
+                span = slice(*np.searchsorted(came, [position, position + 1]))
+                if entry.vectors.shape[1] != self.dimension:
+                    raise EmbedderMismatchError("The store has changed its embedder; try again.")
+                found[span] = entry.vectors[within[span]]
+        return found

@@ -109,6 +109,11 @@ class Log:
             inside = (col("position") >= lit(page[0])) & (col("position") <= lit(page[-1]))
             yield from self._read(wanted & inside)
 
+    def at(self, positions: Sequence[int]) -> list[Row]:
+        """The rows at these positions, in order."""
+        inside = (col("position") >= lit(min(positions))) & (col("position") <= lit(max(positions)))
+        return self._read(inside & col("position").isin(list(positions)))
+
     def traces(self, ids: Sequence[str]) -> list[Row]:
         """The trace rows that have these ids."""
         return self._read((col("kind") == lit("trace")) & col("id").isin(list(ids)))

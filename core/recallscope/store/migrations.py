@@ -9,6 +9,8 @@ import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from recallscope.records.memory import State
+
 Body = dict[str, Any]
 
 
@@ -27,6 +29,12 @@ def _to_format_2(kind: str, body: Body) -> None:
 def _to_format_3(kind: str, body: Body) -> None:
     if kind == "settings":
         body["settings"].pop("recall_version", None)
+        # A limit that was left at its old default goes.
+        for name, default in (("trash_size", 2000), ("keep_traces", 5000)):
+            if body["settings"].get(name) == default:
+                body["settings"][name] = None
+    if kind == "move" and body["state"] == State.EXPIRED:
+        body["by_limit"] = True
 
 
 MIGRATIONS: dict[int, Callable[[str, Body], None]] = {2: _to_format_2, 3: _to_format_3}

@@ -1,14 +1,15 @@
 """Keeps the catalog level with the log, whoever writes to it."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from threading import RLock
 from typing import Any, TypeVar
 
 from recallscope.errors import NotFoundError, StoreError
 from recallscope.records.trace import Trace
 from recallscope.store.catalog import Catalog
-from recallscope.store.entries import Entry, decode, read_header
+from recallscope.store.entries import Entry, Placed, Row, decode, read_header
 from recallscope.store.location import Location
 from recallscope.store.log import STORAGE_ERRORS, Log, generations
 from recallscope.store.snapshot import Snapshot
@@ -16,7 +17,7 @@ from recallscope.store.snapshot import Snapshot
 T = TypeVar("T")
 # Another process may delete files under a read, by cleaning up or by starting a new generation.
 _RETRY_PAUSES = (0.0, 0.02, 0.1, 0.3)
-_TRACES_AT_ONCE = 200
+_ROWS_AT_ONCE = 512
 
 
 class Reader:
@@ -44,22 +45,17 @@ class Reader:
                     raise NotFoundError(f"The store has positions 0 to {now}, not {position}.")
                 return Snapshot(self.catalog, position)
             if self._latest is None or self._latest.position != now:
-                self._latest = Snapshot(self.catalog, now)
+                catalog = self.catalog
+                snapshot = Snapshot(catalog, now)
+                if catalog is not self.catalog:  # it read from the log, and found that rewritten
+                    return self.snapshot()
+                self._latest = snapshot
             return self._latest
 
     def traces(self, ids: Sequence[str]) -> dict[str, Trace]:
         """Those of the traces that are still kept, by id."""
-
-        def read() -> list[Entry]:
-            with self.mutex:
-                self._catch_up()
-                log, header = self.log, self.catalog.header
-            starts = range(0, len(ids), _TRACES_AT_ONCE)
-            pages = (log.traces(ids[at : at + _TRACES_AT_ONCE]) for at in starts)
-            return [decode(row, header) for page in pages for row in page]
-
-        entries = self._patiently(read)
-        return {entry.id: entry for entry in entries if isinstance(entry, Trace)}
+        found = self._fetch(Log.traces, ids)
+        return {entry.id: entry for _, entry in found if isinstance(entry, Trace)}
 
     def absorb(self, entries: Sequence[tuple[int, Entry]], version: int) -> None:
         """Fold in a commit of this process, which saves reading it back."""
@@ -68,6 +64,20 @@ class Reader:
                 if position > self.catalog.position:
                     self.catalog.apply(position, entry)
             self._version = version
+
+    def _fetch(
+        self, select: Callable[[Log, Sequence[T]], list[Row]], keys: Sequence[T]
+    ) -> Iterator[Placed]:
+        """Entries that are not held in memory, from the log as it is now, a page at a time."""
+
+        def read(page: Sequence[T]) -> list[Placed]:
+            with self.mutex:
+                self._catch_up()
+                log, header = self.log, self.catalog.header
+            return [(row.position, decode(row, header)) for row in select(log, page)]
+
+        for at in range(0, len(keys), _ROWS_AT_ONCE):
+            yield from self._patiently(partial(read, keys[at : at + _ROWS_AT_ONCE]))
 
     def _catch_up(self) -> None:
         found = generations(self._database)
@@ -94,7 +104,8 @@ class Reader:
         header = read_header(log.first(), f"The store at {self._location.uri}")
         known = self._generations is not None and self.log.generation == log.generation
         if not known or header != self.catalog.header:
-            self.catalog, self._latest, self._version = Catalog(header), None, -1
+            self.catalog = Catalog(header, partial(self._fetch, Log.at))
+            self._latest, self._version = None, -1
         self.log, self._generations = log, found
 
     def _patiently(self, read: Callable[[], T]) -> T:

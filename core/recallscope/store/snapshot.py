@@ -180,6 +180,11 @@ class Snapshot:
         """The position of the latest forget, finished or not; 0 if there was none."""
         return max([self.header.erased_at, *(position for position, _ in self.erasures)])
 
+    @property
+    def deleted_by_limit(self) -> int:
+        """How many pairs were deleted from the trash because its owner had limited its size."""
+        return sum(self._until_now(self._catalog.overflows))
+
     @cached_property
     def pinned(self) -> frozenset[str]:
         """Ids of the pairs that are never pruned."""

@@ -81,8 +81,8 @@ class Store:
         if not any(turn.id == turn_id for turn in snapshot.turns):
             raise NotFoundError(f"No turn has the id {turn_id!r}.")
         raise NotFoundError(
-            "That turn's trace is gone: its own text was forgotten, or it is older than "
-            f"the {snapshot.settings.keep_traces:,} traces that are kept."
+            "That turn's trace is gone: its own text was forgotten, or it was deleted under a "
+            "limit on the traces that are kept (keep_traces)."
         )
 
     @contextmanager
@@ -188,7 +188,8 @@ class Store:
                 if self._lease:
                     self._lease.renew()
                 log = Log(self._database, self._reader.log.generation)
-                log.expire_traces(keep)
+                if keep is not None:
+                    log.expire_traces(keep)
                 log.compact()
                 with self._writing():
                     log.clean()

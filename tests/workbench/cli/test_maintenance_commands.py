@@ -22,6 +22,20 @@ def test_prune_lists_applies_and_restores(cli, store, memory):
     assert cli("prune", "--restore", *store).json == {"restored": 3}
 
 
+def test_emptying_the_trash_needs_a_yes(cli, store, memory):
+    memory.prune(memory.prune_plan(3))
+    refused = cli("prune", "--empty-trash", *store)
+    assert (refused.status, len(memory.trash())) == (1, 3) and "--yes" in refused.err
+    assert cli("prune", "--empty-trash", "--restore", "--yes", *store).status == 2
+    assert cli("prune", "--empty-trash", "--yes", *store).json == {"deleted": 3}
+    assert memory.trash() == []
+
+
+def test_a_limit_on_the_trash_is_set_and_cleared(cli, store):
+    assert cli("settings", "trash_size=7", *store).json["trash_size"] == 7
+    assert cli("settings", "trash_size=none", *store).json["trash_size"] is None
+
+
 def test_forget_needs_a_yes_and_no_model(cli, store, memory):
     refused = cli("forget", "quince-58", *store)
     assert (refused.status, refused.out, len(memory.pairs())) == (1, "", 12)

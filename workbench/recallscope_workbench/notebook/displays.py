@@ -112,6 +112,7 @@ def _trace(trace: Trace) -> Card:
                 [(f"{q.weight:.0%}", q.text) for q in search.queries if q.kind == "expansion"],
             ),
             Section("Fallbacks", [(each.stage, each.reason) for each in trace.fallbacks]),
+            Section("Pruning", [("trash", trace.pruning_note)] if trace.pruned else []),
             Section("Left out", [(each.section, each.reason) for each in prompt.left_out]),
             Section("Tools", [(use.call.name, use.result) for use in trace.tool_uses]),
             Section("The draw", drawn, folded=True),

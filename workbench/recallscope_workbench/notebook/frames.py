@@ -8,7 +8,7 @@ import pandas as pd
 
 from recallscope import Memory
 from recallscope.curation.prune_plan import PrunePlan
-from recallscope.records.memory import Conversation, Item
+from recallscope.records.memory import KINDS, Conversation, Item
 from recallscope.view import KEPT, Snapshot, StoreView, snapshot_of
 
 _ITEM = ["conversation", "title", "time", "local_time", "state", "retrievals"]
@@ -102,8 +102,12 @@ def prune_candidates(source: Memory | PrunePlan) -> pd.DataFrame:
 
 
 def _with_vectors(snapshot: Snapshot, frame: pd.DataFrame) -> pd.DataFrame:
-    places = map(snapshot.locate, frame.index)
-    found = [level.vectors_of([row])[0] if level.embedded[row] else None for level, row in places]
+    places = list(map(snapshot.locate, frame.index))
+    vectors = {}
+    for level in map(snapshot.level, KINDS):
+        rows = [row for its, row in places if its is level and level.embedded[row]]
+        vectors[level] = dict(zip(rows, level.vectors_of(rows), strict=True))
+    found = [vectors[level].get(row) for level, row in places]
     return frame.assign(vector=pd.Series(found, frame.index, object))
 
 

@@ -113,7 +113,7 @@ def _notices(trace: Trace) -> list[str]:
         sections = ", ".join(dict.fromkeys(part.section for part in left_out))
         tokens = text.count(sum(part.tokens for part in left_out), "token")
         notices.append(f"{tokens} did not fit in the prompt ({sections}); the trace lists them.")
-    return notices
+    return [*notices, trace.pruning_note] if trace.pruned else notices
 
 
 def _recalled(snapshot: Snapshot, turn: TurnRecord, *, expanded: bool) -> None:

@@ -142,11 +142,11 @@ def _costs(plan: PrunePlan) -> None:
     size = f"{plan.bytes / 1e6:,.1f} MB" if plan.bytes >= 1e6 else f"{plan.bytes / 1e3:,.0f} kB"
     safe = session.memory().checks() and not plan.broken_checks
     checks = " No saved check would break." if safe else ""
-    st.markdown(f"Frees **{size}** once they leave the trash.{checks}")
+    st.markdown(f"Their **{size}** of text and vectors stay on disk, in the trash.{checks}")
     if plan.expiring:
         st.warning(
-            f"The trash is too small: {text.count(plan.expiring, 'pair')} would expire from it "
-            "and could not be restored. Its size is under Limits."
+            f"You limited the trash, so {text.count(plan.expiring, 'pair')} would expire from it "
+            "and could not be restored. You can clear the limit under Limits."
         )
     if plan.broken_checks:
         questions = (f"- {text.escape(check.question, 160)}" for check in plan.broken_checks[:10])

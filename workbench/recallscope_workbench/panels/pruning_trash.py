@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from recallscope.curation.prune import trash
+from recallscope.curation.prune import trash_rows
 from recallscope.records.memory import format_time
 from recallscope.view import Snapshot
 from recallscope_workbench.layout.listing import one_line
@@ -13,23 +13,39 @@ _PAGE_SIZE = 100
 
 
 def draw(snapshot: Snapshot) -> None:
-    """The pruned pairs, the latest first, and the way back."""
-    memory, room = session.memory(), snapshot.settings.trash_size
-    waiting = snapshot.cached("trash", lambda: trash(snapshot))[::-1]
-    if not waiting:
-        page.answer("The trash is empty.")
-        st.caption(f"The last {text.count(room, 'pruned pair')} wait here, and can be restored.")
+    """The pruned pairs, the latest first, with the ways to restore and to delete them."""
+    memory, limit = session.memory(), snapshot.settings.trash_size
+    waiting = trash_rows(snapshot)[::-1]
+    kept = (
+        "Pruned pairs stay in the trash until you restore or delete them."
+        if limit is None
+        else f"You limited the trash to {text.count(limit, 'pair')}. When it is full, the pairs "
+        "that were pruned first are deleted."
+    )
+    held = text.count(len(waiting), "pair")
+    page.answer(f"The trash holds {held}." if len(waiting) else "The trash is empty.")
+    st.caption(kept)
+    if not len(waiting):
         return
-    page.answer(f"The trash holds {text.count(len(waiting), 'pair')}, with room for {room:,}.")
     actions, rows = st.container(horizontal=True), st.container()
     pages = -(-len(waiting) // _PAGE_SIZE)
     number = st.pagination(pages, key=f"pruning.trash.page.{pages}") if pages > 1 else 1
-    shown = waiting[(number - 1) * _PAGE_SIZE : number * _PAGE_SIZE]
+    shown = snapshot.pairs.take(waiting[(number - 1) * _PAGE_SIZE : number * _PAGE_SIZE])
     table = TickedTable("pruning.trash", [pair.id for pair in shown])
     for label, ids in (("Restore ticked", table.ticked), ("Restore all", None)):
         help = "They come back exactly as they were, with their retrieval counts."
         if actions.button(label, icon=":material/undo:", disabled=ids == [], help=help):
             page.notify(f"Restored {text.count(memory.restore_pruned(ids), 'pair')}.")
+            st.rerun()
+    # The keys tie a click to the trash that was on the screen, and close the popover afterwards.
+    key = f"pruning.empty.{hash(waiting.tobytes())}"
+    with actions.popover("Empty the trash", icon=":material/delete_forever:", key=key):
+        st.markdown(f"Delete **{held}** for good? This cannot be undone.")
+        st.caption("Summaries, profile entries and traces stay. To erase a text, forget it.")
+        if st.button(f"Delete {held}", type="primary", key=f"{key}.confirm"):
+            with st.spinner("Deleting"):
+                deleted = memory.empty_trash([pair.id for pair in snapshot.pairs.take(waiting)])
+            page.notify(f"Deleted {text.count(deleted, 'pair')}.")
             st.rerun()
     with rows:
         table.draw(
@@ -44,4 +60,4 @@ def draw(snapshot: Snapshot) -> None:
                 "Recalled": {"width": 75},
             },
         )
-        st.caption("The last to be pruned stand first. When the trash is full, the first expire.")
+        st.caption("The pairs that were pruned last come first.")

@@ -21,7 +21,7 @@ _STATES = {
     State.SUPERSEDED: "An earlier version of an edited memory.",
     State.LOOKUP: "A lookup: an agent searched for this. It is never recalled.",
     State.REPLACED: "Replaced: its turn was regenerated or edited.",
-    State.EXPIRED: "Expired: it fell out of the trash.",
+    State.EXPIRED: "Expired: it was deleted from the trash.",
     State.FORGOTTEN: "Forgotten: its text has been erased.",
 }
 _TURNS_LISTED = 5

@@ -25,6 +25,8 @@ def schemas(model: type[BaseModel]) -> dict[str, Schema]:
     for name, schema in whole.get("properties", {}).items():
         if "$ref" in schema:
             schema = {**whole["$defs"][schema["$ref"].rpartition("/")[2]], **schema}
+        if {"type": "null"} in schema.get("anyOf", ()):  # a number input cannot be left empty
+            schema = {**schema, "type": "string", "placeholder": "None"}
         if schema.get("type") in _SCALARS:
             found[name] = {"title": name, **schema}
     own = list(model.model_fields)
@@ -79,6 +81,8 @@ def bound(
 
 def field(name: str, schema: Schema, value: Any, *, key: str, save: Save) -> None:
     """One such control, for a field that is described by hand."""
+    if "placeholder" in schema:
+        value = "" if value is None else str(value)
     _control(schema, value, **synced.control(f"{key}.{name}", value, partial(save, name)))
 
 
@@ -94,7 +98,7 @@ def _control(schema: Schema, value: Any, **common: Any) -> Any:
     if schema["type"] == "string":
         if schema.get("multiline"):
             return st.text_area(label, value, height=130, **common)
-        return st.text_input(label, value, **common)
+        return st.text_input(label, value, placeholder=schema.get("placeholder"), **common)
     number: Any = int if schema["type"] == "integer" else float
     low, high = (number(schema[end]) if end in schema else None for end in ("minimum", "maximum"))
     if number is int:

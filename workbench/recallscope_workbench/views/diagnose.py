@@ -11,6 +11,7 @@ from recallscope_workbench.ui import detail, jobs, links, page, session, text, t
 JOB, CHART, LISTED = "diagnose", "diagnose.chart", 30
 TITLES = {
     "secret": ":red-badge[Secret]",
+    "trash_limit": ":red-badge[Pairs are being deleted]",
     "missed": ":red-badge[Missed recall]",
     "ignored": ":red-badge[Recalled, but denied]",
     "superseded": ":orange-badge[Out of date]",
@@ -21,7 +22,7 @@ TITLES = {
     "wins_everything": ":gray-badge[Wins everything]",
     "wasted_prompt": ":gray-badge[Prompt spent on nothing]",
 }
-PAGES = {"secret": "memories", "drift": "drift", "failed_summary": "tree"}
+PAGES = {"secret": "memories", "drift": "drift", "failed_summary": "tree", "trash_limit": "pruning"}
 
 
 def entry(snapshot: Snapshot, problem: Problem, key: str) -> None:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 ProblemKind = Literal[
     "secret",
+    "trash_limit",
     "missed",
     "ignored",
     "superseded",

@@ -6,6 +6,7 @@ from recallscope.audit.diagnose.problems import Problem
 from recallscope.audit.drift.audit import audit
 from recallscope.audit.drift.wording import quoted, title
 from recallscope.audit.usage import usage
+from recallscope.curation.prune import limit_warning
 from recallscope.forget.secrets import list_secrets
 from recallscope.models.embedder import Embedder
 from recallscope.records.memory import SummaryFailure
@@ -18,7 +19,7 @@ _LEAST_WINS, _LEAST_SHARE = 8, 0.5
 def store_problems(
     snapshot: Snapshot, embedder: Embedder, progress: OnProgress
 ) -> Iterator[Problem]:
-    """Secrets, failed summaries, memories that win everything, and drift."""
+    """Secrets, a limit that deletes, failed summaries, memories that win everything, and drift."""
     if secrets := list_secrets(snapshot):
         listed = ", ".join(f"{one.kind} {one.hint}" for one in secrets[:3])
         yield Problem(
@@ -26,6 +27,13 @@ def store_problems(
             sentence=f"Keys or tokens were pasted into chats, {len(secrets):,} in all: {listed}.",
             memory=secrets[0].pairs[0],
             remedy="Forget them on the Memories page, and revoke them where they were issued.",
+        )
+    if warning := limit_warning(snapshot):
+        yield Problem(
+            kind="trash_limit",
+            sentence=warning,
+            remedy="Clear the limit on the Pruning page, or run "
+            "`recallscope settings trash_size=none`.",
         )
     failures: dict[str, list[SummaryFailure]] = {}
     for failure in snapshot.notes(SummaryFailure).values():

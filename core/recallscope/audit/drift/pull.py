@@ -28,7 +28,7 @@ def persona_pull(
     snapshot = history.snapshot
     (query,) = embedder.queries([persona])
 
-    cosines = {level: level.cosine(query) for level in map(snapshot.level, KINDS)}
+    cosines = {one: one.cosines(query, one.embedded)[0] for one in map(snapshot.level, KINDS)}
 
     def cosine(item_id: str) -> float | None:
         level, row = snapshot.locate(item_id)

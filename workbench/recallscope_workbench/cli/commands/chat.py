@@ -119,6 +119,7 @@ def _notes(trace: "Trace") -> list[str]:
         *([f"[{trace.search.declined.reason}]"] if trace.search.declined else []),
         *(f"[Called {use.call.name}]" for use in trace.tool_uses),
         *(f"[{fallback.reason}]" for fallback in trace.fallbacks),
+        *([f"[{trace.pruning_note}]"] if trace.pruned else []),
         *(
             f"[Left out of the {lost.section}: {lost.tokens:,} tokens. {lost.reason}]"
             for lost in trace.prompt.left_out

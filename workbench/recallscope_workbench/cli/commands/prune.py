@@ -1,5 +1,6 @@
 """`recallscope prune`."""
 
+import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -8,6 +9,7 @@ from recallscope_workbench.cli.common import open_memory, report, store_options
 from recallscope_workbench.cli.lines import memory_line
 
 if TYPE_CHECKING:
+    from recallscope import Memory
     from recallscope.curation.prune_plan import PrunePlan
 
 
@@ -22,19 +24,30 @@ if TYPE_CHECKING:
     help="In place of the store's policy.",
 )
 @click.option("--restore", is_flag=True, help="Take every pair out of the trash instead.")
+@click.option("--empty-trash", is_flag=True, help="Delete the pairs in the trash for good instead.")
+@click.option("--yes", is_flag=True, help="Do not ask before emptying the trash.")
 @store_options
 def command(
     apply: bool,
     count: int | None,
     policy: str | None,
     restore: bool,
+    empty_trash: bool,
+    yes: bool,
     store: str | None,
     as_json: bool,
 ) -> None:
-    """List the pairs that would be missed least, or prune them."""
-    if restore and (apply or count is not None or policy):
-        raise click.UsageError("--restore cannot be combined with --apply, --count or --policy.")
+    """List the pairs that would be missed least, prune them, or manage the trash."""
+    if restore + empty_trash + bool(apply or count is not None or policy) > 1:
+        raise click.UsageError(
+            "--restore and --empty-trash cannot be combined with each other, or with --apply, "
+            "--count or --policy."
+        )
     with open_memory(store) as memory:
+        if empty_trash:
+            deleted = memory.empty_trash(None if yes else _confirmed(memory))
+            report(as_json, {"deleted": deleted}, f"Deleted from the trash: {deleted:,}.")
+            return
         if restore:
             restored = memory.restore_pruned()
             report(as_json, {"restored": restored}, f"Restored from the trash: {restored:,}.")
@@ -44,6 +57,16 @@ def command(
     candidates = [{"id": candidate.pair.id, **vars(candidate)} for candidate in plan.candidates]
     value = {**vars(plan), "candidates": candidates, "pruned": pruned}
     report(as_json, value, _describe(plan, apply))
+
+
+def _confirmed(memory: "Memory") -> list[str]:
+    """The ids that the user agrees to delete. Pairs that are pruned meanwhile are spared."""
+    if ids := [pair.id for pair in memory.trash()]:
+        click.echo(f"Pairs in the trash: {len(ids):,}.", err=True)
+        if not sys.stdin.isatty():
+            raise click.ClickException("Nothing was deleted; add --yes to empty the trash.")
+        click.confirm("Delete them for good?", abort=True, err=True)
+    return ids
 
 
 def _describe(plan: "PrunePlan", applied: bool) -> str:
@@ -58,6 +81,8 @@ def _describe(plan: "PrunePlan", applied: bool) -> str:
         else f"Candidates: {amount}; --apply moves them to the trash."
     )
     if plan.expiring:
-        lines.append(f"Beyond the trash's size, and so not restorable: {plan.expiring:,}.")
+        lines.append(
+            f"Deleted for good by your limit on the trash (trash_size): {plan.expiring:,}."
+        )
     lines += (f"Breaks the check: {check.question}" for check in plan.broken_checks)
     return "\n".join(lines)
