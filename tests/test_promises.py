@@ -102,7 +102,7 @@ def test_every_row_of_an_old_store_is_read_whole(tmp_path, reopen, name, version
 
 def test_the_old_stores_hold_every_kind_of_row():
     kinds = {row["kind"] for name in OLD_STORES for row in stored_rows(name)}
-    assert kinds >= set(KIND_OF.values()) - {"erasure"}
+    assert kinds >= set(KIND_OF.values()) - {"erasure", "proxy_state"}
 
 
 def test_a_format_2_store_keeps_the_users_decisions(format_2):

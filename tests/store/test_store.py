@@ -55,7 +55,7 @@ def test_counts_outlive_their_traces(quick):
     quick.compact()
     assert quick.retrievals() == counts and counts[pair.id] >= 3
     assert quick.trace(turns[2].id) == turns[2]
-    with pytest.raises(NotFoundError, match="older than"):
+    with pytest.raises(NotFoundError, match="limit on the traces"):
         quick.trace(turns[1].id)
 
 
