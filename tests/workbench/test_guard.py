@@ -17,6 +17,12 @@ async def _greet(socket):
     await socket.close()
 
 
+@pytest.fixture(autouse=True)
+def _as_the_owner(monkeypatch):
+    """The test client has no socket to look up. `test_accounts.py` uses real ones."""
+    monkeypatch.setattr("recallscope_workbench.guard.is_own_socket", lambda *ends: True)
+
+
 def client(token=None, host="localhost:8501"):
     """Talks to a guarded stand-in within this process; `host` is only a header."""
     routes = [

@@ -1,20 +1,36 @@
-"""Who may reach the workbench and the proxy: one check of Host, Origin and token."""
+"""Who may reach the workbench and the proxy: one check of Host, Origin, account and token."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hmac import compare_digest
 from ipaddress import ip_address
+from secrets import token_hex
 from urllib.parse import urlsplit
 
+from starlette.requests import HTTPConnection
+
 from recallscope.errors import InputError
+from recallscope_workbench.peer import is_own_socket
+
+_RELAYED = ("forwarded", "x-forwarded-for", "x-real-ip")
+
+
+def new_token() -> str:
+    """A secret that needs no escaping in an address."""
+    return token_hex(24)
 
 
 @dataclass(frozen=True)
 class Guard:
-    """For a server that listens on `host`."""
+    """For a server that listens on `host`.
+
+    Everyone needs the `token` that the user set. Without one, the user's own processes are let
+    in, and all others need the `generated` token.
+    """
 
     host: str = "127.0.0.1"
-    token: str | None = None
+    token: str | None = field(default=None, repr=False)
+    generated: str = field(default_factory=new_token, repr=False)
 
     def __post_init__(self) -> None:
         if not (self.token or is_loopback(self.host)):
@@ -37,9 +53,21 @@ class Guard:
             return "The Host header names another machine."
         return ""
 
+    @property
+    def secret(self) -> str:
+        """The token that lets anyone in."""
+        return self.token or self.generated
+
     def admits(self, offered: bytes) -> bool:
-        """Whether `offered` is the token, or none is needed."""
-        return not self.token or compare_digest(offered, self.token.encode(errors="replace"))
+        """Whether `offered` is the token."""
+        return compare_digest(offered, self.secret.encode(errors="replace"))
+
+    def is_owner(self, connection: HTTPConnection) -> bool:
+        """Whether the connection needs no token, since a process of this account made it."""
+        # A relay speaks for someone else, and uvicorn takes the client's address from its header.
+        if self.token or any(name in connection.headers for name in _RELAYED):
+            return False
+        return is_own_socket(connection.scope.get("client"), connection.scope.get("server"))
 
 
 def is_loopback(host: str) -> bool:

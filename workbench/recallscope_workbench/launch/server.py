@@ -5,17 +5,20 @@ import socket
 import tomllib
 import webbrowser
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import Any
 
 import click
 
 from recallscope.errors import InputError
+from recallscope.permissions import write_private
 from recallscope_workbench import workspace
 from recallscope_workbench.guard import Guard
 from recallscope_workbench.launch.sign_in import SignIn
+from recallscope_workbench.peer import can_tell_accounts
 
 PACKAGE = Path(__file__).parents[1]
 USUAL_PORTS = range(8501, 8521)
@@ -84,9 +87,6 @@ def _run(listener: socket.socket, guard: Guard, browse: bool) -> None:
     )
     name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     url = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
-    click.echo(f"Recallscope is at {url} (Ctrl+C stops it)")
-    if browse:
-        Thread(target=webbrowser.open, args=(url,), daemon=True).start()
     config = uvicorn.Config(
         SignIn(app, guard, port),
         log_level="warning",
@@ -94,8 +94,25 @@ def _run(listener: socket.socket, guard: Guard, browse: bool) -> None:
         ws_per_message_deflate=False,
         timeout_graceful_shutdown=2,
     )
-    with suppress(KeyboardInterrupt):
+    with_token = f"{url}/?token={guard.generated}"
+    needs_token = not (guard.token or can_tell_accounts(listener))
+    click.echo(f"Recallscope is at {with_token if needs_token else url} (Ctrl+C stops it)")
+    if not (guard.token or needs_token):
+        click.echo(f"A browser that runs under another account needs {with_token}")
+    with ExitStack() as stack, suppress(KeyboardInterrupt):
+        if browse:
+            target = stack.enter_context(_redirect_file(with_token)) if needs_token else url
+            Thread(target=webbrowser.open, args=(target,), daemon=True).start()
         uvicorn.Server(config).run([listener])
+
+
+@contextmanager
+def _redirect_file(url: str) -> Iterator[str]:
+    """A private page that leads to `url`. Other accounts can read a browser's command line."""
+    with TemporaryDirectory(prefix="recallscope-", ignore_cleanup_errors=True) as folder:
+        page = Path(folder) / "open.html"
+        write_private(page, f'<meta http-equiv="refresh" content="0; url={url}">'.encode())
+        yield page.as_uri()
 
 
 def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -23,12 +23,13 @@ _HEADERS = {
 }
 _SIGN_IN = """<!doctype html><meta name="color-scheme" content="light dark">
 <title>Recallscope</title><form style="font: 1rem sans-serif; margin: 20vh auto; width: 22rem">
-<p>This workbench needs the token that it was started with.</p>
+<p>This workbench needs its token. Open the address that it printed when it started, or enter the
+value of RECALLSCOPE_TOKEN if you set that.</p>
 <input name="token" type="password" aria-label="Token" autofocus> <button>Open</button></form>"""
 
 
 class SignIn:
-    """Without a token only this machine's names are served; with one, only those who have it."""
+    """Serves the owner's own processes, and browsers that have given the token."""
 
     def __init__(self, app: ASGIApp, guard: Guard, port: int) -> None:
         self._app, self._guard = app, guard
@@ -48,18 +49,19 @@ class SignIn:
     def _intercept(self, request: HTTPConnection) -> Response | None:
         if refusal := self._guard.refusal(request.headers):
             return PlainTextResponse(refusal, 403)
-        if not self._guard.token:
-            return None
-        if (offered := request.query_params.get("token")) is not None:
-            is_right = self._guard.admits(offered.encode(errors="replace"))
-            return self._sign_in(request) if is_right else _ask()
+        offered = request.query_params.get("token")
+        if offered is not None and self._guard.admits(offered.encode(errors="replace")):
+            return self._sign_in(request)
         cookie = request.cookies.get(self._cookie, "")
-        return None if hmac.compare_digest(cookie.encode(), self._pass.encode()) else _ask()
+        is_signed_in = hmac.compare_digest(cookie.encode(), self._pass.encode())
+        if is_signed_in or self._guard.is_owner(request):
+            return None
+        return HTMLResponse(_SIGN_IN, 401)
 
     @property
     def _pass(self) -> str:
         """What the cookie holds in place of the token."""
-        return sha256((self._guard.token or "").encode(errors="backslashreplace")).hexdigest()
+        return sha256(self._guard.secret.encode(errors="backslashreplace")).hexdigest()
 
     def _sign_in(self, request: HTTPConnection) -> Response:
         rest = urlencode([item for item in request.query_params.items() if item[0] != "token"])
@@ -67,7 +69,3 @@ class SignIn:
         response = RedirectResponse(f"{path}?{rest}" if rest else path, 303)
         response.set_cookie(self._cookie, self._pass, httponly=True, samesite="lax")
         return response
-
-
-def _ask() -> Response:
-    return HTMLResponse(_SIGN_IN, 401)

@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import closing, suppress
-from dataclasses import replace
 from threading import Event, Thread
 
 from pydantic import BaseModel
@@ -13,13 +12,14 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
-from starlette.routing import Route
+from starlette.routing import Mount, Route
 
 from recallscope import errors
 from recallscope.models.chat import Completion, ModelTimeoutError, PromptTooLongError, Thought
 from recallscope.models.servers import is_installed
 from recallscope_workbench.guard import Guard
 from recallscope_workbench.proxy.body import read_body
+from recallscope_workbench.proxy.identity import identified
 from recallscope_workbench.proxy.protocols import OLLAMA_VERSION, Ollama, OpenAI, protocol_of
 from recallscope_workbench.proxy.request import validated
 from recallscope_workbench.proxy.service import Reply, Service
@@ -51,21 +51,23 @@ def create_app(stores: Stores, guard: Guard) -> Starlette:
 
         return Route(path, guarded, methods=[method])
 
+    routes = [
+        route("/", "GET", _home),
+        route("/v1/chat/completions", "POST", _chat),
+        route("/v1/completions", "POST", _generate),
+        route("/v1/models", "GET", _models),
+        route("/v1/models/{name:path}", "GET", _model),
+        route("/api/chat", "POST", _chat),
+        route("/api/generate", "POST", _generate),
+        route("/api/ps", "GET", _loaded),
+        route("/api/tags", "GET", _tags),
+        route("/api/show", "POST", _show),
+        route("/api/version", "GET", _version),
+    ]
     handled = (HTTPException, errors.RecallscopeError, ClientDisconnect, Exception)
     return Starlette(
-        routes=[
-            route("/", "GET", _home),
-            route("/v1/chat/completions", "POST", _chat),
-            route("/v1/completions", "POST", _generate),
-            route("/v1/models", "GET", _models),
-            route("/v1/models/{name:path}", "GET", _model),
-            route("/api/chat", "POST", _chat),
-            route("/api/generate", "POST", _generate),
-            route("/api/ps", "GET", _loaded),
-            route("/api/tags", "GET", _tags),
-            route("/api/show", "POST", _show),
-            route("/api/version", "GET", _version),
-        ],
+        # Some clients have no field for an API key, so the token can be part of the address.
+        routes=[*routes, Mount("/token/{token}", routes=routes)],
         exception_handlers=dict.fromkeys(handled, _refuse),
     )
 
@@ -73,17 +75,21 @@ def create_app(stores: Stores, guard: Guard) -> Starlette:
 def _admit(guard: Guard, request: Request) -> None:
     if refusal := guard.refusal(request.headers, local_pages=True):
         raise HTTPException(403, refusal)
-    scheme, _, given = request.headers.get("authorization", "").partition(" ")
-    if not guard.admits(given.strip().encode("latin-1") * (scheme.lower() == "bearer")):
-        message = "The token is missing or wrong; give RECALLSCOPE_TOKEN as the API key."
+    scheme, _, key = request.headers.get("authorization", "").partition(" ")
+    offered = (
+        key.strip().encode("latin-1") * (scheme.lower() == "bearer"),
+        request.path_params.get("token", "").encode(errors="replace"),
+    )
+    if not (any(map(guard.admits, offered)) or guard.is_owner(request)):
+        token = "RECALLSCOPE_TOKEN" if guard.token else "the one that `recallscope serve` printed"
+        message = f"The token is missing or wrong; give {token} as the API key."
         raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
 
 
 async def _chat(service: Service, request: Request) -> Response:
     protocol = protocol_of(request.scope["path"])
     asked = await run_in_threadpool(protocol.parse, await read_body(request))
-    user = request.headers.get("x-openwebui-user-id") or asked.user
-    asked = replace(asked, user=user, chat=request.headers.get("x-openwebui-chat-id", ""))
+    asked = identified(asked, request.headers)
     remember = request.headers.get("x-recallscope-memory", "").lower() != "off"
     gone = Event()
     reply = await run_in_threadpool(service.reply, asked, gone.is_set, remember)

@@ -159,8 +159,8 @@ Protocol = type[OpenAI] | type[Ollama]
 
 
 def protocol_of(path: str) -> Protocol:
-    """The protocol that a path belongs to."""
-    return OpenAI if path.startswith("/v1") else Ollama
+    """The protocol that a path belongs to. It may start with a token."""
+    return OpenAI if "v1" in path.split("/") else Ollama
 
 
 def _finish(done: Completion) -> str:

@@ -32,7 +32,8 @@ class ClientRequest:
     stream: bool
     usage: bool = False  # whether a stream ends with token counts
     think: bool | None = None  # None leaves it to the store's setting
-    user: str = ""
+    user: str = ""  # the id that its conversations are filed under
+    person: str = ""  # the id that chooses its store: `user`, or one that is sent another way
     chat: str = ""  # the client's own id of the conversation, if it sends one
 
 
@@ -67,15 +68,26 @@ class _Options(_Sampling, extra="allow"):
 
 
 def _user_id(user: object) -> object:
-    """Some clients describe the user in an object."""
-    return user.get("id") if isinstance(user, dict) else user
+    """Some clients number their users, or describe them in an object."""
+    if isinstance(user, dict):
+        user = next((user[key] for key in ("id", "user_id", "email") if key in user), None)
+    return str(user) if isinstance(user, int) else user
+
+
+_UserId = Annotated[str | None, BeforeValidator(_user_id)]
+
+
+class _Metadata(BaseModel):
+    user_id: _UserId = None
 
 
 class _Body(BaseModel):
     model: str = Field("", max_length=500)
     messages: list[WireMessage] = Field([], max_length=MAX_MESSAGES)
     tools: list[_Tool] | None = None
-    user: Annotated[str | None, BeforeValidator(_user_id)] = None
+    user: _UserId = None
+    safety_identifier: _UserId = None  # OpenAI's successor to `user`
+    metadata: _Metadata | None = None
 
 
 class _OllamaBody(_Body):
@@ -168,6 +180,7 @@ def _request(body: _Body, options: dict[str, Any], reply_tokens: int | None) -> 
         format=None,
         stream=False,
         user=body.user or "",
+        person=body.safety_identifier or (body.metadata and body.metadata.user_id) or "",
     )
 
 

@@ -1,6 +1,5 @@
 """Answers a client's request: as a turn with memory, or straight from the model."""
 
-import logging
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -19,7 +18,6 @@ from recallscope.models.servers import BUILTIN
 from recallscope.models.tokens import clip_middle, count_tokens, message_tokens, tool_tokens
 from recallscope.records.memory import new_id
 from recallscope.records.messages import Message
-from recallscope.records.recall import Fallback
 from recallscope.records.trace import Turn
 from recallscope.runtime import Runtime
 from recallscope.settings import Settings
@@ -29,14 +27,9 @@ from recallscope_workbench.proxy import clients
 from recallscope_workbench.proxy.bypassed import Bypass, note_bypass
 from recallscope_workbench.proxy.clients import Reading
 from recallscope_workbench.proxy.request import ClientRequest
-from recallscope_workbench.proxy.stores import Stores, character_of
+from recallscope_workbench.proxy.stores import Stores
 
 _HEADER_OFF = "It came with the header X-Recallscope-Memory: off."
-_SHARED = (
-    "More than one user has come through the proxy, and all share this memory; "
-    "start it with `--separate user` to give each their own."
-)
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -55,8 +48,6 @@ class Service:
         self._stores = stores
         self._memory, self._runtime = stores.base, runtime_of(stores.base)
         self._closings = clients.Closings()
-        self._first_user = ""
-        self._has_warned = False
 
     @property
     def context_tokens(self) -> int:
@@ -101,9 +92,7 @@ class Service:
     def _turn(
         self, request: ClientRequest, reading: Reading, turn_id: str, cancelled: Callable[[], bool]
     ) -> Generator[str, None, Completion]:
-        character = reading.character or character_of(reading.system)
-        owner = request.user if self._stores.separate == "user" else character
-        with self._stores.using(owner) as memory:
+        with self._stores.using(request, reading) as memory:
             runtime, snapshot = runtime_of(memory), snapshot_of(memory)
             question = Question(
                 id=turn_id,
@@ -117,7 +106,6 @@ class Service:
                 is_recognised=True,
                 client_tools=request.tools,
                 begun=reading.begun,
-                notices=self._sharing(request.user),
             )
             placed = _placed(runtime, snapshot, request, reading, question.settings)
             question = with_history(
@@ -133,15 +121,6 @@ class Service:
                     if isinstance(event, str):
                         written.append("" if isinstance(event, Thought) else event)
                         yield event
-
-    def _sharing(self, user: str) -> tuple[Fallback, ...]:
-        self._first_user = self._first_user or user
-        if self._stores.separate == "user" or user in ("", self._first_user):
-            return ()
-        if not self._has_warned:
-            self._has_warned = True
-            _log.warning(_SHARED)
-        return (Fallback("proxy", _SHARED),)
 
     def _relay(
         self,

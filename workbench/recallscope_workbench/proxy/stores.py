@@ -1,9 +1,10 @@
 """Which store a request is remembered in: the proxy's own, or one for each user or character."""
 
+import logging
 import re
 from collections import Counter, OrderedDict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
 from pathlib import PurePath
 from threading import Lock
@@ -11,10 +12,22 @@ from typing import Literal
 
 from recallscope import Memory
 from recallscope.api.base import runtime_of, snapshot_of
+from recallscope.errors import InputError, StoreError
 from recallscope.paths import stores_folder
+from recallscope.records.proxy import ProxyState
 from recallscope.text.sentences import sentences
+from recallscope_workbench.proxy.clients import Reading
+from recallscope_workbench.proxy.identity import NO_ID
+from recallscope_workbench.proxy.owner import (
+    claim,
+    describe,
+    has_client_turns,
+    proxy_state,
+    save_state,
+)
+from recallscope_workbench.proxy.request import ClientRequest
 
-Separate = Literal["user", "persona"]
+Separate = Literal["user", "persona", "none"]
 MOST_OPEN = 8
 _READ = 20_000  # characters of a system prompt
 _NAMED = re.compile(
@@ -22,6 +35,7 @@ _NAMED = re.compile(
     r"((?:[A-Z][\w'’-]*|\d+)(?:(?:(?<=\b(?:Dr|Mr|Ms|St))\.|(?<=\bMrs)\.)? (?:[A-Z][\w'’-]*|\d+))*)"
 )
 _DATED = re.compile(r"\d:\d\d|\b20\d\d\b")
+_log = logging.getLogger(__name__)
 
 
 def character_of(system: str) -> str:
@@ -35,20 +49,54 @@ class Stores:
     """Keeps at most `MOST_OPEN` stores open, beside those in which a turn is under way."""
 
     def __init__(self, base: Memory, separate: Separate | None = None) -> None:
+        """Without `separate`, users are kept apart, and one of them goes on with `base`."""
         self.base, self.separate = base, separate
         self._open: OrderedDict[str, Memory] = OrderedDict()
         self._users: Counter[str] = Counter()
         self._lock = Lock()
+        if not snapshot_of(base).notes(ProxyState):
+            with suppress(StoreError):  # a read-only store can still lend its settings
+                save_state(base)
+        self._first_path = proxy_state(base, snapshot_of(base)).first_path
+        self._stem = _slug(PurePath(self._first_path).name)
 
     @contextmanager
-    def using(self, id: str) -> Iterator[Memory]:
-        """The store of a user or a character. One without an `id` has a store too."""
-        if not self.separate:
-            yield self.base
-            return
-        name = self.name_of(id)
+    def using(self, request: ClientRequest, reading: Reading) -> Iterator[Memory]:
+        """The store that a request is remembered in."""
+        if self.separate == "user" and not request.person:
+            raise InputError(NO_ID)
+        memory, stem, key = self.base, self._stem, self._first_path
+        with ExitStack() as stack:
+            if self.separate == "persona":
+                character = reading.character or character_of(reading.system)
+                stem = key = _name(stem, "persona", character, key)
+                memory = stack.enter_context(self._held(stem, f"the character {character!r:.100}"))
+            name = _name(stem, "user", request.person, key)
+            if self.separate != "none" and not self._owns(memory, stem, name, request, reading):
+                memory = stack.enter_context(self._held(name, describe(request.person)))
+            yield memory
+
+    def close(self) -> None:
+        """Close all but the proxy's own."""
         with self._lock:
-            memory = self._open.pop(name) if name in self._open else self._opened(name)
+            while self._open:
+                self._open.popitem()[1].close()
+
+    def _owns(
+        self, memory: Memory, stem: str, name: str, request: ClientRequest, reading: Reading
+    ) -> bool:
+        """Whether the sender goes on with `memory`, and not with a store of their own, `name`."""
+        has_own = (stores_folder() / name).exists()
+        if self.separate == "user":
+            return not has_own and claim(memory, request, reading.system, needs_proof=True)
+        # If every user so far was given a store, a newcomer does not inherit the operator's.
+        is_newcomer = bool(request.person) and not has_client_turns(memory) and _has_users(stem)
+        return claim(memory, request, reading.system, needs_proof=has_own or is_newcomer)
+
+    @contextmanager
+    def _held(self, name: str, whose: str) -> Iterator[Memory]:
+        with self._lock:
+            memory = self._open.pop(name) if name in self._open else self._opened(name, whose)
             self._open[name] = memory
             self._users[name] += 1
         try:
@@ -63,19 +111,7 @@ class Stores:
             for one in closing:
                 one.close()
 
-    def name_of(self, id: str) -> str:
-        """A folder's name. The digest tells ids apart; their letters are only there to be read."""
-        digest = sha256(f"{self.base.path}\n{id}".encode(errors="replace")).hexdigest()[:12]
-        base, label = _slug(PurePath(self.base.path).name), _slug(id) if id else "no-id"
-        return "-".join(filter(None, (base, self.separate, label, digest)))
-
-    def close(self) -> None:
-        """Close all but the proxy's own."""
-        with self._lock:
-            while self._open:
-                self._open.popitem()[1].close()
-
-    def _opened(self, name: str) -> Memory:
+    def _opened(self, name: str, whose: str) -> Memory:
         """A new store starts with the embedder and the settings of the proxy's own."""
         runtime, path = runtime_of(self.base), stores_folder() / name
         is_new, servers = not path.exists(), runtime.servers
@@ -88,10 +124,22 @@ class Stores:
             api_key=servers.api_key,
             clock=runtime.clock,
         )
+        if is_new:
+            _log.warning("Started a new store for %s: %s", whose, path)
         runtime_of(memory).own_embedder = runtime.own_embedder
         if not snapshot_of(memory).settings_changes:
             memory.configure(**memory.settings.differences(self.base.settings))
         return memory
+
+
+def _name(stem: str, kind: str, id: str, key: str) -> str:
+    """A folder's name. The digest tells ids apart; their letters are only there to be read."""
+    digest = sha256(f"{key}\n{id}".encode(errors="replace")).hexdigest()[:12]
+    return "-".join(filter(None, (stem, kind, _slug(id) if id else "no-id", digest)))
+
+
+def _has_users(stem: str) -> bool:
+    return any(stores_folder().glob(f"{stem}-user-*".lstrip("-")))
 
 
 def _slug(text: str) -> str:

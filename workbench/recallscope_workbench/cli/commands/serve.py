@@ -6,11 +6,19 @@ from typing import TYPE_CHECKING
 
 import click
 
-from recallscope.paths import stores_folder
+from recallscope.paths import proxy_token_file, stores_folder
+from recallscope.permissions import make_private_folder, write_private
 from recallscope_workbench.cli.common import model_options, open_memory, report, store_options
 
 if TYPE_CHECKING:
     from recallscope_workbench.proxy.stores import Separate
+
+_PLACES = {
+    None: "Turns are remembered in {own}. Further users get stores of their own in {folder}.",
+    "user": "Turns are remembered in a store for each user, in {folder}.",
+    "persona": "Turns are remembered in a store for each character and user, in {folder}.",
+    "none": "All users share the store {own}.",
+}
 
 
 @click.command()
@@ -29,9 +37,14 @@ if TYPE_CHECKING:
 )
 @click.option(
     "--separate",
-    type=click.Choice(["user", "persona"]),
-    help="Keep a store for each user, or for each character. Ids come from the client, and are no "
-    "log-in.",
+    type=click.Choice(["user", "persona", "none"]),
+    help="By default, each user id has its own memory. `user` also refuses requests without an "
+    "id, `persona` also keeps characters apart, and `none` shares one store among all.",
+)
+@click.option(
+    "--owner",
+    metavar="ID",
+    help="Give the proxy's own store to this user id from now on; '' means requests without one.",
 )
 @model_options
 @store_options
@@ -39,6 +52,7 @@ def command(
     port: int,
     host: str,
     separate: "Separate | None",
+    owner: str | None,
     store: str | None,
     as_json: bool,
     **model: str | None,
@@ -48,22 +62,36 @@ def command(
 
     from recallscope_workbench.guard import Guard
     from recallscope_workbench.launch.server import listen
+    from recallscope_workbench.peer import can_tell_accounts
     from recallscope_workbench.proxy.app import create_app
+    from recallscope_workbench.proxy.owner import save_state
     from recallscope_workbench.proxy.stores import Stores
 
-    guard = Guard(host, os.environ.get("RECALLSCOPE_TOKEN"))
+    if owner is not None and separate in ("persona", "none"):
+        raise click.UsageError(f"With --separate {separate}, --owner has no effect.")
+    token = os.environ.get("RECALLSCOPE_TOKEN")
+    guard = Guard(host, token, token or _saved_token())
     with (
         listen(host, port) as listener,
         open_memory(store, create=True, background=True, **model) as memory,
         closing(Stores(memory, separate)) as stores,
     ):
-        where = f"a store for each {separate}, in {stores_folder()}" if separate else memory.path
+        if owner is not None:
+            save_state(memory, owner)
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        if not (token or can_tell_accounts(listener)):
+            url += f"/token/{guard.generated}"
+        generated = None if token else guard.generated
+        lines = [
+            f"Give your client {url} as its Ollama server, or {url}/v1 as its OpenAI one.",
+            generated and f"A client that runs under another account needs the API key {generated}",
+            _PLACES[separate].format(own=memory.path, folder=stores_folder()),
+            "Ctrl+C stops the proxy.",
+        ]
         report(
             as_json,
-            {"ollama": url, "openai": f"{url}/v1", "store": memory.path},
-            f"Give your client {url} as its Ollama server, or {url}/v1 as its OpenAI one.\n"
-            f"Turns are remembered in {where} (Ctrl+C stops the proxy).",
+            {"ollama": url, "openai": f"{url}/v1", "store": memory.path, "token": generated},
+            "\n".join(filter(None, lines)),
         )
         config = uvicorn.Config(
             create_app(stores, guard),
@@ -74,3 +102,20 @@ def command(
         )
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
+
+
+def _saved_token() -> str:
+    """The same token at every start, since clients keep it in their settings."""
+    from recallscope_workbench.guard import new_token
+
+    file = proxy_token_file()
+    with suppress(OSError, ValueError):
+        if saved := file.read_text(encoding="ascii").strip():
+            return saved
+    token = new_token()
+    try:
+        make_private_folder(file.parent)
+        write_private(file, token.encode())
+    except OSError as error:
+        click.echo(f"The token is for this run only: {file}: {error.strerror}.", err=True)
+    return token
