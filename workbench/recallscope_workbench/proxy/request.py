@@ -77,17 +77,13 @@ def _user_id(user: object) -> object:
 _UserId = Annotated[str | None, BeforeValidator(_user_id)]
 
 
-class _Metadata(BaseModel):
-    user_id: _UserId = None
-
-
 class _Body(BaseModel):
     model: str = Field("", max_length=500)
     messages: list[WireMessage] = Field([], max_length=MAX_MESSAGES)
     tools: list[_Tool] | None = None
     user: _UserId = None
     safety_identifier: _UserId = None  # OpenAI's successor to `user`
-    metadata: _Metadata | None = None
+    metadata: object = None
 
 
 class _OllamaBody(_Body):
@@ -171,6 +167,7 @@ def validated(kind: type[BodyT], raw: bytes) -> BodyT:
 
 
 def _request(body: _Body, options: dict[str, Any], reply_tokens: int | None) -> ClientRequest:
+    metadata = body.metadata if isinstance(body.metadata, dict) else {}
     return ClientRequest(
         model=body.model.strip(),
         messages=read_messages(body.messages),
@@ -180,7 +177,7 @@ def _request(body: _Body, options: dict[str, Any], reply_tokens: int | None) -> 
         format=None,
         stream=False,
         user=body.user or "",
-        person=body.safety_identifier or (body.metadata and body.metadata.user_id) or "",
+        person=body.safety_identifier or str(metadata.get("user_id") or ""),
     )
 
 

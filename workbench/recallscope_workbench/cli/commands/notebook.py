@@ -36,5 +36,7 @@ def command(folder: Path | None, port: int | None, headless: bool) -> None:
     restrict(copy)
     click.echo(f"Opening {copy} (Ctrl+C stops JupyterLab)")
     options = [*(["--no-browser"] if headless else []), *([f"--port={port}"] if port else [])]
+    # Otherwise any account can read a kernel's output from its ports.
+    options.append("--MappingKernelManager.transport_encryption=auto")
     command = [sys.executable, "-m", "jupyterlab", "--ip=127.0.0.1", *options, copy.name]
     click.get_current_context().exit(subprocess.call(command, cwd=folder, umask=OTHERS))
