@@ -153,6 +153,16 @@ def test_replay_and_influence_show_both_sides_and_change_nothing(memory):
     assert untouched(memory) == before
 
 
+def test_a_memory_is_said_never_to_win_only_once_it_was_due_a_win(memory):
+    app = open_page(memory, "tuning", view="usage")
+    assert "too few turns to be due" in words(app) and not app.dataframe
+    for number in range(12):
+        memory.chat(CAT, conversation=f"chat {number}", temperature=0)
+    listed = run(app).dataframe[-1].value
+    assert set(listed["Wins"]) == {0} and min(listed["Even share"]) >= 1
+    assert len(listed) < memory.usage().never_count
+
+
 def test_a_turn_whose_search_failed_says_so_everywhere(memory, monkeypatch):
     def broken(*arguments):
         raise EmbedderError("The embedder failed.")

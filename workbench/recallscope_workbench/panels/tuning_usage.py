@@ -32,12 +32,11 @@ def draw() -> None:
             "as often as the average memory]"
         )
         _table(usage.too_often, key="usage.often")
-    if usage.never:
-        st.markdown(
-            f"**Never win** :gray[the {len(usage.never):,} with most chances; a new memory may "
-            "be here by chance]"
-        )
-        _table(usage.never, key="usage.never")
+    if overdue := [one for one in usage.never if one.fair >= 1]:
+        st.markdown("**Never win** :gray[although an even draw would have recalled them by now]")
+        _table(overdue, key="usage.never")
+    elif usage.never:
+        st.caption("Those that were never recalled have had too few turns to be due a recall.")
 
 
 def _table(standings: Sequence[Standing], *, key: str) -> None:
