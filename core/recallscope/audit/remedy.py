@@ -55,7 +55,8 @@ class Remedy:
 
 def describe_changes(changes: Mapping[str, Any], was: Mapping[str, Any]) -> str:
     """Such as `n from 4 to 6 and route from summaries to pairs`."""
-    return " and ".join(f"{k} from {shown(was[k])} to {shown(v)}" for k, v in changes.items())
+    each = [f"{k} from {shown(was[k])} to {shown(v)}" for k, v in changes.items()]
+    return " and ".join(filter(None, [", ".join(each[:-1]), *each[-1:]]))
 
 
 def shown(value: object) -> str:
