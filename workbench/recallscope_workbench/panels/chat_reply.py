@@ -62,7 +62,7 @@ def send(conversation: str, question: str, *, replaces: str = "", **changes: Any
             page.notify("A reply is still being written here; your message is back in the box.")
         return False
     memory, reply = session.memory(), Reply(conversation, question, replaces, changes, model.name())
-    reply.is_repeat = bool(replaces) and session.snapshot().get(replaces).input == question
+    reply.is_repeat = bool(replaces) and _input_of(replaces) == question
 
     def work(_: OnProgress) -> None:
         reply.stream = memory.stream(
@@ -106,7 +106,7 @@ def unsent(shown: str) -> bool:
         label = "Your message, which was not stored" if job.error else "Stopped; nothing was stored"
         label += " (in another conversation)" * (reply.conversation != shown)
         if reply.replaces:
-            old = shorten(session.snapshot().get(reply.replaces).input, 60)
+            old = shorten(_input_of(reply.replaces), 60)
             label += f". It replaces the turn “{text.escape(old)}”" if old else ""
         _composer(label, reply.question, key=name, submit=partial(_retry, name))
         st.button(
@@ -136,6 +136,10 @@ def second_thoughts(conversation: str, last: Pair) -> None:
             _composer("Your message", last.input, key=key, submit=edit)
 
 
+def _input_of(turn: str) -> str:
+    return session.snapshot().pairs.versions(turn)[-1].input
+
+
 def _retry(name: str, question: str) -> None:
     """Send a waiting message as it was first meant."""
     if not (job := jobs.get(name)):  # a second click, or another tab has sent it
@@ -148,11 +152,12 @@ def _retry(name: str, question: str) -> None:
 
 
 def _composer(label: str, question: str, *, key: str, submit: Callable[[str], object]) -> None:
+    def submitted() -> None:
+        submit(st.session_state[key])
+
     with st.form(f"{key}.form", border=False):
         st.text_area(label, question, key=key)
-        st.form_submit_button(
-            "Send again", type="primary", on_click=lambda: submit(st.session_state[key])
-        )
+        st.form_submit_button("Send again", type="primary", on_click=submitted)
 
 
 @st.fragment(run_every=0.2)

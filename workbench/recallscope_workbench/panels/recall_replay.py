@@ -119,7 +119,7 @@ def _shown(own: Settings, saved: Settings, *, key: str) -> tuple[dict[str, Any],
     # A client's system prompt and reply size are the turn's own, and no setting of the store.
     names = [*ordinary, *finer, "recall_share", "recall_placement"]
     names += PRESETS.get(preset or "", ())
-    of_preset = saved.differences(saved.with_preset(preset)) if preset in PRESETS else {}
+    of_preset = saved.differences(saved.with_preset(preset)) if preset and preset != _SAVED else {}
     shown = {name: getattr(base, name) for name in names}
     return shown | changes | history, of_preset | changes | chosen
 
