@@ -24,7 +24,7 @@ from recallscope.errors import EmbedderMismatchError
 from recallscope.models.scripted import ScriptedModel
 from recallscope.store.snapshot import KEPT
 from tests.support.embedders import HashEmbedder
-from tests.support.old_stores import write_as_format_1
+from tests.support.old_stores import write_as_format
 from tests.support.residue import places_holding
 from tests.support.stores import stock_answer
 
@@ -36,11 +36,13 @@ KINDS = (
     "forget",
     "reembed",
     "compact",
-    "migrate",
+    "migrate from 1",
+    "migrate from 2",
+    "empty the trash",
     "background import",
 )
 _EMBEDDERS = (HashEmbedder("one", 32), HashEmbedder("two", 48))
-_KILLS_PER_STORE = 18
+_KILLS_PER_STORE = 2 * len(KINDS)
 _IMPORTED = 60
 
 
@@ -76,8 +78,8 @@ def work(folder: Path, kind: str, prefix: str, pipe: Connection) -> None:
             pipe.send(("importing", word[:-1]))
             memory.import_file(history_file(folder, word[:-1]), wait=kind == "import")
             time.sleep(0.05 * (kind != "import"))  # for the threads to get at it
-        elif kind == "migrate":
-            write_as_format_1(memory)
+        elif kind.startswith("migrate"):
+            write_as_format(memory, int(kind[-1]))
             memory.close()
             memory = open_store(folder)
         elif kind == "summarise":
@@ -85,6 +87,12 @@ def work(folder: Path, kind: str, prefix: str, pipe: Connection) -> None:
             memory.summarise()
         elif kind == "prune":
             memory.prune(memory.prune_plan(3)) or memory.restore_pruned()
+        elif kind == "empty the trash":
+            memory.summarise()
+            memory.prune(memory.prune_plan(1, restored=True))
+            for pair in memory.trash():
+                pipe.send(("deleting", pair.input))
+            memory.empty_trash()
         elif kind == "forget":
             memory.summarise()
             pipe.send(("forgetting", word))
@@ -110,6 +118,7 @@ def faults(folder: Path, ledger: Ledger) -> list[str]:
     """All that is wrong with the store after a kill."""
     with open_store(folder) as memory:
         found = list(memory.check().problems)
+        found += ["an old limit came back"] * (memory.settings.trash_size is not None)
         names = ledger["importing"]
         for name in names:  # an interrupted import is run again
             memory.import_file(history_file(folder, name))
@@ -121,7 +130,8 @@ def faults(folder: Path, ledger: Ledger) -> list[str]:
         )
         stored = Counter(pair.input for pair in snapshot_of(memory).pairs.items(*KEPT))
     found += [f"{word} is doubled" for word, times in stored.items() if times > 1]
-    found += [f"{word} is lost" for word in ledger["said"] - ledger["forgetting"] - set(stored)]
+    wanted = ledger["said"] - ledger["forgetting"] - ledger["deleting"]
+    found += [f"{word} is lost" for word in wanted - set(stored)]
     found += [f"{word} came back" for word in ledger["forgot"] & set(stored)]
     gone = sorted(ledger["forgetting"] - set(stored) - ledger["searched"])
     found += [f"{word} left traces" for word in gone if places_holding(folder, word)]

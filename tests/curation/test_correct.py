@@ -80,3 +80,15 @@ def test_a_fact_is_recalled_and_pinned(memory):
     fact = memory.add_fact("I am allergic to walnuts.")
     assert memory.recall("Which nuts must I avoid?", temperature=0).pairs[0] == fact
     assert snapshot_of(memory).pinned == {fact.id}
+
+
+def test_a_hand_written_summary_leaves_recall_only_if_it_has_the_corrected_words(quick):
+    boat, cat = add_pairs(quick, [("The boat is red.", ""), ("The cat is shy.", "")], left=True)
+    quick.summarise(extractive=True)
+    summary = quick.edit(quick.summaries()[0].id, text="A red boat, and a cat.")
+    quick.edit(cat.id, input="The cat is bold.")
+    assert quick.summaries() == [summary]
+    quick.edit(boat.id, input="The boat is green.")
+    quick.summarise(extractive=True)
+    assert (quick.summaries(), quick.get(summary.id)) == ([], summary)
+    assert quick.quarantine(summary.id, quarantined=False) == 1 and quick.check().ok

@@ -14,7 +14,7 @@ from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.models.scripted import ScriptedModel
 from recallscope.records.memory import State
 from tests.support.embedders import HashEmbedder
-from tests.support.old_stores import write_as_format_1
+from tests.support.old_stores import write_as_format
 from tests.support.proxy import assistant, running_proxy, user
 from tests.support.residue import places_holding
 from tests.support.stores import Clock, add_pairs
@@ -163,7 +163,7 @@ class Machine(RuleBasedStateMachine):
 
     @rule()
     def migrate(self):
-        write_as_format_1(self.memory)
+        write_as_format(self.memory, 1)
         self.reopen()
         assert self.memory.check().format == 3
 

@@ -10,7 +10,7 @@ from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.errors import InputError, NotFoundError
 from recallscope.store.entries import NOTHING, encode
 from tests.support.embedders import HashEmbedder
-from tests.support.old_stores import write_as_format_1
+from tests.support.old_stores import write_as_format
 from tests.support.residue import places_holding
 from tests.support.stores import add_pairs, chores
 
@@ -145,7 +145,7 @@ def test_an_old_store_gains_its_profile_when_it_is_opened(quick, reopen):
         store.replace(
             encode(r.position, NOTHING) if r.kind in new_kinds else r for r in store.rows()
         )
-    write_as_format_1(quick)
+    write_as_format(quick, 1)
     assert [replace(e, id="") for e in reopen().profile()] == [replace(e, id="") for e in before]
     assert len(reopen().profile()) == 2
 

@@ -10,7 +10,7 @@ def test_a_kill_in_any_kind_of_work_loses_and_doubles_nothing():
     # In a process of its own: Streamlit's page tests replace the `__main__` that workers import.
     command = [sys.executable, "-m", "benchmarks.crashes", "--kills", str(len(crashes.KINDS))]
     run = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
-    assert re.fullmatch(r"9 kills, [1-9]\d+ acknowledged pairs, 0 faults.\n", run.stdout), (
+    assert re.fullmatch(r"11 kills, [1-9]\d+ acknowledged pairs, 0 faults.\n", run.stdout), (
         run.stderr
     )
 

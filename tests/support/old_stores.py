@@ -1,4 +1,4 @@
-"""Turning an open store back into format 1, so that a test can have it migrated."""
+"""Turning an open store back into an earlier format, so that a test can have it migrated."""
 
 import json
 
@@ -6,14 +6,22 @@ from recallscope.api.base import runtime_of
 from recallscope.store.entries import NOTHING, encode
 
 
-def write_as_format_1(memory):
-    """Swap the log for one with format 1's header and kinds. The vectors of sides are lost."""
+def write_as_format(memory, version):
+    """Rewrite the log with that format's header and limits. Format 1 has no vectors of sides."""
     store = runtime_of(memory).store
 
     def older(row):
+        if row.kind == "embedding" and version == 1:
+            row = encode(row.position, NOTHING)
+        body = json.loads(row.body)
+        del body["format"]
         if row.kind == "header":
-            return row._replace(body=json.dumps({**json.loads(row.body), "format": 1}))
-        return encode(row.position, NOTHING) if row.kind == "embedding" else row
+            body["format"] = version
+        if row.kind == "settings":
+            for name, default in (("trash_size", 2000), ("keep_traces", 5000)):
+                if body["settings"][name] is None:
+                    body["settings"][name] = default
+        return row._replace(body=json.dumps(body))
 
     with store.frozen():
         store.replace(map(older, store.rows()))

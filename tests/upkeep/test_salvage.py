@@ -1,6 +1,8 @@
 import json
 from pathlib import Path
 
+import lancedb
+import pyarrow.compute as pc
 import pytest
 
 from recallscope import Memory
@@ -11,6 +13,8 @@ from recallscope.store.files import data_files, read_file
 from tests.support.embedders import HashEmbedder
 from tests.support.residue import places_holding
 from tests.support.stores import add_pairs
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 @pytest.fixture
@@ -54,6 +58,26 @@ def test_the_first_file_is_gone(table, reopen):
     data_files(table)[0].write_bytes(b"junk")
     report, _ = saved(table, reopen)
     assert report.pairs == 12 and any("vectors anew" in line for line in report.lost)
+
+
+@pytest.mark.parametrize(("version", "limit"), [(1, None), (2, None), (3, 2000)])
+def test_a_log_without_its_header_is_migrated_from_its_own_format(
+    quick, reopen, tmp_path, version, limit
+):
+    """2,000 was the default in the older formats, and is the owner's choice in format 3."""
+    if version < 3:
+        folder = FIXTURES / {1: "format-1-long", 2: "format-2"}[version]
+    else:
+        quick.configure(trash_size=2000)
+        quick.chat("Hello.")
+        folder = Path(quick.path)
+    (log,) = folder.glob("log_*.lance")
+    rows = lancedb.connect(folder).open_table(log.stem).to_arrow()
+    lancedb.connect(tmp_path / "cut").create_table("log_1", rows.filter(pc.field("position") > 0))
+    Memory.salvage(tmp_path / "cut", tmp_path / "new", embedder=HashEmbedder())
+    new = reopen("new")
+    assert (new.check().problems, new.settings.trash_size) == ((), limit)
+    assert new.check().traces == rows["kind"].to_pylist().count("trace")
 
 
 def test_one_damaged_row_costs_only_itself(quick, table, reopen):

@@ -30,7 +30,8 @@ class CurateMethods(Base):
     ) -> Item:
         """Change a pair's `input` or `reply`, or a summary's `text`. All above it is rebuilt.
 
-        A summary above it that was edited by hand is kept, unless `rebuild_edited`.
+        A summary above it that was edited by hand is kept, unless `rebuild_edited`. If it has
+        words that the edit removed, it is quarantined.
         """
         given = {"input": input, "reply": reply, "text": text}
         changes = {name: value for name, value in given.items() if value is not None}

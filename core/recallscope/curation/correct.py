@@ -18,7 +18,8 @@ from recallscope.runtime import Runtime
 from recallscope.store.entries import Drop, Move, Pin
 from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.text.clean import clean_text
-from recallscope.tree.lineage import withhold_above
+from recallscope.text.words import content_words
+from recallscope.tree.lineage import ancestors, withhold_above
 
 FACTS = Conversation(id="facts", title="Facts added by hand")
 
@@ -39,10 +40,22 @@ def edit(runtime: Runtime, item_id: str, changes: dict[str, str], *, rebuild_edi
             level, row = snapshot.locate(item_id)
             transaction.add(Move((item_id,), level.state_before_withheld(row)))
         if isinstance(new, Pair):
+            if not rebuild_edited and (stale := _outdated_hand_edits(snapshot, old, new)):
+                transaction.add(Move(stale, State.QUARANTINED))
             states = snapshot.notes(PluginState).values()
             transaction.add(*(Drop.of(s) for s in states if s.conversation == new.conversation))
     try_to_embed_entries(runtime)
     return new
+
+
+def _outdated_hand_edits(snapshot: Snapshot, old: Item, new: Item) -> tuple[str, ...]:
+    """The user's own summaries above a pair that have words which only its old text had."""
+    edited = [one for one in ancestors(snapshot, [old.id]) if one.method == "manual"]
+    siblings = {i for one in snapshot.parents(old.id) for i in one.sources if i != old.id}
+    removed = content_words(old.text).difference(
+        content_words(new.text), *(content_words(snapshot.get(i).text) for i in siblings)
+    )
+    return tuple(one.id for one in edited if removed & content_words(one.text))
 
 
 def add_fact(runtime: Runtime, text: str, *, pinned: bool, agent: str) -> Pair:

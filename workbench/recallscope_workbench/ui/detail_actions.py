@@ -17,6 +17,11 @@ def draw(snapshot: Snapshot, item: Item, *, key: str) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         if isinstance(item, Pair):
             _keeping(snapshot, item, key)
+        elif snapshot.state(item.id) == State.QUARANTINED and st.button(
+            "Release", icon=":material/undo:", help="Let it be recalled.", key=f"{key}.release"
+        ):
+            session.memory().quarantine(item.id, quarantined=False)
+            st.rerun()
         for action, icon, help in (
             ("Edit", "edit", "Correct the text; the summaries above it are rebuilt."),
             ("Forget…", "delete_forever", "See what erasing it would touch."),
@@ -71,6 +76,7 @@ def _edit(snapshot: Snapshot, item: Item, key: str) -> None:
             st.info(f"Above it, you edited {text.count(len(edited), 'summary')}. Your text stays:")
             for summary in edited:
                 text.plain(summary.text, muted=True)
+            st.caption("If it has words that you remove here, it is kept out of recall.")
             rebuild = st.checkbox("Replace my text with a new summary", key=f"{key}.rebuild")
         if not st.form_submit_button("Save", type="primary"):
             return
