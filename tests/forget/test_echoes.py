@@ -1,4 +1,5 @@
 from tests.support.long_chats import errands, long_pairs
+from tests.support.residue import places_holding
 from tests.support.stores import add_pairs
 
 PARTY = ("The party is on King Street.", "Noted.")
@@ -28,3 +29,36 @@ def test_an_assistants_stock_phrases_are_no_echo(quick):
     add_pairs(quick, talk[:10], conversation="first")
     add_pairs(quick, talk[10:], conversation="second")
     assert quick.forget_plan(conversation="first").echoes == ()
+
+
+def test_a_sure_echo_loses_the_repeated_words_and_keeps_the_rest(quick, model):
+    (told,) = add_pairs(quick, [("My dentist is Dr Imke Vasterling.", "Noted.")])
+    model.script = lambda r: "Ring Dr Vasterling. Rest today." if r.purpose == "chat" else "Ok."
+    echo = quick.chat("My tooth hurts.", conversation="garden").trace.id
+    model.script = lambda request: "Ok."
+    quick.chat("Thanks.", conversation="garden")
+    quick.leave_conversation("garden")
+    quick.summarise(extractive=True)
+    assert quick.forget_plan(ids=told.id, keep=echo).redacted == ()
+    plan = quick.forget_plan(ids=told.id)
+    (touch,) = (one for one in plan.touches if one.fate == "loses echo")
+    assert [touch.text[a:b] for a, b in touch.matches] == ["Vasterling"]
+    quick.forget(plan)
+    assert plan.redacted == (quick.get(echo),)
+    assert quick.get(echo).text == "My tooth hurts.\nRing Dr [forgotten]. Rest today."
+    assert quick.trace(echo).reply == quick.get(echo).reply
+    assert places_holding(quick.path, "vasterling") == []
+    assert quick.check().ok and quick.pending().vectors == 0
+
+
+def test_a_name_that_many_replies_repeat_goes_from_all_of_them(quick):
+    replies = [(f"Question {n}?", f"Step {n}: ask Dr Vasterling.") for n in range(6)]
+    told, *_ = add_pairs(quick, [("My dentist is Dr Vasterling.", "Noted."), *replies])
+    assert len(quick.forget(ids=told.id).redacted) == len(quick.pairs()) == 6
+    assert places_holding(quick.path, "vasterling") == []
+
+
+def test_the_command_shows_how_an_echo_will_read(quick, cli):
+    told, _ = add_pairs(quick, [PARTY, ("Where to?", "To King Street.")])
+    shown = cli("forget", "--id", told.id, "--store", quick.path).err
+    assert "To «King Street»." in shown and "A reply will read: To [forgotten]." in shown

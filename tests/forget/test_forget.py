@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from recallscope.api.base import runtime_of, snapshot_of
@@ -95,12 +97,14 @@ def test_a_turn_that_quoted_it_keeps_its_counts_and_others_keep_their_traces(qui
     clean = quick.chat("The kayak hangs in a barn?", conversation="a").trace
     quoting = quick.chat("The locker word is what?", conversation="b").trace
     quick.forget("quince-58")
-    assert quick.trace(clean.id) == clean
+    assert replace(quick.trace(clean.id), search=clean.search) == clean
     assert quick.retrievals()[spared[0].id] == 1
     assert [turn.id for turn in quick.turns()] == [clean.id, quoting.id]
     left = quick.trace(quoting.id)
     assert left.redacted and "User: [forgotten]" in left.prompt.messages[0].content
-    assert (left.search.candidates, left.reply) == (quoting.search.candidates, quoting.reply)
+    others = [(one.id, one.score) for one in quoting.search.candidates if one.id != secret.id]
+    assert [(one.id, one.score) for one in left.search.candidates] == others
+    assert left.reply == quoting.reply
     assert "quoted text that has been forgotten" in quick.replay(quoting.id).notes[0]
 
 
@@ -342,23 +346,6 @@ def test_a_check_with_two_expectations_loses_the_one(quick):
     assert quick.forget(ids=gone.id).checks == (both,)
     assert quick.checks() == [Check(id="c", question="My locker?", expected=(kept.id,))]
     assert places_holding(quick.path, "quince") == []
-
-
-def test_a_fingerprint_can_be_dropped_with_the_id_that_is_made_of_it(quick, tmp_path):
-    file = tmp_path / "log.jsonl"
-    file.write_text('{"input": "My PIN is 4172", "reply": "ok"}\n{"input": "Hi", "reply": "Hi"}\n')
-    quick.import_file(file)
-    pair = quick.pairs()[0]
-    quick.chat("What is my PIN?")
-    quick.forget("4172")
-    assert quick.import_file(file).added == 0 and places_holding(quick.path, pair.fingerprint)
-    quick.forget(ids=pair.id, keep_fingerprints=False)
-    assert (
-        places_holding(quick.path, pair.fingerprint[:12])
-        == places_holding(quick.path, pair.id)
-        == []
-    )
-    assert quick.check().ok and quick.import_file(file).added == 1
 
 
 def test_a_trace_loses_all_of_an_erased_pair_and_keeps_its_neighbours(quick):

@@ -27,7 +27,8 @@ def test_a_replay_is_exact_or_names_the_erasure(everyday, changes):
     order = {pair.id: at for at, pair in enumerate(everyday.pairs())}
     pick = random.Random(0).sample
     ids = [i for some in (pooled, others) for i in pick(sorted(some, key=order.get), 3)]
-    assert everyday.forget(ids=ids).traces == ()
+    everyday.forget(ids=ids)
+    assert not any(everyday.trace(trace.id).redacted for trace in traces)
     replays = [everyday.replay(trace.id) for trace in traces]
     assert [one.exact for one in replays] == [not one.diff for one in replays]
     assert any(one.exact for one in replays)

@@ -119,7 +119,7 @@ def test_an_interrupted_tree_resumes_although_summarising_ran_meanwhile(memory, 
 
 
 def test_an_earlier_export_brings_back_no_forgotten_text(memory, other):
-    rows = [*diary(3), {**diary(1)[0], "input": "The locker word is quince-58."}]
+    rows = [*diary(3), {**diary(1, first=3)[0], "input": "The locker word is quince-58."}]
     memory.import_file(named(lines(*rows)))
     memory.chat("Mind quince-58")
     earlier = exported(memory)

@@ -1,6 +1,7 @@
 """An import adds what is new, once, and never undoes what the user did to the store."""
 
 import io
+from dataclasses import replace
 
 import pytest
 
@@ -8,6 +9,7 @@ from recallscope import Memory
 from recallscope.api.base import snapshot_of
 from recallscope.errors import CancelledError, FormatError
 from recallscope.formats import batches
+from recallscope.formats.first_pass import read_history
 from recallscope.records.memory import format_time
 from tests.support.exports import diary, gpt_chat, lines, named
 
@@ -101,7 +103,9 @@ def test_row_numbers_are_not_taken_for_identities(memory):
 
 def test_fingerprints_never_change(memory):
     add(memory, diary(1))
-    assert memory.pairs()[0].fingerprint == "f2b99b84479712dfb328a077a5503dcd"
+    assert memory.pairs()[0].fingerprint == "fa18c713ded718a13c29ffeccdc85f4df781e1380946"
+    (draft,) = read_history(named(lines(*diary(1)))).pairs
+    assert draft.scoped == "f2b99b84479712dfb328a077a5503dcd"  # as formats 1 and 2 have it
 
 
 def test_a_preview_tells_what_the_import_then_does_and_writes_nothing(memory):
@@ -113,7 +117,9 @@ def test_a_preview_tells_what_the_import_then_does_and_writes_nothing(memory):
     assert (preview.start.minute, preview.end.minute) == (0, 2)
     assert [(skip.count, skip.place) for skip in preview.skips] == [(1, "line 4")]
     assert add(memory, rows).skips == preview.skips
-    assert tuple(memory.pairs()) == preview.examples
+    assert [replace(p, id="") for p in memory.pairs()] == [
+        replace(p, id="") for p in preview.examples
+    ]
 
 
 def test_a_fault_on_the_last_line_leaves_the_store_as_it_was(memory, monkeypatch):

@@ -6,6 +6,7 @@ from datetime import date
 import pytest
 
 from recallscope.api.base import snapshot_of
+from recallscope.forget.doomed import Target
 from recallscope.records.memory import Pair
 from recallscope_workbench.figures.memories import timeline_figure
 from recallscope_workbench.figures.pruning import candidates_figure, store_figure
@@ -175,6 +176,32 @@ def test_a_row_can_be_unticked_and_a_secret_is_offered_for_forgetting(memory):
     assert "erases 1 pair" in words(finish_jobs(run(app)))
     click(app, "Erase for good")
     assert [pair.input for pair in memory.pairs()] == [kept.input, "Third"]
+
+
+def test_a_common_word_is_unticked_and_can_be_ticked(memory):
+    add_pairs(memory, [("My cousin Rose sings.", ""), ("I planted a rose.", ""), ("Third", "")])
+    app = open_page(memory, "memories")
+    app.session_state["memories.target"] = Target(text="Rose"), ""
+    assert "erases 1 pair" in words(finish_jobs(run(app)))
+    assert [box.value for box in app.checkbox] == [True, False]
+    app.checkbox[1].check()
+    assert "erases 2 pairs" in words(finish_jobs(run(app)))
+    click(app, "Erase for good")
+    assert [pair.input for pair in memory.pairs()] == ["Third"]
+
+
+@pytest.mark.parametrize("follows", [False, True])
+def test_a_turn_that_recalled_a_forgotten_pair_still_opens(filled, follows):
+    filled.chat("The locker is by the quince tree.", conversation="a")
+    filled.chat(
+        "What is the locker word, and which bed has leeks?",
+        conversation="a" if follows else "b",
+        n=1,
+    )
+    filled.forget("quince")
+    filled.forget("Bed 2 has")
+    shown = words(finish_jobs(open_page(filled, "recall")))
+    assert ("went with it" in shown) == follows
 
 
 def test_a_summary_is_not_credited_with_the_names_in_a_long_reply(filled):

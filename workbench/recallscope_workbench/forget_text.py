@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from recallscope_workbench.wording import count, listed
+from recallscope_workbench.wording import count, listed, shorten
 
 if TYPE_CHECKING:
-    from recallscope import ForgetPlan, Touch
+    from recallscope import ForgetPlan, Pair, Touch
 
 _TITLES = {
     ("pair", "erased"): "Pairs that are erased",
+    ("pair", "loses echo"): "Later replies that lose the words they repeated",
     ("pair", "loses text"): "Earlier versions that are erased, while the edited pair stays",
     ("summary", "loses text"): "Summaries that you edited; the rest of your text stays",
     ("summary", "rebuilt"): "Summaries that are erased, then rebuilt from what is left",
@@ -23,9 +24,10 @@ _TITLES = {
     ("check", "loses text"): "Saved checks that go on expecting their other memories",
     ("trait", "erased"): "Traits of tone that are deleted, with their examples",
     ("trace", "erased"): "Traces that go with their turn's text",
-    ("trace", "loses text"): "Traces that lose what they quoted, and keep the rest",
+    ("trace", "loses text"): "Traces that lose what they quoted or scored, and keep the rest",
     ("turn", "loses text"): "Turns whose copy of the system prompt goes, or loses the text",
     ("pair", "left"): "Pairs that hold it only inside other words, and are left",
+    ("pair", "common word"): "Pairs that have it only as a common word, and are left",
 }
 _OTHER = "Other records that lose the text, or whose conversation gets a new id"
 
@@ -34,13 +36,15 @@ def groups(plan: "ForgetPlan") -> dict[str, list["Touch"]]:
     """Every touch, under a title that says what becomes of it."""
     found: dict[str, list[Touch]] = {title: [] for title in (*_TITLES.values(), _OTHER)}
     for touch in plan.touches:
-        found[_TITLES.get((touch.kind.removeprefix("mega"), touch.fate), _OTHER)].append(touch)
+        fate = "common word" if touch.common_word else touch.fate
+        found[_TITLES.get((touch.kind.removeprefix("mega"), fate), _OTHER)].append(touch)
     return {title: touches for title, touches in found.items() if touches}
 
 
 def effect(plan: "ForgetPlan") -> str:
     """Such as `erases 2 pairs, rebuilds 1 summary and takes it out of 3 traces`."""
     others = {
+        "later reply": len(plan.redacted),
         "earlier version": plan.versions,
         "summary that you edited": len(plan.edited),
         "entry of the profile": sum(
@@ -52,6 +56,7 @@ def effect(plan: "ForgetPlan") -> str:
         "title or setting": plan.labels,
     }
     plurals = {
+        "later reply": "later replies",
         "summary that you edited": "summaries that you edited",
         "entry of the profile": "entries of the profile",
         "title or setting": "titles or settings",
@@ -61,6 +66,21 @@ def effect(plan: "ForgetPlan") -> str:
     parts += [f"rebuilds {count(len(plan.summaries), 'summary')}"] * bool(plan.summaries)
     parts += [f"takes it out of {listed(cleaned)}"] if cleaned else []
     return listed(parts)
+
+
+def afterwards(plan: "ForgetPlan") -> dict[str, str]:
+    """By id, how the replies and the edited summaries that lose words will read."""
+    after = {summary.id: summary.text for summary in plan.edited}
+    for pair in plan.redacted:  # a reply may be pages long
+        start = max(pair.reply.find("[forgotten]") - 80, 0)
+        after[pair.id] = "…" * bool(start) + shorten(pair.reply[start:], 300)
+    return after
+
+
+def echoes_left(plan: "ForgetPlan") -> list["Pair"]:
+    """The later replies that may have repeated it, and stay as they are."""
+    changed = {pair.id for pair in (*plan.pairs, *plan.redacted)}
+    return [pair for pair in plan.echoes if pair.id not in changed]
 
 
 def warnings(plan: "ForgetPlan") -> Iterator[str]:

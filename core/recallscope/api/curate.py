@@ -122,9 +122,10 @@ class CurateMethods(Base):
     ) -> ForgetPlan:
         """Erase for good all that holds `text`, the memories with `ids`, or a `conversation`.
 
-        Words match whole; with `anywhere`, also inside other words. With `echoes`, later replies
-        that repeated it go too. `keep` has the ids of what is spared. Without `keep_fingerprints`,
-        an import can bring the pairs back. Given a plan, it erases no more than that showed.
+        Words match whole, and a name leaves the common word of its spelling; `anywhere` matches
+        all. A later reply that surely repeated it loses those words; with `echoes`, every echo is
+        erased whole. `keep` has the ids of what is spared. Without `keep_fingerprints`, an import
+        can bring the pairs back. Given a plan, it erases no more than that showed.
         No model is waited for: summaries are rebuilt by extraction, and rewritten later.
         """
         target = Target(

@@ -25,27 +25,29 @@ class Target:
     text: str | None = None
     ids: tuple[str, ...] = ()
     conversation: str | None = None
-    echoes: bool = False  # also the later replies that repeated it
+    echoes: bool = False  # later replies that repeated it go whole, with their inputs
     anywhere: bool = False  # also within other words
     keep: tuple[str, ...] = ()  # ids of what is left as it is
-    keep_fingerprints: bool = True
+    keep_fingerprints: bool = True  # a repeated import leaves the pairs out
 
 
 @dataclass
-class Doomed:
+class ErasureSet:
     """The outcome for memories. All else follows from it, in `Eraser`."""
 
     text: str
     pairs: list[Pair]
     versions: list[Pair]
     echoes: list[Pair]
+    repeated: dict[str, tuple[str, ...]]  # as `Erasure.echoes`
     inside_words: list[Pair]
+    common_words: list[Pair]
     summaries: list[Summary] = field(default_factory=list)  # the latest version of each
     # Those of them that were edited by hand and stay, each with what is left of its text.
     edited: dict[str, Summary] = field(default_factory=dict)
 
 
-def find_doomed(snapshot: Snapshot, target: Target) -> Doomed:
+def find_doomed(snapshot: Snapshot, target: Target) -> ErasureSet:
     """Work it out. Reads only."""
     target = replace(target, ids=tuple(map(snapshot.source_of, target.ids)))
     text = _checked_text(snapshot, target)
@@ -55,24 +57,24 @@ def find_doomed(snapshot: Snapshot, target: Target) -> Doomed:
     named = {p.id for p in pairs if p.id in target.ids or p.conversation == target.conversation}
     named = _with_replaced(snapshot, named - keep)
     doomed = (named | {i for i, places in found.items() if "whole" in places}) - keep
-    echoes = find_echoes(snapshot, pairs, doomed, "" if named else text) if doomed else []
+    told = [text] * bool(text) + [p.input or p.reply for p in pairs if p.id in named]
+    repeated = find_echoes(snapshot, pairs, doomed, told)
+    echoes = [pair for pair in pairs if pair.id in repeated]
     doomed |= _with_replaced(snapshot, {pair.id for pair in echoes if target.echoes} - keep) - keep
     erased = [pair for pair in pairs if pair.id in doomed]
     if not target.keep_fingerprints:  # of pairs that were forgotten earlier, too
         gone = snapshot.pairs.items(State.FORGOTTEN)
         erased += [pair for pair in gone if pair.id in target.ids and pair.fingerprint]
-    result = Doomed(
+    spared = doomed | keep
+    left = [(p, found[p.id]) for p in pairs if p.id in found and p.id not in spared]
+    result = ErasureSet(
         text=text,
         pairs=erased,
-        versions=earlier_versions(snapshot, needle, doomed | keep),
+        versions=earlier_versions(snapshot, needle, spared),
         echoes=[p for p in pairs if p.id in doomed and _only_repeats(p, needle)] + echoes,
-        inside_words=[
-            p
-            for p in pairs
-            if p.id not in doomed and p.id not in keep and "inside" in found.get(p.id, ())
-        ]
-        if needle
-        else [],
+        repeated={i: marks for i, marks in repeated.items() if marks and i not in spared},
+        inside_words=[pair for pair, places in left if places - {""} == {"inside"}],
+        common_words=[pair for pair, places in left if "common" in places],
     )
     _add_summaries(snapshot, target, needle, result)
     return result
@@ -119,10 +121,15 @@ def _with_replaced(snapshot: Snapshot, ids: set[str]) -> set[str]:
     return ids
 
 
-def _add_summaries(snapshot: Snapshot, target: Target, needle: Needle, doomed: Doomed) -> None:
+def _add_summaries(snapshot: Snapshot, target: Target, needle: Needle, doomed: ErasureSet) -> None:
     """Those that are named, hold the text, or derive from erased text, in any version or state."""
     erased = [v for pair in doomed.pairs for v in snapshot.pairs.versions(pair.id)]
     erased += doomed.versions
+    erased += [
+        replace(pair, input="", reply=" ".join(doomed.repeated[pair.id]))
+        for pair in doomed.echoes
+        if pair.id in doomed.repeated
+    ]
     changed, spared = {pair.id for pair in erased}, set(target.keep)
     for kind in KINDS[1:]:
         level = snapshot.level(kind)

@@ -7,9 +7,18 @@ from functools import cached_property, partial
 from typing import TypeVar, assert_never
 
 from recallscope.forget.holders import Role, edited, renamed, sources, texts
+from recallscope.forget.marks import spans_of_marks
 from recallscope.forget.needle import MARK, Needle, without
 from recallscope.forget.own_words import spans_of
 from recallscope.forget.quotes import Quotes
+from recallscope.forget.scores import without_erased_queries, without_scores
+from recallscope.records.fingerprints import (
+    BY_PLACE,
+    RANDOM_ID,
+    name_in_file,
+    place_in,
+    unsaid_words,
+)
 from recallscope.records.memory import Conversation, Item, Pair, State, SummaryFailure, new_id
 from recallscope.records.messages import Message, PluginState
 from recallscope.records.profile import ProfileMark, Statement
@@ -31,6 +40,7 @@ from recallscope.store.entries import (
 )
 from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.text.folding import squeezed
+from recallscope.text.sentences import sentences
 
 T = TypeVar("T")
 _MADE_UP = re.compile(r"facts|(?:client-)?[0-9a-f-]{16,}")
@@ -48,6 +58,9 @@ class Eraser:
         self._gone = {i: snapshot.locate(i)[0].versions(i) for i in erasure.ids}
         for old in earlier_versions(snapshot, self.needle, {*erasure.ids, *erasure.kept}):
             self._gone.setdefault(old.id, []).append(old)
+        self._blanked = {i: [*versions] for i, versions in self._gone.items()}
+        self._echoes = erasure.echoes
+        self._gone |= {i: [*snapshot.pairs.versions(i)] for i in self._echoes}
         # By conversation, the position from which its history held erased text.
         self._since: dict[str, int] = {}
         pairs = snapshot.pairs
@@ -65,12 +78,13 @@ class Eraser:
             case Put():
                 if (item := self._item(entry.item)) is entry.item:
                     return entry
-                return Put(item, entry.vectors) if item.text else Put(item)
+                return Put(item, entry.vectors) if item.text == entry.item.text else Put(item)
             case Statement():
                 is_gone = entry in self._entries.get(entry.id, ())
                 return self._renamed(replace(entry, text="", quote="") if is_gone else entry)
             case Trace():
-                return self._trace(entry)
+                trace = self._trace(entry)
+                return trace and without_scores(trace, self._gone)
             case TurnRecord():  # a client's system prompt goes with its turn
                 is_gone = entry.id in self._ids and bool(entry.persona)
                 return self._renamed(
@@ -106,6 +120,11 @@ class Eraser:
             return replace(entry, item=item)
         return self._renamed(entry)
 
+    @property
+    def changed(self) -> Collection[str]:
+        """Ids of the memories that lose text, in any version."""
+        return self._gone.keys()
+
     def holds(self, record: object) -> bool:
         """Whether the text is in any field of people's or models' text."""
         found = texts(record, Role.OWN, Role.QUOTED) if self.needle else ()
@@ -115,8 +134,12 @@ class Eraser:
     def names(self) -> dict[str, str]:
         """New ids for conversations. An import may have made an id of a title."""
         every = {one for one in self._snapshot.conversation_ids() if one not in self._kept}
-        telling = {one for one in every if not _is_made_up(one) and self.needle.is_in(one)}
+        telling = {one for one in every if not _is_made_up(one) and self._is_telling(one)}
         return {one: new_id() for one in telling | self._emptied}
+
+    def _is_telling(self, conversation: str) -> bool:
+        name = name_in_file(conversation)
+        return self.needle.is_in(name) or self._is_borrowed(conversation, name)
 
     @cached_property
     def _entries(self) -> dict[str, list[Statement]]:
@@ -149,7 +172,18 @@ class Eraser:
         return [pair for pair in pairs if pair.id not in self._ids]
 
     def _erased_texts(self, ids: Iterable[str]) -> list[str]:
-        return [text for i in ids for item in self._gone.get(i, ()) for text in sides(item)]
+        ids = list(ids)
+        whole = [text for i in ids for item in self._blanked.get(i, ()) for text in sides(item)]
+        return whole + [
+            sentence
+            for i in self._echoes.keys() & ids
+            for version in self._gone[i]
+            for sentence in sentences(sides(version)[-1])
+            if spans_of_marks(self._echoes[i], sentence)
+        ]
+
+    def _without_echo(self, pair_id: str, reply: str) -> str:
+        return without(reply, spans_of_marks(self._echoes.get(pair_id, ()), reply))
 
     def _renamed(self, record: T) -> T:
         return renamed(record, self.names)
@@ -163,12 +197,34 @@ class Eraser:
         return record if SETTINGS in self._kept else self._scrubbed(record)
 
     def _item(self, item: Item) -> Item:
-        if any(item is one or item == one for one in self._gone.get(item.id, ())):
-            item = tombstone(item, fingerprint=self._erasure.keeps_fingerprints)
+        if any(item is one or item == one for one in self._blanked.get(item.id, ())):
+            item = tombstone(item)
+        if isinstance(item, Pair) and item.id in self._gone:
+            reply = self._without_echo(item.id, item.reply)
+            new_pair = replace(item, reply=reply, fingerprint=self._fingerprint(item))
+            item = item if new_pair == item else new_pair
         elif not isinstance(item, Pair) and any(map(self.needle.is_in, texts(item, Role.OWN))):
             bare = replace(item, text="")
             item = item if (new := self._setting(bare)) is bare else replace(new, text=item.text)
         return self._renamed(item)
+
+    def _fingerprint(self, pair: Pair) -> str:
+        """What takes the place of a hash, against which guesses at the text could be tested."""
+        if not pair.fingerprint or (pair.id in self._ids and not self._erasure.keeps_fingerprints):
+            return ""
+        return self._places.get(pair.conversation, BY_PLACE)
+
+    @cached_property
+    def _places(self) -> dict[str, str]:
+        """For each conversation that has no pair left, what an import can still know it by."""
+        places = {}
+        for one in self._emptied:
+            note = self._snapshot.note(Conversation, one)
+            name = note.title if note and RANDOM_ID.fullmatch(one) else one
+            pairs = self._snapshot.pairs.items(*State, conversation=one)
+            if not self.needle.is_in(words := unsaid_words(name_in_file(name), pairs)):
+                places[one] = place_in(words)
+        return places
 
     def _conversation(self, note: Conversation) -> Conversation | None:
         if note.id in self._emptied:
@@ -177,25 +233,25 @@ class Eraser:
             return note
         title = without(note.title, self.needle.spans(note.title) + self.needle.cut_off(note.title))
         is_blank = title != note.title and not squeezed(title.replace(MARK, ""))
-        if is_blank or self._is_borrowed(note):
+        if is_blank or self._is_borrowed(note.id, note.title):
             title = UNTITLED
         return self._renamed(note if title == note.title else replace(note, title=title))
 
-    def _is_borrowed(self, note: Conversation) -> bool:
+    def _is_borrowed(self, conversation: str, title: str) -> bool:
         """A title is often the start of the first input, or was written from it."""
-        if note.id not in self._since or not (opening := squeezed(note.title)):
+        if conversation not in self._since or not (opening := squeezed(title)):
             return False
-        own = [i for i, versions in self._gone.items() if versions[0].conversation == note.id]
+        own = [i for i, versions in self._gone.items() if versions[0].conversation == conversation]
         erased = self._erased_texts(own)
-        staying = [pair.text for pair in self._staying_in(note.id)]
+        staying = [self._without_echo(p.id, p.text) for p in self._staying_in(conversation)]
         if any(squeezed(text[:2000]).startswith(opening) for text in erased):
             return not any(squeezed(text[:2000]).startswith(opening) for text in staying)
-        return not self.needle and Quotes(erased, staying).tells(note.title)
+        return not self.needle and Quotes(erased, staying).tells(title)
 
     def _check(self, check: Check) -> Check | None:
         if check.id in self._kept:
             return check
-        if self.holds(check) or check.asked_in in self._gone:
+        if self.holds(check) or check.asked_in in self._blanked:
             return None
         lost = self._ids.intersection(check.expected)
         if lost and check.generated:  # its question was made of that memory
@@ -227,7 +283,7 @@ class Eraser:
         return None
 
     def _trace(self, trace: Trace) -> Trace | None:
-        is_own = trace.id in self._gone and (trace.id in self._ids or self._says(trace))
+        is_own = trace.id in self._blanked and (trace.id in self._ids or self._says(trace))
         if is_own:
             self._tainted.add(trace.conversation)
             return None
@@ -241,10 +297,10 @@ class Eraser:
         )
         is_unnamed = self._quotes_unnamed(trace)
         stated = [one for sent in trace.prompt.profile for one in self._entries.get(sent.id, ())]
-        is_quoting = bool(quoted or has_notes)
+        is_quoting = bool(quoted or has_notes or trace.id in self._echoes)
         if not (is_quoting or stated or is_unnamed or self.holds(trace)):
             return self._renamed(trace)
-        erased = self._erased_texts(self._gone if is_unnamed else quoted)
+        erased = self._erased_texts(self._gone if is_unnamed else {*quoted, trace.id})
         erased += (
             texts(
                 replace(trace.short_term, history=(), steps=(), tools=(), wrapped=""), Role.QUOTED
@@ -258,7 +314,8 @@ class Eraser:
         new = edited(
             trace, partial(self._redact, Quotes(erased, staying), self._spared(trace, staying))
         )
-        if (new := replace(new, input=trace.input, reply=trace.reply)) == trace and not is_quoting:
+        new = replace(new, input=trace.input, reply=self._without_echo(trace.id, trace.reply))
+        if new == trace and not is_quoting:
             return self._renamed(trace)
         self._tainted.add(trace.conversation)
         return self._renamed(_redacted(trace, new, has_notes=has_notes))
@@ -305,23 +362,16 @@ def earlier_versions(snapshot: Snapshot, needle: Needle, but: Collection[str]) -
     return [pair for pair in edited_away if any(map(needle.is_in, texts(pair, Role.OWN)))]
 
 
-def tombstone(item: Item, *, fingerprint: bool = True) -> Item:
-    """What stays of an erased memory: its place in the tree, and what an import knows it by."""
+def tombstone(item: Item) -> Item:
+    """What stays of an erased memory: its place in the tree."""
     if isinstance(item, Pair):
-        return replace(item, input="", reply="", fingerprint=item.fingerprint * fingerprint)
+        return replace(item, input="", reply="")
     return replace(item, text="", persona="", prompt="", fallback="")
 
 
 def _redacted(trace: Trace, new: Trace, *, has_notes: bool) -> Trace:
     """`new` is the trace without the text; this takes out what was made from that text."""
-    # A vector gives its text away, and an expansion retells the last pair in other words.
-    queries, is_retold = [], False
-    for was, now in zip(trace.search.queries, new.search.queries, strict=True):
-        is_retold |= was.kind == "last_pair" and now != was
-        if was.kind != "input" and (is_retold or now != was):
-            now = replace(now, text=MARK, vector=(), focused=(), reply_at=0)
-        queries.append(was if was.kind == "input" else now)
-    search = replace(new.search, queries=tuple(queries), statistics={})
+    search = without_erased_queries(trace.search, new.search)
     short_term = replace(new.short_term, state={}) if has_notes else new.short_term
     return replace(new, search=search, short_term=short_term, redacted=True)
 

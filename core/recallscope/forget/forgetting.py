@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 
 from recallscope.errors import EmbedderError, InputError, RecallscopeError
 from recallscope.forget.doomed import Target
@@ -9,7 +10,8 @@ from recallscope.forget.plan import ForgetPlan, plan_forget
 from recallscope.forget.rewrite import finish_erasures
 from recallscope.records.memory import KINDS, State, Summary
 from recallscope.records.progress import OnProgress, Progress
-from recallscope.runtime import Runtime
+from recallscope.records.sides import sides_of
+from recallscope.runtime import Runtime, embed_sides
 from recallscope.store.entries import Move, Put
 from recallscope.tree.grow import Grower
 from recallscope.tree.windows import Window
@@ -30,14 +32,18 @@ def forget(
             if shown and not _made_by_the_user(plan) <= _made_by_the_user(shown):
                 raise InputError("The store has changed since the preview; preview it again.")
             if not plan.empty:
+                store.require_space()
                 transaction.add(
                     Move(tuple(pair.id for pair in plan.pairs), State.FORGOTTEN),
                     Move(tuple(summary.id for summary in plan.summaries), State.WITHHELD),
                     erasure,
                     *_embedded(runtime, plan.edited),
                 )
+            # By row, since a pair from an earlier format may get a new id.
+            rows = [transaction.snapshot.locate(pair.id)[1] for pair in plan.redacted]
         progress(Progress("Erasing", 0))
         finish_erasures(store)
+        _embed_again(runtime, rows)
         Grower(runtime, interim=True, progress=progress).grow(_was_erased)
     return plan
 
@@ -62,6 +68,18 @@ def _was_erased(window: Window) -> bool:
 
 def _made_by_the_user(plan: ForgetPlan) -> set[tuple[str, str]]:
     return {(touch.kind, touch.id) for touch in plan.touches if touch.can_keep}
+
+
+def _embed_again(runtime: Runtime, rows: Sequence[int]) -> None:
+    """An echo's vectors went with its words. If this fails, background work fills them in."""
+    pairs = runtime.store.snapshot().pairs.take(rows)
+    is_classic = runtime.store.snapshot().settings.scorer == "classic"
+    if wanted := [(pair, side) for pair in pairs for side in sides_of(pair, whole=is_classic)]:
+        with suppress(EmbedderError):
+            vectors = embed_sides(runtime.embedder, wanted)
+            with runtime.store.transaction() as transaction:
+                now = transaction.snapshot
+                transaction.add(*(one for one in vectors if now.get(one.id) in pairs))
 
 
 def _embedded(runtime: Runtime, summaries: Sequence[Summary]) -> list[Put]:

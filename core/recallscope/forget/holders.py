@@ -137,7 +137,7 @@ HOLDERS: dict[type, Holder] = {
     SettingsChange: Holder(parts="settings"),
     Put: Holder(parts="item", other="embedder"),
     Embedding: Holder(other="id embedder"),  # goes with its version of the pair
-    Erasure: Holder(other="ids text kept"),  # goes when it is done
+    Erasure: Holder(other="ids text kept echoes"),  # goes when it is done
     Header: Holder(other="id embedder"),
     Move: Holder(other="ids"),
     Pin: Holder(other="ids"),

@@ -1,9 +1,10 @@
-"""What a text has that gives it away: names, numbers, runs of words, and at the least, words."""
+"""The rare names, numbers, phrases and words that identify a text."""
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from recallscope.text.folding import Span
 from recallscope.text.names import key_terms, matching
 from recallscope.text.scripts import BY_CHARACTER, is_by_character
 from recallscope.text.words import STOP_WORDS, content_words
@@ -51,6 +52,21 @@ def held(marks: Iterable[str], text: str) -> set[str]:
     both = cased + cased.lower()
     single = set(both.split())
     return {m for m in marks if m.partition(" ")[0] in single and (m in single or f" {m} " in both)}
+
+
+def spans_of_marks(marks: Iterable[str], text: str) -> list[Span]:
+    """Where a text has the marks, as `held` finds them."""
+    tokens, spans = list(_TOKEN.finditer(text)), list[Span]()
+    cased = [token[0] for token in tokens]
+    for words in map(str.split, marks):
+        for written in (cased, [word.lower() for word in cased]):
+            starts = (at for at, word in enumerate(written) if word == words[0])
+            spans += (
+                (tokens[at].start(), tokens[at + len(words) - 1].end())
+                for at in starts
+                if written[at : at + len(words)] == words
+            )
+    return sorted(set(spans))
 
 
 def holders(marks: set[str], texts: Sequence[str], most: int) -> dict[str, list[int]]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from recallscope.forget.common_words import is_common_word
 from recallscope.text.folding import Span, fold_runs, may_hold, unfolded
 from recallscope.text.scripts import BY_CHARACTER, is_by_character
 from recallscope.text.words import words
@@ -28,6 +29,7 @@ class Needle:
         anywhere = anywhere or any(map(str.isdigit, folded))
         # `cat` finds `cats`, as recall does; `William` does not find `Williams`.
         inflects = bool(tokens) and not anywhere and text.split()[-1].islower()
+        self._is_name = not anywhere and text.strip().isalpha() and text.strip().istitle()
         last = tokens[-1][0] if tokens else folded
         forms = _forms(last) if inflects else [last]
         body = _body(folded, tokens, forms) if tokens else re.escape(folded) or "(?!)"
@@ -51,23 +53,28 @@ class Needle:
         return bool(self._folded)
 
     def spans(self, text: str, *, inside: bool = False) -> list[Span]:
-        """Where `text` holds it; with `inside`, also within other words."""
+        """Where `text` holds it; with `inside`, also within other words and as a common word."""
         if not self._folded or not may_hold(text, self._sign):
             return []
         pattern = self._loose if inside else self._whole
-        return unfolded(text, [match.span() for match in pattern.finditer(fold_runs(text))])
+        spans = unfolded(text, [match.span() for match in pattern.finditer(fold_runs(text))])
+        if self._is_name and not inside:
+            return [span for span in spans if not is_common_word(text, span)]
+        return spans
 
     def is_in(self, text: str) -> bool:
         """Whether a text holds it."""
         return self.where(text) == "whole"
 
     def where(self, text: str) -> str:
-        """`whole`, `inside` if it is only within other words, or nothing."""
+        """`whole`, only `inside` other words, a name only as a `common` word, or nothing."""
         if not self._folded or not may_hold(text, self._sign):
             return ""
         if not (first := self._loose.search(folded := fold_runs(text))):
             return ""
-        return "whole" if self._whole.search(folded, first.start()) else "inside"
+        if not self._whole.search(folded, first.start()):
+            return "inside"
+        return "common" if self._is_name and not self.spans(text) else "whole"
 
     def cut_off(self, title: str) -> list[Span]:
         """The end of a shortened title, if that is the start of the text."""

@@ -1,13 +1,14 @@
 """The preview of a forget: the rewrite is tried on every entry, and what it changes is listed."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from recallscope.forget.doomed import Doomed, Target, find_doomed
+from recallscope.forget.doomed import ErasureSet, Target, find_doomed
 from recallscope.forget.erase import SETTINGS, Eraser, sides
 from recallscope.forget.holders import Role, renamed, texts
-from recallscope.forget.needle import Needle
+from recallscope.forget.marks import spans_of_marks
+from recallscope.forget.needle import Needle, without
 from recallscope.forget.own_words import spans_of
 from recallscope.records.memory import Conversation, Pair, State, Summary
 from recallscope.records.messages import PluginState
@@ -19,8 +20,8 @@ from recallscope.store.entries import Drop, Entry, Erasure, Put, SettingsChange,
 from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.store.store import Store
 
-Fate = Literal["erased", "rebuilt", "loses text", "renamed", "left"]
-_BY_WEIGHT: tuple[Fate, ...] = ("erased", "rebuilt", "loses text", "renamed")
+Fate = Literal["erased", "rebuilt", "loses text", "loses echo", "renamed", "left"]
+_BY_WEIGHT: tuple[Fate, ...] = ("erased", "rebuilt", "loses echo", "loses text", "renamed")
 _TRACES_AT_ONCE = 200
 _SHOWN, _BEFORE = 300, 80  # characters
 
@@ -35,6 +36,7 @@ class Touch:
     text: str = ""  # an excerpt, around the first match
     matches: tuple[tuple[int, int], ...] = ()  # where they start and end in `text`
     can_keep: bool = False  # whether `keep` takes its id
+    common_word: bool = False  # left, as it has the name only as a common word; `ids` erases it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,13 +47,15 @@ class ForgetPlan:
     versions: int  # earlier versions of edited pairs that are erased, while the pair stays
     summaries: tuple[Summary, ...]  # erased, then rebuilt from what is left
     expired: int  # pairs of which only those summaries still knew; a rebuild cannot keep them
-    echoes: tuple[Pair, ...]  # later replies that repeated it; erased only if among `pairs`
+    echoes: tuple[Pair, ...]  # later replies that repeated it; see `pairs` and `redacted`
     traces: tuple[str, ...]  # turns whose trace loses the text, or goes with the turn's own pair
     checks: tuple[Check, ...]  # deleted, or left to expect their other memories
     labels: int  # conversation titles and settings, such as a persona, that lose the text
     edited: tuple[Summary, ...] = ()  # edited by hand, and as they will read afterwards
     inside_words: tuple[Pair, ...] = ()  # hold it only within other words, and are left
-    touches: tuple[Touch, ...] = ()  # every record that changes; then `inside_words`
+    common_words: tuple[Pair, ...] = ()  # have a name only as a common word, and are left
+    redacted: tuple[Pair, ...] = ()  # sure echoes, as they will read without the repeated words
+    touches: tuple[Touch, ...] = ()  # every record that changes; then the pairs that are left
     _target: Target = field(default_factory=Target, repr=False)
 
     @property
@@ -70,10 +74,15 @@ def plan_forget(store: Store, snapshot: Snapshot, target: Target) -> tuple[Forge
         anywhere=target.anywhere,
         kept=target.keep,
         keeps_fingerprints=target.keep_fingerprints,
+        echoes=doomed.repeated,
     )
     eraser = Eraser(snapshot, erasure)
     touches = _merged(_touches(store, snapshot, eraser, doomed))
     left = [_touch(Put(pair), "left", eraser.needle) for pair in doomed.inside_words]
+    left += [
+        replace(_touch(Put(pair), "left", eraser.needle), common_word=True)
+        for pair in doomed.common_words
+    ]
     rebuilt = [
         s for s in doomed.summaries if snapshot.state(s.id) in KEPT and s.id not in doomed.edited
     ]
@@ -93,13 +102,21 @@ def plan_forget(store: Store, snapshot: Snapshot, target: Target) -> tuple[Forge
         labels=len(ids("conversation", "settings")),
         edited=tuple(doomed.edited.values()),
         inside_words=tuple(doomed.inside_words),
+        common_words=tuple(doomed.common_words),
+        redacted=tuple(
+            replace(pair, reply=without(pair.reply, spans_of_marks(marks, pair.reply)))
+            for pair in doomed.echoes
+            if (marks := doomed.repeated.get(pair.id))
+        ),
         touches=(*touches, *left),
         _target=target,
     )
     return plan, erasure
 
 
-def _touches(store: Store, snapshot: Snapshot, eraser: Eraser, doomed: Doomed) -> Iterator[Touch]:
+def _touches(
+    store: Store, snapshot: Snapshot, eraser: Eraser, doomed: ErasureSet
+) -> Iterator[Touch]:
     erased = {pair.id for pair in doomed.pairs}
 
     def fate_of(old: Entry, new: Entry | None) -> Fate:
@@ -109,6 +126,8 @@ def _touches(store: Store, snapshot: Snapshot, eraser: Eraser, doomed: Doomed) -
             return "renamed"
         if isinstance(new, Statement):
             return "erased" if new.source in erased else "loses text"
+        if isinstance(new, Put) and new.item.id in doomed.repeated:
+            return "loses echo"
         if not isinstance(new, Put) or new.item.text or new.item.id in doomed.edited:
             return "loses text"
         if isinstance(new.item, Pair):
@@ -120,7 +139,8 @@ def _touches(store: Store, snapshot: Snapshot, eraser: Eraser, doomed: Doomed) -
             fate = fate_of(entry, new)
             if isinstance(entry, Put) and entry.item.id in doomed.edited:
                 entry = Put(snapshot.get(entry.item.id))
-            yield _touch(entry, fate, eraser.needle)
+            marks = doomed.repeated.get(kind_and_id(entry)[1], ())
+            yield _touch(entry, fate, eraser.needle, marks)
 
 
 def _entries(store: Store, snapshot: Snapshot) -> Iterator[Entry]:
@@ -158,12 +178,12 @@ def _merged(touches: Iterator[Touch]) -> list[Touch]:
     return list(found.values())
 
 
-def _touch(entry: Entry, fate: Fate, needle: Needle) -> Touch:
+def _touch(entry: Entry, fate: Fate, needle: Needle, repeated: Sequence[str] = ()) -> Touch:
     kind, id = kind_and_id(entry)
     item = entry.item if isinstance(entry, Put) else None
     if isinstance(item, Pair):  # both sides go, whichever holds the text
         text = " → ".join(filter(None, sides(item)))
-        spans = needle.spans(text, inside=fate == "left")
+        spans = needle.spans(text, inside=fate == "left") or spans_of_marks(repeated, text)
     else:
         said = [item.text] if item else list(filter(None, texts(entry, Role.OWN, Role.QUOTED)))
         each = ((text, spans_of(needle, text)) for text in said)

@@ -1,40 +1,39 @@
 """Copying the log without some of its text. Positions stay, so that other turns still replay."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 
 from recallscope.forget.erase import Eraser, tombstone
-from recallscope.records.memory import Pair, State, new_id
+from recallscope.forget.hashed_ids import HashedIds
+from recallscope.records.memory import State
 from recallscope.records.profile import Statement
 from recallscope.store.entries import NOTHING, Embedding, Entry, Erasure, Header, Put, Row
-from recallscope.store.snapshot import Snapshot
 from recallscope.store.store import Change, Store
 
 # A copy of the log costs as much as the store is large, so expired text goes in batches.
 _EXPIRED_SHARE = 0.05
 _EXPIRED_LEAST = 200
-_HASHED_ID = re.compile(r"[0-9a-f]{16}")
 
 
 def finish_erasures(store: Store) -> None:
     """Rewrite the log for every forget that has begun, or wait for whoever is at it."""
-    if not store.snapshot().erasures:
+    if not (store.snapshot().erasures or HashedIds(store.snapshot())):
         return
     with store.frozen() as snapshot:
         erasers = {at: Eraser(store.snapshot(at), erasure) for at, erasure in snapshot.erasures}
 
         def change(position: int, original: Entry) -> Entry | None:
             if isinstance(original, Header):
-                return replace(original, erased_at=max(erasers))
+                return replace(original, erased_at=snapshot.erased_at)
             entry: Entry | None = NOTHING if isinstance(original, Erasure) else original
             for at, eraser in erasers.items():
                 if entry is not None:
                     entry = eraser.apply(entry) if position < at else eraser.rename(entry)
             return NOTHING if entry is None and position == snapshot.position else entry
 
-        if erasers:
-            store.replace(_under_new_ids(store.rows(_without_stray_vectors(change)), snapshot))
+        if (hashed := HashedIds(snapshot, erasers.values())) or erasers:
+            rows = store.rows(_without_stray_vectors(change))
+            store.replace(map(_without_history_hashes, map(hashed.replaced, rows)))
 
 
 def erase_expired(store: Store, *, force: bool = False) -> None:
@@ -54,35 +53,24 @@ def erase_expired(store: Store, *, force: bool = False) -> None:
         store.replace(store.rows(_without_stray_vectors(change)))
 
 
+def _without_history_hashes(row: Row) -> Row:
+    """A turn that a client sent and the store lacks is named in a trace by a hash of its text."""
+    if row.kind != "trace" or '"redacted":true' not in row.body:
+        return row
+    return row._replace(body=re.sub(r'"(sent-\d+)-[0-9a-f]{8}"', r'"\1"', row.body))
+
+
 def _without_stray_vectors(change: Change) -> Change:
     """A vector gives away much of its text, so it goes when that version of the pair does."""
     blank: set[str] = set()
 
     def changed(position: int, original: Entry) -> Entry | None:
         entry = change(position, original)
-        if isinstance(entry, Put):
-            (blank.discard if entry.item.text else blank.add)(entry.item.id)
+        if isinstance(entry, Put) and isinstance(original, Put):
+            is_whole = entry.item.text and entry.item.text == original.item.text
+            (blank.discard if is_whole else blank.add)(entry.item.id)
         elif isinstance(entry, Statement):
             (blank.discard if entry.text else blank.add)(entry.id)
         return NOTHING if isinstance(entry, Embedding) and entry.id in blank else entry
 
     return changed
-
-
-def _under_new_ids(rows: Iterator[Row], snapshot: Snapshot) -> Iterator[Row]:
-    """An imported pair's id is a hash of its fingerprint, so it goes when that does."""
-    named = (i for _, one in snapshot.erasures if not one.keeps_fingerprints for i in one.ids)
-    hashed = (i for i in named if _HASHED_ID.fullmatch(i) and _was_imported(snapshot.get(i)))
-    if not (ids := {old: new_id() for old in hashed}):
-        return rows
-    return (
-        row._replace(
-            id=ids.get(row.id, row.id),
-            body=_HASHED_ID.sub(lambda match: ids.get(match[0], match[0]), row.body),
-        )
-        for row in rows
-    )
-
-
-def _was_imported(item: object) -> bool:
-    return isinstance(item, Pair) and bool(item.fingerprint)

@@ -1,7 +1,7 @@
 """What a reader finds in a file, and its tools for looking into records of unknown soundness."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
 from recallscope.formats import limits
@@ -13,6 +13,15 @@ from recallscope.text.clean import clean_text
 
 T = TypeVar("T", dict[str, Any], list[Any])
 Unit = Literal["pair", "summary", "message", "conversation", "file"]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Thread:
+    """One conversation as a file has it. Two with the same name are still two."""
+
+    name: str = ""  # its id in the file, if it has one
+    file: object = None  # equal for the conversations of one file
+    is_record: bool = False  # the file has a record for it, and not just rows
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,6 +38,8 @@ class PairDraft:
     open: bool = False  # its conversation had not been left
     # Without the speakers' names, which a chat gains when a second character joins it.
     bare_reply: str | None = None
+    group: Thread = field(default_factory=Thread)
+    scoped: str = ""  # the fingerprint that it has in a store from format 1 or 2
 
     @property
     def bare(self) -> Pair:

@@ -1,75 +1,65 @@
-"""How a pair is recognised again: by its conversation, time and text, and which repeat it is."""
+"""Giving each pair of a file its fingerprint, and the conversation that it has in that file."""
 
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from hashlib import sha256
+from itertools import groupby, pairwise
 
-from recallscope.formats.drafts import PairDraft
-from recallscope.records.memory import Pair, instant
-
-_QUESTION = 12
-
-
-def digest(*parts: object, length: int = 32) -> str:
-    """A stable hash. Fingerprints are stored, so neither it nor what goes into it may change."""
-    return sha256("\x1f".join(map(str, parts)).encode()).hexdigest()[:length]
+from recallscope.formats.drafts import PairDraft, Thread
+from recallscope.records.fingerprints import digest, fingerprint_of, question_of
+from recallscope.records.memory import instant, new_id
 
 
-def content(pair: Pair, scope: str) -> str:
-    """A hash of what was said, where and when, that no way of saving a file changes."""
-    second = int(instant(pair.time)) if pair.time else ""
-    asked = digest(second, _plain(scope), _plain(pair.input), length=_QUESTION)
-    return asked + digest(asked, _plain(pair.reply))
-
-
-def question_of(fingerprint: str) -> str:
-    """The part of a fingerprint that stays when the same question gets another reply."""
-    return fingerprint[:_QUESTION]
-
-
-def fingerprints(pairs: Iterable[Pair]) -> Iterator[str]:
-    """The fingerprints that pairs get when a plain file names them with their conversations."""
-    repeats: Counter[str] = Counter()
-    for pair in pairs:
-        said = content(pair, pair.conversation)
-        repeats[said] += 1
-        yield _fingerprint(said, repeats[said])
-
-
-def identify(drafts: Iterable[PairDraft], file_stem: str) -> Iterator[PairDraft]:
-    """The drafts of one file, each with a fingerprint and a conversation.
-
-    The file's name is no part of a fingerprint, so a renamed copy adds nothing. A conversation
-    that has no id is known by its opening pair.
-    """
-    repeats: Counter[tuple[object, str]] = Counter()
-    openings: dict[object, tuple[str, str]] = {}
-    twins: Counter[str] = Counter()
-    for draft in drafts:
-        pair = draft.pair
-        scope = conversation = pair.conversation
-        if not conversation and draft.thread is not None:
-            if draft.thread not in openings:
-                opening = content(draft.bare, "")
-                twins[opening] += 1
-                openings[draft.thread] = opening, digest(opening, twins[opening], length=16)
-            scope, conversation = openings[draft.thread]
-        # A conversation that stands twice under one id is a copy, not a repeat.
-        key = (draft.thread if pair.conversation else None, content(draft.bare, scope))
-        repeats[key] += 1
-        fingerprint = pair.fingerprint if draft.exported else _fingerprint(key[1], repeats[key])
+def identify(drafts: Sequence[PairDraft], file_stem: str) -> Iterator[PairDraft]:
+    """The drafts of one file. Its name is no part of a fingerprint, so a copy adds nothing."""
+    file, threads, names = object(), dict[object, Thread](), dict[object, str]()
+    numbered = zip(drafts, _history_numbers(drafts), _scoped_fingerprints(drafts), strict=True)
+    for draft, number, scoped in numbered:
+        pair, name = draft.pair, draft.pair.conversation
+        if (key := draft.thread or (name, number)) not in threads:
+            threads[key] = Thread(name, file, is_record=draft.thread is not None)
+            names[key] = name or (new_id() if draft.thread else file_stem)
+        if not draft.exported:
+            pair = replace(pair, fingerprint=fingerprint_of(draft.bare))
         yield replace(
             draft,
-            pair=replace(pair, conversation=conversation or file_stem, fingerprint=fingerprint),
-            title=draft.title or ("" if pair.conversation else file_stem),
+            pair=replace(pair, conversation=names[key]),
+            title=draft.title or ("" if name else file_stem),
+            group=threads[key],
+            scoped=pair.fingerprint if draft.exported else scoped,
         )
 
 
-def _fingerprint(said: str, repeat: int) -> str:
-    return question_of(said) + digest(said, repeat, length=20)
+def _history_numbers(drafts: Sequence[PairDraft]) -> list[int]:
+    """For each row, which of several histories that were joined into one file it is from.
+
+    The next one starts where the clock goes back and a conversation's name is used again.
+    """
+    if not all(one.pair.time and not (one.thread or one.exported) for one in drafts):
+        return [0] * len(drafts)
+    runs = [
+        (name, [instant(one.pair.time) for one in rows if one.pair.time])
+        for name, rows in groupby(drafts, key=lambda one: one.pair.conversation)
+    ]
+    if any(len(times) < 2 or times != sorted(times) for _, times in runs):  # rows in any order
+        return [0] * len(drafts)
+    numbers, seen = [0] * len(runs[0][1]) if runs else [], set[str]()
+    for (before, earlier), (name, times) in pairwise(runs):
+        seen.add(before)
+        if starts := name in seen and times[0] < earlier[-1]:
+            seen.clear()
+        numbers += [numbers[-1] + starts] * len(times)
+    return numbers
 
 
-def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
+def _scoped_fingerprints(drafts: Sequence[PairDraft]) -> Iterator[str]:
+    """The fingerprints that formats 1 and 2 stored, which are all that an expired pair has left."""
+    repeats: Counter[tuple[object, str]] = Counter()
+    openings: dict[object, str] = {}
+    for draft in drafts:
+        scope = name = draft.pair.conversation
+        if not name and draft.thread is not None:
+            scope = openings.setdefault(draft.thread, fingerprint_of(draft.bare))
+        said = fingerprint_of(draft.bare, scope)
+        repeats[key := (draft.thread if name else None, said)] += 1
+        yield question_of(said) + digest(said, repeats[key], length=20)

@@ -26,15 +26,12 @@ def preview_history(
     history: History,
     *,
     include_forgotten: bool = False,
-    coming: set[str] | None = None,
+    coming: list[Pair] | None = None,
 ) -> ImportReport:
     """What `import_history` would report. `coming` gathers what earlier files would have added."""
-    plan = plan_import(snapshot, history, include_forgotten=include_forgotten)
+    plan = plan_import(snapshot, history, include_forgotten=include_forgotten, coming=coming or ())
     if coming is not None:
-        new = [one for one in plan.pairs if one.pair.id not in coming]
-        plan.skips.add(Skip("pair", "also in an earlier file", len(plan.pairs) - len(new)), "")
-        coming.update(one.pair.id for one in new)
-        plan.pairs = new
+        coming += (one.pair for one in plan.pairs)
     return report_of(plan, snapshot)
 
 
@@ -50,14 +47,19 @@ def import_history(
     before = runtime.store.snapshot()
     plan = plan_import(before, history, include_forgotten=include_forgotten)
     writer = _Writer(runtime, plan, before, progress)
-    for batch in batches(plan):
-        writer.write(batch)
+    added, conversations = writer.added, plan.conversations
+    while not all(map(writer.write, batches(writer.plan))):
+        now = runtime.store.snapshot()
+        rest = plan_import(now, history, include_forgotten=include_forgotten)
+        writer = _Writer(runtime, rest, now, progress)
+        writer.added = added
+        conversations |= rest.conversations
     writer.write_outlived(before)
-    if wait and plan.conversations:
+    if wait and conversations:
         fill_vectors(runtime, progress)
-        grow(runtime, extractive=True, conversations=plan.conversations, progress=progress)
-    plan.skips.add(Skip("pair", PRESENT, len(plan.pairs) - len(writer.added)), "")
-    report = report_of(replace(plan, pairs=writer.added), before)
+        grow(runtime, extractive=True, conversations=conversations, progress=progress)
+    plan.skips.add(Skip("pair", PRESENT, max(len(plan.pairs) - len(added), 0)), "")
+    report = report_of(replace(plan, pairs=added), before)
     return replace(report, summaries=_count_new_summaries(before, runtime.store.snapshot()))
 
 
@@ -68,7 +70,9 @@ class _Writer:
         self, runtime: Runtime, plan: Plan, before: Snapshot, progress: OnProgress
     ) -> None:
         self._runtime, self._progress, self._history = runtime, progress, plan.history
+        self.plan, self._rows_seen = plan, before.pairs.size
         self._done, self._total = 0, len(plan.pairs)
+        self._fingerprints = {draft.pair.fingerprint for draft in plan.pairs} - {""}
         self._last = {draft.pair.conversation: draft.pair.id for draft in plan.pairs}
         self._planned: dict[str, Item] = {draft.pair.id: draft.pair for draft in plan.pairs}
         self._planned |= {draft.summary.id: draft.summary for draft in plan.summaries}
@@ -79,11 +83,14 @@ class _Writer:
             self._stated.setdefault(one.source, []).append(one)
         self.added: list[PairDraft] = []
 
-    def write(self, batch: Batch) -> None:
+    def write(self, batch: Batch) -> bool:
+        """Commit a batch, unless another import has made the plan out of date."""
         self._progress(Progress(_STAGE, self._done, self._total))
         summaries = self._runtime.embed([draft.summary for draft in batch.summaries])
         with self._runtime.store.transaction() as transaction:
             snapshot = transaction.snapshot
+            if self._is_overtaken(snapshot):
+                return False
             new = [draft for draft in batch.pairs if draft.pair.id not in snapshot]
             transaction.add(*(Put(draft.pair) for draft in new))
             transaction.add(*(one for draft in new for one in self._entries(draft.pair)))
@@ -98,6 +105,16 @@ class _Writer:
         self.added += new
         self._done += len(batch.pairs)
         self._progress(Progress(_STAGE, self._done, self._total))
+        return True
+
+    def _is_overtaken(self, snapshot: Snapshot) -> bool:
+        fresh = snapshot.pairs.take(range(self._rows_seen, snapshot.pairs.size))
+        self._rows_seen = snapshot.pairs.size
+        return any(
+            pair.fingerprint in self._fingerprints or pair.conversation in self._last
+            for pair in fresh
+            if pair.id not in self._planned
+        )
 
     def write_outlived(self, before: Snapshot) -> None:
         """The entries whose pairs were pruned before the export. These keep their place."""

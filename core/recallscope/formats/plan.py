@@ -1,20 +1,22 @@
 """Which of a file's memories a store lacks. Planning reads, and never writes."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from recallscope.chat.conversations import CLIENT_PREFIX
 from recallscope.chat.incoming import IMAGE
+from recallscope.forget.needle import MARK
 from recallscope.formats.drafts import PairDraft, Skip, SummaryDraft
 from recallscope.formats.history import History, Tally
-from recallscope.formats.identity import digest, fingerprints, question_of
-from recallscope.records.memory import Item, Pair, State, Summary
+from recallscope.formats.matching import Match, Matcher
+from recallscope.formats.places import Moment, Slot, find_places
+from recallscope.records.fingerprints import digest, fingerprint_of
+from recallscope.records.memory import Item, Pair, State, Summary, instant, new_id
 from recallscope.store.snapshot import KEPT, Snapshot
 
 PRESENT = "already in the store"
+_UNSURE = "in the place of a pair that was forgotten in this store"
 _GONE = (State.FORGOTTEN, State.EXPIRED)
 _REASONS = {
     State.FORGOTTEN: "forgotten in this store",
@@ -38,84 +40,119 @@ class Plan:
     conversations: set[str] = field(default_factory=set)
 
 
-def plan_import(snapshot: Snapshot, history: History, *, include_forgotten: bool = False) -> Plan:
-    """What importing `history` would add to `snapshot`."""
-    planner = _Planner(snapshot, Plan(history, deepcopy(history.skips)), include_forgotten)
-    for draft in history.pairs:
-        planner.add_pair(draft)
+def plan_import(
+    snapshot: Snapshot,
+    history: History,
+    *,
+    include_forgotten: bool = False,
+    coming: Sequence[Pair] = (),
+) -> Plan:
+    """What importing `history` would add to `snapshot`, once that also has the `coming` pairs."""
+    planner = _Planner(snapshot, Plan(history, deepcopy(history.skips)), include_forgotten, coming)
+    planner.add_pairs()
     for summary in sorted(history.summaries, key=lambda draft: draft.summary.kind != "summary"):
         planner.add_summary(summary)
     return planner.plan
 
 
 class _Planner:
-    def __init__(self, snapshot: Snapshot, plan: Plan, include_forgotten: bool) -> None:
+    def __init__(
+        self, snapshot: Snapshot, plan: Plan, include_forgotten: bool, coming: Sequence[Pair]
+    ) -> None:
         self._snapshot, self.plan, self._include_forgotten = snapshot, plan, include_forgotten
-        self._known = dict(_known_fingerprints(snapshot, plan.history))
-        self._erased = {
-            question_of(p.fingerprint): p.id for p in snapshot.pairs.items(State.FORGOTTEN)
-        }
+        self._coming = {pair.id: pair for pair in coming}
         self._proxied = _proxied(snapshot)
-        self._added: dict[str, Item] = {}
+        self._added: dict[str, Item] = {**self._coming}
         self._ids: dict[str, str] = {}  # from the file's ids to the store's
         self._changed: set[str] = set()  # file ids of what the store has otherwise, or refused
         self._windows: set[tuple[str, ...]] = set()
-        self._homes: dict[object, str] = {}
         self._own_summaries = {draft.summary.id for draft in plan.history.summaries}
 
-    def add_pair(self, draft: PairDraft) -> None:
-        pair = draft.pair
-        twin = self._added.get(pair.id) if draft.exported else None
-        if twin and twin.text != pair.text:  # a row of an export, copied to write another
-            pair = replace(pair, id="", fingerprint=next(fingerprints([pair])))
-            draft = replace(draft, exported=False)
-        key = pair.fingerprint or pair.id  # a chat turn has no fingerprint
-        new_id = pair.id if draft.exported else digest(key, length=16)
-        old_id = self._known.get(key) or (new_id if self._has(new_id) else None)
-        if not old_id and draft.thread and pair.time and pair.input:
-            # An app's later export may have a forgotten question again, with another reply.
-            old_id = None if self._include_forgotten else self._erased.get(question_of(key))
-        if (
-            not (old_id or draft.exported)
-            and self._proxied
-            and (ids := self._proxied.get(_gist(pair)))
-        ):
-            self._ids[pair.id] = ids.pop()
-            self.plan.skips.add(Skip("pair", f"{PRESENT}, having come through the proxy"), "")
-            return
-        thread = draft.thread or pair.conversation
+    def add_pairs(self) -> None:
+        drafts = self.plan.history.pairs
+        matcher = Matcher(self._snapshot, drafts, revive=self._include_forgotten)
+        matcher.add(self._coming.values())
+        new: dict[int, Pair] = {}
+        for match in matcher.matches(drafts):
+            self._find_proxied(match)
+            self._find_pruned(match)
+            own = {id(d): p for at, d in enumerate(match.drafts) if (p := self._new(match, at))}
+            matcher.add(own.values())
+            new |= own
+        self.plan.pairs = [replace(one, pair=new[id(one)]) for one in drafts if id(one) in new]
+
+    def _new(self, match: Match, at: int) -> Pair | None:
+        """A pair of the file as it is to be stored; None if it is skipped."""
+        draft, old_id = match.drafts[at], match.found.get(at)
+        pair, keeps_id = draft.pair, draft.exported
+        if keeps_id and self._has(pair.id):
+            twin = self._added.get(pair.id)
+            if twin and twin.text != pair.text:  # a row of an export, copied to write another
+                pair, keeps_id = replace(pair, id="", fingerprint=fingerprint_of(pair)), False
+            elif not (old_id and self._is_gone(pair.id)):
+                old_id = pair.id
         if old_id and self._include_forgotten and self._is_gone(old_id):
             self._changed.add(pair.id)
-            pair, new_id, old_id = replace(pair, fingerprint=key), digest(old_id, length=16), None
-        self._ids[pair.id] = old_id or new_id
-        if old_id:
-            old = self._added.get(old_id) or self._snapshot.get(old_id)
-            # A renamed file goes on in the conversation that it began.
-            if old.conversation:
-                self._homes[thread] = old.conversation
+            pair, keeps_id = replace(pair, fingerprint=match.keys[at]), False
+        elif old_id:
+            old = self._get(old_id)
+            self._ids[pair.id] = old_id
             if not draft.exported:
                 self.plan.conversations.add(old.conversation)
             self._skip_known(draft.bare if draft.bare.text == old.text else pair, old)
+            return None
+        elif at in match.found and not self._include_forgotten:
+            self._changed.add(pair.id)
+            self.plan.skips.add(Skip("pair", _UNSURE), "")
+            return None
+        new = replace(pair, id=pair.id if keeps_id else new_id(), conversation=match.home)
+        self._ids[pair.id], self._added[new.id] = new.id, new
+        self.plan.conversations.add(match.home)
+        return new
+
+    def _find_proxied(self, match: Match) -> None:
+        """A client's export repeats the turns that it took through the proxy, at other times."""
+        places: dict[str, int] = {}
+        for at, draft in enumerate(match.drafts if self._proxied else ()):
+            is_open = at not in match.found and not draft.exported
+            if is_open and (ids := self._proxied.get(_gist(draft.pair))):
+                places[ids.pop(0)] = at
+        match.found |= {at: pair_id for pair_id, at in places.items()}
+        for name in {self._snapshot.get(pair_id).conversation for pair_id in places}:
+            pairs = self._snapshot.pairs.items(*KEPT, *_GONE, conversation=name)
+            slots = [Slot(p.id, Moment(), not p.text or MARK in p.reply) for p in pairs]
+            anchors = {n: places[pair.id] for n, pair in enumerate(pairs) if pair.id in places}
+            match.found = find_places(slots, anchors, [Moment()] * len(match.keys)) | match.found
+
+    def _find_pruned(self, match: Match) -> None:
+        """Of a pair that was pruned before an export, only an id under a dated summary arrives."""
+        if len(match.found) == len(match.drafts) or not match.found:
             return
-        home = self._homes.get(thread, pair.conversation)
-        self._added[new_id] = pair = replace(pair, id=new_id, conversation=home)
-        self._known[key] = new_id
-        self.plan.pairs.append(replace(draft, pair=pair))
-        self.plan.conversations.add(home)
+        for summary in self._snapshot.summaries.items(*KEPT, conversation=match.home):
+            below = (self._snapshot.get(i) for i in summary.sources if self._is_gone(i))
+            ids = [p.id for p in below if not p.time and p.id not in match.found.values()]
+            if ids and summary.start and summary.time:
+                span = range(int(instant(summary.start)), int(instant(summary.time)) + 1)
+                within = (
+                    at for at, one in enumerate(match.moments) if one.exact and one.second in span
+                )
+                match.found |= zip(
+                    [at for at in within if at not in match.found], ids, strict=False
+                )
 
     def add_summary(self, draft: SummaryDraft) -> None:
         summary = draft.summary
         sources = tuple(dict.fromkeys(self._ids.get(key, key) for key in summary.sources))
-        new_id = summary.id if draft.exported else digest(summary.kind, *sources, length=16)
-        self._ids[summary.id] = new_id
-        self._own_summaries.add(new_id)
-        if self._has(new_id):
-            self._skip_known(summary, self._added.get(new_id) or self._snapshot.get(new_id))
+        own_id = summary.id if draft.exported else digest(summary.kind, *sources, length=16)
+        self._ids[summary.id] = own_id
+        self._own_summaries.add(own_id)
+        if self._has(own_id):
+            self._skip_known(summary, self._get(own_id))
         elif reason := self._objection(summary, sources, exported=draft.exported):
             self._changed.add(summary.id)
             self.plan.skips.add(Skip("summary", reason), "")
         else:
-            self._added[new_id] = summary = self._placed(summary, new_id, sources)
+            self._added[own_id] = summary = self._placed(summary, own_id, sources)
             self._windows.add(sources)
             self.plan.summaries.append(replace(draft, summary=summary))
 
@@ -139,10 +176,10 @@ class _Planner:
             return "its sources are not in the file"
         return ""
 
-    def _placed(self, summary: Summary, new_id: str, sources: tuple[str, ...]) -> Summary:
+    def _placed(self, summary: Summary, own_id: str, sources: tuple[str, ...]) -> Summary:
         """The summary under its ids, with what a hand-written one leaves to its sources."""
         found = [self._get(key) for key in sources if self._has(key)]
-        summary = replace(summary, id=new_id, sources=sources)
+        summary = replace(summary, id=own_id, sources=sources)
         if summary.kind == "summary" and found:
             summary = replace(summary, conversation=found[0].conversation)
         if found and not (summary.start or summary.time):
@@ -156,6 +193,10 @@ class _Planner:
         if differs:
             self._changed.add(item.id)
         reason = _REASONS.get(state, "edited in this store" if differs else PRESENT)
+        if old.id in self._coming:
+            reason = "also in an earlier file"
+        elif state == State.LIVE and old.conversation.startswith(CLIENT_PREFIX) and not item.id:
+            reason = f"{PRESENT}, having come through the proxy"
         self.plan.skips.add(Skip("pair" if isinstance(item, Pair) else "summary", reason), "")
 
     def _has(self, item_id: str) -> bool:
@@ -166,18 +207,6 @@ class _Planner:
 
     def _is_gone(self, item_id: str) -> bool:
         return item_id in self._snapshot and self._snapshot.state(item_id) in _GONE
-
-
-def _known_fingerprints(snapshot: Snapshot, history: History) -> Iterator[tuple[str, str]]:
-    """(fingerprint, id) of the pairs in any state. Of two with one fingerprint, the later wins."""
-    level = snapshot.pairs
-    # An export that was cut down to its text has no ids, but still holds the store's own turns.
-    named = {d.pair.conversation for d in history.pairs if d.thread is None and not d.exported}
-    kept = [pair for pair in level.items(*KEPT) if pair.conversation in named] if named else []
-    yield from zip(fingerprints(kept), (pair.id for pair in kept), strict=True)
-    for pair in level.take(np.flatnonzero(~level.in_state(State.SUPERSEDED)).tolist()):
-        if pair.fingerprint:
-            yield pair.fingerprint, pair.id
 
 
 def _proxied(snapshot: Snapshot) -> dict[str, list[str]]:

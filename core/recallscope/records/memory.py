@@ -38,7 +38,7 @@ class Pair:
     time: datetime | None = None
     origin: Literal["chat", "import", "manual", "sample"] = "import"
     model: str = ""
-    # How an import recognises this pair again. It outlives edits, pruning and forgetting.
+    # How an import recognises this pair again. It outlives edits and pruning; see `fingerprints`.
     fingerprint: str = ""
     # A fact that was added to this store, as against one that an import brought from another.
     added_here: bool = field(default=False, compare=False, repr=False)

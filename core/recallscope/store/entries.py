@@ -94,6 +94,8 @@ class Erasure:
     anywhere: bool = False
     kept: tuple[str, ...] = ()
     keeps_fingerprints: bool = True
+    # By the id of a pair that stays, the words that its reply repeated and loses.
+    echoes: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 Note = Conversation | Check | SummaryFailure | PluginState | ProfileMark | Trait | ProxyState

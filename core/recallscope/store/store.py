@@ -1,5 +1,7 @@
 """Opening a store, reading snapshots and committing to it."""
 
+import math
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -22,6 +24,7 @@ from recallscope.text.clean import clean_text
 
 Change = Callable[[int, Entry], Entry | None]  # gives back the same object for no change
 COMMITS_BETWEEN_UPKEEP = 50
+_SPARE_BYTES = 2_000_000  # for the commits that come before and after a copy of the log
 
 
 @dataclass
@@ -157,8 +160,21 @@ class Store:
                 stack.enter_context(self.locks.hold("upkeep"))
             yield
 
+    def require_space(self) -> None:
+        """Refuse to begin a copy of the log for which the disk has no room."""
+        if self.location.folder is None:
+            return
+        needed = (self.location.size() or 0) + _SPARE_BYTES
+        if (free := shutil.disk_usage(self.location.folder).free) < needed:
+            raise StoreError(
+                f"The disk is too full to rewrite the store at {self.location.uri}. That needs "
+                f"{needed / 1e6:,.1f} MB of free space, and there is {free / 1e6:,.1f} MB; free "
+                f"{math.ceil((needed - free) / 1e6):,} MB more and try again."
+            )
+
     def replace(self, rows: Iterable[Row]) -> None:
         """Swap the log for `rows` atomically, and delete every old file. Use inside `frozen`."""
+        self.require_space()
         old = self._reader.log.generation
 
         def renewing() -> Iterator[Row]:

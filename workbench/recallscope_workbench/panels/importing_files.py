@@ -15,7 +15,7 @@ from recallscope.formats.faults import AmbiguousDateError
 from recallscope.formats.first_pass import read_history
 from recallscope.formats.importing import preview_history
 from recallscope.formats.report import ImportReport
-from recallscope.records.memory import format_time
+from recallscope.records.memory import Pair, format_time
 from recallscope.records.progress import OnProgress
 from recallscope.view import Snapshot
 from recallscope_workbench import import_text
@@ -50,7 +50,7 @@ class _Choice:
     def preview(self, snapshot: Snapshot, progress: OnProgress) -> list[ImportReport | FormatError]:
         """For each file what it would add to those before it, or why it cannot be read."""
         options = dict(self.options)
-        forgotten, coming = options.pop("include_forgotten"), set[str]()
+        forgotten, coming = options.pop("include_forgotten"), list[Pair]()
         found: list[ImportReport | FormatError] = []
         for file in self.files:
             try:

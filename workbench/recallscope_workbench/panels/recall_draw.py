@@ -109,7 +109,11 @@ def _live(board: _Board) -> None:
     as_it_was = settings == board.outcome.settings and seed == search.seed
     if as_it_was:
         drawn = [board.pool.ids.index(item_id) for item_id in search.drawn]
-        brief = [board.pool.ids.index(item_id) for item_id in board.outcome.prompt.mentioned]
+        brief = [
+            board.pool.ids.index(item_id)
+            for item_id in board.outcome.prompt.mentioned
+            if item_id in board.pool.ids
+        ]
     else:
         drawn = redraw(board.pool, settings, seed)
         brief = rementioned(board.pool, settings, board.mentions, seed)
@@ -198,6 +202,8 @@ def _spread(odds: Chances, settings: Settings, seed: int) -> str:
 def _nothing(search: Search) -> str:
     if not search.queries:
         return "Nothing was drawn: the search failed."
+    if search.searched and not search.candidates:
+        return "The scores of this turn came from text that has been forgotten, and went with it."
     if search.excluded:
         return "Nothing was drawn: every pair on the route was already in the prompt."
     return "Nothing was drawn: there was no pair to search."

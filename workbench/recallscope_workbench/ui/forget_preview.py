@@ -14,14 +14,13 @@ from recallscope_workbench.ui import jobs, page, session, text
 _PAGE_ROWS = 20
 _OPTIONS = {
     "echoes": (
-        "Also erase the later replies that repeated it",
-        "Their pairs go whole. They are listed below.",
+        "Erase the later replies whole",
+        "Each pair whose reply may repeat it is erased with its input. They are listed below.",
     ),
     "anywhere": ("Also inside other words", "So that `cat` is also found in `location`."),
     "fingerprints": (
-        "Also drop the fingerprints",
-        "A fingerprint keeps a repeated import from bringing a pair back, but someone who has the "
-        "store can test guesses of a short message against it.",
+        "Let an import bring it back",
+        "Otherwise, importing the same file again skips the erased pairs.",
     ),
 }
 
@@ -38,17 +37,24 @@ def draw(
     key = f"{key}.{hash(asked)}"
     chosen = {name: bool(st.session_state.get(f"{key}.{name}")) for name in _OPTIONS}
     kept: set[str] = st.session_state.setdefault(f"{key}.kept", set())
+    added: set[str] = st.session_state.setdefault(f"{key}.added", set())
     target = replace(
         asked,
         echoes=chosen["echoes"],
         anywhere=chosen["anywhere"],
         keep_fingerprints=not chosen["fingerprints"],
     )
-    # Rows are listed as if none were unticked, so that they can be ticked again.
-    listed = _plan(target)
-    plan = _plan(replace(target, keep=tuple(sorted(kept)))) if kept and listed else listed
+    # Rows are listed as if no box had been changed, so that each can be changed back.
+    listed = plan = _plan(target)
+    if listed and (kept or added):
+        ids = (*target.ids, *sorted(added))
+        plan = _plan(replace(target, ids=ids, keep=tuple(sorted(kept))))
     if plan:
-        nothing = "Nothing is ticked." if kept else f"Nothing in this store holds {subject}."
+        nothing = (
+            "Nothing is ticked."
+            if plan.touches or kept
+            else f"Nothing in this store holds {subject}."
+        )
         page.answer(nothing if plan.empty else f"Forgetting {subject} {forget_text.effect(plan)}.")
         for warning in forget_text.warnings(plan):
             st.warning(warning)
@@ -63,10 +69,9 @@ def draw(
             help="This cannot be undone. Backups and exports that you made earlier keep the text.",
         )
         st.button("Cancel", key=f"{key}.cancel", on_click=cancel)
-        erased = {pair.id for pair in listed.pairs} if listed else set()
-        echoes = [pair for pair in listed.echoes if pair.id not in erased] if listed else []
+        echoes = forget_text.echoes_left(listed) if listed else []
         offered = {
-            "echoes": echoes,
+            "echoes": echoes or (listed and listed.redacted),
             "anywhere": listed and listed.inside_words,
             "fingerprints": listed and any(pair.fingerprint for pair in listed.pairs),
         }
@@ -75,16 +80,16 @@ def draw(
                 st.checkbox(label, key=f"{key}.{name}", help=help)
     if not (listed and plan):
         return
-    after = {summary.id: summary.text for summary in plan.edited}
+    after = forget_text.afterwards(plan)
     groups = forget_text.groups(listed)
     if echoes:
-        groups["Later replies that repeated it, and stay"] = [
+        groups["Later replies that may repeat it, and stay"] = [
             Touch(kind="pair", id=pair.id, fate="left", text=pair.reply[:300]) for pair in echoes
         ]
     for title, touches in groups.items():
         is_open = any(one.can_keep or one.fate == "left" for one in touches)
         with st.expander(f"{title} ({len(touches):,})", expanded=is_open):
-            _rows(touches, kept, after, key=f"{key}.{title}")
+            _rows(touches, kept, added, after, key=f"{key}.{title}")
 
 
 def _plan(target: Target) -> ForgetPlan | None:
@@ -97,7 +102,9 @@ def _plan(target: Target) -> ForgetPlan | None:
     return planned.result if planned else None
 
 
-def _rows(touches: Sequence[Touch], kept: set[str], after: dict[str, str], *, key: str) -> None:
+def _rows(
+    touches: Sequence[Touch], kept: set[str], added: set[str], after: dict[str, str], *, key: str
+) -> None:
     snapshot, pages = session.snapshot(), -(-len(touches) // _PAGE_ROWS)
     start = (st.pagination(pages, key=f"{key}.page") - 1) * _PAGE_ROWS if pages > 1 else 0
     for touch in touches[start : start + _PAGE_ROWS]:
@@ -108,12 +115,12 @@ def _rows(touches: Sequence[Touch], kept: set[str], after: dict[str, str], *, ke
             else touch.kind.replace("_", " ").capitalize()
         )
         with st.container(horizontal=True, wrap=False):
-            if touch.can_keep:
+            if touch.can_keep or touch.common_word:
                 st.checkbox(
                     text.escape(label),
-                    touch.id not in kept,
+                    touch.id not in kept if touch.can_keep else touch.id in added,
                     key=f"{key}.{touch.id}",
-                    on_change=kept.symmetric_difference_update,
+                    on_change=(kept if touch.can_keep else added).symmetric_difference_update,
                     args=({touch.id},),
                     width=215,
                 )
@@ -121,5 +128,5 @@ def _rows(touches: Sequence[Touch], kept: set[str], after: dict[str, str], *, ke
                 st.caption(text.escape(label), width=215)
             with st.container(gap="xsmall"):
                 text.marked(touch.text, touch.matches)
-                if touch.fate == "loses text" and touch.id in after.keys() - kept:
+                if touch.can_keep and touch.id in after.keys() - kept:
                     text.plain(f"Afterwards: {after[touch.id]}", muted=True)

@@ -29,11 +29,13 @@ _SHOWN = 20
     "--id", "ids", multiple=True, metavar="ID", help="A memory to forget. May be repeated."
 )
 @click.option("--conversation", metavar="ID", help="A whole conversation to forget.")
-@click.option("--echoes", is_flag=True, help="Also forget later replies that repeated it.")
-@click.option("--anywhere", is_flag=True, help="Also match inside other words.")
+@click.option(
+    "--echoes", is_flag=True, help="Erase whole every later pair whose reply may repeat it."
+)
+@click.option("--anywhere", is_flag=True, help="Also match inside other words, and common words.")
 @click.option("--keep", multiple=True, metavar="ID", help="Spare this record. May be repeated.")
 @click.option(
-    "--drop-fingerprints", is_flag=True, help="Keep nothing by which an import knows the pairs."
+    "--drop-fingerprints", is_flag=True, help="Let a repeated import bring the pairs back."
 )
 @click.option("--yes", is_flag=True, help="Do not ask. Without it, a preview comes first.")
 @model_options
@@ -62,8 +64,7 @@ def command(
             click.confirm("Erase this for good?", abort=True, err=True)
         with progress_bar() as progress:
             plan = memory.forget(plan, progress=progress)
-    erased = {pair.id for pair in plan.pairs}
-    left = [pair.id for pair in plan.echoes if pair.id not in erased]
+    left = [pair.id for pair in forget_text.echoes_left(plan)]
     value = {
         "forgotten": len(plan.pairs) + plan.versions,
         "summaries": len(plan.summaries),
@@ -72,6 +73,8 @@ def command(
         "echoes": left,
         "edited": [summary.id for summary in plan.edited],
         "inside_words": [pair.id for pair in plan.inside_words],
+        "common_words": [pair.id for pair in plan.common_words],
+        "redacted": [pair.id for pair in plan.redacted],
     }
     done = (
         "Nothing in the store holds that."
@@ -84,10 +87,15 @@ def command(
             f"It stays inside other words in {count(len(plan.inside_words), 'pair')}; to erase "
             "those too, add --anywhere."
         )
+    if plan.common_words:
+        lines.append(
+            f"It stays as a common word in {count(len(plan.common_words), 'pair')}; to erase one "
+            "of those, give its --id."
+        )
     if left:
         again = " ".join(f"--id {pair_id}" for pair_id in left)
         lines.append(
-            f"Later replies that repeated it remain; to erase them too: recallscope forget {again}"
+            f"Later replies that may repeat it remain; to erase them: recallscope forget {again}"
         )
     report(as_json, value, "\n".join(lines))
 
@@ -98,9 +106,10 @@ def _preview(plan: "ForgetPlan") -> str:
         lines.append(f"{title} ({len(touches):,})")
         lines += map(_line, [one for one in touches if one.can_keep or one.fate == "left"][:_SHOWN])
     lines += (f"Your summary will read: {summary.text}" for summary in plan.edited)
-    erased = {pair.id for pair in plan.pairs}
-    echoes = [pair for pair in plan.echoes if pair.id not in erased]
-    lines += (f"Repeated later, and left: {one_line(pair.reply)}" for pair in echoes[:_SHOWN])
+    after = forget_text.afterwards(plan)
+    lines += (f"A reply will read: {after[pair.id]}" for pair in plan.redacted[:_SHOWN])
+    echoes = forget_text.echoes_left(plan)[:_SHOWN]
+    lines += (f"May repeat it, and is left: {one_line(pair.reply)}" for pair in echoes)
     return "\n".join(lines)
 
 

@@ -19,7 +19,7 @@ from recallscope_workbench.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from recallscope import Memory
+    from recallscope import Memory, Pair
     from recallscope.formats.report import ImportReport
 
 
@@ -81,7 +81,7 @@ def command(
             for file in files
         ]
         with _opened(store, preview) as memory:
-            coming: set[str] = set()
+            coming: list[Pair] = []
             reports = [
                 preview_history(
                     snapshot_of(memory), history, include_forgotten=include_forgotten, coming=coming
