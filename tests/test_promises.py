@@ -11,8 +11,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from recallscope import Memory, Settings
-from recallscope.api.base import runtime_of
+from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.errors import StoreError
+from recallscope.records.memory import State
 from recallscope.settings import described
 from recallscope.store.arrow import SCHEMA
 from recallscope.store.entries import KIND_OF, encode
@@ -91,6 +92,14 @@ def test_every_row_of_an_old_store_is_read_whole(tmp_path, reopen, name, version
         health = memory.check()
         read = {at: encode(at, entry) for at, entry in runtime_of(memory).store.entries()}
     assert (health.problems, health.format) == ((), version if route == "read-only" else 3)
+    if route != "read-only":  # a forgotten pair loses its fingerprint, and the id made from that
+        for row in [one for one in stored if one["kind"] == "pair"]:
+            old, new = json.loads(row["body"]), json.loads(read[row["position"]].body)
+            if snapshot_of(memory).state(new["id"]) == State.FORGOTTEN and old["fingerprint"]:
+                assert (new["fingerprint"], new["id"] == old["id"]) == ("place", False)
+                for one in stored:
+                    body = one["body"].replace(old["id"], new["id"])
+                    one["body"] = body.replace(old["fingerprint"], "place")
     for row in stored:
         now = read[row["position"]]
         assert contains(json.loads(now.body), as_migrated(row)), (row["position"], row["kind"])
