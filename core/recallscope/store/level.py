@@ -62,7 +62,7 @@ class Level(Generic[ItemT]):
         self.live: NDArray[np.bool_] = self.state == int(State.LIVE)
 
         arrays.load(self.state != int(State.PRUNED))
-        self._items = arrays.items
+        self._items: list[ItemT | None] = arrays.items
         self._page: dict[int, ItemT] = {}  # the unloaded rows that were last read one by one
         # The row and the side of every chunk.
         chunks = np.searchsorted(arrays.vector_came.values, position, side="right")
