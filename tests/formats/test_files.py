@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import random
 import tracemalloc
 
 import pytest
@@ -20,7 +21,8 @@ JSONL = (
     '{"input": "Again", "reply": "Yes"}\n'
 )
 CLEAN = pairs_of(JSONL)
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+DECLARED = ["utf-8", "utf-8-sig", "utf-16", "utf-32"]
+UNDECLARED = ["utf-16-le", "utf-16-be", "cp1252"]
 
 
 def delimited(delimiter):
@@ -28,10 +30,35 @@ def delimited(delimiter):
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("encoding", DECLARED + UNDECLARED)
 def test_encoding_and_line_ends_change_nothing(encoding, newline):
     for text in (CSV, JSONL):
-        assert pairs_of(text.replace("\n", newline).encode(encoding), "chat.txt") == CLEAN
+        data = text.replace("\n", newline).encode(encoding)
+        name = encoding if encoding in UNDECLARED else None
+        assert pairs_of(data, "chat.txt", encoding=name) == CLEAN
+
+
+@pytest.mark.parametrize("encoding", UNDECLARED)
+def test_an_undeclared_encoding_is_asked_for(encoding):
+    for text in (CSV, JSONL, "input,reply\nCafé,Yes\n"):
+        with pytest.raises(FormatError, match=r"chat.txt, line \d.*not utf-8 text.*--encoding"):
+            said(text.encode(encoding), "chat.txt")
+
+
+def test_the_first_undecodable_byte_is_placed():
+    data = ("input,reply\n" + "Grüße,Yes\n" * 20_000).encode() + "Café,No\n".encode("cp1252")
+    for file in (named(data, "chat.csv"), zipped({"a.json": diary(1), "chat.csv": data})):
+        with pytest.raises(FormatError, match="csv, line 20,002, column 4: this is not utf-8"):
+            said(file)
+
+
+def test_valid_utf8_is_never_read_as_anything_else():
+    rng = random.Random(0)
+    for _ in range(200):
+        first = rng.choice([0xC0, 0x410, 0x4E00, 0x6300, 0xAC00, 0x1F600])
+        text = "".join(chr(first + rng.randrange(60)) for _ in range(rng.randint(1, 5)))
+        encoding = rng.choice([None, "cp1252"])
+        assert said(f"input,reply\n{text},ok\n", "a.csv", encoding=encoding) == [(text, "ok")]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +119,7 @@ def test_columns_that_are_not_imported_are_named():
         ("a.csv", "time,reply\n,Yes\n", "line 1: .*the columns input and reply"),
         ("a.json", [{**gpt_chat("Q"), "mapping": []}], 'item 1: "mapping" must be an object'),
         ("a.json", "", "a.json: the file is empty"),
-        ("a.json", bytes(range(256)), "not a text file"),
+        ("a.json", bytes(range(256)), "line 1: this is not utf-8 text"),
         ("a.gz", gzip.compress(b"[]"), "unpack it first"),
         ("a.parquet", b"PAR1 cut", "Parquet file is damaged"),
         ("a.xlsx", zipped({"xl/workbook.xml": "x"}).getvalue(), "save the sheet as CSV"),
@@ -106,6 +133,15 @@ def test_a_broken_file_names_itself_the_place_and_the_cause(name, data, message)
     with pytest.raises(FormatError, match=message) as failure:
         said(data, name)
     assert str(failure.value).startswith(name) and "\n" not in str(failure.value)
+
+
+def test_files_beside_the_folder_of_an_account_export_are_read():
+    files = {
+        "account/conversations.json": [gpt_chat("Q", "A")],
+        "account/uploads/log.csv": "input,reply\nAttached,No\n",
+        "notes.csv": "input,reply\nMine,Yes\n",
+    }
+    assert said(zipped(files)) == [("Q", "A"), ("Mine", "Yes")]
 
 
 def test_a_missing_file_is_named(tmp_path):

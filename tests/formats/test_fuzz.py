@@ -81,7 +81,7 @@ def _parquet():
     "make",
     [
         lambda: lines(*SEEDS["ours"]).encode(),
-        lambda: 'Title\ntime;input;reply\n25/03/2024 9:00;"é ""Q""";A\n'.encode("cp1252"),
+        lambda: 'Title\ntime;input;reply\n25/03/2024 9:00;"é ""Q""";A\n'.encode(),
         lambda: "input,reply\nQ,A\n".encode("utf-16"),
         lambda: zipped({"conversations.json": SEEDS["chatgpt"]}).getvalue(),
         _parquet,

@@ -60,7 +60,7 @@ def test_a_second_import_writes_nothing_whatever_the_files_name_or_form(memory):
     for report in (
         add(memory, rows),
         add(memory, rows, "copy.jsonl", timezone="+08:00"),
-        memory.import_file(named(table, "saved.csv")),
+        memory.import_file(named(table, "saved.csv"), encoding="cp1252"),
     ):
         assert (report.added, report.skipped, report.summaries) == (0, 2, 0)
     assert snapshot_of(memory).position == position

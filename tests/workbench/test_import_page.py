@@ -36,6 +36,15 @@ def test_a_path_is_previewed_and_imported_only_on_a_click(memory, tmp_path):
     assert button(app, "Import").disabled
 
 
+def test_an_encoding_is_asked_for_and_chosen_with_a_click(memory, tmp_path):
+    path = tmp_path / "log.csv"
+    path.write_bytes("question,answer\nWhich café?,The old one.\n".encode("cp1252"))
+    app = give_path(open_page(memory, "importing"), path)
+    assert "line 2, column 10: this is not utf-8 text. Which encoding" in words(app)
+    button(app, "Western European (cp1252)").click()
+    assert list(finish_jobs(run(app)).dataframe[0].value["User"]) == ["Which café?"]
+
+
 def test_a_fault_is_shown_and_an_ambiguous_date_is_settled_with_a_click(memory, tmp_path):
     path = tmp_path / "log.csv"
     path.write_text('date,question,answer\n01/02/2024,"Q,A\n')

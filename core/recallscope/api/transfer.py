@@ -39,6 +39,7 @@ class TransferMethods(Base):
         `FormatError` and changes nothing; an interrupted import goes on when it is run again.
         `day_first` settles dates such as 01/02/2024. `timezone` is for times that have no local
         offset. Pairs that were forgotten, or pruned for good, need `include_forgotten`.
+        `encoding` names that of files that are not UTF-8 and have no byte order mark.
         With `wait=False` it returns once the text is searchable by keyword, and vectors and
         summaries follow in the background: see `pending`.
         """

@@ -7,9 +7,9 @@ import html
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from recallscope.formats.drafts import Remark, Skip
+from recallscope.formats.drafts import Skip
 from recallscope.formats.faults import quoted
 from recallscope.formats.messages import is_machinery, is_speaker
 
@@ -17,7 +17,12 @@ _ROLE_KEYS = ("role", "from", "sender", "author", "speaker")
 _TEXT_KEYS = ("content", "text", "value", "message", "parts")
 _LABELS = ("name", "model", "title")
 _NOT_SAID = re.compile("tool|function|think|reason|image|file|audio|document|search|code")
-_MUCH_SHARE, _MUCH_CHARACTERS = 0.25, 200
+# Keys of what an import leaves out on purpose.
+_ASIDE = re.compile(
+    "(?i)tool|function|think|thought|reason|system|meta|attach|image|files?$|citation|rejected"
+)
+_DATE_KEY = re.compile("(?i)(?<![a-z])(?:date|time|created|when)")
+_ASIDE_TAG = re.compile(r"\s*<(?:think|thought|reasoning|tool_)")
 _PROSE = re.compile(r"[^\W\d]{2} [^\W\d]|[^\x00-\u2fff]{4}")
 _MARKUP = re.compile(r"<[^<>]{0,200}>|[\W_]+")
 _BLOCK = re.compile(r"</?(?:p|div|h\d|li|[ou]l|br|hr|pre|blockquote|table|tr)\b[^<>]*>")
@@ -26,31 +31,34 @@ _LOOKED_AT, _COMPARED = 200, 24  # characters
 Marks = tuple[int, ...]
 
 
+class _Text(NamedTuple):
+    marks: Marks
+    key: str  # that it stands under
+    size: int
+
+
 class Coverage:
     """It keeps a few hashes for each text, and never the text."""
 
     def __init__(self) -> None:
-        self._texts: dict[Marks, tuple[str, int]] = {}  # the key that it stands under, and its size
-        self._messages: dict[Marks, str] = {}
+        self._texts: dict[int, _Text] = {}  # by hash, so that a repeated label counts once
+        self._messages: dict[Marks, _Text] = {}
         self._kept: set[int] = set()
-
-    @property
-    def has_text(self) -> bool:
-        return bool(self._texts or self._messages)
 
     def see(self, record: Any) -> None:
         """Note every text in a record, and every object that looks like a message."""
-        waiting = [("", record)]
-        while waiting:
-            key, value = waiting.pop()
-            if isinstance(value, list):
-                waiting += ((key, one) for one in value)
-            elif isinstance(value, dict):
-                waiting += value.items()
-                if (said := _said(value)) and (marks := _marks(said)):
-                    self._messages.setdefault(marks, key)
-            elif isinstance(value, str) and _PROSE.search(value, 0, _LOOKED_AT):
-                self._texts.setdefault(_marks(value), (key, len(value)))
+        texts = []
+        for key, value, is_aside in _walk(record):
+            if isinstance(value, dict) and (said := _said(value)) and (marks := _marks(said)):
+                self._messages.setdefault(marks, _Text(marks, key, len(said) * (not is_aside)))
+            elif not is_aside and _is_prose(value) and not _DATE_KEY.search(key):
+                texts.append((key, value))
+        for key, text in texts:
+            size = len(text)
+            if isinstance(record, dict) and record.get(key) is text:
+                # A training set may hold its messages once more, joined in a template.
+                size -= sum(len(part) for _, part in texts if part != text and part in text)
+            self._texts.setdefault(hash(text), _Text(_marks(text), key, max(size, 0)))
 
     def keep(self, texts: Iterable[str]) -> None:
         """Note texts that are imported."""
@@ -61,22 +69,58 @@ class Coverage:
                     self._kept.add(hash(_bare(line[-_LOOKED_AT:])[-_COMPARED:]))
                     self._kept.add(hash(_bare(line.partition(": ")[2][:_LOOKED_AT])[:_COMPARED]))
 
-    def findings(self, counted: int, name: str) -> Iterator[Skip | Remark]:
-        """`counted` is how many whole messages the reader said that it left out."""
-        lost = Counter(key for marks, key in self._messages.items() if self._kept.isdisjoint(marks))
-        if lost.total() > counted:
-            where = f"under {quoted(lost.most_common(1)[0][0])}, in a place that is not read"
-            yield Skip("message", f"it stands {where}", lost.total() - counted)
-        unread: Counter[str] = Counter()
-        for marks, (key, size) in self._texts.items():
-            unread[key] += size * self._kept.isdisjoint(marks)
-        total = sum(size for _, size in self._texts.values())
-        if unread.total() >= max(_MUCH_SHARE * total, _MUCH_CHARACTERS):
-            keys = " and ".join(quoted(key) for key, size in unread.most_common(2) if size)
-            yield Remark(
-                f"About {unread.total() / total:.0%} of the text in {name} is in no pair; most of "
-                f"it stands under {keys}."
-            )
+    def misplaced(self, counted: int) -> Skip | None:
+        """The messages in no pair, beyond the `counted` ones that the reader said it left out."""
+        lost = Counter(one.key for one in self._lost(self._messages.values()))
+        if lost.total() <= counted:
+            return None
+        where = f"under {quoted(lost.most_common(1)[0][0])}, in a place that is not read"
+        return Skip("message", f"it stands {where}", lost.total() - counted)
+
+    def unread(self, *, open_ended: bool, alternatives: int) -> Counter[str]:
+        """Characters that were neither imported nor left out on purpose, by the key above them.
+
+        In an app's export only messages count, less the `alternatives` on other branches.
+        """
+        lost = self._lost(self._texts.values() if open_ended else self._messages.values())
+        sizes: Counter[str] = Counter()
+        for one in sorted(lost, key=lambda one: -one.size)[0 if open_ended else alternatives :]:
+            sizes[one.key] += one.size
+        return +sizes
+
+    def _lost(self, texts: Iterable[_Text]) -> list[_Text]:
+        return [one for one in texts if self._kept.isdisjoint(one.marks)]
+
+
+def prose_size(record: Any) -> int:
+    """The characters of a record's text, less what an import leaves out on purpose."""
+    return sum(len(value) for _, value, aside in _walk(record) if not aside and _is_prose(value))
+
+
+def _walk(record: Any) -> Iterator[tuple[str, Any, bool]]:
+    """Each object and value with its key, and whether it is reasoning, a tool's or the like."""
+    waiting = [("", record, False)]
+    while waiting:
+        key, value, is_aside = waiting.pop()
+        if isinstance(value, list):
+            waiting += ((key, one, is_aside) for one in value)
+            continue
+        if isinstance(value, dict):
+            is_aside = is_aside or _is_aside(value)
+            waiting += ((k, one, is_aside or bool(_ASIDE.search(k))) for k, one in value.items())
+        yield key, value, is_aside
+
+
+def _is_aside(value: dict[str, Any]) -> bool:
+    named = {key.lower(): one for key, one in value.items() if isinstance(one, str)}
+    has_role = any(is_machinery(named[key]) for key in _ROLE_KEYS if key in named)
+    is_thought = value.get("thought") is True
+    return bool(has_role or is_thought or _NOT_SAID.search(named.get("type", "")))
+
+
+def _is_prose(value: object) -> bool:
+    is_text = isinstance(value, str) and _PROSE.search(value, 0, _LOOKED_AT)
+    return bool(is_text and not _ASIDE_TAG.match(str(value)))
 
 
 def _said(value: dict[str, Any]) -> str:

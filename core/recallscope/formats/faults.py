@@ -11,6 +11,17 @@ class AmbiguousDateError(FormatError):
     """A date such as 01/02/2024, which nothing else in its file settles."""
 
 
+class EncodingError(FormatError):
+    """Bytes that are not text in the encoding in use. `fault` is the message without its advice."""
+
+    def __init__(self, name: str, place: str, encoding: str, *, example: str = "cp1252") -> None:
+        self.fault = sentence(name, place, f"this is not {encoding} text")
+        super().__init__(
+            f"{self.fault} Save the file as UTF-8, or name its encoding, as in --encoding "
+            f'{example} (in Python, encoding="{example}").'
+        )
+
+
 class ShapeError(Exception):
     """A record that breaks its format's rules. The caller adds the file and the place."""
 

@@ -6,10 +6,11 @@ from dataclasses import replace
 from datetime import datetime, tzinfo
 from itertools import groupby
 from operator import itemgetter
+from typing import NamedTuple
 
 from recallscope.errors import FormatError
 from recallscope.formats import limits
-from recallscope.formats.coverage import Coverage
+from recallscope.formats.coverage import Coverage, prose_size
 from recallscope.formats.dates import Stamp, on_clock, order_shown
 from recallscope.formats.drafts import (
     PairDraft,
@@ -30,12 +31,19 @@ from recallscope.formats.files.rows import PARQUET, Record, encoding_of, records
 from recallscope.formats.files.sources import Source
 from recallscope.formats.history import History
 from recallscope.formats.identity import identify
-from recallscope.formats.messages import NO_TEXT, ODD_ROLE, OTHER_BRANCH
+from recallscope.formats.messages import NO_TEXT, ODD_PART, ODD_ROLE, OTHER_BRANCH
 from recallscope.formats.readers import Reader, reader_for, readers
 from recallscope.records.progress import OnProgress, Progress
 
 _EXPECTED = "the columns input and reply (or question and answer, or role and content)"
 _MOST_ODD = 20  # records at the start, before a file counts as unknown
+
+
+class Unread(NamedTuple):
+    """Text that was neither imported nor left out on purpose."""
+
+    characters: int = 0
+    cause: str = ""
 
 
 class FileReading:
@@ -50,7 +58,10 @@ class FileReading:
         self._skips: list[tuple[Skip, str]] = []
         self._drafts: list[PairDraft | SummaryDraft] = []
         self._places: list[str] = []
-        self._characters = 0
+        self._has_statements = False
+        self._odd_characters = 0
+        self.characters = 0  # of the text that is imported
+        self.unread = Unread()
 
     def read(self, asked_encoding: str | None) -> None:
         source = self._source
@@ -70,10 +81,6 @@ class FileReading:
         self._account()
         if encoding not in (PARQUET, *self._history.encodings):
             self._history.encodings.append(encoding)
-        if encoding == "cp1252" and not asked_encoding:
-            self._history.note(
-                f"{source.name} was read as windows-1252; if letters look wrong, name its encoding."
-            )
 
     def _each(self, reader: Reader, records: Iterable[Record]) -> Iterator[Parsed]:
         for record in records:
@@ -81,32 +88,45 @@ class FileReading:
                 yield from list(reader.read(iter([record])))
             except ShapeError as error:
                 self._odd.append((record.place, str(error)))
+                self._odd_characters += prose_size(record.value)
 
     def _account(self) -> None:
-        """Count what is in no pair. A file with text that gives nothing at all is an error."""
+        """Count what is in no pair. A file that gives nothing at all is an error."""
         name, history = self._source.name, self._history
+        reasons = Counter[str]()
+        for skip, _ in self._skips:
+            reasons[skip.reason] += skip.count
+        if self._reader:
+            self.unread = self._unread(self._reader, reasons)
         if self._odd and not self._drafts:
             kind = FormatError if self._reader else UnknownFormatError
             raise kind(sentence(name, *self._odd[0]))
-        if self._coverage.has_text and not (self._drafts or history.statements):
-            reasons = Counter(skip.reason for skip, _ in self._skips if skip.unit != "conversation")
-            why = f" ({'; '.join(list(reasons)[:3])})" if reasons else ""
-            cause = f"it holds text, but none of it could be read as a message{why}"
+        if not (self._drafts or self._has_statements):
+            why = f" (left out: {'; '.join(list(reasons)[:3])})" if reasons else ""
+            cause = f"it holds no message that can be imported{why}"
             raise UnknownFormatError(sentence(name, "", cause))
         self._skips += [(Skip("conversation", cause), place) for place, cause in self._odd]
-        self._place = ""
         counted = sum(
-            skip.count
-            for skip, _ in self._skips
-            if skip.reason.endswith((OTHER_BRANCH, NO_TEXT, ODD_ROLE))
+            n for why, n in reasons.items() if why.endswith((OTHER_BRANCH, NO_TEXT, ODD_ROLE))
         )
-        for finding in self._coverage.findings(counted, name):
-            if not (self._odd and isinstance(finding, Skip)):  # those of an odd one are counted
-                self._take(finding)
+        if not self._odd and (misplaced := self._coverage.misplaced(counted)):
+            self._skips.append((misplaced, ""))
         for skip, place in self._skips:
             history.skips.add(
                 skip, f"{name}, {place}".rstrip(", ") if self._source.packed else place
             )
+
+    def _unread(self, reader: Reader, reasons: Counter[str]) -> Unread:
+        keys = self._coverage.unread(
+            open_ended=reader.open_ended, alternatives=reasons[OTHER_BRANCH]
+        )
+        inside = f"in {self._source.name}, " * self._source.packed
+        if self._odd and 2 * self._odd_characters >= keys.total():
+            place, cause = self._odd[0]
+            return Unread(max(self._odd_characters, keys.total()), f"{inside}at {place}, {cause}")
+        under = " and ".join(quoted(key) for key, _ in keys.most_common(2))
+        why = next((f" ({one})" for one in reasons if one.endswith((ODD_ROLE, ODD_PART))), "")
+        return Unread(keys.total(), f"{inside}most of that stands under {under}{why}")
 
     def settle(self, day_first: bool | None, zone: tzinfo | None) -> None:
         """Give each draft its time and its identity, and add it to the history."""
@@ -146,6 +166,7 @@ class FileReading:
                     yield reader, record
                 else:
                     self._odd.append((record.place, _unknown(record.value)))
+                    self._odd_characters += prose_size(record.value)
                     self._check_odd(self._reader)
 
     def _check_odd(self, reader: Reader | None) -> None:
@@ -160,19 +181,20 @@ class FileReading:
             self._skips += [(finding, self._place)] * bool(finding.count)
         elif isinstance(finding, ProfileDraft):
             self._history.statements += finding.statements
+            self._has_statements = True
         elif isinstance(finding, Remark):
             self._history.note(finding.text)
         else:
             self._drafts.append(finding)
             self._places.append(self._place)
             item = finding.pair if isinstance(finding, PairDraft) else finding.summary
-            self._characters += len(item.text)
-            self._coverage.keep([item.text, finding.title])
+            self.characters += len(item.text)
+            self._coverage.keep([item.text, item.conversation, finding.title])
             if len(self._drafts) + len(self._history.pairs) > limits.PAIRS:
                 raise ShapeError(
                     f"it holds more than the limit of {limits.PAIRS:,} pairs; split it"
                 )
-            if self._characters > limits.TEXT_BYTES:  # Parquet can repeat a value at no cost
+            if self.characters > limits.TEXT_BYTES:  # Parquet can repeat a value at no cost
                 limit = limits.megabytes(limits.TEXT_BYTES)
                 raise ShapeError(f"it holds more than the limit of {limit} of text; split it")
 

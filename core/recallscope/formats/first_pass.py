@@ -2,6 +2,7 @@
 
 import re
 
+from recallscope.errors import FormatError
 from recallscope.formats.dates import find_zone
 from recallscope.formats.drafts import (
     PairDraft,
@@ -11,13 +12,15 @@ from recallscope.formats.faults import (
     UnknownFormatError,
     sentence,
 )
-from recallscope.formats.file_reading import FileReading, format_names
+from recallscope.formats.file_reading import FileReading, Unread, format_names
 from recallscope.formats.files.encoding import check_encoding
 from recallscope.formats.files.sources import PathOrFile, name_of, reading, sources
 from recallscope.formats.history import History
 from recallscope.records.memory import instant
 from recallscope.records.progress import OnProgress, ignore_progress
 
+_FEW_CHARACTERS = 200
+_MUCH, _MOST = 0.25, 0.5  # shares of the text
 _MANIFEST = re.compile(r"(?:^|/)manifest\b[^/]*\.json$", re.IGNORECASE)
 _ONLY_A_MANIFEST = (
     "it only lists the parts of an export from Claude; download the conversations zip that it "
@@ -37,7 +40,7 @@ def read_history(
     zone = find_zone(timezone) if timezone else None
     encoding = check_encoding(encoding) if encoding else None
     history = History(name_of(file))
-    understood = False
+    understood, imported, unread = False, 0, list[Unread]()
     for source in sources(file):
         one = FileReading(source, history, progress)
         try:
@@ -53,12 +56,28 @@ def read_history(
             )
         else:
             one.settle(day_first, zone)
-            understood = True
+            understood, imported = True, imported + one.characters
+        unread.append(one.unread)
     if not understood:
         cause = f"it holds no chat history in a known format ({format_names()})"
         raise UnknownFormatError(sentence(history.name, "", cause))
+    _check_unread(history, imported, unread)
     history.pairs = _oldest_first(history.pairs)
     return history
+
+
+def _check_unread(history: History, imported: int, unread: list[Unread]) -> None:
+    """Refuse a history of which most is unread, and note a smaller loss."""
+    size = sum(one.characters for one in unread)
+    if size < _FEW_CHARACTERS:
+        return
+    share, cause = size / (size + imported), max(unread).cause
+    loss = f"{min(share, 0.99):.0%} of its text cannot be read as messages; {cause}"
+    if share > _MOST:
+        advice = "Nothing was imported. Give that text a known shape, or remove it from the file."
+        raise FormatError(f"{sentence(history.name, '', loss)} {advice}")
+    if share >= _MUCH:
+        history.note(f"About {loss}.")
 
 
 def _oldest_first(drafts: list[PairDraft]) -> list[PairDraft]:

@@ -19,6 +19,7 @@ ATTACHMENT = Skip("message", "a picture or another attachment")
 OTHER_BRANCH = "an alternative that is not on the active branch"
 NO_TEXT = "it has no text that could be read"
 ODD_ROLE = "is neither the user nor the assistant"
+ODD_PART = "which is not read"
 _NO_DATE = Remark("Some times cannot be read, so their pairs have no date.")
 
 _USERS = {"user", "human", "prompter", "me", "you", "customer"}
@@ -111,7 +112,7 @@ def _unread(kind: str, block: Mapping[str, Any]) -> Skip:
     if re.search("image|picture|audio|video|file|document|attach|asset|inlinedata", kind):
         return ATTACHMENT
     name = label(block.get("type") or block.get("content_type")) or next(iter(block))
-    return Skip("message", f"a part of the kind {quoted(name)}, which is not read")
+    return Skip("message", f"a part of the kind {quoted(name)}, {ODD_PART}")
 
 
 def without_reasoning(reply: str, asked: str) -> str:

@@ -11,7 +11,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from recallscope import Memory
 from recallscope.errors import FormatError
-from recallscope.formats.faults import AmbiguousDateError
+from recallscope.formats.faults import AmbiguousDateError, EncodingError
 from recallscope.formats.first_pass import read_history
 from recallscope.formats.importing import preview_history
 from recallscope.formats.report import ImportReport
@@ -24,7 +24,15 @@ from recallscope_workbench.ui import jobs, links, page, session, text
 
 _IMPORT = "import"
 _ROUND, _PREVIEW, _STARTED = "importing.round", "importing.preview", "importing.started"
-_ORDER = "importing.order"
+_ORDER, _ENCODING = "importing.order", "importing.encoding"
+_ENCODINGS = {
+    "Western European": "cp1252",
+    "Central European": "cp1250",
+    "Cyrillic": "cp1251",
+    "Simplified Chinese": "gb18030",
+    "Japanese": "cp932",
+    "Unicode": "utf-16-le",
+}
 _ORDERS = {"As the file shows": None, "Day first": True, "Month first": False}
 _FORMATS = (
     "Histories of ChatGPT, Claude, Gemini, AI Studio, DeepSeek, Open WebUI, LibreChat, LM Studio, "
@@ -135,8 +143,9 @@ def _options(turn: str, *, disabled: bool) -> dict[str, Any]:
     )
     encoding = st.text_input(
         "Encoding",
-        placeholder="Detected",
-        help="UTF-8, UTF-16 and Windows-1252 are detected. Name any other, such as cp1251.",
+        key=f"{_ENCODING}.{turn}",
+        placeholder="UTF-8",
+        help="The encoding of files that are not UTF-8, such as cp1252.",
         disabled=disabled,
     )
     forgotten = st.toggle(
@@ -167,7 +176,9 @@ def _preview(choice: _Choice) -> None:
     errors = [one for one in job.result if isinstance(one, FormatError)]
     if ambiguous := next((one for one in errors if isinstance(one, AmbiguousDateError)), None):
         _ask_order(ambiguous)
-    for error in (one for one in errors if not isinstance(one, AmbiguousDateError)):
+    if undecoded := [one for one in errors if isinstance(one, EncodingError)]:
+        _ask_encoding(undecoded)
+    for error in (one for one in errors if not isinstance(one, AmbiguousDateError | EncodingError)):
         st.error(text.escape(str(error)), icon=":material/error:")
     read = [
         (file, one) for file, one in zip(choice.files, job.result, strict=True) if one not in errors
@@ -195,6 +206,16 @@ def _ask_order(error: AmbiguousDateError) -> None:
     with st.container(horizontal=True):
         for order in list(_ORDERS)[1:]:
             st.button(order, on_click=st.session_state.update, args=({key: order},))
+
+
+def _ask_encoding(errors: list[EncodingError]) -> None:
+    faults = " ".join(error.fault for error in errors)
+    question = "Which encoding was it saved in? Choose one, or name another under Options."
+    st.warning(text.escape(f"{faults} {question}"))
+    key = f"{_ENCODING}.{_round()}"
+    with st.container(horizontal=True):
+        for script, name in _ENCODINGS.items():
+            st.button(f"{script} ({name})", on_click=st.session_state.update, args=({key: name},))
 
 
 def _outcome(reports: list[ImportReport]) -> None:

@@ -1,32 +1,26 @@
-"""Which encoding a file was saved in, and its text."""
+"""A file's text, decoded strictly: as UTF-8, as its byte order mark says, or as the user says."""
 
 import codecs
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO
 
-from charset_normalizer import from_bytes
-
-from recallscope.errors import FormatError, InputError
-from recallscope.formats.faults import UnknownFormatError, sentence
+from recallscope.errors import InputError
+from recallscope.formats.faults import EncodingError
 from recallscope.formats.files.sources import Source
 
-# With more candidates, short files are often taken for some rare encoding.
-_DETECTED = [
-    "ascii",
-    "utf_8",
-    "utf_16",
-    "utf_16_le",
-    "utf_16_be",
-    "utf_32",
-    "utf_32_le",
-    "utf_32_be",
-    "cp1252",
-]
-_SAMPLE = 2**21
-_MESS = 0.5  # code, logs and emoji are usual in a chat, and exceed the library's default
-_ADVICE = "save it as UTF-8, or give --encoding the name of its own encoding"
+# The mark of UTF-32 starts with that of UTF-16, so it comes first.
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_CHUNK = 2**16
+_BAD = "\udfff"  # stands for undecodable bytes; no valid text has a lone surrogate
+codecs.register_error(__name__, lambda error: (_BAD, error.end))  # type: ignore[attr-defined]
 
 
 def check_encoding(name: str) -> str:
@@ -38,30 +32,56 @@ def check_encoding(name: str) -> str:
     return name
 
 
-def detect_encoding(source: Source) -> str:
-    """The encoding of the file's start."""
-    if len(sample := source.head(_SAMPLE)) == _SAMPLE:  # it must not end within a character
-        sample = sample[: next((end for end in range(_SAMPLE, 0, -4) if sample[end - 1] < 128), 0)]
-    best = from_bytes(
-        sample, cp_isolation=_DETECTED, threshold=_MESS, preemptive_behaviour=False
-    ).best()
-    if best is None:
-        cause = f"it is not a text file in UTF-8, UTF-16, UTF-32 or Windows-1252; {_ADVICE}"
-        raise UnknownFormatError(sentence(source.name, "", cause))
-    return "utf-8" if best.encoding == "ascii" else codecs.lookup(best.encoding).name
+def text_encoding(source: Source, named: str | None) -> str:
+    """`named` serves all the files of an import, so it must not garble those that are UTF-8."""
+    start = source.head(4)
+    if declared := next((name for mark, name in _MARKS.items() if start.startswith(mark)), None):
+        return declared
+    if named and not _is_utf8_beyond_ascii(source):
+        return named
+    if b"\0" in start:  # UTF-16 without a mark can pass for UTF-8
+        raise EncodingError(source.name, "line 1", "utf-8", example="utf-16-le")
+    return "utf-8"
 
 
 @contextmanager
 def open_text(source: Source, encoding: str, *, newline: str | None = None) -> Iterator[IO[str]]:
-    """The file's text from its start, decoded strictly. The source stays open."""
+    """The file's text from its start. The source stays open."""
+    try:
+        with _decoded(source, encoding, "strict", newline) as text:
+            yield text
+    except UnicodeDecodeError as error:
+        raise EncodingError(source.name, _place_of_fault(source, encoding), encoding) from error
+    except UnicodeError as error:  # the codec needs a byte order mark, and there is none
+        raise EncodingError(source.name, "line 1", encoding, example="utf-16-le") from error
+
+
+@contextmanager
+def _decoded(
+    source: Source, encoding: str, errors: str, newline: str | None = None
+) -> Iterator[IO[str]]:
     source.stream.seek(0)
     codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-    text = io.TextIOWrapper(source.stream, encoding=codec, newline=newline)
+    text = io.TextIOWrapper(source.stream, encoding=codec, errors=errors, newline=newline)
     try:
         yield text
-    except UnicodeError as error:
-        cause = f"it is not {encoding} text; {_ADVICE}"
-        raise FormatError(sentence(source.name, "", cause)) from error
     finally:
         if not source.stream.closed:
             text.detach()
+
+
+def _is_utf8_beyond_ascii(source: Source) -> bool:
+    with _decoded(source, "utf-8", "strict") as text:
+        try:
+            return False in {chunk.isascii() for chunk in iter(lambda: text.read(_CHUNK), "")}
+        except UnicodeDecodeError:
+            return False
+
+
+def _place_of_fault(source: Source, encoding: str) -> str:
+    line, column = 1, 1
+    with _decoded(source, encoding, __name__) as text, suppress(UnicodeError):
+        while (piece := text.readline(_CHUNK)) and _BAD not in piece:
+            line, column = (line + 1, 1) if piece.endswith("\n") else (line, column + len(piece))
+        column += max(piece.find(_BAD), 0)
+    return f"line {line:,}, column {column:,}"

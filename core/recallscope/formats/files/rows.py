@@ -9,8 +9,8 @@ from typing import Any
 
 from recallscope.errors import FormatError
 from recallscope.formats.columns import Columns, Layout
-from recallscope.formats.faults import UnknownFormatError, quoted, sentence
-from recallscope.formats.files.encoding import detect_encoding, open_text
+from recallscope.formats.faults import EncodingError, UnknownFormatError, quoted, sentence
+from recallscope.formats.files.encoding import open_text, text_encoding
 from recallscope.formats.files.json_stream import json_values
 from recallscope.formats.files.sources import Source, name_of, reading, whole
 from recallscope.formats.files.tables import csv_rows, find_header, parquet_rows
@@ -44,7 +44,7 @@ def encoding_of(source: Source, asked: str | None = None) -> str:
     for start, cause in _NOT_TEXT.items():
         if source.head(len(start)) == start:
             raise UnknownFormatError(sentence(source.name, "", cause))
-    return PARQUET if source.head(4) == b"PAR1" else asked or detect_encoding(source)
+    return PARQUET if source.head(4) == b"PAR1" else text_encoding(source, asked)
 
 
 def records(
@@ -67,10 +67,7 @@ def records(
             yield from (Record(*value) for value in json_values(source.name, text))
     else:
         first = quoted(head.strip().partition("\n")[0])
-        cause = (
-            f"it starts with {first}, and is neither JSON nor a table with {expected}; "
-            f"if that is garbled, give --encoding another name than {encoding}"
-        )
+        cause = f"it starts with {first}, and is neither JSON nor a table with {expected}"
         raise UnknownFormatError(sentence(source.name, "line 1", cause))
 
 
@@ -88,9 +85,12 @@ def read_rows(
 
     with reading(name), io.BytesIO(file) if isinstance(file, bytes) else file.open("rb") as stream:
         source = whole(name, stream)
-        for record in records(source, encoding_of(source), is_header, expected):
-            if not record.value:
-                continue
-            if not isinstance(record.value, dict) or not is_header(list(record.value)):
-                raise FormatError(sentence(name, record.place, f"a row must have {expected}"))
-            yield record.place, layout.pick(record.value)
+        try:
+            for record in records(source, encoding_of(source), is_header, expected):
+                if not record.value:
+                    continue
+                if not isinstance(record.value, dict) or not is_header(list(record.value)):
+                    raise FormatError(sentence(name, record.place, f"a row must have {expected}"))
+                yield record.place, layout.pick(record.value)
+        except EncodingError as error:  # these files have no option for an encoding
+            raise FormatError(f"{error.fault} Save the file as UTF-8.") from error

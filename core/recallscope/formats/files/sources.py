@@ -190,7 +190,9 @@ def _chosen(names: Sequence[str]) -> list[str]:
         and not any(re.match(r"\.[^.]|__MACOSX", part) for part in name.split("/"))
     ]
     history = [name for name in usable if _ACCOUNT_HISTORY.fullmatch(name.rpartition("/")[2])]
-    return sorted(history or usable, key=lambda name: re.sub(r"\d+", _padded, name))
+    exports = tuple({name[: name.rfind("/") + 1] for name in history})
+    others = [name for name in usable if not name.startswith(exports)]
+    return sorted(history + others, key=lambda name: re.sub(r"\d+", _padded, name))
 
 
 def _padded(number: re.Match[str]) -> str:

@@ -20,6 +20,7 @@ class Reader:
     read: Callable[[Iterator[Record]], Iterator[Parsed]]
     by_conversation: bool = False  # each record is one, so an odd one need not spoil the rest
     generic: bool = False  # its shape is so common that the other readers are asked first
+    open_ended: bool = False  # anyone may write it, so text under an unknown key may be a message
 
 
 @cache

@@ -234,4 +234,4 @@ def _adapter() -> TypeAdapter[Summary]:
     return TypeAdapter(Summary)
 
 
-READER = Reader(name="Recallscope", matches=_matches, read=_read, generic=True)
+READER = Reader(name="Recallscope", matches=_matches, read=_read, generic=True, open_ended=True)

@@ -79,4 +79,4 @@ def _said(message: dict[str, Any]) -> Iterator[Said]:
     )
 
 
-READER = Reader(name="OpenAI messages", matches=_matches, read=_read, generic=True)
+READER = Reader(name="OpenAI messages", matches=_matches, read=_read, generic=True, open_ended=True)

@@ -39,4 +39,6 @@ def _said(chat: dict[str, Any]) -> Iterator[Said]:
         yield from messages.by_role(role, content, None)
 
 
-READER = Reader(name="ShareGPT", matches=_matches, read=_read, by_conversation=True)
+READER = Reader(
+    name="ShareGPT", matches=_matches, read=_read, by_conversation=True, open_ended=True
+)

@@ -34,7 +34,9 @@ if TYPE_CHECKING:
     metavar="ZONE",
     help="Where times without a local offset were said, such as Europe/Paris or +08:00.",
 )
-@click.option("--encoding", metavar="NAME", help="The text encoding, where it is not detected.")
+@click.option(
+    "--encoding", metavar="NAME", help="The encoding of files that are not UTF-8, such as cp1252."
+)
 @click.option(
     "--include-forgotten",
     is_flag=True,
