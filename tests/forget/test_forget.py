@@ -5,6 +5,7 @@ import pytest
 from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.errors import InputError, NotFoundError, StoreError
 from recallscope.forget import forgetting
+from recallscope.records.memory import Conversation
 from recallscope.records.messages import PluginState
 from recallscope.records.recall import Check
 from recallscope.store import store
@@ -330,7 +331,7 @@ def test_a_title_loses_the_start_of_a_long_secret(quick):
     secret = "zq81" + "k7Hw93xPd2" * 9
     quick.chat(secret)
     quick.chat("And the weather?")
-    quick.start_conversation(f"Key {secret[:30]}…")
+    runtime_of(quick).store.commit(Conversation(id="unmasked", title=f"Key {secret[:30]}…"))
     quick.forget(secret)
     assert places_holding(quick.path, "zq81") == []
     assert [one.title for one in quick.conversations()] == [

@@ -20,6 +20,7 @@ from recallscope.records.trace import Turn
 from recallscope.settings import Settings
 from recallscope.store.entries import SettingsChange
 from recallscope.text.clean import clean_text
+from recallscope.text.secrets import mask_secrets
 from recallscope.turn import take_turn
 
 _MAX_NAME_CHARACTERS = 500
@@ -106,7 +107,7 @@ class ChatMethods(Base):
 
     def start_conversation(self, title: str = "") -> Conversation:
         """Leave the current conversation for a new one. Its first message can give the title."""
-        started = Conversation(id=new_id(), title=_name(title, "title"))
+        started = Conversation(id=new_id(), title=mask_secrets(_name(title, "title")))
         with self._runtime.store.transaction() as transaction:
             snapshot = transaction.snapshot
             if current := current_conversation(snapshot):
@@ -125,7 +126,7 @@ class ChatMethods(Base):
         """Give a conversation another title."""
         if not title.strip():
             raise InputError("The title is empty.")
-        self._change_conversation(conversation, title=_name(title, "title"))
+        self._change_conversation(conversation, title=mask_secrets(_name(title, "title")))
 
     def context(
         self, turn: str | None = None, *, plugin: str | None = None, **options: Any

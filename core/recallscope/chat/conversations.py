@@ -1,7 +1,5 @@
 """Which conversation a message continues."""
 
-from textwrap import shorten
-
 import numpy as np
 
 from recallscope.errors import NotFoundError
@@ -10,7 +8,6 @@ from recallscope.store.level import Level
 from recallscope.store.snapshot import Snapshot
 
 CLIENT_PREFIX = "client-"  # of conversations that a client of the proxy keeps
-_TITLE_CHARACTERS = 60
 
 
 def _latest_own(pairs: Level[Pair]) -> Pair | None:
@@ -50,13 +47,6 @@ def find_conversation(snapshot: Snapshot, id: str) -> Conversation:
     if note := snapshot.note(Conversation, id):
         return note
     raise NotFoundError(f"No conversation has the id {id!r}.")
-
-
-def title_from(text: str) -> str:
-    """A title made of a message's first words."""
-    start = " ".join(text[: _TITLE_CHARACTERS * 10].split())
-    title = shorten(start, _TITLE_CHARACTERS, placeholder="…")
-    return title if len(title) > 10 or title == start else start[: _TITLE_CHARACTERS - 1] + "…"
 
 
 def _is_own(pair: Pair) -> bool:

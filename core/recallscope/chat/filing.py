@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from recallscope.chat.conversations import CLIENT_PREFIX, client_of, title_from, typed_turns
+from recallscope.chat.conversations import CLIENT_PREFIX, client_of, typed_turns
 from recallscope.chat.question import Question
 from recallscope.context.history import recent_pairs
 from recallscope.records.memory import Conversation, Pair, State, new_id
 from recallscope.store.entries import Drop, Entry, Move
 from recallscope.store.snapshot import Snapshot
+from recallscope.store.titles import title_from
 from recallscope.tree.lineage import withhold_above
 
 
@@ -54,9 +55,9 @@ def filing(snapshot: Snapshot, question: Question) -> list[Entry]:
         if former and len(snapshot.pairs.rows(conversation=former.id)) <= 1:
             # A client's regenerated opening moves to a new conversation.
             entries += [Drop.of(former)] if former != old else []
-            title = "" if title == title_from(pair.input) else title
+            title = "" if title == title_from(pair.input, snapshot.passwords) else title
     abandons = tuple(dict.fromkeys((*(old.abandons if old else ()), *question.abandons)))
-    title = title or title_from(question.text)
+    title = title or title_from(question.text, snapshot.passwords)
     new = Conversation(id=question.conversation, title=title, abandons=abandons)
     return entries if new == old else [*entries, new]
 

@@ -40,6 +40,7 @@ from recallscope.store.entries import (
 )
 from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.text.folding import squeezed
+from recallscope.text.secrets import MASK
 from recallscope.text.sentences import sentences
 
 T = TypeVar("T")
@@ -239,13 +240,19 @@ class Eraser:
 
     def _is_borrowed(self, conversation: str, title: str) -> bool:
         """A title is often the start of the first input, or was written from it."""
-        if conversation not in self._since or not (opening := squeezed(title)):
+        if conversation not in self._since or not squeezed(title):
             return False
         own = [i for i, versions in self._gone.items() if versions[0].conversation == conversation]
         erased = self._erased_texts(own)
         staying = [self._without_echo(p.id, p.text) for p in self._staying_in(conversation)]
-        if any(squeezed(text[:2000]).startswith(opening) for text in erased):
-            return not any(squeezed(text[:2000]).startswith(opening) for text in staying)
+        first, *rest = map(squeezed, title.split(MASK))
+
+        def opens(text: str) -> bool:
+            start = squeezed(text[:2000])
+            return start.startswith(first) and all(part in start for part in rest)
+
+        if any(map(opens, erased)):
+            return not (first or any(rest)) or not any(map(opens, staying))
         return not self.needle and Quotes(erased, staying).tells(title)
 
     def _check(self, check: Check) -> Check | None:

@@ -2,12 +2,9 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from recallscope.records.memory import Pair
+from recallscope.store.secrets import secret_rows
 from recallscope.store.snapshot import Snapshot
-from recallscope.text.names import matching
-from recallscope.text.secrets import SIGNS, find_secrets
+from recallscope.text.secrets import find_secrets
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,16 +23,10 @@ class Secret:
 
 def list_secrets(snapshot: Snapshot) -> list[Secret]:
     """In the order that they were first said."""
-    pairs = snapshot.pairs
+    pairs, known = snapshot.pairs, snapshot.passwords
     found: dict[str, tuple[str, dict[str, None]]] = {}
-    for pair in pairs.take(np.flatnonzero(pairs.column("secrets", _hold_secrets))):
+    for pair in pairs.take(secret_rows(pairs, known)):
         text = pair.text
-        for start, end, kind in find_secrets(text):
+        for start, end, kind in find_secrets(text, known=known):
             found.setdefault(text[start:end], (kind, {}))[1][pair.id] = None
     return [Secret(kind=kind, text=text, pairs=tuple(ids)) for text, (kind, ids) in found.items()]
-
-
-def _hold_secrets(pairs: list[Pair]) -> list[bool]:
-    texts = [pair.text for pair in pairs]
-    likely = matching(texts, SIGNS)
-    return [bool(may and find_secrets(text)) for may, text in zip(likely, texts, strict=True)]

@@ -14,6 +14,7 @@ from recallscope.records.progress import OnProgress, Progress, ignore_progress
 from recallscope.runtime import Runtime
 from recallscope.store.entries import Entry, Move, Pin, Put
 from recallscope.store.snapshot import KEPT, Snapshot
+from recallscope.text.secrets import mask_secrets
 from recallscope.tree.grow import grow
 from recallscope.upkeep.vectors import fill_vectors
 
@@ -148,7 +149,7 @@ class _Writer:
 
     def _title(self, conversation: str, given: str) -> str:
         """The file's title, unless it may quote what was forgotten."""
-        return given if given and conversation not in self._scrubbed else _UNTITLED
+        return mask_secrets(given) if given and conversation not in self._scrubbed else _UNTITLED
 
     def _stand_ins(self, snapshot: Snapshot, draft: SummaryDraft) -> Iterator[Entry]:
         """Sources that were pruned before the export keep their place, as expired pairs do."""

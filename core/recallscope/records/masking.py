@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from recallscope.records.memory import Item, Pair
-from recallscope.text.names import matching
-from recallscope.text.passwords import SIGNS, Password, find_passwords
+from recallscope.text.passwords import Password, find_passwords
 from recallscope.text.secrets import mask_secrets
 
 ItemT = TypeVar("ItemT", bound=Item)
@@ -15,18 +14,7 @@ ItemT = TypeVar("ItemT", bound=Item)
 def masked(item: ItemT, *, request: str = "", known: Sequence[Password] = ()) -> ItemT:
     """The memory with its secrets masked by `mask_secrets`; the same object if it has none."""
     names = ("input", "reply") if isinstance(item, Pair) else ("text",)
-    known = (*known, *passwords_of(item))  # a reply may repeat what the input stated
+    known = (*known, *find_passwords(item.text).values())  # one side may repeat the other's
     texts = {n: mask_secrets(getattr(item, n), request=request, known=known) for n in names}
     is_same = all(text == getattr(item, name) for name, text in texts.items())
     return item if is_same else replace(item, **texts)  # type: ignore[arg-type]
-
-
-def passwords_of(item: Item) -> tuple[Password, ...]:
-    """The passwords that a memory gives."""
-    return tuple(find_passwords(item.text).values())
-
-
-def hold_passwords(pairs: Sequence[Pair]) -> list[bool]:
-    """For each of many pairs, whether it gives a password."""
-    likely = matching([pair.text for pair in pairs], SIGNS)
-    return [bool(may and passwords_of(pair)) for may, pair in zip(likely, pairs, strict=True)]

@@ -3,14 +3,14 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Hashable
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from operator import itemgetter
 from typing import Any, TypeVar
 
 import numpy as np
 
 from recallscope.errors import NotFoundError
-from recallscope.records.masking import hold_passwords, masked, passwords_of
+from recallscope.records.masking import masked
 from recallscope.records.memory import KINDS, Conversation, Item, Kind, Pair, State, Summary
 from recallscope.records.profile import Statement
 from recallscope.records.trace import TurnRecord
@@ -18,6 +18,8 @@ from recallscope.settings import Settings
 from recallscope.store.catalog import Catalog
 from recallscope.store.entries import KIND_OF, Drop, Erasure, Note, Placed, Put, SettingsChange
 from recallscope.store.level import Level
+from recallscope.store.secrets import typed_passwords
+from recallscope.store.titles import Titles
 from recallscope.text.passwords import Password
 
 T = TypeVar("T")
@@ -81,16 +83,14 @@ class Snapshot:
         item: Item = level[max((at for at in rows if level.came[at] <= position), default=rows[0])]
         return item
 
-    @property
+    @cached_property
     def passwords(self) -> tuple[Password, ...]:
-        """Those that any version of a pair gives, so that they are masked wherever they recur."""
+        """Those that the user has typed, so that they are masked wherever they recur."""
+        return typed_passwords(self.pairs)
 
-        def find() -> tuple[Password, ...]:
-            rows = np.flatnonzero(self.pairs.column("passwords", hold_passwords, np.bool_))
-            of_pair = self.pairs.index("passwords of", lambda: cache(passwords_of))
-            return tuple(dict.fromkeys(p for pair in self.pairs.take(rows) for p in of_pair(pair)))
-
-        return self.cached("passwords", find)
+    @cached_property
+    def _titles(self) -> Titles:
+        return Titles(self.pairs, self.passwords)
 
     def shown(self, item_id: str, settings: Settings, request: str = "") -> Item:
         """A memory as a model is shown it when it answers `request`, the user's current input."""
@@ -138,7 +138,9 @@ class Snapshot:
         """One conversation, check, summary failure or plugin state."""
         versions = self._catalog.notes.get(KIND_OF[kind], {}).get(note_id, [])
         count = bisect_right(versions, self.position, key=itemgetter(0))
-        return versions[count - 1][1] if count else None
+        note: Any = versions[count - 1][1] if count else None
+        found: NoteT | None = self._titles.current(note) if isinstance(note, Conversation) else note
+        return found
 
     def notes(self, kind: type[NoteT]) -> dict[str, NoteT]:
         """All notes of one kind, by id, oldest first."""

@@ -9,7 +9,7 @@ from functools import cache
 
 # A text that has none of these has no key. Python and Arrow both read the pattern.
 SIGNS = (
-    r"[A-Za-z0-9_+/-]{20}|PRIVATE KEY|PuTTY-User|://[^\s:/]*:[^\s@]+@|Basic [A-Za-z0-9]"
+    r"[A-Za-z0-9_+/-]{20}|PRIVATE KEY|PuTTY-User|://[^\s:/]{0,99}:[^\s@]{1,256}@|Basic [A-Za-z0-9]"
     r"|(?i:key|secret|token|pass|password|passwd|pwd)[\"']? ?[=:]"
 )
 _SIGNS = re.compile(SIGNS)
@@ -48,6 +48,12 @@ _CALLED_A_KEY = re.compile(
     r"[`\"']?(?P<body>[\w+/-]{20,}+=*)(?!\.\w|\()",
     re.ASCII,
 )
+# Without a separator, only talk of keys tells one from a wallet's address or a document's id.
+_UNBROKEN = re.compile(
+    r"(?<![^\s\"'`])(?:[a-z]{0,3}[g-z][a-z]{0,3}[\da-f]{32,64}"
+    r"|(?=\w*[A-Z])[A-Za-z\d]{32,200})(?![\w/+-])"
+)
+_TALK_OF_KEYS = re.compile(r"(?i)(?<!public )\b(?:key|token|secret|api)\b")
 _UUID = re.compile(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
 _WORD = re.compile(r"[A-Z]?(?=[a-z]{0,3}[aeiouy])(?![a-f]+(?![a-z]))[a-z]{3,12}(?![a-z])")
 _REST_OF_TOKEN = re.compile(r"(?:[\w+/=-]|\.(?=\w))*", re.ASCII)
@@ -88,6 +94,9 @@ def _in_line(line: str) -> Iterator[tuple[int, int, str]]:
                 yield start, end, kind
     for match in _PREFIXED.finditer(line):
         if not _ID_PREFIX.fullmatch(match["prefix"]) and _is_random(match["body"]):
+            yield *match.span(), "API Key"
+    for match in _UNBROKEN.finditer(line) if _TALK_OF_KEYS.search(line) else ():
+        if _is_random(match[0]):
             yield *match.span(), "API Key"
     for match in _CALLED_A_KEY.finditer(line):
         if _is_random(match["body"]) or _UUID.fullmatch(match["body"]):

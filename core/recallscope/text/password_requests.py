@@ -7,7 +7,8 @@ from recallscope.text.passwords import LABEL, subject_of
 _LONGEST = 2000
 _ASKS = re.compile(
     r"(?i)(?:\b(?:wh?at(?:['’]?s| is| was| were)?|which|where(?:['’]?s| is)|(?:tell|give|remind"
-    r"|show|send|read)(?: me| us)?(?: of| what)?|remember|recall|know|have|repeat|forgot(?:ten)?"
+    r"|show|send|read|print|spell)(?: me| us)?(?: of| what)?|(?<!\bI )(?:remember|recall|know|have)"
+    r"|(?:can|could|may) I have|repeat|forgot(?:ten)?"
     r"|lost|need|get|say|said|was ist|wie lautet|wie ist|cu[aá]l (?:es|era)|quel est"
     r"|qual [eé]|какой)\b(?P<between>(?: [\w'’.-]+){0,6}) "
     r"|(?:^|[.!?,\n] *)(?:[\w'’-]+ ){0,3}(?P<alone>))$"
@@ -26,7 +27,7 @@ _FOLLOWS_ALONE = re.compile(
     r"(?i)(?: for(?: [\w'’-]+){1,3})?,?(?: again| please| pls| plz)* *(?:\?|$)"
 )
 _FORBIDS = re.compile(r"(?i)\b(?:never|not|don['’]?t) (?:ever )?(?:tell|give|show|send|say|repeat)")
-_ASKS_UNSPACED = re.compile(r".{0,3}(?:什么|什麼|多少|啥|何|教えて|뭐)")
+_ASKS_AFTER = re.compile(r"(?i),? what (?:is|was) it\b|.{0,3}(?:什么|什麼|多少|啥|何|教えて|뭐)")
 
 
 def asks_for(request: str, subject: frozenset[str]) -> bool:
@@ -35,13 +36,14 @@ def asks_for(request: str, subject: frozenset[str]) -> bool:
     for label in LABEL.finditer(request):
         if _is_asked(request[: label.start()], request[label.end() :]):
             wanted = subject_of(request, label.span())
-            if wanted <= subject or (subject and subject <= wanted):
+            is_same_kind = ("pin" in wanted) == ("pin" in subject)
+            if is_same_kind and (wanted <= subject or (subject and subject <= wanted)):
                 return True
     return False
 
 
 def _is_asked(before: str, after: str) -> bool:
-    if _ASKS_UNSPACED.match(after):
+    if _ASKS_AFTER.match(after):
         return True
     if not (asking := _ASKS.search(before[-200:])) or _FORBIDS.search(before[-200:]):
         return False

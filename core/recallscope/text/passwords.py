@@ -12,29 +12,38 @@ _TRANSLATIONS = "passwort|kennwort|contraseña|mot de passe|senha|wachtwoord|lö
 _UNSPACED = "密码|密碼|パスワード|비밀번호"
 # A text that has none of these has no password. Python and Arrow both read the pattern.
 SIGNS = (
-    r"(?i:pass?w|pass ?(?:word|phrase|code)|\b(?:pass|pwd?|pin|creds|credentials|login|wi-?fi|wpa2?"
-    r"|user(?:name)?|(?:log|sign)(?:ged|ed|ging|ing)?[ -]?in|identified)\b|[_-](?:pass|pwd?)\b"
-    rf"|{_TRANSLATIONS})|{_UNSPACED}| -[puaPw]|://[^\s:/]*:\S+@|sudo -S|SecureString"
+    r"(?i:pass?w|pass ?(?:word|phrase|code)"
+    r"|(?:\b|_)(?:pass|pwd?|pin|psk)\b|identified (?:by|with)"
+    r"|\b(?:creds|credentials|wi-?fi|wpa2?|user(?:name)?|(?:log|sign)\w{0,4}[ -]?in)\b"
+    r"(?: key| code|.{0,99}(?:[a-z][\d!#$%&@^+]|\d[a-z]))"
+    rf"|{_TRANSLATIONS})|{_UNSPACED}"
+    r"| -[puaPwU]|htpasswd|--(?:user|auth)|://[^\s:/]{0,99}:\S{1,128}@|@\S{1,80} / |sudo -S"
+    r"|SecureString"
 )
 _SIGNS = re.compile(SIGNS)
 LABEL = re.compile(
-    r"(?i:(?<![a-z\d])(?:pass?wo?r?d|passwrod|pass ?(?:word|phrase|code)|pwd?|pin(?: code| number)?"
-    rf"|pass|(?:(?<=wifi )|(?<=wi-fi )|(?<=wpa )|(?<=wpa2 ))(?:key|code)|{_TRANSLATIONS})"
+    r"(?i:(?<![a-z\d])(?:pass?wo?r?d|passwor|passwrod|pass ?(?:word|phrase|code)"
+    r"|pwd?|pin(?: code| number)?"
+    r"|(?<!boarding )(?<!bus )(?<!ski )(?<!day )(?<!rail )(?<!a )pass|psk"
+    rf"|(?:(?<=wifi )|(?<=wi-fi )|(?<=wpa )|(?<=wpa2 ))(?:key|code)|{_TRANSLATIONS})"
     rf"(?![a-z\d_]))|(?<=[a-z])Password\b|{_UNSPACED}"
 )
 
 _QUOTED = r"(?P<quote>\*\*|[\"'`“‘«])(?P<quoted>[^\s\"`][^\n\"`]{2,79}?)(?:(?P=quote)|[”’»])(?!\w)"
 _VALUE = rf"(?:{_QUOTED}|(?P<bare>[^\s\"`\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]{{4,128}}))"
 _FOR = r"(?: (?:for|to|of|on|at|in|für|de|del|du|da|do|от)(?: [^\s,:=]{1,40}){1,5}?)"
-_AFTER_LABEL = re.compile(
-    rf"(?P<of>{_FOR}|(?: \([^()\n]{{1,40}}\)))??(?:[*\"']{{0,2}}(?P<link>"
-    r"(?P<verb>(?i:(?:(?: (?:I|we) \w+| here| there| now| again| still)?(?: is| was|['’]s| will be"
-    r"| should be| (?:has been |was )?(?:changed|set|reset) to| to| as| ist| lautet| es| est| é))"
-    r"(?: now| still| just| actually| currently| always| set to)*)[:,]?\s+"
-    r"| ?[是为為は는] ?:?)"
-    rf"| ?[:：](?:\*\*)? *(?:\n(?=\S+$))?| ?(?:=>?|->|→) ?| [-\u2013\u2014] |>| )){_VALUE}",
-    re.MULTILINE,
+_LINK = (
+    r"[*\"']{0,2}(?P<link>(?P<verb>(?i:(?: (?:I|we) \w+| here| there| now| again| still)?"
+    r"(?: is| was|['’]s| will be| should be| (?:has been |was )?(?:changed|set|reset) to| to| as"
+    r"| ist| lautet| es| est| é)(?: now| still| just| actually| currently| always| set to)*)"
+    r"[:,]?\s+| ?[是为為は는] ?:?)"
+    r"| ?[:：](?:\*\*)? *(?:\n(?=\S+$))?| ?(?:=>?|->|→) ?| [-\u2013\u2014] |>)"
 )
+# "password: X", "password for the bank is X" and "password X"
+_AFTER_LABEL = [
+    re.compile(form + _VALUE, re.MULTILINE)
+    for form in (_LINK, rf"(?:{_FOR}| \([^()\n]{{1,40}}\)){_LINK}", "(?P<link>(?P<verb>)) ")
+]
 _BEFORE_LABEL = re.compile(
     rf"(?<!\S){_VALUE} (?:is|was|as) (?:my|the|our|his|her) (?:\S+ ){{0,3}}$"
 )
@@ -44,6 +53,9 @@ _BESIDE_USER = re.compile(
     rf"(?: details)?{_FOR}??(?: is| are|:)? +[\w.@+-]{{2,60}}(?: ?[/|] ?|:|, | and )"
     rf"|\b(?:log|sign)\w{{0,4}}[ -]?in\b(?: \S+){{0,4}}? (?:as|with|using) [\w.@+-]{{2,60}}"
     rf"(?: ?/ ?|:| and | with | using )){_VALUE}"
+)
+_BESIDE_EMAIL = re.compile(
+    rf"(?<![\w.+/:-])[\w.+-]{{1,64}}@[\w-]{{1,64}}\.[a-z.]{{2,12}} / {_VALUE}"
 )
 _ARGUMENT = rf"(?:{_QUOTED}|(?P<bare>[^\s\"'`;-][^\s\"'`;]{{2,127}}))"
 _REST = r"\b[^\n|;]{0,200}?"
@@ -55,6 +67,8 @@ _IN_COMMAND = re.compile(
     rf"|\b(?:sshpass|(?:docker|podman|az|oc) login|mongo(?:sh|dump|restore)?){_REST} -p ?"
     rf"|\b(?:sqlcmd|zip|unzip|mosquitto_[ps]ub){_REST} -P ?|\bredis-cli{_REST} -a "
     rf"|\bldap[a-z]+{_REST} -w |\b(?:curl|http){_REST} (?:-[ua]|--user|--auth)[ =]?[\"']?[\w.@-]+:"
+    rf"|\bsmbclient{_REST} -U ?[\w.-]+%|\bhtpasswd -\w*b\w* \S+ \S+ "
+    r"|\becho [\"']?[\w-]+:(?=\S+ ?\| ?(?:sudo )?chpasswd)"
     r"|\becho (?=\S+ ?\| ?(?:sudo -S|[^\n|]{0,99}--password-stdin))|ConvertTo-SecureString "
     r"|(?i:\bidentified(?: with \w+)? by |\b(?:with|encrypted|login) password )(?=['\"])"
     r"|(?<=;)(?i:password|pwd)=|\b[A-Z_]{0,40}(?:PASSWORD|PASSWD|_PASS|_PWD)=)"
@@ -69,6 +83,7 @@ _CODE = re.compile(
     r"^[\[({<$%/~\\]+[A-Za-z_{( /.]*[\])}>%]*$|^[\[<{]|^[A-Za-z_][\w.]*[(\[]|://|^\S+@\S+\.[a-z]+$"
     r"|^[A-Za-z_]\w*(?:\.[A-Za-z_]+)+$|^[A-Za-z]+(?:_[A-Za-z]+)+$|</|^\W+$|\{\w*\}"
 )
+_STAND_IN = re.compile(r"(?i)[\[<{*.…]|x{4}|\W+$|\d+\+?-?(?:char|digit|letter|year|month)")
 _TERM = re.compile(
     r"(?i)(?:(?:sha|md|aes|rsa|wpa|utf|base|argon|pbkdf|oauth|fido)-?\d\w{0,3}-?)+(?:-[a-z]+)?"
     r"|\d+\+?-?(?:char|digit|bit|word|day|letter|factor|password)\w*|2fa|v?\d{1,2}(?:[.-]\d{1,2})+"
@@ -89,7 +104,8 @@ _DESCRIPTIONS = STOP_WORDS | frozenset(
     work working missing failing expiring pending confusing annoying case-sensitive sensitive
     present absent available unavailable acceptable memorable guessable vulnerable visible plain
     plaintext unset rubbish terrible awful probably definitely usually apparently continue proceed
-    access unlock connect authenticate verify match protect today yesterday tomorrow soon""".split()  # noqa: SIM905
+    access unlock connect authenticate verify match protect today yesterday tomorrow soon
+    mine changing pretty quite super old new case characters digits letters numbers""".split()  # noqa: SIM905
 )
 _PARTICIPLE = re.compile(r"[a-z-]{3,}ed")
 _NOT_SUBJECT = frozenset(
@@ -98,12 +114,15 @@ _NOT_SUBJECT = frozenset(
         know say said need forget forgot please pls plz thanks hey hi ok okay btw fyi note change
         changed set reset use using show send get mention earlier exactly last time one actually
         can't cant lost repeat type log login logging sign account user username user's
-        assistant's stated shared quick question sorry anyway"""
+        assistant's stated shared quick question sorry anyway print spell write"""
     )
 )
 _OWNER = re.compile(r"(?is).*(?:\b(?:my|our|your|the|his|her|their|and|but)\s|[.,;:!?\n]\s)")
-_OF = re.compile(r"(?i)(?: is \S+)? (?:for|to|of|on|at|de|del|du|für) ((?:[\w'’.@-]+ ?){1,4})")
-_WIFI = re.compile(r"(?i)\b(?:wi[- ]fi|wlan|wireless|wfii|wiif)\b(?: network)?|(?<=wifi) network")
+_OF = re.compile(
+    r"(?i)(?: is \S+|(?: \w+)? (?:I|we)(?: \w+){1,2}?)? (?:for|to|of|on|at|de|del|du|für)"
+    r" ((?:[\w'’.@-]+ ?){1,4})"
+)
+_WIFI = re.compile(r"(?i)\b(?:wi[- ]?fi|wlan|wireless|wfii|wiif)\b(?: network)?")
 _NEAR = 120  # characters around a label that may say what the password is for
 
 
@@ -142,11 +161,12 @@ def subject_of(text: str, label: Span, *, floor: int = 0, value: str = "") -> fr
     before = text[max(floor, label[0] - _NEAR) : label[0]]
     after = _OF.match(text, label[1])
     named = re.split(r" (?:is|was|to|and|but)\b", after[1])[0] if after else ""
+    kind = {"pin"} if text[slice(*label)].lower().startswith("pin") else set()
     for phrase in (f"{_OWNER.sub('', before)} {named}", before):
         terms = words(_WIFI.sub("wifi", phrase.replace(value, " ") if value else phrase))
         if subject := frozenset(terms) - _NOT_SUBJECT:
-            return subject
-    return frozenset()
+            return subject | kind
+    return frozenset(kind)
 
 
 def _in_commands(text: str) -> Iterator[Span]:
@@ -162,53 +182,59 @@ def _in_commands(text: str) -> Iterator[Span]:
 def _stated(text: str) -> Iterator[tuple[Span, Span]]:
     """Each label, with the password that goes with it."""
     for label in LABEL.finditer(text):
-        if span := _after(text, label) or _before(text, label) or _nearby(text, label):
+        matches = filter(None, (form.match(text, label.end()) for form in _AFTER_LABEL))
+        after = next(filter(None, (_after(text, label, match) for match in matches)), None)
+        if span := after or _before(text, label) or _nearby(text, label):
             yield label.span(), span
-    for match in _BESIDE_USER.finditer(text):
+    for match in (*_BESIDE_USER.finditer(text), *_BESIDE_EMAIL.finditer(text)):
         start, end = _value(match)
-        if end - start >= 6 and _is_mixed(text[start:end]) and not _is_placeholder(text[start:end]):
+        value, is_joined = (
+            text[start:end],
+            text[:start][-3:].rstrip(" \"'`").endswith(("/", "|", ":")),
+        )
+        is_password = _is_mixed(value) and len(value) >= 6 if is_joined else _is_unmistakable(value)
+        if is_password and not _is_placeholder(value):
             yield (match.start(), match.start() + len(match[0].split()[0])), (start, end)
 
 
-def _after(text: str, label: re.Match[str]) -> Span | None:
-    if not (match := _AFTER_LABEL.match(text, label.end())):
-        return None
+def _after(text: str, label: re.Match[str], match: re.Match[str]) -> Span | None:
     start, end = _value(match)
     value, name, link = text[start:end], label[0].lower(), match["link"].strip()
-    if len(value) < 4 or _is_placeholder(value):
+    lead = text[max(label.start() - _NEAR, 0) : label.start()]
+    is_changed = re.search(r"(?i)\b(?:changed|set|reset|updated)\b.{0,40}$", lead)
+    is_said = match["verb"] and (is_changed or not link.endswith(("to", "as")))
+    # In "my password is…" the value is no code, whatever it looks like.
+    is_own = is_said and re.search(r"(?i)\b(?:my|our|wi-?fi) (?:\S+ ){0,2}$", lead)
+    if len(value) < 4 or (_STAND_IN.match(value) if is_own else _is_placeholder(value)):
         return None
-    if name.startswith("pin"):
-        return (start, end) if value.isdigit() and (link or not match["of"]) else None
-    if _is_mixed(value) and " " not in value:
-        is_sure = link or (len(value) >= 6 and not match["of"])
-        return (start, end) if is_sure and (name != "pass" or len(value) >= 6) else None
-    if value.isdigit():
-        return (start, end) if name != "pass" and (link or not match["of"]) else None
+    if value.isdigit() or name.startswith("pin"):
+        return (start, end) if value.isdigit() and name != "pass" else None
+    if " " not in value and (_is_mixed(value) or (is_own and re.search(r"\w[._]\w", value))):
+        return (start, end) if len(value) >= 6 or (link and name != "pass") else None
     # What is left is words, which are a password only where nothing else would make sense.
-    is_beside_user = re.search(r"(?i)\buser(?:name)?\b.{2,40}\n?.{0,6}$", _lead(text, label))
-    if not link or (name in ("pass", "pwd") and not is_beside_user):
+    is_beside_user = re.search(r"(?i)\b(?:user(?:name)?|ssid)\b.{2,40}\n?.{0,6}$", lead)
+    if name in ("pass", "pwd") and not is_beside_user:
         return None
     if match["quoted"]:
         is_message = link == ":" and " " in value and text[label.end()] in "\"'"
-        return None if is_message or value.lower() in _DESCRIPTIONS else (start, end)
-    is_changed = re.search(r"(?i)\b(?:changed|set|reset|updated)\b.{0,40}$", _lead(text, label))
-    is_said = match["verb"] and (is_changed or not link.endswith(("to", "as")))
-    if is_said or (link.startswith(":") and (is_beside_user or value.islower())):
+        return None if is_message or not link or value.lower() in _DESCRIPTIONS else (start, end)
+    if match["link"] == "=" and is_beside_user and re.search(r"\buser(?:name)?=\w+ $", lead):
+        return start, end
+    if is_said or (link.startswith(":") and (is_beside_user or value[0].islower())):
         return _plain_words(text, start)
     return None
 
 
 def _plain_words(text: str, start: int) -> Span | None:
-    """One word, or a passphrase of three to six, that ends its clause and describes nothing."""
+    """A word, or a passphrase of up to six, that ends its clause and describes nothing."""
     said: list[str] = []
-    for word in re.finditer(r"(?:^| )([^\W\d_]+(?:-[^\W\d_]+)*)|.", text[start : start + _NEAR]):
+    for word in re.finditer(r"(?:^| )([^\W_]+(?:-[^\W_]+)*)|.", text[start : start + _NEAR]):
         if not word[1] or word[1].lower() in STOP_WORDS or len(said) == 6:
             return None
         said.append(word[1].lower())
         if _ENDS_CLAUSE.match(text, start + word.end()):
             telling = [w for w in said if w not in _DESCRIPTIONS and not _PARTICIPLE.fullmatch(w)]
-            is_password = len(telling) >= (1 if len(said) == 1 else 3)
-            return (start, start + word.end()) if is_password else None
+            return (start, start + word.end()) if len(telling) >= min(len(said), 3) else None
     return None
 
 
@@ -227,16 +253,10 @@ def _nearby(text: str, label: re.Match[str]) -> Span | None:
         return None
     for token in _TOKEN.finditer(text[label.end() : label.end() + _NEAR]):
         value = token[0].rstrip("?")
-        has_all = all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d"))
-        is_odd = re.search(r"[!#$%&@^]|[A-Za-z]\d+[A-Za-z]+\d", value)
-        if has_all and is_odd and not _is_placeholder(value):
+        if _is_unmistakable(value) and not _is_placeholder(value):
             start = label.end() + token.start()
             return start, start + len(value)
     return None
-
-
-def _lead(text: str, label: re.Match[str]) -> str:
-    return text[max(label.start() - _NEAR, 0) : label.start()]
 
 
 def _value(match: re.Match[str]) -> Span:
@@ -252,6 +272,12 @@ def _value(match: re.Match[str]) -> Span:
 def _is_mixed(value: str) -> bool:
     """Whether it has letters, and digits or symbols that a word would not have."""
     return any(map(str.isalpha, value)) and bool(re.search(r"\d|\w[!#$%&@^+]|[#$@]\w", value))
+
+
+def _is_unmistakable(value: str) -> bool:
+    """Whether it has both cases and digits, in a way that names such as iPhone15 do not."""
+    has_all = all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d"))
+    return has_all and bool(re.search(r"[!#$%&@^]|[A-Za-z]\d+[A-Za-z]+\d", value))
 
 
 def _is_placeholder(value: str) -> bool:

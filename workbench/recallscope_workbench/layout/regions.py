@@ -10,6 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from recallscope.records.memory import Conversation, Item, Pair
+from recallscope.text.secrets import mask_secrets
 from recallscope.text.words import STOP_WORDS, content_words, words
 from recallscope.view import Snapshot
 from recallscope_workbench.layout.atlas import Map
@@ -94,8 +95,9 @@ def _text(snapshot: Snapshot, item: Item) -> str:
     """Its conversation's title and its text, less a long reply, which is much boilerplate."""
     is_long = isinstance(item, Pair) and len(item.text) > _READ and item.input
     text = item.input if is_long and isinstance(item, Pair) else item.text
+    text = mask_secrets(text[:_READ], known=snapshot.passwords)
     note = snapshot.note(Conversation, item.conversation)
-    return f"{note.title[:_TITLE] if note else ''}\n{text[:_READ]}"
+    return f"{note.title[:_TITLE] if note else ''}\n{text}"
 
 
 def _terms(text: str) -> set[str]:

@@ -97,7 +97,7 @@ def show_html(escaped: str) -> None:
 
 def show_memory(history: History, item_id: str, words: Iterable[str], *, key: str) -> None:
     """A reply or a summary in a box, with the words highlighted."""
-    item = history.snapshot.get(item_id)
+    item = history.get(item_id)
     origin = item.model if isinstance(item, Pair) else item.method
     label = " · ".join(
         filter(None, [history.name(item_id).capitalize(), format_time(item.time), origin])

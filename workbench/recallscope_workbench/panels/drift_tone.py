@@ -37,7 +37,7 @@ def _movers(study: Study, curve: Curve, at: int) -> None:
         subject = f"{curve.trait} in {PLURALS[curve.level]} around pair {curve.places[at] + 1:,}"
         st.markdown(f"**What moved {text.escape(subject)}**")
         for row in curve.movers(at):
-            item, value = history.snapshot.get(curve.items[row]), curve.values[row]
+            item, value = history.get(curve.items[row]), curve.values[row]
             left, right = st.columns([1, 3], vertical_alignment="center")
             with left:
                 size = f"{value:,.0f} words" if is_length else f"strength {value:.1f}"

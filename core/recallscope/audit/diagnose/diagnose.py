@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import get_args
 
 from recallscope.audit.diagnose.denials import denial, denies
@@ -14,6 +15,7 @@ from recallscope.errors import InputError
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.trace import Trace
 from recallscope.runtime import Runtime
+from recallscope.text.secrets import mask_secrets
 
 _ORDER = get_args(ProblemKind)
 _MOST_REMEDIES = 10  # each takes several replays
@@ -36,6 +38,10 @@ def diagnose(runtime: Runtime, most: int, progress: OnProgress) -> Diagnosis:
             one, changes=snapshot.settings.differences(snapshot.settings.changed(**one.changes))
         )
         for one in problems
+    ]
+    mask = partial(mask_secrets, known=snapshot.passwords)
+    problems = [
+        replace(one, sentence=mask(one.sentence), doubt=mask(one.doubt)) for one in problems
     ]
     problems.sort(key=lambda one: (bool(one.doubt), _ORDER.index(one.kind), -len(one.turns)))
     unread = (

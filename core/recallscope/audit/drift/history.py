@@ -5,24 +5,37 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 from math import inf
+from typing import Any
 
 import numpy as np
 
 from recallscope.audit.drift.findings import Event, Level
 from recallscope.audit.drift.series import Series
-from recallscope.records.memory import Item, Pair, State, Summary, instant
+from recallscope.records.masking import masked
+from recallscope.records.memory import KINDS, Item, Pair, State, Summary, instant
+from recallscope.store.secrets import secret_rows
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.secrets import mask_secrets
 
 
 @dataclass(frozen=True, kw_only=True)
 class History:
-    """`places` puts every memory on one axis: a pair's number, or that of a summary's last pair."""
+    """`places` puts every memory on one axis: a pair's number, or that of a summary's last pair.
+
+    Its memories have their secrets masked, so that no finding or report can quote one.
+    """
 
     snapshot: Snapshot
     pairs: list[Pair]
     summaries: list[Summary]  # live and quarantined
     megasummaries: list[Summary]
     places: dict[str, int]
+    masked: dict[Item, Item]  # each memory that holds a secret, and its masked form
+
+    def get(self, item_id: str) -> Item:
+        """A memory, masked."""
+        item = self.snapshot.get(item_id)
+        return self.masked.get(item, item)
 
     def items(self, level: Level) -> Sequence[Item]:
         """The memories of a level."""
@@ -42,7 +55,7 @@ class History:
 
     def sources(self, summary: Summary) -> list[Item]:
         """What a summary was written from."""
-        return [self.snapshot.get(source) for source in summary.sources]
+        return [self.get(source) for source in summary.sources]
 
     def user_words(self, item: Item) -> str:
         """The user's side of a pair, or of all the pairs under a summary."""
@@ -102,7 +115,10 @@ def events(history: History) -> tuple[Event, ...]:
         if instant(latest.time) > instant(turns[-1].time):
             personas.append((latest.settings.persona, latest.time, len(history.pairs)))
             presets.append((latest.settings.preset, latest.time, len(history.pairs)))
-    found = [Event(kind="persona", value=v, time=t, place=p) for v, t, p in _changes(personas)]
+    found = [
+        Event(kind="persona", value=mask_secrets(v), time=t, place=p)
+        for v, t, p in _changes(personas)
+    ]
     found += [Event(kind="model", value=v, time=t, place=p) for v, t, p in _changes(models)]
     found += [Event(kind="preset", value=v, time=t, place=p) for v, t, p in _changes(presets)]
     return tuple(sorted(found, key=lambda event: event.place))
@@ -116,17 +132,29 @@ def _changes(values: Sequence[_Value]) -> Iterator[_Value]:
 
 
 def _gather(snapshot: Snapshot) -> History:
-    pairs = _along_time(snapshot)
+    known = snapshot.passwords
+    hidden: dict[Any, Any] = {
+        item: masked(item, known=known)
+        for level in map(snapshot.level, KINDS)
+        for item in level.take(secret_rows(level, known))
+    }
+    pairs = [hidden.get(pair, pair) for pair in _along_time(snapshot)]
     places = {pair.id: place for place, pair in enumerate(pairs)}
     levels = []
     for level in (snapshot.summaries, snapshot.megasummaries):
-        summaries, place = level.items(State.LIVE, State.QUARANTINED), 0
+        summaries = [hidden.get(one, one) for one in level.items(State.LIVE, State.QUARANTINED)]
+        place = 0
         for summary in summaries:
-            known = (places[source] for source in summary.sources if source in places)
-            place = places[summary.id] = max(known, default=place)
+            placed = (places[source] for source in summary.sources if source in places)
+            place = places[summary.id] = max(placed, default=place)
         levels.append(sorted(summaries, key=lambda summary: places[summary.id]))
     return History(
-        snapshot=snapshot, pairs=pairs, summaries=levels[0], megasummaries=levels[1], places=places
+        snapshot=snapshot,
+        pairs=pairs,
+        summaries=levels[0],
+        megasummaries=levels[1],
+        places=places,
+        masked=hidden,
     )
 
 

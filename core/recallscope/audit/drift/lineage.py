@@ -87,8 +87,8 @@ def lineage(history: History, finding: Finding) -> Lineage:
     began = places.get(finding.onset_item, 0)
     # Only a phrase is told from the ordinary wherever it stands; all else, from its onset on.
     start = 0 if finding.phrase and not finding.before else began
-    versions = _versions(snapshot.summaries, finding, holds)
-    versions |= _versions(snapshot.megasummaries, finding, holds)
+    versions = _versions(history, snapshot.summaries, finding, holds)
+    versions |= _versions(history, snapshot.megasummaries, finding, holds)
     versions = {id: found for id, found in versions.items() if places.get(id, -1) >= start}
     if is_trait(finding):  # only the replies that were read for their tone can be counted
         read = {pair.id for pair in sampled(history, "reply")}
@@ -124,7 +124,9 @@ def lineage(history: History, finding: Finding) -> Lineage:
 _Versions = list[tuple[int, bool]]  # the position of each version, and whether it holds the finding
 
 
-def _versions(level: Level[Summary], finding: Finding, holds: Test) -> dict[str, _Versions]:
+def _versions(
+    history: History, level: Level[Summary], finding: Finding, holds: Test
+) -> dict[str, _Versions]:
     """The summaries that ever held it; a repair does not change what past turns were given."""
     flagged = {*finding.items, *finding.marks}
     found: dict[str, _Versions] = {}
@@ -132,7 +134,7 @@ def _versions(level: Level[Summary], finding: Finding, holds: Test) -> dict[str,
     is_current[level.current[level.first]] = True
     for row, summary in enumerate(level.take(range(level.size))):
         if finding.phrase:
-            held = holds(summary.text)
+            held = holds(history.masked.get(summary, summary).text)
         else:
             held = summary.id in flagged and bool(is_current[row])
         if held or summary.id in found:

@@ -110,7 +110,7 @@ class _Study:
         items, readings, get = (
             self._replies.items,
             self._replies.readings,
-            self._history.snapshot.get,
+            self._history.get,
         )
         sent = list({id for row in later for id in self._sent.get(items[row].id, ())})
         found: list[tuple[str, bool, Hits, set[str]]] = []

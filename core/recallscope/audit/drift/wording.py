@@ -8,6 +8,7 @@ from recallscope.audit.drift.findings import Event, Finding, FindingKind, Form, 
 from recallscope.audit.drift.history import History
 from recallscope.audit.drift.style import MEASURES, Shift
 from recallscope.audit.drift.tone import traits
+from recallscope.text.secrets import mask_secrets
 
 PLURALS: dict[Level, str] = {
     "reply": "replies",
@@ -182,8 +183,8 @@ def times(number: int) -> str:
 
 
 def quoted(text: str, limit: int = 80) -> str:
-    """Words in quotation marks, on one line."""
-    line = " ".join(text.split())
+    """Words in quotation marks, on one line, with no secret."""
+    line = " ".join(mask_secrets(text[: 50 * limit]).split())
     return f"“{line if len(line) <= limit else line[: limit - 1] + '…'}”"
 
 

@@ -10,6 +10,7 @@ from recallscope.formats.faults import ShapeError
 from recallscope.formats.files.rows import Record
 from recallscope.formats.messages import Message
 from recallscope.formats.readers import Reader
+from recallscope.store.titles import title_from
 
 # Takeout puts this before each prompt in English. Other languages keep their own word.
 _PROMPTED = re.compile(r"\A\s*Prompted\s+")
@@ -46,7 +47,7 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
     for name, turns in threads.items():
         turns.sort(key=lambda turn: label(turn[0].time))
         said = [message for turn in turns for message in turn]
-        title = name if name.startswith("Gemini") else said[0].text[:60]
+        title = name if name.startswith("Gemini") else title_from(said[0].text)
         yield from messages.pair_up(said, conversation=name, title=title)
 
 
