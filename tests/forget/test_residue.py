@@ -16,7 +16,7 @@ from recallscope.records.memory import Conversation, State
 from recallscope.store.entries import Move, Put
 from recallscope.store.store import Store
 from tests.support.exports import lines, named
-from tests.support.old_stores import write_as_format_1
+from tests.support.old_stores import write_as_format
 from tests.support.proxy import assistant, running_proxy, user
 from tests.support.residue import places_holding
 from tests.support.stores import Clock, add_pairs, chores
@@ -76,7 +76,7 @@ def test_the_hashes_of_an_earlier_format_go_too(quick, reopen, forgotten_before)
     store.commit(*map(Put, [first, *pairs[1:]]), Conversation(id=name, title="Chat", left=True))
     if forgotten_before:
         store.commit(Move((first.id,), State.FORGOTTEN))
-    write_as_format_1(quick)
+    write_as_format(quick, 1)
     memory = reopen()
     assert memory.import_file(named(file)).added == 0
     memory.forget("8305")
@@ -144,7 +144,7 @@ def test_an_interrupted_forget_waits_for_room(quick, reopen, monkeypatch, caplog
 
 def test_an_upgrade_waits_for_room(quick, reopen, monkeypatch):
     pairs = add_pairs(quick, chores(2))
-    write_as_format_1(quick)
+    write_as_format(quick, 1)
     fill_disk(monkeypatch)
     memory = reopen()
     with pytest.raises(StoreError, match="MB of free space"):
