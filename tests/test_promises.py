@@ -19,7 +19,9 @@ from recallscope.store.arrow import SCHEMA
 from recallscope.store.entries import KIND_OF, encode
 from recallscope.store.locks import Locks
 from recallscope.store.migrations import detect_format
+from tests.fixtures.make_format_2 import IMPORTED, LONG_REPLY
 from tests.support.embedders import HashEmbedder
+from tests.support.exports import lines, named
 
 FIXTURES = Path(__file__).parent / "fixtures"
 OLD_STORES = {"format-1": 1, "format-1-long": 1, "format-2": 2}
@@ -112,6 +114,18 @@ def test_every_row_of_an_old_store_is_read_whole(tmp_path, reopen, name, version
 def test_the_old_stores_hold_every_kind_of_row():
     kinds = {row["kind"] for name in OLD_STORES for row in stored_rows(name)}
     assert kinds >= set(KIND_OF.values()) - {"erasure", "proxy_state"}
+
+
+def test_a_format_2_store_still_skips_what_it_forgot_or_let_expire(format_2):
+    rows = [
+        {"conversation": "house", "time": f"2025-05-01T10:{minute:02}Z", "input": said}
+        | {"reply": LONG_REPLY if "?" in said else "Ok."}
+        for minute, said in enumerate([*IMPORTED, "The gate squeaks."])
+    ]
+    report = format_2.import_file(named(lines(*rows)))
+    assert [(pair.conversation, pair.input) for pair in report.examples] == [
+        ("house", "The gate squeaks.")
+    ]
 
 
 def test_a_format_2_store_keeps_the_users_decisions(format_2):
