@@ -47,7 +47,7 @@ class Coverage:
 
     def see(self, record: Any) -> None:
         """Note every text in a record, and every object that looks like a message."""
-        texts = []
+        texts: list[tuple[str, str]] = []
         for key, value, is_aside in _walk(record):
             if isinstance(value, dict) and (said := _said(value)) and (marks := _marks(said)):
                 self._messages.setdefault(marks, _Text(marks, key, len(said) * (not is_aside)))
@@ -55,7 +55,7 @@ class Coverage:
                 texts.append((key, value))
         for key, text in texts:
             size = len(text)
-            if isinstance(record, dict) and record.get(key) is text:
+            if isinstance(record, dict) and text == record.get(key):
                 # A training set may hold its messages once more, joined in a template.
                 size -= sum(len(part) for _, part in texts if part != text and part in text)
             self._texts.setdefault(hash(text), _Text(_marks(text), key, max(size, 0)))

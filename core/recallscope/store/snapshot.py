@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from functools import cached_property, lru_cache
 from operator import itemgetter
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -139,8 +139,9 @@ class Snapshot:
         versions = self._catalog.notes.get(KIND_OF[kind], {}).get(note_id, [])
         count = bisect_right(versions, self.position, key=itemgetter(0))
         note: Any = versions[count - 1][1] if count else None
-        found: NoteT | None = self._titles.current(note) if isinstance(note, Conversation) else note
-        return found
+        if isinstance(note, Conversation):
+            note = self._titles.current(note)
+        return cast("NoteT | None", note)
 
     def notes(self, kind: type[NoteT]) -> dict[str, NoteT]:
         """All notes of one kind, by id, oldest first."""

@@ -187,7 +187,10 @@ def _request(snapshot: Snapshot, summary: Summary) -> None:
     sources = [then.get(source) for source in summary.sources if source in then]
     seen = [then.get(earlier) for earlier in summary.saw_summaries if earlier in then]
     earlier = [item for item in seen if isinstance(item, Summary)]
-    shown = [as_shown(items, then.settings, then.passwords) for items in (sources, earlier)]
+    shown = (
+        as_shown(sources, then.settings, then.passwords),
+        as_shown(earlier, then.settings, then.passwords),
+    )
     with st.expander("The prompt that wrote it"):
         st.caption(
             f"The summariser {'saw' if summary.saw_persona else 'did not see'} the persona, "

@@ -20,7 +20,7 @@ _MARKS = {
 }
 _CHUNK = 2**16
 _BAD = "\udfff"  # stands for undecodable bytes; no valid text has a lone surrogate
-codecs.register_error(__name__, lambda error: (_BAD, error.end))  # type: ignore[attr-defined]
+codecs.register_error(__name__, lambda error: (_BAD, error.end))
 
 
 def check_encoding(name: str) -> str:
