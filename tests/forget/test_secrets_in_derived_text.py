@@ -69,3 +69,12 @@ def test_drift_findings_and_the_report_quote_no_secret(quick):
     assert audit.findings and "Anchors aweigh" in page
     told = f"{page} {audit} {quick.diagnose()}".lower()
     assert TAIL[:12].lower() not in told and "tr0ub4dor" not in told
+
+
+def test_the_profile_neither_takes_nor_sends_a_repeated_password(quick):
+    quick.chat(f"My password is {WIFI}. I always use {WIFI} at work.")
+    assert quick.profile() == []
+    quick.chat(f"I always use {WIFI} at home.")
+    quick.start_conversation()
+    sent = quick.prepare("What do I always use at home?").memory_text
+    assert "[secret hidden] at home" in sent and WIFI not in sent

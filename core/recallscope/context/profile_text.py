@@ -53,8 +53,10 @@ def profile_text(
     choice = choose_entries(snapshot, settings, queries, room, abandoned)
     chosen = [(one, choice.sent[one.id]) for one in standing if one.id in choice.sent]
     sent = [(one, how) for one, how in chosen if one.source != blank]
-    full = _parts(chosen, settings)  # its room stays taken, so that nothing comes in its place
-    steady, asked, said = _parts(sent, settings) if blank else full
+    full = _parts(
+        snapshot, chosen, settings
+    )  # its room stays taken, so that nothing comes in its place
+    steady, asked, said = _parts(snapshot, sent, settings) if blank else full
     return ProfileText(
         steady=steady,
         asked=asked,
@@ -72,12 +74,14 @@ def profile_text(
     )
 
 
-def _parts(sent: Sequence[tuple[Statement, SentEntry]], settings: Settings) -> tuple[str, str, str]:
+def _parts(
+    snapshot: Snapshot, sent: Sequence[tuple[Statement, SentEntry]], settings: Settings
+) -> tuple[str, str, str]:
     def section(heading: str, role: str, *, rules: bool) -> str:
         some = [one for one, how in sent if how.role == role and (one.kind == "rule") == rules]
         lines = [f"- {_line(one)}" for one in some] if role == "instruction" else _dated(some)
         text = "\n".join([heading, *lines]) if some else ""
-        return mask_secrets(text) if settings.mask_secrets else text
+        return mask_secrets(text, known=snapshot.passwords) if settings.mask_secrets else text
 
     steady = (
         section(INSTRUCTIONS, "instruction", rules=True),

@@ -9,6 +9,7 @@ from recallscope.profile.own_prose import own_spans
 from recallscope.profile.patterns import PATTERNS, RULE, Pattern, plain
 from recallscope.profile.patterns.forms import any_of
 from recallscope.records.profile import EntryKind
+from recallscope.text.passwords import find_passwords
 from recallscope.text.secrets import find_secrets
 from recallscope.text.sentences import sentences
 
@@ -96,7 +97,8 @@ def find_statements(text: str) -> list[Find]:
     if not _MAY_HOLD.search(plain(text[:20_000])):
         return []
     found = [one for start, end in own_spans(text) for one in _in_prose(text[start:end])]
-    found = [one for one in dict.fromkeys(found) if not find_secrets(one.quote)]
+    known = tuple(find_passwords(text).values()) if found else ()
+    found = [one for one in dict.fromkeys(found) if not find_secrets(one.quote, known=known)]
     return found if len(found) <= _MOST else []
 
 

@@ -45,7 +45,8 @@ _AFTER_LABEL = [
     for form in (_LINK, rf"(?:{_FOR}| \([^()\n]{{1,40}}\)){_LINK}", "(?P<link>(?P<verb>)) ")
 ]
 _BEFORE_LABEL = re.compile(
-    rf"(?<!\S){_VALUE} (?:is|was|as) (?:my|the|our|his|her) (?:\S+ ){{0,3}}$"
+    rf"(?<!\S){_VALUE}(?:, (?:it|that|which))?(?: is| was| as|'s)"
+    r" (?:my|the|our|his|her) (?:\S+ ){0,3}$"
 )
 _BESIDE_USER = re.compile(
     r"(?i:\b(?:log-?in|creds|credentials|user(?:name)?(?: ?/ ?| and )pass(?:word)?|user(?:name)?"
