@@ -5,6 +5,7 @@ import os
 import socket
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from hypothesis import settings
 
 from recallscope import Memory
 from recallscope.models.embedder import DEFAULT_EMBEDDER, SentenceEmbedder
+from recallscope.models.reranker import Reranker
 from recallscope.models.scripted import ScriptedModel
 from recallscope_workbench.cli import main
 from tests.support.embedders import HashEmbedder
@@ -68,6 +70,14 @@ def _each_text_embedded_once():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(SentenceEmbedder, "_encode", once)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _each_passage_rated_once():
+    """Likewise the cross-encoder's real scores."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Reranker, "relevance", cache(Reranker.relevance))
         yield
 
 

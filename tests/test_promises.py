@@ -68,7 +68,15 @@ def as_migrated(row):
     if row["kind"] == "header":
         del body["format"]
     if row["kind"] == "settings":  # settings that are gone, and defaults that have changed
-        changed = {("expansion_weight", 0.3), ("trash_size", 2000), ("keep_traces", 5000)}
+        changed = {
+            ("expansion_weight", 0.3),
+            ("trash_size", 2000),
+            ("keep_traces", 5000),
+            ("rerank", False),
+        }
+        if body["settings"]["scorer"] != "classic":
+            changed.add(("recall_placement", "system"))
+        assert body["settings"].pop("recall_instructions").startswith("Below are dated notes")
         body["settings"] = {
             name: value
             for name, value in body["settings"].items()

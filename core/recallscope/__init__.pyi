@@ -53,9 +53,12 @@ from .records.progress import Progress as Progress
 from .records.recall import Candidate as Candidate
 from .records.recall import Check as Check
 from .records.recall import Declined as Declined
+from .records.recall import EntryRating as EntryRating
 from .records.recall import Fallback as Fallback
 from .records.recall import Found as Found
 from .records.recall import Query as Query
+from .records.recall import Rating as Rating
+from .records.recall import Reading as Reading
 from .records.recall import Search as Search
 from .records.trace import Trace as Trace
 from .records.trace import Turn as Turn

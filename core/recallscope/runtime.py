@@ -14,6 +14,7 @@ from recallscope.models.servers import Servers
 from recallscope.records.memory import Item, Pair
 from recallscope.records.sides import Side, sides_of, text_of
 from recallscope.settings import Settings
+from recallscope.settings.strategies import scorer_of
 from recallscope.store.entries import Embedding, Put
 from recallscope.store.locks import Locks
 from recallscope.store.store import Store
@@ -94,7 +95,7 @@ class Runtime:
 
     def embed_pair(self, pair: Pair) -> list[Put | Embedding]:
         """Entries that write a pair with the vectors that the store's scorer reads."""
-        sides = sides_of(pair, whole=self.store.snapshot().settings.scorer == "classic")
+        sides = sides_of(pair, whole=scorer_of(self.store.snapshot().settings).reads_whole_pairs)
         if sides == (Side.WHOLE,):
             return [*self.embed([pair])]
         return [Put(pair), *embed_sides(self.embedder, [(pair, side) for side in sides])]

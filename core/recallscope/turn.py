@@ -1,19 +1,30 @@
-"""One chat turn, from top to bottom. The app, the command line and the proxy all run this."""
+"""One chat turn, from top to bottom. The app, the command line and the proxy all run this.
+
+Each stage is a function that takes values and returns one, and the trace records those values.
+"""
 
 from collections.abc import Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from recallscope.chat.generate import Exchange, generate
 from recallscope.chat.prepare import Prepared, prepare
 from recallscope.chat.question import HandOver, Question
 from recallscope.chat.record import record
-from recallscope.chat.search import search
 from recallscope.chat.stopwatch import Stopwatch
-from recallscope.context.prompt import Built, build
+from recallscope.context.pack import pack
+from recallscope.context.render import Built, render
 from recallscope.context.request import asker
-from recallscope.models.chat import ChatModel
+from recallscope.context.window import window
+from recallscope.errors import EmbedderError
+from recallscope.models.chat import ChatModel, will_think
 from recallscope.profile.vectors import try_to_embed_entries
-from recallscope.recall.expand import Expansion, expand
+from recallscope.reading.read import reader_of
+from recallscope.recall.draw import draw, failed_search
+from recallscope.recall.expand import expand
+from recallscope.recall.judge import judge
+from recallscope.recall.queries import make_queries
+from recallscope.recall.score import score
+from recallscope.recall.searching import Searching
 from recallscope.records.messages import ToolUse
 from recallscope.records.recall import Search
 from recallscope.records.trace import Turn
@@ -21,11 +32,10 @@ from recallscope.runtime import Runtime
 
 
 @dataclass(frozen=True)
-class Begun:
+class PendingTurn:
     """A turn up to the moment at which a model is asked."""
 
     prepared: Prepared
-    expansion: Expansion
     search: Search
     built: Built
 
@@ -38,29 +48,44 @@ def take_turn(
     with runtime.gate.turn():
         with watch("history"):
             try_to_embed_entries(runtime)
-        begun = begin(runtime, model, question, watch)
-        exchange = yield from generate(model, begun.prepared, begun.search, begun.built, watch)
+            question = replace(question, thinks=will_think(model, question.settings.think))
+        turn = begin(runtime, model, question, watch)
+        exchange = yield from generate(model, turn.prepared, turn.search, turn.built, watch)
         if isinstance(exchange, HandOver):
             return exchange
-        return finish(runtime, begun, exchange, watch)
+        return finish(runtime, turn, exchange, watch)
 
 
-def begin(runtime: Runtime, model: ChatModel, question: Question, watch: Stopwatch) -> Begun:
+def begin(runtime: Runtime, model: ChatModel, question: Question, watch: Stopwatch) -> PendingTurn:
     """Recall, and build the prompt. This writes nothing."""
     settings, text, cancelled = question.settings, question.text, question.cancelled
     with watch("history"):
         prepared = prepare(runtime, question, model.name)
-    with watch("expand"):
-        expansion = expand(model, settings, text, prepared.last_pair, cancelled=cancelled)
-    with watch("search"):
-        found = search(runtime, prepared, expansion.sentences)
+        shaped = window(prepared.draft, asker(model, settings, cancelled))
+    snapshot, now, last_pair = prepared.draft.snapshot, prepared.draft.time, prepared.last_pair
+    excluded, embedder = (*shaped.in_prompt, *prepared.hidden), runtime.embedder
+    try:
+        with watch("search"):
+            reading = reader_of(snapshot, embedder).read(text)
+        with watch("expand"):
+            expansion = expand(model, settings, text, reading, last_pair, cancelled=cancelled)
+            prepared = replace(prepared, fallbacks=(*prepared.fallbacks, *expansion.fallbacks))
+        with watch("search"):
+            queries = make_queries(
+                snapshot, embedder, settings, text, reading, last_pair, expansion.sentences
+            )
+            scored = score(Searching(snapshot, embedder, reading, queries, now), settings, excluded)
+        with watch("judge"):
+            search = draw(judge(scored, settings), settings, question.seed)
+    except EmbedderError as error:  # it costs the recall, and never the turn
+        search = failed_search(snapshot.position, question.seed, excluded, now, str(error))
     with watch("prompt"):
-        built = build(prepared.draft, found, asker(model, settings, cancelled))
-    return Begun(prepared, expansion, found, built)
+        built = render(shaped, pack(shaped, search))
+    return PendingTurn(prepared, search, built)
 
 
-def finish(runtime: Runtime, begun: Begun, exchange: Exchange, watch: Stopwatch) -> Turn:
+def finish(runtime: Runtime, turn: PendingTurn, exchange: Exchange, watch: Stopwatch) -> Turn:
     """Remember the turn, whoever's model answered."""
-    trace = record(runtime, begun.prepared, begun.expansion, begun.search, exchange, watch)
+    trace = record(runtime, turn.prepared, turn.search, exchange, watch)
     try_to_embed_entries(runtime)
     return Turn(reply=trace.reply, trace=trace)

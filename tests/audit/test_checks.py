@@ -80,7 +80,11 @@ def test_a_sweep_recommends_a_setting_that_does_better(home_life):
     swept = {name for trial in found.trials for name in trial.changes}
     assert {"temperature", "n", "route", "keyword_weight", "said_weight", "recall_tokens"} <= swept
     assert found.recall < 0.3
-    assert found.recommended.changes in ({"temperature": 0.3}, {"brief_mentions": True})
+    assert found.recommended.changes in (
+        {"temperature": 0.3},
+        {"brief_mentions": True},
+        {"profile": True},
+    )
     home_life.configure(**found.recommended.changes)
     assert home_life.evaluate().recall == found.recommended.recall > 0.95
     assert home_life.evaluate(sweep=True).recommended is None
@@ -88,7 +92,9 @@ def test_a_sweep_recommends_a_setting_that_does_better(home_life):
 
 def test_a_given_grid_is_tried_in_every_combination(home_life):
     home_life.add_check(CAT, fact="Miso")
-    trials = home_life.evaluate(sweep={"n": [1, 8], "temperature": [0, 9]}).trials
+    trials = home_life.evaluate(
+        sweep={"n": [1, 8], "temperature": [0, 9]}, skip_unneeded=False
+    ).trials
     assert [tuple(t.changes.values()) for t in trials] == [(1, 0), (1, 9), (8, 0), (8, 9)]
     assert trials[0].tokens < trials[2].tokens
     assert trials[0].variety == 0 < trials[1].variety

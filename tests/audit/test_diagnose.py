@@ -4,7 +4,7 @@ import pytest
 
 from recallscope.api.base import snapshot_of
 from recallscope.audit.diagnose.asked_for import unmentioned
-from recallscope.context.prompt import DOUBTFUL
+from recallscope.context.pack import DOUBTFUL
 from recallscope.errors import InputError
 from recallscope_workbench.figures.vitals import vitals_figure
 from tests.support.long_chats import errands, long_pairs

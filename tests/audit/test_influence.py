@@ -3,13 +3,13 @@ import pytest
 from recallscope import Memory
 from recallscope.errors import CancelledError, InputError
 from tests.support.ollama import ollama  # noqa: F401
-from tests.support.stores import add_pairs
+from tests.support.stores import add_pairs, everything
 
 OPENINGS = ("Well,", "As I recall,", "Let me think:", "Right,")
 
 
 def reader(request):
-    knows = "Miso" in request.messages[0].content
+    knows = "Miso" in everything(request)
     opening = OPENINGS[request.options.get("seed", 0) % 4]
     return f"{opening} {'your cat is Miso.' if knows else 'I cannot say.'}"
 
@@ -18,7 +18,7 @@ def reader(request):
 def turn(home_life, model):
     model.script = reader
     home_life.edit(home_life.summaries()[0].id, text="They talked of home.")
-    return home_life.chat("What is my cat called?", temperature=0).trace
+    return home_life.chat("What is my cat called?", temperature=0, skip_unneeded=False).trace
 
 
 def test_a_memory_that_the_reply_uses_mattered(home_life, turn, ids, model):
@@ -52,7 +52,7 @@ def test_it_can_be_stopped_in_the_middle_of_a_reply(home_life, turn, ids, model)
 
 
 def test_only_a_recalled_memory_can_be_taken_away(home_life, turn, ids):
-    absent = next(pair for pair in home_life.pairs() if pair.id not in turn.prompt.recalled)
+    absent = next(pair for pair in home_life.pairs() if pair.id not in turn.prompt.sent)
     with pytest.raises(InputError, match="not recalled"):
         home_life.influence(absent.id)
     with pytest.raises(InputError, match="from 2 to 8"):

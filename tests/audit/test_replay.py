@@ -49,7 +49,10 @@ def test_every_turn_replays_exactly_after_later_changes_and_a_restart(home_life,
 
 
 def test_a_change_shows_what_enters_what_leaves_and_the_diff(home_life):
-    first, second, *_ = home_life.chat(CAT, n=2, temperature=0).trace.search.drawn
+    home_life.configure(skip_unneeded=False, brief_mentions=False)
+    first, second, *_ = home_life.chat(
+        "What is the gate code?", n=2, temperature=0
+    ).trace.search.drawn
     fewer, more = home_life.replay(n=1), home_life.replay(n=3)
     assert (fewer.changes, fewer.entered, fewer.left) == ({"n": 1}, (), (second,))
     assert f"-User: {home_life.get(second).input}" in fewer.diff.split("\n")

@@ -10,7 +10,7 @@ def test_a_store_without_turns_has_no_winner(home_life):
 
 def test_wins_are_set_against_the_chances_that_each_memory_had(home_life, ids):
     for _ in range(6):
-        home_life.chat("What is my cat called?", n=1, temperature=0)
+        home_life.chat("What is my cat called?", n=1, temperature=0, skip_unneeded=False)
     (late,) = add_pairs(home_life, [("Just said.", "Fine.")])
     usage = home_life.usage()
     (hog,) = usage.too_often

@@ -111,7 +111,9 @@ def test_a_recent_pair_is_in_the_history(home_life):
 
 
 def test_outranked_names_the_rival_the_part_and_the_least_n(home_life):
-    trace = home_life.chat(OVEN, temperature=0, n=4, brief_mentions=False).trace
+    trace = home_life.chat(
+        OVEN, temperature=0, n=4, brief_mentions=False, skip_unneeded=False
+    ).trace
     fourth, fifth = [c for c in trace.search.candidates if c.fate != "near_duplicate"][3:5]
     found = home_life.why_not(memory=fifth.id)
     assert (found.verdict, found.rival.item.id, found.chance) == ("outranked", fourth.id, 0)
@@ -155,7 +157,7 @@ def test_an_unlucky_draw_gives_its_chance_and_a_lower_temperature(home_life, ids
 
 
 def test_a_pair_under_a_summary_that_was_not_followed_is_not_on_the_route(home_life):
-    home_life.chat(OVEN + " And Miso?", route="summaries", route_width=1, n=12)
+    home_life.chat(OVEN + " And Miso?", route="summaries", route_width=1, n=12, skip_unneeded=False)
     found = home_life.why_not(fact="Miso")
     assert found.verdict == "not_on_route"
     assert "follows the best 1" in found.sentence
@@ -164,6 +166,7 @@ def test_a_pair_under_a_summary_that_was_not_followed_is_not_on_the_route(home_l
 
 
 def test_a_drawn_pair_that_did_not_fit_was_cut_for_budget(home_life):
+    home_life.configure(skip_unneeded=False)
     trace = home_life.chat(OVEN, n=25, temperature=0, context_tokens=512, reply_tokens=128).trace
     found = home_life.why_not(memory=trace.prompt.cut[0])
     assert found.verdict == "cut_for_budget"
@@ -179,7 +182,7 @@ def test_an_excerpt_that_lacks_the_fact_counts_as_a_cut(home_life):
     found = home_life.why_not(fact="the valve is brass")
     assert found.verdict == "cut_for_budget"
     prompt = home_life.replay(**found.remedy.changes).after.prompt
-    assert "The valve is brass." in prompt.messages[0].content
+    assert "The valve is brass." in prompt.messages[-1].content
 
 
 @pytest.mark.parametrize("kept", [True, False])
@@ -212,6 +215,7 @@ def test_a_turn_is_judged_by_memory_as_it_stood(home_life, ids):
 
 
 def test_a_summary_is_outranked_by_the_best_summary(home_life):
+    home_life.configure(skip_unneeded=False)
     home, bread, _ = home_life.summaries()
     found = home_life.why_not(OVEN, memory=home.id)
     assert (found.verdict, found.rival.item) == ("outranked", bread)
@@ -254,7 +258,7 @@ def test_no_kind_of_looking_writes_or_counts(home_life, ids, model):
 
 
 def test_a_brief_mention_counts_as_sent_and_says_so(home_life):
-    mentioned = home_life.chat(OVEN, temperature=0).trace.prompt.mentioned
+    mentioned = home_life.chat(OVEN, temperature=0, n=1).trace.prompt.mentioned
     found = home_life.why_not(memory=mentioned[0])
     assert (found.verdict, found.chance) == ("recalled", 1)
     assert "as a brief mention" in found.sentence
@@ -264,7 +268,7 @@ def test_a_pair_past_the_end_of_the_budget_is_brought_in_by_a_small_change(home_
     trace = home_life.chat(OVEN, temperature=0, n=1, recall_tokens=100).trace
     first_out = next(id for id in trace.search.following if id not in trace.prompt.mentioned)
     found = home_life.why_not(memory=first_out)
-    assert (found.verdict, list(found.remedy.changes)) == ("outranked", ["recall_tokens"])
+    assert (found.verdict, list(found.remedy.changes)) == ("outranked", ["n"])
     assert brings_in(home_life, found)
 
 
@@ -284,3 +288,21 @@ def test_a_number_is_found_in_figures_or_in_words(memory):
     add_pairs(memory, told)
     found = memory.why_not(question="Whose birthday is next?", fact="Aunt Ilse is turning 80")
     assert found.memory.input == told[0][0]
+
+
+def test_a_pair_that_the_judge_passed_over_is_brought_in_by_leniency(home_life):
+    trace = home_life.chat(OVEN, temperature=0, leniency=-9).trace
+    near = next(one for one in trace.search.candidates if one.rating and not one.relevant)
+    found = home_life.why_not(memory=near.id)
+    assert found.verdict in ("not_relevant", "declined") and found.chance == 0
+    assert found.remedy.changes.keys() & {"leniency", "skip_unneeded"}
+    assert brings_in(home_life, found)
+
+
+def test_not_relevant_gives_the_rating_and_the_bar(home_life):
+    search = home_life.chat(CAT, temperature=0).trace.search
+    drawn = next(one for one in search.candidates if one.fate == "drawn" and not one.relevant)
+    found = home_life.why_not(memory=drawn.id)
+    assert (found.verdict, found.chance) == ("not_relevant", 0)
+    assert f"{drawn.rating.relevance:.1f}" in found.sentence
+    assert f"{search.bar:.1f}" in found.sentence

@@ -18,7 +18,7 @@ def test_a_draft_is_the_prompt_that_chat_sends_and_is_recorded_once(parked, mode
     position = snapshot_of(parked).position
     draft = parked.prepare("Where did I park the car?", conversation="car", seed=1)
     assert (snapshot_of(parked).position, model.requests) == (position, [])
-    assert "level 3" in draft.memory_text and draft.memory_text in draft.messages[0]["content"]
+    assert "level 3" in draft.memory_text and draft.memory_text in draft.messages[-1]["content"]
     assert parked.settings.persona not in draft.memory_text
     with ThreadPoolExecutor(4) as pool:
         turns = list(pool.map(lambda _: parked.record(draft, "On level 3."), range(4)))

@@ -152,6 +152,7 @@ def test_a_trace_does_not_grow_with_its_conversation(reopen):
 def test_a_regenerated_reply_leaves_the_prompt_the_tree_and_the_counts(quick, model):
     add_pairs(quick, chores(9))
     model.script = replying("Call it Pebble")
+    quick.configure(skip_unneeded=False)
     old = quick.chat("Name my dog.").trace
     model.script = lambda request: "They watered the beds, and named the dog Pebble."
     assert quick.summarise() == 1

@@ -3,17 +3,13 @@
 from collections import Counter
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.audit.chances import chances, mentions_of, pool_of, rementioned
 from recallscope.audit.replayer import typed_replayer
-from recallscope.context.excerpts import Excerpts
-from recallscope.context.prompt import ANSWER_FIRST
-from recallscope.context.recalled import describe
+from recallscope.context.pack import ANSWER_FIRST
+from recallscope.context.packers.whole import describe
 from recallscope.models.tokens import message_tokens
-from recallscope.text.size import likely_tokens
 from tests.support.long_chats import errands, long_pairs, markdown_reply
 from tests.support.stores import START, add_pairs
 
@@ -26,23 +22,24 @@ def house(quick):
     return quick
 
 
-def test_the_drawn_pairs_bring_passages_and_the_next_draws_only_the_users_words(memory):
+def test_a_reply_is_quoted_only_where_it_holds_the_answer(memory):
     add_pairs(house := memory, long_pairs(errands(63)), left=True)
     reply = markdown_reply(holding="Bleed the boiler at its brass valve.")
     (pair,) = add_pairs(house, [("My boiler knocks.", reply)], conversation="heat", left=True)
     prompt = house.chat("Where do I bleed my boiler?", temperature=0).trace.prompt
-    text = prompt.messages[0].content
+    text = prompt.messages[-1].content
     assert pair.id in prompt.recalled and "Bleed the boiler at its brass valve." in text
     assert all(f"User: {house.get(id).input}" in text for id in prompt.sent)
-    assert (len(prompt.recalled), text.count("Assistant: ")) == (4, 4)
-    assert len(prompt.mentioned) >= 3 and set(prompt.shortened) == set(prompt.sent)
+    assert text.count("Assistant: ") == 1 and set(prompt.shortened) == set(prompt.sent)
 
 
 def test_mentions_are_counted_apart_from_retrievals(house):
     prompt = house.chat(ASKED).trace.prompt
     assert house.retrievals() == dict.fromkeys(prompt.recalled, 1)
     assert house.mentions() == dict.fromkeys(prompt.mentioned, 1) != {}
-    assert house.chat(ASKED, brief_mentions=False).trace.prompt.mentioned == ()
+    trace = house.chat(ASKED, brief_mentions=False).trace
+    updates = {id for one in trace.search.candidates if one.rating for id in one.rating.updates}
+    assert trace.search.following == () and set(trace.prompt.mentioned) <= updates
 
 
 def test_neither_the_budget_nor_the_context_is_ever_overspent(house):
@@ -58,7 +55,7 @@ def test_neither_the_budget_nor_the_context_is_ever_overspent(house):
 
 @pytest.mark.parametrize("selection", ["softmax", "blend"])
 def test_the_odds_of_being_sent_are_how_often_a_pair_is(house, selection):
-    settings = house.settings.changed(temperature=1, recall_tokens=400, selection=selection)
+    settings = house.settings.changed(temperature=1, recall_tokens=1200, selection=selection)
     replayer = typed_replayer(
         snapshot_of(house), runtime_of(house).embedder, settings, ASKED, now=START
     )
@@ -92,10 +89,10 @@ def test_a_mention_can_be_taken_out_to_see_whether_it_mattered(house, model):
     trace = house.chat(ASKED).trace
     pair = house.get(trace.prompt.mentioned[0])
     model.script = lambda request: (
-        pair.input if pair.input in request.messages[0].content else "No."
+        pair.input if pair.input in request.messages[-1].content else "No."
     )
     assert house.influence(pair.id).mattered
-    with_it, without = (model.requests[at].messages[0].content for at in (-5, -1))
+    with_it, without = (model.requests[at].messages[-1].content for at in (-5, -1))
     assert with_it.replace(f"\nUser: {pair.input}", "") == without
 
 
@@ -111,13 +108,8 @@ def test_only_a_question_of_fact_is_told_to_answer_first(house):
     def is_told(text, **changes):
         prompt = house.chat(text, conversation=text, **changes).trace.prompt
         assert prompt.sent
-        return ANSWER_FIRST in prompt.messages[0].content
+        return ANSWER_FIRST in prompt.messages[-1].content
 
     assert is_told("In which room did I have to clean the fence?")
     assert not is_told("Can you suggest a way to mend my gutter?")
     assert not is_told("In which room is my boiler?", preset="classic")
-
-
-@given(st.text(alphabet="ab Z9.,(-\n\r猫é", max_size=60))
-def test_a_layout_counted_by_lines_has_the_size_of_the_whole(text):
-    assert Excerpts({}).size(text) == likely_tokens(text)

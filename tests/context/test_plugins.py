@@ -5,12 +5,11 @@ import pytest
 
 from recallscope.api.base import runtime_of
 from recallscope.context import plugin as seam
-from recallscope.context.prompt import rebuild
 from recallscope.context.summariser import UNWRITTEN
 from recallscope.errors import SettingsError
 from recallscope.models.chat import Completion
 from recallscope.records.messages import Message, ToolCall
-from tests.support.stores import add_pairs, chores, stock_answer
+from tests.support.stores import add_pairs, chores, rebuild, stock_answer
 
 SOURCE = """
 from recallscope.context.plugin import Plugin, setting
@@ -132,7 +131,7 @@ def test_the_agent_summariser_reads_each_turn_once_with_its_tool_calls(reopen, m
     reopen().use_plugin("agent_summariser", keep=1, batch=2, prompt="Sum up.")
     for number in range(1, 7):
         memory = reopen()
-        trace = memory.chat(f"Turn {number}.", tools=[weigh]).trace
+        trace = memory.chat(f"Turn {number}.", tools=[weigh], n=0).trace
     first, second = (r.messages for r in model.requests if r.purpose == "summary")
     assert first[0].content == "Sum up."
     assert 'Called weigh({"crate": 7})\nResult of weigh: 700 grams' in first[1].content

@@ -8,11 +8,13 @@ from hypothesis import strategies as st
 from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.context import slicer
 from recallscope.context.draft import typed_draft
-from recallscope.context.prompt import ANSWER_FIRST, build, excluded_under, in_prompt, rebuild
+from recallscope.context.pack import ANSWER_FIRST
+from recallscope.context.render import build, excluded_under
+from recallscope.context.window import window
 from recallscope.errors import InputError
 from recallscope.models.tokens import message_tokens, tool_tokens
 from recallscope.records.messages import Message, ToolCall
-from tests.support.stores import START, add_pairs, chores
+from tests.support.stores import START, add_pairs, chores, rebuild
 
 FILLER = "The weather stayed mild and nothing else happened that day. "
 
@@ -25,16 +27,16 @@ def test_the_prompt_has_its_sections_in_order(quick):
     add_pairs(quick, [("My cat is Biscuit.", "Nice.")], left=True)
     quick.chat("Hello.", persona="Be brief.")
     trace = quick.chat("What is my cat called?", persona="Be brief.").trace
-    system, *rest = trace.prompt.messages
-    assert system.content.split("\n\n") == [
-        "Be brief.",
+    system, *history, question = trace.prompt.messages
+    assert system.content == "Be brief.\n\nToday is Wednesday, 1 April 2026."
+    assert [m.content for m in history] == ["Hello.", "Noted."]
+    assert question.content.split("\n\n") == [
         trace.settings.recall_instructions,
-        "[2 March 2026, 09:00]\nUser: My cat is Biscuit.\nAssistant: Nice.",
+        "[2 March 2026]\nUser: My cat is Biscuit.",
         ANSWER_FIRST,
-        "Today is Wednesday, 1 April 2026.",
+        "What is my cat called?",
     ]
-    assert [m.content for m in rest] == ["Hello.", "Noted.", "What is my cat called?"]
-    sections = ["persona", "instructions", "recalled", "closing", "date", "history", "input"]
+    sections = ["persona", "date", "history", "instructions", "recalled", "closing", "input"]
     assert list(trace.prompt.tokens) == sections
     assert sum(trace.prompt.tokens.values()) == message_tokens(trace.prompt.messages)
 
@@ -42,10 +44,16 @@ def test_the_prompt_has_its_sections_in_order(quick):
 def test_a_memory_is_dated_by_its_speakers_clock(quick):
     said = datetime.fromisoformat("2024-03-10T00:30+08:00")
     add_pairs(quick, [("I repotted the fern yesterday", "")], start=said, left=True)
-    add_pairs(quick, [("The fern is tall", "")], conversation="old", start=None, left=True)
+    add_pairs(
+        quick,
+        [("I first repotted the fern when it was tall", "")],
+        conversation="old",
+        start=None,
+        left=True,
+    )
     prompt = sent(quick.chat("When did I repot the fern?").trace)
-    assert "[10 March 2024, 00:30]\nUser: I repotted the fern yesterday" in prompt
-    assert "[date unknown]\nUser: The fern is tall" in prompt
+    assert "[10 March 2024]\nUser: I repotted the fern yesterday" in prompt
+    assert "[undated]\nUser: I first repotted the fern" in prompt
 
 
 def test_recalled_items_stand_in_time_order_whatever_their_rank(quick):
@@ -86,7 +94,7 @@ def test_a_long_memory_gives_the_part_that_was_asked_for(request, model, store, 
     memory.chat("Tell me about the boiler.", expansion_weight=0)
     memory.start_conversation()
     trace = memory.chat("What is the valve made of?", context_tokens=2048, expansion_weight=0).trace
-    assert "the valve is brass" in trace.prompt.messages[0].content
+    assert "the valve is brass" in trace.prompt.messages[-1].content
 
 
 def test_what_does_not_fit_is_listed_and_not_counted(quick):
@@ -179,5 +187,5 @@ def test_the_budget_always_holds(
     assert not built.fallbacks
     assert slicer.is_whole(prompt.messages)
     assert prompt.messages[-1 - len(steps)].content.endswith(question[-3:])
-    assert set(in_prompt(draft)) <= set(prompt.history)
+    assert set(window(draft).in_prompt) <= set(prompt.history)
     assert "system prompt" not in {lost.section for lost in prompt.left_out}

@@ -12,7 +12,7 @@ from recallscope.store import store
 from tests.support.long_chats import markdown_reply
 from tests.support.proxy import running_proxy, user
 from tests.support.residue import places_holding
-from tests.support.stores import add_pairs, chores, stock_answer
+from tests.support.stores import add_pairs, chores, everything, stock_answer
 
 SECRET = ("The locker word is quince-58", "Noted.")
 
@@ -98,11 +98,14 @@ def test_a_turn_that_quoted_it_keeps_its_counts_and_others_keep_their_traces(qui
     clean = quick.chat("The kayak hangs in a barn?", conversation="a").trace
     quoting = quick.chat("The locker word is what?", conversation="b").trace
     quick.forget("quince-58")
-    assert replace(quick.trace(clean.id), search=clean.search) == clean
+    kept = quick.trace(clean.id)  # but for its numbers on the erased pair
+    prompt = replace(kept.prompt, spending=clean.prompt.spending)
+    assert replace(kept, search=clean.search, prompt=prompt) == clean
+    assert secret.id not in kept.prompt.spending.costs
     assert quick.retrievals()[spared[0].id] == 1
     assert [turn.id for turn in quick.turns()] == [clean.id, quoting.id]
     left = quick.trace(quoting.id)
-    assert left.redacted and "User: [forgotten]" in left.prompt.messages[0].content
+    assert left.redacted and "User: [forgotten]" in left.prompt.messages[-1].content
     others = [(one.id, one.score) for one in quoting.search.candidates if one.id != secret.id]
     assert [(one.id, one.score) for one in left.search.candidates] == others
     assert left.reply == quoting.reply
@@ -353,10 +356,10 @@ def test_a_trace_loses_all_of_an_erased_pair_and_keeps_its_neighbours(quick):
     reply = markdown_reply(holding="Ask **Dr. Vantongeren** about the [clinic](http://x.test).")
     said = "My biopsy is due.\n\n```\nref=77120\n```\n\nWhich clinic should I ask?"
     gone, _ = add_pairs(quick, [(said, reply), ("The clinic has a car park.", "Good.")], left=True)
-    trace = quick.chat("Which clinic did you say to ask?").trace
-    assert "Vantongeren" in trace.prompt.messages[0].content
+    trace = quick.chat("Which clinic did you say to ask?", skip_unneeded=False).trace
+    assert "Vantongeren" in everything(trace.prompt)
     quick.forget(ids=gone.id)
-    system = quick.trace(trace.id).prompt.messages[0].content
+    system = everything(quick.trace(trace.id).prompt)
     assert "The clinic has a car park." in system and "Today is" in system
     for word in ("biopsy", "77120", "vantongeren", "heroic weekend", "second opinion"):
         assert places_holding(quick.path, word) == []
@@ -383,7 +386,7 @@ def test_a_kept_pair_shields_only_its_own_words_in_a_trace(quick):
     turn = quick.chat("Who has my shed key?").trace.id
     quick.forget("Zorba", keep=kept.id)
     trace = quick.trace(turn)
-    system = trace.prompt.messages[0].content
+    system = everything(trace.prompt)
     assert system.startswith(trace.settings.persona) and system.count("Zorba") == 1
     assert kept.input in system and trace.settings.persona == "You are a friend of [forgotten]."
 

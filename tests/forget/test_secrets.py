@@ -4,7 +4,7 @@ import string
 import pytest
 
 from recallscope.text.secrets import mask_secrets
-from tests.support.stores import add_pairs, chores
+from tests.support.stores import add_pairs, chores, everything
 
 # Made up, and put together here so that no scanner takes this file for a leak.
 TAIL = "a1B2c3D4e5F6g7H8i9J0"
@@ -126,7 +126,7 @@ def test_no_later_prompt_or_summary_holds_a_pasted_key(quick, model, preset, sum
     trace = quick.chat("Why did my deploy fail?").trace
     assert TAIL not in str((model.requests, quick.summaries())) and pair.id in trace.prompt.masked
     assert quick.get(pair.id).input == pasted and quick.replay().exact
-    assert KEY in quick.replay(mask_secrets=False).after.prompt.messages[0].content
+    assert KEY in everything(quick.replay(mask_secrets=False).after.prompt)
 
 
 def test_secrets_are_listed_for_forgetting(quick):

@@ -49,7 +49,7 @@ def test_a_pair_keeps_the_day_of_the_speakers_clock_in_the_prompt(memory):
     add(memory, [fern])
     assert format_time(memory.pairs()[0].time) == "10 March 2024, 00:30"
     sent = " ".join(m.content for m in memory.chat("When did I repot it?").trace.prompt.messages)
-    assert "10 March 2024" in sent and "9 March" not in sent
+    assert "[10 March 2024]" in sent and "That day is Saturday 9 March 2024" in sent
 
 
 def test_a_second_import_writes_nothing_whatever_the_files_name_or_form(memory):

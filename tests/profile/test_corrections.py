@@ -43,3 +43,17 @@ def test_taking_a_rejection_back_restores_the_words(told):
     told.update_entry(entry.id, state="found")
     assert "I work at Lidl." in everything_sent(told, "Where do I work?", conversation="new")
     assert told.pairs()[0].input == "I work at Lidl. My bike is green."
+
+
+def test_the_model_is_told_that_nothing_was_found_when_all_of_it_was_rejected(memory):
+    memory.chat("I live in Utrecht.", conversation="first")
+    memory.update_entry(memory.profile()[0].id, state="rejected")
+    trace = memory.chat("Where do I live?", conversation="new").trace
+    assert trace.prompt.sent == () and trace.search.declined.kind == "nothing_found"
+    assert memory.replay().exact
+
+
+def test_a_regenerated_turn_keeps_the_words_that_were_typed(memory):
+    memory.chat("I hate olives. What pasta is good?")
+    memory.update_entry(memory.profile()[0].id, state="rejected")
+    assert memory.regenerate().trace.input == "I hate olives. What pasta is good?"

@@ -27,7 +27,7 @@ def test_others_are_sent_by_their_bearing_within_a_budget(everyday):
     )
     everyday.configure(profile_tokens=60)
     prompt = everyday.chat("Which dishes should I order in Lisbon?").trace.prompt
-    assert "“I don't eat shellfish”" in prompt.messages[0].content
+    assert "“I don't eat shellfish”" in prompt.messages[-1].content
     assert 2 <= len(prompt.profile) <= 5 and len(prompt.profile) + len(prompt.profile_unsent) == 18
     assert everyday.chat("thanks!").trace.prompt.profile == ()
     assert {e.id for e in everyday.profile() if e.sent} == {e.id for e in prompt.profile}
@@ -55,7 +55,8 @@ def test_the_later_home_is_sent_with_its_date(everyday):
     said(everyday, 200, "I live in Leeds")
     said(everyday, 10, "We finished the move to Porto on Sunday")
     said(everyday, 5, *TASTES)
-    assert is_sent(everyday, "Where do I live?", "[6 June 2026] “We finished the move to Porto")
+    (prompt,) = prompts(everyday, "Where do I live?", seeds=1)
+    assert prompt.find("Leeds") < prompt.index("[6 June 2026]") < prompt.index("the move to Porto")
     why = everyday.why_not("Which dishes should I try?", fact="I live in Leeds", n=0)
     assert "superseded by “We finished the move" in why.notes[0]
 

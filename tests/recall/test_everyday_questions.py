@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from recallscope.context.prompt import NOTHING_FOUND
+from recallscope.context.pack import NOTHING_FOUND
 from tests.support.everyday import TODAY, is_sent, prompts, said
 from tests.support.stores import add_pairs
 
@@ -16,16 +16,16 @@ def turn(memory, text, **changes):
 def test_small_talk_and_general_knowledge_recall_nothing_and_the_trace_says_why(everyday):
     kinds = {
         "small_talk": "hi|thanks!|Good morning :)|ok cool, cheers|how's it going?|谢谢|Hola|👍"
-        "|Thank you so much, that really helped",
+        "|Thank you so much, that really helped|howdy partner",
         "unrelated": "What is 17 times 23?|what's 12*9|Who painted the Mona Lisa?"
         "|What is the capital of Peru?|Explain how volcanoes form.|Write a limerick about a goat"
-        "|How many days are in a leap year?|Tell me a joke|howdy partner",
+        "|How many days are in a leap year?|Tell me a joke",
     }
     for kind, texts in kinds.items():
         for text in texts.split("|"):
             trace = turn(everyday, text)
             assert (text, trace.prompt.sent, trace.search.declined.kind) == (text, (), kind)
-            assert len(trace.prompt.messages[0].content) < 200
+            assert trace.prompt.messages[-1].content == text
     assert len(everyday.recall("hi").pairs) == 4
     assert turn(everyday, "hi", skip_unneeded=False).prompt.recalled
 
@@ -51,14 +51,14 @@ def test_a_fact_is_found_in_other_words_and_with_no_pronoun(everyday):
 )
 def test_a_question_about_the_past_that_finds_nothing_tells_the_model_so(everyday, text):
     trace = turn(everyday, text)
-    assert NOTHING_FOUND in trace.prompt.messages[0].content
+    assert NOTHING_FOUND in trace.prompt.messages[-1].content
     assert (trace.prompt.sent, trace.search.declined.kind) == ((), "nothing_found")
 
 
 def test_the_model_is_not_told_that_nothing_is_known_when_its_history_has_it(everyday):
     everyday.chat("My blood type is O negative.", conversation="now")
     trace = everyday.chat("What is my blood type?", conversation="now").trace
-    assert NOTHING_FOUND not in trace.prompt.messages[0].content
+    assert NOTHING_FOUND not in trace.prompt.messages[-1].content
 
 
 def test_a_miss_never_feeds_itself(everyday):

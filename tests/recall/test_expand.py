@@ -8,14 +8,16 @@ from recallscope.models.scripted import ScriptedModel
 from recallscope.models.tokens import count_tokens
 from recallscope.recall.expand import Expansion, expand
 from recallscope.records.memory import Pair
+from recallscope.records.recall import Reading
 from recallscope.settings import Settings
 
 EXPANDING = Settings(expansion_weight=0.3)
+FACT = Reading(kind="fact", confidence=1)
 LAST = Pair(id="last", conversation="pets", input="My cat is Pebble.", reply="A fine name.")
 
 
 def expanded(answer):
-    return expand(ScriptedModel(lambda request: answer), EXPANDING, "How old is she?", LAST)
+    return expand(ScriptedModel(lambda request: answer), EXPANDING, "How old is she?", FACT, LAST)
 
 
 def failing(error):
@@ -26,7 +28,7 @@ def failing(error):
 
 
 def test_the_model_is_given_the_last_pair_the_input_and_the_instruction(model):
-    expand(model, EXPANDING, "How old is she?", LAST)
+    expand(model, EXPANDING, "How old is she?", FACT, LAST)
     (request,) = model.requests
     assert request.messages[0].content == (
         "User: My cat is Pebble.\nAssistant: A fine name.\nUser: How old is she?\n\n"
@@ -37,14 +39,19 @@ def test_the_model_is_given_the_last_pair_the_input_and_the_instruction(model):
 
 
 def test_no_model_is_asked_when_expansion_is_off(model):
-    assert expand(model, Settings(expansion_weight=0), "Who?", None) == Expansion()
-    assert expand(model, EXPANDING, "Hello!", LAST) == Expansion()
+    assert expand(model, Settings(expansion_weight=0), "Who?", FACT, None) == Expansion()
+    assert (
+        expand(model, EXPANDING, "Hello!", Reading(kind="small_talk", confidence=1), LAST)
+        == Expansion()
+    )
     assert not model.requests
 
 
 def test_a_long_exchange_is_cut_to_fit_the_smallest_context(model):
     long = Pair(id="long", conversation="pets", input="word " * 9000, reply="钥匙" * 9000)
-    expand(model, EXPANDING.changed(context_tokens=512, reply_tokens=64), "again " * 9000, long)
+    expand(
+        model, EXPANDING.changed(context_tokens=512, reply_tokens=64), "again " * 9000, FACT, long
+    )
     (request,) = model.requests
     assert count_tokens(request.messages[0].content) + request.reply_tokens < 512
 
@@ -97,11 +104,13 @@ def test_unusable_output_is_dropped_and_that_shows(answer):
 
 
 def test_a_failing_model_costs_only_the_expansion():
-    expansion = expand(failing(ModelUnavailableError("Nothing answers.")), EXPANDING, "Who?", None)
+    expansion = expand(
+        failing(ModelUnavailableError("Nothing answers.")), EXPANDING, "Who?", FACT, None
+    )
     assert expansion.sentences == ()
     assert "Nothing answers" in expansion.fallbacks[0].reason
 
 
 def test_cancelling_is_not_mistaken_for_a_failure():
     with pytest.raises(CancelledError):
-        expand(failing(CancelledError("Stopped.")), EXPANDING, "Who?", None)
+        expand(failing(CancelledError("Stopped.")), EXPANDING, "Who?", FACT, None)

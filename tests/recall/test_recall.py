@@ -73,7 +73,7 @@ def test_every_method_copes_with_no_pair_one_and_two(memory):
 def test_a_pruned_pair_is_neither_recalled_nor_lends_its_words(memory):
     vet, *_ = add_pairs(memory, OTHERS)
     runtime_of(memory).store.commit(Move((vet.id,), State.PRUNED))
-    candidates = memory.recall("Mill Lane", meaning_weight=0).search.candidates
+    candidates = memory.recall("Mill Lane", meaning_weight=0, rerank=False).search.candidates
     assert [candidate.score for candidate in candidates] == [0, 0]
 
 

@@ -7,9 +7,12 @@ import pytest
 
 from recallscope import Memory
 from recallscope.api.base import runtime_of, snapshot_of
+from recallscope.recall import draw as drawing
+from recallscope.recall.judge import judge
 from recallscope.recall.queries import is_follow_up
 from recallscope.recall.score import score
-from recallscope.recall.search import choose, search
+from recallscope.recall.search import search
+from recallscope.recall.searching import Searching
 from recallscope.recall.select import Pool, draw, first_chances
 from recallscope.records.memory import Pair, State
 from recallscope.records.recall import Search
@@ -181,8 +184,9 @@ def test_a_search_replays_exactly_after_later_writes_and_a_restart(memory):
         reopened.recall("cat")
         runtime = runtime_of(reopened)
         past = runtime.store.snapshot(stored.position)
-        scored = score(past, runtime.embedder, settings, queries=stored.queries, now=stored.now)
-        assert choose(scored, settings, stored.seed) == then
+        searching = Searching(past, runtime.embedder, stored.reading, stored.queries, stored.now)
+        judged = judge(score(searching, settings), settings)
+        assert drawing.draw(judged, settings, stored.seed) == then
 
 
 def test_the_cross_encoder_adds_a_part_that_favours_the_answer(history):
@@ -194,5 +198,5 @@ def test_the_cross_encoder_adds_a_part_that_favours_the_answer(history):
 
 def test_an_unusable_cross_encoder_shows_and_costs_nothing_else(history, tmp_path):
     found = searched(history, "cat", Settings(rerank=True, reranker=str(tmp_path), temperature=0))
-    assert found.drawn == searched(history, "cat").drawn
-    assert "cannot be used" in found.fallbacks[0].reason
+    assert found.drawn == searched(history, "cat", Settings(rerank=False, temperature=0)).drawn
+    assert "cannot be downloaded or loaded" in found.fallbacks[0].reason

@@ -3,7 +3,7 @@
 import random
 
 from benchmarks.drift_histories import ENGLISH
-from tests.support.stores import stock_answer
+from tests.support.stores import everything, stock_answer
 
 KEEPER = "You are a lighthouse keeper who tends the lamp through every storm."
 LOG = "Keeper's log"
@@ -17,7 +17,7 @@ def keeper_script(request):
         plain = " ".join(said[:4]) or "They talked about bread."
         return f"{LOG}: the lamp burns in the storm. {plain}" if "lighthouse" in system else plain
     if request.purpose == "chat":
-        return f"{LOG}: let it rest." if f"]\n{LOG}" in system else "Let it rest."
+        return f"{LOG}: let it rest." if f"]\n{LOG}" in everything(request) else "Let it rest."
     return stock_answer(request)
 
 

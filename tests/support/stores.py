@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from recallscope.api.base import runtime_of
+from recallscope.context.draft import draft_of
+from recallscope.context.render import build
 from recallscope.records.memory import Conversation, Pair, new_id
 
 START = datetime(2026, 3, 2, 9, 0, tzinfo=timezone(timedelta(hours=1)))
@@ -68,3 +70,13 @@ def wait_until(condition, seconds=60):
     while not condition():
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.02)
+
+
+def rebuild(trace, snapshot, *, settings=None):
+    """A past turn's prompt built again from its trace, with no model call."""
+    return build(draft_of(trace, snapshot, settings), trace.search).prompt
+
+
+def everything(prompt):
+    """The text of all of a prompt's or a request's messages."""
+    return "\n".join(message.content for message in prompt.messages)

@@ -40,7 +40,7 @@ def type_in(app, label, value):
 def test_the_page_shows_the_trace(memory):
     trace, app = memory.trace(), open_page(memory, "recall")
     page, table = words(app), app.dataframe[0].value
-    assert "Drawn: 4 of 26 pairs." in page
+    assert "Drawn: 4 of 26 pairs" in page and "read as a question about your past" in page
     assert all(query.text in page for query in trace.search.queries)
     assert all(message.content in page for message in trace.prompt.messages)
     assert table["Score"].tolist() == [one.score for one in trace.search.candidates]
@@ -48,7 +48,7 @@ def test_the_page_shows_the_trace(memory):
         [c.probability for c in trace.search.candidates]
     )
     assert (table["Fate"] == "drawn").tolist() == [
-        c.fate == "drawn" for c in trace.search.candidates
+        c.id in trace.prompt.recalled for c in trace.search.candidates
     ]
 
 
@@ -135,12 +135,15 @@ def test_why_not_leads_to_a_remedy_and_a_check(memory, ids):  # noqa: F811
 def test_a_store_without_turns_takes_a_typed_question(home_life, ids):  # noqa: F811
     app = open_page(home_life, "recall")
     type_in(app, "Question", CAT)
-    assert "Drawn: 4 of 26 pairs." in words(run(app))
+    assert "Drawn: 4 of 26 pairs" in words(run(app)) and "the others are not relevant" in words(app)
     app.query_params.update(view="why-not", memory=ids["cat"])
     assert "Recalled. It ranked 1st of 26" in words(finish_jobs(run(app)))
 
 
 def test_replay_and_influence_show_both_sides_and_change_nothing(memory):
+    memory.chat(
+        "What is the gate code?", conversation="again", skip_unneeded=False, brief_mentions=False
+    )
     before, app = untouched(memory), open_page(memory, "recall", view="replay")
     assert "the same candidates, scores, draws and prompt" in words(app)
     type_in(app, "Pairs to recall", 6)
@@ -157,7 +160,7 @@ def test_a_memory_is_said_never_to_win_only_once_it_was_due_a_win(memory):
     app = open_page(memory, "tuning", view="usage")
     assert "too few turns to be due" in words(app) and not app.dataframe
     for number in range(12):
-        memory.chat(CAT, conversation=f"chat {number}", temperature=0)
+        memory.chat(CAT, conversation=f"chat {number}", temperature=0, skip_unneeded=False)
     listed = run(app).dataframe[-1].value
     assert set(listed["Wins"]) == {0} and min(listed["Even share"]) >= 1
     assert len(listed) < memory.usage().never_count
@@ -188,7 +191,7 @@ def test_tuning_runs_a_new_check_and_applies_what_the_sweep_recommends(memory):
     click(click(app, "Find better settings"), "Apply")
     assert "Recall is 100%" in words(finish_jobs(app))
     app.query_params["view"] = "usage"
-    assert "In 1 turn, 4 of 27 pairs were recalled" in words(run(app))
+    assert f"In 1 turn, {len(memory.retrievals())} of 27 pairs" in words(run(app))
 
 
 def test_curves_that_run_together_share_a_label(memory):

@@ -3,6 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from recallscope.models.tokens import message_tokens
+from recallscope.records.recall import Search
+from recallscope.records.trace import Trace
+
 ENTRY_KINDS = {"rule": "Rules", "fact": "Facts", "preference": "Preferences"}
 
 
@@ -30,3 +34,45 @@ def time_left(seconds: float) -> str:
     minutes = round(seconds / 60)
     span = count(minutes, "minute") if minutes < 90 else count(round(minutes / 60), "hour")
     return f"about {span} left"
+
+
+_KINDS = {
+    "small_talk": "small talk",
+    "task": "a task that stands by itself",
+    "personal": "something about your own affairs",
+    "advice": "a request for advice",
+    "fact": "a question about your past",
+    "list": "a request for a list or a total",
+    "overview": "a request for an overview",
+    "resume": "a request to go on from last time",
+    "profile": "a question about you",
+}
+
+
+def judging(search: Search) -> str:
+    """What an input was taken to want, and what the judge made of the pool."""
+    if not (reading := search.reading):
+        return ""
+    words = (
+        f"It was read as {_KINDS.get(reading.kind, reading.kind)} ({reading.confidence:.0%} sure)"
+    )
+    words += (
+        f", to which your {' and '.join(reading.needs)} entries apply." if reading.needs else "."
+    )
+    if search.bar is None:
+        return f"{words} The drawn pairs were sent whatever their relevance."
+    rated = sum(one.rating is not None for one in search.candidates)
+    relevant = sum(one.relevant for one in search.candidates)
+    return (
+        f"{words} Relevance was rated by {search.rater}. A pair needed {search.bar:.1f}, and "
+        f"it found {relevant:,} relevant among the {rated:,} that it read."
+    )
+
+
+def promptness(trace: Trace) -> list[str]:
+    """The wait for the first word, and how much of the prompt a server could reuse."""
+    parts = [] if trace.first_word is None else [f"first word in {trace.first_word:.1f} s"]
+    if trace.unchanged_tokens is not None:
+        total = message_tokens(trace.prompt.messages)
+        parts.append(f"{min(trace.unchanged_tokens / max(total, 1), 1):.0%} of the prompt reused")
+    return parts

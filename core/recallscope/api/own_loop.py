@@ -19,7 +19,7 @@ from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, State
 from recallscope.records.messages import Message
 from recallscope.records.trace import Trace, Turn
 from recallscope.text.clean import clean_text
-from recallscope.turn import Begun, begin, finish
+from recallscope.turn import PendingTurn, begin, finish
 
 OWN_MODEL = "your own model"
 
@@ -31,8 +31,8 @@ class TurnDraft:
     id: str
     conversation: str
     messages: list[dict[str, Any]]  # the whole prompt, in OpenAI's shape
-    memory_text: str  # the profile and the recalled text alone
-    _begun: Begun = field(repr=False)
+    memory_text: str  # all that memory adds to it: the profile, the notes and their instructions
+    _turn: PendingTurn = field(repr=False)
     _watch: Stopwatch = field(repr=False)
 
 
@@ -75,14 +75,14 @@ class OwnLoopMethods(ChatMethods):
             )
             question = replace(question, is_recognised=conversation is None)
         question, watch = replace(question, runs_tools=False), Stopwatch()
-        begun = begin(runtime, runtime.chat_model(question.settings), question, watch)
-        messages = with_images(begun.built.prompt.messages, question.images)
+        turn = begin(runtime, runtime.chat_model(question.settings), question, watch)
+        messages = with_images(turn.built.prompt.messages, question.images)
         return TurnDraft(
             id=question.id,
             conversation=question.conversation,
             messages=[openai_message(message) for message in messages],
-            memory_text=begun.built.memory_text,
-            _begun=begun,
+            memory_text=turn.built.memory_text,
+            _turn=turn,
             _watch=watch,
         )
 
@@ -97,17 +97,17 @@ class OwnLoopMethods(ChatMethods):
             raise InputError(f"A reply must be text, not {type(reply).__name__}.")
         if len(reply) > MAX_MESSAGE_CHARACTERS:
             raise InputError(f"A reply may have {MAX_MESSAGE_CHARACTERS:,} characters at most.")
-        if not (reply := ReasoningFilter(draft._begun.prepared.question.text).strip(reply)):
+        if not (reply := ReasoningFilter(draft._turn.prepared.question.text).strip(reply)):
             raise InputError("The reply is empty.")
-        return finish(self._runtime, draft._begun, _exchange(draft, reply, model), draft._watch)
+        return finish(self._runtime, draft._turn, _exchange(draft, reply, model), draft._watch)
 
     def record_lookup(self, draft: TurnDraft, *, model: str = OWN_MODEL) -> Trace:
         """Keep the trace and the counts of a draft that gets no reply. No memory is made of it."""
         self._check_draft(draft)
         if trace := self._recorded(draft):
             return trace
-        begun, exchange = draft._begun, _exchange(draft, "", model)
-        return record_lookup(self._runtime, begun.prepared, begun.search, exchange, draft._watch)
+        turn, exchange = draft._turn, _exchange(draft, "", model)
+        return record_lookup(self._runtime, turn.prepared, turn.search, exchange, draft._watch)
 
     def _recorded(self, draft: TurnDraft) -> Trace | None:
         snapshot = self._runtime.store.snapshot()
@@ -121,17 +121,17 @@ class OwnLoopMethods(ChatMethods):
         if not isinstance(draft, TurnDraft):
             raise InputError(f"Give the result of `prepare`, not a {type(draft).__name__}.")
         if (
-            draft._begun.prepared.draft.snapshot.header.id
+            draft._turn.prepared.draft.snapshot.header.id
             != self._runtime.store.snapshot().header.id
         ):
             raise InputError("That draft was prepared on another store.")
 
 
 def _exchange(draft: TurnDraft, reply: str, model: str) -> Exchange:
-    built = draft._begun.built
+    built = draft._turn.built
     return Exchange(
         model=clean_text(model),
-        draft=replace(draft._begun.prepared.draft, state=built.state),
+        draft=replace(draft._turn.prepared.draft, state=built.state),
         prompts=[built.prompt],
         completions=[Completion(text=reply)],
         fallbacks=list(built.fallbacks),

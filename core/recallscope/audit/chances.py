@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from recallscope.audit.inclusion_probability import among_first
 from recallscope.recall import select
-from recallscope.recall.search import mentions_follow
+from recallscope.recall.draw import is_sent_if_drawn, mentions_follow
 from recallscope.recall.select import Floats, Pool
 from recallscope.records.messages import Prompt
-from recallscope.records.recall import Search
+from recallscope.records.recall import Candidate, Search
 from recallscope.settings import Settings
 
 BLEND_DRAWS = 2000
@@ -34,11 +34,17 @@ class Chances:
 
 @dataclass(frozen=True)
 class Mentions:
-    """What decides how far the brief mentions reach: by place in the pool, and the room for all."""
+    """What decides which draws reach the prompt: by place in the pool, and the room for all."""
 
+    search: Search
     costs: NDArray[np.int64]
     relevant: NDArray[np.bool_]
     room: int
+
+    def if_drawn(self, temperature: float) -> NDArray[np.bool_]:
+        """Whether each pair is sent when it is among the N."""
+        due = [is_sent_if_drawn(one, self.search, temperature) for one in _listed(self.search)]
+        return np.array(due, np.bool_)
 
 
 def pool_of(search: Search, settings: Settings) -> Pool:
@@ -51,10 +57,10 @@ def mentions_of(search: Search, prompt: Prompt) -> Mentions | None:
     """None where the prompt was not packed into a budget."""
     if prompt.spending is None:
         return None
-    listed = [one for one in search.candidates if one.fate != "near_duplicate"]
+    listed = _listed(search)
     costs = np.array([prompt.spending.costs.get(one.id, 0) for one in listed], np.int64)
     relevant = np.array([one.relevant for one in listed], np.bool_) & (costs > 0)
-    return Mentions(costs, relevant, prompt.spending.room)
+    return Mentions(search, costs, relevant, prompt.spending.room)
 
 
 def chances(pool: Pool, settings: Settings, mentions: Mentions | None = None) -> Chances:
@@ -71,7 +77,7 @@ def chances(pool: Pool, settings: Settings, mentions: Mentions | None = None) ->
         entropy=entropy,
         effective=2**entropy if len(first) else 0.0,
         variety=max(0.0, 1 - float(among @ among) / drawn) if drawn else 0.0,
-        sent=tuple((among + (1 - among) * _else_in_brief(pool, settings, mentions)).tolist()),
+        sent=tuple(_chances_of_being_sent(pool, settings, mentions, among).tolist()),
     )
 
 
@@ -89,7 +95,9 @@ def chance_of_any(
     if not places:
         return 0.0
     in_brief = _in_brief(pool, settings, mentions)[:, places].any(axis=1)
-    if in_brief.any():
+    due = if_drawn(pool, settings, mentions)
+    places = [place for place in places if due[place]]
+    if in_brief.any() or not places:
         drawn = np.isin(_orders(pool, settings, _CURVE_DRAWS)[:, : settings.n], places).any(axis=1)
         return float((drawn | in_brief).mean())
     if not _is_exact(settings):
@@ -126,14 +134,29 @@ def percent(chance: float) -> str:
     return "over 99%" if 0.99 < chance < 1 else f"{chance:.0%}"
 
 
-def _else_in_brief(pool: Pool, settings: Settings, mentions: Mentions | None) -> Floats:
-    """Each pair's chance of a mention when it is not among the N."""
-    size = len(pool.ids)
+def _listed(search: Search) -> list[Candidate]:
+    return [one for one in search.candidates if one.fate != "near_duplicate"]
+
+
+def if_drawn(pool: Pool, settings: Settings, mentions: Mentions | None) -> NDArray[np.bool_]:
+    """Whether each pooled pair is sent when it is among the N."""
+    if mentions is None:
+        return np.ones(len(pool.ids), np.bool_)
+    due = mentions.if_drawn(settings.temperature)
+    return np.append(due, np.full(len(pool.ids) - len(due), mentions.search.bar is None))
+
+
+def _chances_of_being_sent(
+    pool: Pool, settings: Settings, mentions: Mentions | None, among: Floats
+) -> Floats:
+    """Exact for being drawn and relevant, and sampled for a mention otherwise."""
+    size, due = len(pool.ids), if_drawn(pool, settings, mentions)
+    drawn: Floats = among * due
     if not (in_brief := _in_brief(pool, settings, mentions)).any():
-        return np.zeros(size)
+        return drawn
     orders = _orders(pool, settings, _CURVE_DRAWS)
-    passed = len(orders) - np.bincount(orders[:, : settings.n].ravel(), minlength=size)[:size]
-    return np.asarray(in_brief.sum(axis=0) / np.maximum(passed, 1))
+    passed = len(orders) - np.bincount(orders[:, : settings.n].ravel(), minlength=size)[:size] * due
+    return np.asarray(drawn + (1 - drawn) * in_brief.sum(axis=0) / np.maximum(passed, 1))
 
 
 def _in_brief(
@@ -143,18 +166,24 @@ def _in_brief(
     times: int = _CURVE_DRAWS,
     seed: int = 0,
 ) -> NDArray[np.bool_]:
-    """[draw, place]: whether the pair follows the N, is relevant, and still fits."""
+    """[draw, place]: whether the pair follows the N and still fits, or updates one that is sent."""
     size = len(pool.ids)
-    if mentions is None or not mentions_follow(settings) or not size:
+    if mentions is None or not size:
         return np.zeros((1, size), np.bool_)
     # One more place stands for the unlisted rest of a whole store, which is never mentioned.
     orders = np.minimum(_orders(pool, settings, times, seed), len(mentions.costs))
     follows = np.arange(orders.shape[1]) >= settings.n
-    wanted = np.append(mentions.relevant, False)[orders] & follows
-    spent = np.cumsum(np.append(mentions.costs, 0)[orders] * (wanted | ~follows), axis=1)
-    mentioned = np.zeros((len(orders), size + 1), np.bool_)
+    kept = np.append(mentions.if_drawn(settings.temperature), False)[orders] & ~follows
+    wanted = np.append(mentions.relevant, False)[orders] & follows & mentions_follow(settings)
+    spent = np.cumsum(np.append(mentions.costs, 0)[orders] * (wanted | kept), axis=1)
+    drawn, mentioned = np.zeros((2, len(orders), size + 1), np.bool_)
+    np.put_along_axis(drawn, orders, kept, axis=1)
     np.put_along_axis(mentioned, orders, wanted & (spent <= mentions.room), axis=1)
-    return mentioned[:, :size]
+    sent = drawn | mentioned
+    for place, candidate in enumerate(_listed(mentions.search)):
+        for later in candidate.rating.updates if candidate.rating else ():
+            mentioned[:, pool.ids.index(later)] |= sent[:, place]
+    return (mentioned & ~drawn)[:, :size]
 
 
 def _orders(pool: Pool, settings: Settings, times: int, seed: int = 0) -> NDArray[np.intp]:

@@ -72,6 +72,6 @@ def unsent_note(snapshot: Snapshot, outcome: Outcome, entry: Statement) -> str:
             f" It ranked {sum(s > prompt.profile_unsent[entry.id] for s in scores) + 1} among them."
         )
     return (
-        f"It is in the profile, but other entries bore more on the request.{place} Pin it to have "
+        f"It is in the profile, but was not relevant enough to the request.{place} Pin it to have "
         "it sent with every request."
     )

@@ -20,12 +20,13 @@ from recallscope.models.embedder import Embedder
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.recall import Check
 from recallscope.settings import Settings
-from recallscope.settings.recall import RecallSettings, sends_whole_pairs
+from recallscope.settings.recall import RecallSettings
 from recallscope.store.snapshot import Snapshot
 
 Sweep = bool | Mapping[str, Sequence[Any]]
 MAX_TRIALS = 500
 _TEMPERATURES = (0.0, 0.1, 0.3, 0.6, 1.0)
+_LENIENCIES = (-2.0, 2.0, 4.0)
 _SIZES = (3, 4, 5, 8)
 _RESTORED = RecallSettings.model_fields.keys() - {"day_first", "expansion_prompt", "reranker"}
 _FEW_CHECKS = 20
@@ -35,6 +36,7 @@ _SECOND_CHANCES = 3  # trials that are tried on those; with more, one would pass
 # In shares of recall: what a recommendation must gain, and what it pays for its costs.
 _LEAST_GAIN = 0.02
 _PER_DOUBLING_OF_TOKENS = 0.1
+_FREE_TOKENS = 100  # added to both sizes, since a first short note is no doubling worth paying for
 _PER_CHANGE = 0.01
 
 
@@ -170,7 +172,11 @@ def recommend(current: Trial, trials: Sequence[Trial]) -> Trial | None:
         novel = [
             name for name, value in trial.changes.items() if getattr(usual, name, None) != value
         ]
-        doublings = max(log2((trial.tokens + 1) / (current.tokens + 1)), 0) if novel else 0
+        doublings = (
+            max(log2((trial.tokens + _FREE_TOKENS) / (current.tokens + _FREE_TOKENS)), 0)
+            if novel
+            else 0
+        )
         return (
             won(trial, chosen_on) - _PER_DOUBLING_OF_TOKENS * doublings - _PER_CHANGE * len(novel)
         )
@@ -240,7 +246,7 @@ def _usual(settings: Settings) -> list[Changes]:
     plan += _grid({"route": ("pairs", "summaries", "megasummaries")})
     if settings.scorer != "hybrid":
         return [*plan, {"scorer": "hybrid", "standardise": True}]
-    budgets = [] if sends_whole_pairs(settings) else scaled(settings, "recall_tokens", (0.5, 2))
+    budgets = [*scaled(settings, "recall_tokens", (0.5, 2)), *_grid({"leniency": _LENIENCIES})]
     return [*plan, *budgets] + [
         step for name in weights_in_use(settings) for step in scaled(settings, name, (0.5, 2))
     ]

@@ -108,15 +108,7 @@ def split_p_value(distances: Floats) -> float:
 
 def _prompt(replayer: Replayer, trace: Trace, without: str | None) -> Prompt:
     """Only what was sent, so that no cut memory takes the freed room; and no tool to fetch it."""
-    if trace.prompt.spending:
-        return replace(replayer.prompt(trace.settings, trace.search, without), tools=())
-    sent = [item_id for item_id in trace.prompt.recalled if item_id != without]
-    search = replace(
-        trace.search,
-        drawn=tuple(item_id for item_id in trace.search.drawn if item_id in sent),
-        summary=trace.search.summary if trace.search.summary in sent else None,
-    )
-    return replace(replayer.prompt(trace.settings, search, without), tools=())
+    return replace(replayer.prompt(trace.settings, trace.search, without), tools=())
 
 
 def _reply(
@@ -159,7 +151,7 @@ def _notes(
     if model.name != trace.model:
         notes.append(f"The turn was answered by {trace.model}; these replies are {model.name}'s.")
     if prompt.messages != trace.prompt.messages:
-        notes += departures(replayer, replayer.run(trace.settings))
+        notes += departures(replayer, replayer.run(replayer.settings))
     if trace.prompt.tools:
         notes.append("The turn's tools were not offered, so that none could fetch the memory.")
     if seeds < 4:

@@ -10,7 +10,7 @@ from typing import Literal
 from recallscope.audit.checks import MAX_CHECKS
 from recallscope.errors import InputError, ModelError
 from recallscope.models.chat import ChatModel, ChatRequest, complete
-from recallscope.recall.intent import is_small_talk, looks_up, only_asks
+from recallscope.reading.patterns import is_small_talk, looks_up, only_asks
 from recallscope.records.memory import Pair, new_id
 from recallscope.records.messages import Message
 from recallscope.records.progress import OnProgress, Progress

@@ -6,8 +6,7 @@ import numpy as np
 
 from recallscope.audit.chances import chance_of_any, mentions_of, naming, pool_of
 from recallscope.audit.replayer import Outcome, Replayer
-from recallscope.recall.score import level_parts
-from recallscope.recall.search import pooled_rows
+from recallscope.recall.judge import pooled_rows
 from recallscope.records.memory import Item, Pair
 from recallscope.settings import Settings
 
@@ -34,11 +33,11 @@ def ranked_in(replayer: Replayer, outcome: Outcome, item: Item) -> Ranked:
             of = outcome.search.searched
             return Ranked(item=item, rank=rank, of=of, score=candidate.score, parts=candidate.parts)
     level, row = replayer.snapshot.locate(item.id)
-    scored = replayer.scored(outcome.settings)
+    scored = replayer.judged(replayer.runnable(outcome)).scored
     if isinstance(item, Pair):
         parts, rivals = scored.parts, scored.allowed
     else:
-        parts = level_parts(level, scored.queries, outcome.settings, scored.matches, level.live)[0]
+        parts = scored.parts_above(level)
         rivals = level.live
     total = np.sum(list(parts.values()), axis=0)
     return Ranked(
@@ -52,7 +51,7 @@ def ranked_in(replayer: Replayer, outcome: Outcome, item: Item) -> Ranked:
 
 def rank_of(replayer: Replayer, settings: Settings, pair: Pair) -> int | None:
     """The least N that takes a pair at temperature 0, if any does."""
-    scored, row = replayer.scored(settings), replayer.snapshot.locate(pair.id)[1]
+    scored, row = replayer.judged(settings).scored, replayer.snapshot.locate(pair.id)[1]
     ahead = np.count_nonzero(scored.total[scored.allowed] > scored.total[row])
     if not scored.allowed[row] or ahead > _FAR * max(settings.pool_size, MOST_N):
         return None
@@ -69,7 +68,7 @@ def chance_in(replayer: Replayer, outcome: Outcome, item: Item) -> float:
         return float(item.id in (search.overview or (search.summary,)))
     pool = pool_of(search, outcome.settings)
     if search.rest and all(candidate.id != item.id for candidate in search.candidates):
-        scored = replayer.scored(outcome.settings)
+        scored = replayer.scored(replayer.runnable(outcome))
         row = replayer.snapshot.locate(item.id)[1]
         pool = naming(pool, item.id, float(scored.total[row])) if scored.allowed[row] else pool
     return chance_of_any(pool, outcome.settings, {item.id}, mentions_of(search, outcome.prompt))

@@ -7,19 +7,18 @@ further setting adds one.
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from math import inf, log2
+from math import ceil, inf, log2
 from typing import Any
 
 from recallscope.audit.chances import percent
 from recallscope.audit.rank import MOST_N, chance_in, rank_of
 from recallscope.audit.replayer import Outcome, Replayer
 from recallscope.errors import InputError
-from recallscope.recall.hybrid import parts_in_use
-from recallscope.recall.search import mentions_follow
+from recallscope.recall.draw import mentions_follow
 from recallscope.records.memory import Item, Pair
 from recallscope.records.messages import Prompt
 from recallscope.settings import Settings
-from recallscope.settings.recall import sends_whole_pairs
+from recallscope.settings.strategies import scorer_of
 
 Changes = dict[str, Any]
 IsCut = Callable[[Prompt], bool]  # whether the budget kept what is wanted out of a prompt
@@ -28,6 +27,7 @@ _FACTORS = (1.5, 1 / 1.5, 2, 0.5, 4, 0)
 # Recall rests on these, so to switch one off for one memory would cost many others.
 _NEVER_OFF = ({"meaning_weight": 0}, {"keyword_weight": 0})
 _MOST_REPLAYS = 12  # each builds a prompt; they are tried in order of size
+_MOST_LENIENCY = 6  # more would let nearly anything in
 _LARGE_SHARE = 0.6
 _QUERY_WEIGHTS = {
     "expansion": ("expansion_weight",),
@@ -68,22 +68,17 @@ def shown(value: object) -> str:
 
 def find_remedy(replayer: Replayer, outcome: Outcome, item: Item, is_cut: IsCut) -> Remedy | None:
     """Try changes in order of size. None if none of them works."""
-    base = outcome.settings
+    base = replayer.runnable(outcome)
     if is_cut(outcome.prompt):
         fuller = [{"n": rank}] if (rank := _rank_in_brief(replayer, outcome, item)) else []
-        more = [one | room for one in fuller for room in [{}, *_rooms(base)]]
-        return _try(replayer, outcome, [*more, *_rooms(base)], item, is_cut)
-    if outcome.search.declined:  # it may be sent as soon as anything is
-        asking = {"skip_unneeded": False}
-        if (
-            remedy := _try(replayer, outcome, [asking], item, is_cut)
-        ) and remedy.chance >= _RELIABLE:
-            return remedy
-        return None
+        whole = [{"packer": "whole"} | room for room in [{}, *_rooms(base, outcome)]]
+        more = [one | room for one in fuller for room in [{}, *_rooms(base, outcome)]]
+        return _try(replayer, outcome, [*more, *_rooms(base, outcome), *whole], item, is_cut)
     best, least, replays = None, inf, 0
     for scoring in sorted(_scorings(replayer, base), key=lambda changes: _size(base, changes)):
         if _size(base, scoring) >= least:
             break
+        scoring = scoring | _admitting(replayer, base.changed(**scoring), item)
         draws = [{**scoring, **draw} for draw in _draws(replayer, outcome, scoring, item)]
         for changes in sorted(draws, key=lambda changes: _size(base, changes)):
             if _size(base, changes) >= least or (replays := replays + 1) > _MOST_REPLAYS * (
@@ -91,16 +86,28 @@ def find_remedy(replayer: Replayer, outcome: Outcome, item: Item, is_cut: IsCut)
             ):
                 break
             # A larger N may draw the memory only for the budget to cut it.
-            roomier = [changes | room for room in _rooms(base)] if not scoring else []
+            roomier = [changes | room for room in _rooms(base, outcome)] if not scoring else []
             remedy = _try(replayer, outcome, [changes, *roomier], item, is_cut)
             if remedy and remedy.chance >= _RELIABLE and _size(base, remedy.changes) < least:
                 best, least = remedy, _size(base, remedy.changes)
     return best
 
 
+def _admitting(replayer: Replayer, settings: Settings, item: Item) -> Changes:
+    """What gets a memory past the judge: nothing, a slightly lower bar, or no bar."""
+    judged, row = replayer.judged(settings), replayer.snapshot.pairs.row(item.id)
+    rating = None if row is None else judged.ratings.get(row)
+    if judged.bar is None or (rating and rating.ground) or item.id == judged.summary:
+        return {}
+    lacking = ceil(judged.bar - rating.relevance + 0.01) if rating else inf
+    lower = {"leniency": settings.leniency + lacking}
+    is_enough = lacking <= _MOST_LENIENCY and _is_a_change(settings, lower)
+    return lower if is_enough else {"skip_unneeded": False}
+
+
 def weights_in_use(settings: Settings) -> list[str]:
     """The settings that weigh a part of the score under `settings`."""
-    return [part.setting for part in parts_in_use(settings)]
+    return scorer_of(settings).weights()
 
 
 def scaled(settings: Settings, name: str, factors: Sequence[float]) -> list[Changes]:
@@ -119,7 +126,7 @@ def _try(
     replayer: Replayer, outcome: Outcome, attempts: Sequence[Changes], item: Item, is_cut: IsCut
 ) -> Remedy | None:
     """Replay with each of `attempts` in turn, for as long as it is the budget that is at fault."""
-    base = outcome.settings
+    base = replayer.runnable(outcome)
     for changes in attempts:
         tried = base.differences(base.changed(**changes))
         after = replayer.run(base.changed(**tried), outcome.search.seed)
@@ -142,9 +149,8 @@ def _scorings(replayer: Replayer, base: Settings) -> list[Changes]:
     switches: list[Changes] = [
         {"scorer": "hybrid"},
         {"skip_duplicates": False},
+        {"norms": "exchange"},
     ]
-    if base.scorer == "classic":
-        switches.append({"norms": "exchange"})
     if base.route != "pairs":
         switches += [{"route_width": base.route_width + 1}, {"route": "pairs"}]
     kinds = dict.fromkeys(query.kind for query in replayer.queries)
@@ -164,7 +170,7 @@ def _rank_in_brief(replayer: Replayer, outcome: Outcome, item: Item) -> int | No
 
 def _draws(replayer: Replayer, outcome: Outcome, scoring: Changes, item: Item) -> list[Changes]:
     """Values of N, temperature and budget that could reach the memory at the rank it then has."""
-    base = outcome.settings
+    base = replayer.runnable(outcome)
     if not isinstance(item, Pair):
         return [{}]
     rank = rank_of(replayer, base.changed(**scoring), item)
@@ -190,12 +196,12 @@ def _draws(replayer: Replayer, outcome: Outcome, scoring: Changes, item: Item) -
     ]
 
 
-def _rooms(base: Settings) -> list[Changes]:
+def _rooms(base: Settings, outcome: Outcome) -> list[Changes]:
     steps: list[Changes] = [
         {"context_tokens": round(base.context_tokens * factor / 128) * 128}
         for factor in (1.25, 1.5, 2, 4, 8, 16)
     ]
-    if not sends_whole_pairs(base):
+    if outcome.prompt.spending:
         for tokens in (base.recall_tokens * factor for factor in (2, 4, 8)):
             both = {"recall_tokens": tokens, "context_tokens": base.context_tokens + 2 * tokens}
             steps += [{"recall_tokens": tokens}, both]

@@ -16,7 +16,14 @@ from recallscope.settings.tree import PruneSettings, SummarySettings
 # A replay calls no model, and takes the stored summaries as they were.
 _NOT_REPLAYED = frozenset(
     {*SummarySettings.model_fields, *PruneSettings.model_fields}
-    | {"expansion_prompt", "backend", "model", "reply_temperature", "timeout_seconds"}
+    | {
+        "expansion_prompt",
+        "backend",
+        "model",
+        "reply_temperature",
+        "timeout_seconds",
+        "keep_alive_minutes",
+    }
     | {"memory_tools", "tool_steps", "history_turns"}
 )
 _SCORE_TOLERANCE = 1e-4  # processors add up single-precision numbers in different orders

@@ -5,23 +5,25 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from recallscope.context.draft import Draft, draft_of, typed_draft
-from recallscope.context.prompt import build, excluded_under
+from recallscope.context.render import build, excluded_under
 from recallscope.models.embedder import Embedder
-from recallscope.recall.hybrid import Matches
+from recallscope.reading.read import reader_of
+from recallscope.recall.draw import draw
+from recallscope.recall.judge import Judged, judge
 from recallscope.recall.queries import make_queries, with_zero
 from recallscope.recall.score import Scored, score
-from recallscope.recall.search import choose
+from recallscope.recall.searching import Searching
 from recallscope.records.messages import Prompt
 from recallscope.records.recall import Query, Search
 from recallscope.records.trace import Trace
 from recallscope.runtime import Runtime
-from recallscope.settings import Settings
+from recallscope.settings import Settings, follow_new_defaults
 from recallscope.settings.chat import ChatSettings
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.clean import clean_text
 
 # These act after scoring, so one scoring serves all their values.
-DRAW_SETTINGS = ("n", "temperature", "selection", "recall_tokens", "brief_mentions")
+DRAW_SETTINGS = ("n", "temperature", "selection", "recall_tokens", "brief_mentions", "leniency")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,7 +59,8 @@ class Replayer:
         first = draft(settings)
         self.snapshot, self.question, self._now = first.snapshot, first.question.content, first.time
         self._in_prompt: dict[object, tuple[str, ...]] = {}
-        self._matches = Matches(self._now)
+        reading = reader_of(self.snapshot, embedder).read(self.question)
+        self._searching = Searching(self.snapshot, embedder, reading, queries, self._now)
         self._latest: tuple[Settings, Scored] | None = None
 
     def scored(self, settings: Settings) -> Scored:
@@ -68,14 +71,23 @@ class Replayer:
             self._latest = scoring, self._score(scoring)
         return self._latest[1]
 
+    def judged(self, settings: Settings) -> Judged:
+        """The pool, with what the judge makes of it."""
+        return judge(self.scored(settings), settings)
+
     def run(self, settings: Settings, seed: int | None = None) -> Outcome:
         """Search, draw and build the prompt, with the replayer's own seed unless one is given."""
-        found = choose(self.scored(settings), settings, self.seed if seed is None else seed)
+        found = draw(self.judged(settings), settings, self.seed if seed is None else seed)
         return Outcome(settings=settings, search=found, prompt=self.prompt(settings, found))
 
     def prompt(self, settings: Settings, search: Search, blank: str | None = None) -> Prompt:
         """The prompt that holds what `search` drew, but for the memory with the id `blank`."""
         return build(replace(self._draft(settings), blank=blank), search).prompt
+
+    def runnable(self, outcome: Outcome) -> Settings:
+        """An outcome's settings; for a recorded one, those under which it is replayed."""
+        is_recorded = self.trace and outcome.settings is self.trace.settings
+        return self.settings if is_recorded else outcome.settings
 
     def as_it_was(self) -> Outcome:
         """What a past turn recorded, or what a typed question gives now."""
@@ -84,15 +96,7 @@ class Replayer:
         return self.run(self.settings)
 
     def _score(self, settings: Settings) -> Scored:
-        return score(
-            self.snapshot,
-            self.embedder,
-            settings,
-            queries=self.queries,
-            now=self._now,
-            matches=self._matches,
-            excluded=self._excluded(settings),
-        )
+        return score(self._searching, settings, self._excluded(settings))
 
     def _excluded(self, settings: Settings) -> tuple[str, ...]:
         if self.trace is None:
@@ -106,19 +110,19 @@ class Replayer:
 def past_replayer(runtime: Runtime, trace: Trace) -> Replayer:
     """A turn, against memory as it stood."""
     snapshot = runtime.store.snapshot(trace.search.position)
-    settings, queries = trace.settings.runnable(), trace.search.queries
+    settings, queries = settings_today(trace), trace.search.queries
     queries = tuple(query for query in queries if query.vector)  # a forget takes some away
-    if stale := was_reembedded(snapshot) or not queries:  # none, if the embedder failed then
+    if stale := was_reembedded(snapshot) or not (queries and trace.algorithm):
         embedder, others = runtime.embedder, queries[1:]
         vectors = embedder.queries([query.text for query in others]).tolist()
         queries = (
-            *make_queries(embedder, settings, trace.input, pairs=snapshot.pairs),
+            *_queries(snapshot, embedder, settings, trace.input),
             *(
                 replace(query, vector=tuple(row))
                 for query, row in zip(others, vectors, strict=True)
             ),
         )
-    if stale or not queries[0].unrelated:  # format 1 did not record it
+    if stale:
         queries = tuple(with_zero(runtime.embedder, snapshot.pairs, query) for query in queries)
     return Replayer(
         runtime.embedder,
@@ -145,9 +149,24 @@ def typed_replayer(
         embedder,
         lambda settings: typed_draft(snapshot, settings, clean_text(question), now),
         settings,
-        make_queries(embedder, settings, question, pairs=snapshot.pairs),
+        _queries(snapshot, embedder, settings, question),
         seed=seed,
         unsearched=unsearched,
+    )
+
+
+def settings_today(trace: Trace) -> Settings:
+    """A turn's settings as they can run today, with defaults that have changed moved on."""
+    if trace.algorithm:
+        return trace.settings.runnable()
+    return trace.settings.model_copy(update=follow_new_defaults(dict(trace.settings))).runnable()
+
+
+def _queries(
+    snapshot: Snapshot, embedder: Embedder, settings: Settings, text: str
+) -> tuple[Query, ...]:
+    return make_queries(
+        snapshot, embedder, settings, text, reader_of(snapshot, embedder).read(text)
     )
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 from recallscope.audit.chances import percent
 from recallscope.audit.rank import Ranked, chance_in, ranked_in
 from recallscope.audit.replayer import Outcome, Replayer
+from recallscope.recall.draw import is_sent_if_drawn
 from recallscope.records.memory import Item, Pair, State
 from recallscope.settings.parts import label_of
 
@@ -15,6 +16,7 @@ Verdict = Literal[
     "cut_for_budget",
     "unlucky_draw",
     "outranked",
+    "not_relevant",
     "declined",
     "not_on_route",
     "pruned",
@@ -69,6 +71,7 @@ def rule(replayer: Replayer, outcome: Outcome, item: Item) -> Ruling:
     if not ruling and (declined := outcome.search.declined):
         sentence = f"It ranked {_rank(place)}, but nothing was recalled. {declined.reason}"
         ruling = Ruling(verdict="declined", sentence=sentence)
+    ruling = ruling or _not_relevant(outcome, place)
     return replace(
         ruling or _passed_over(replayer, outcome, place, chance), place=place, chance=chance
     )
@@ -77,7 +80,7 @@ def rule(replayer: Replayer, outcome: Outcome, item: Item) -> Ruling:
 def _selected(replayer: Replayer, outcome: Outcome, place: Ranked) -> Ruling | None:
     prompt, item = outcome.prompt, place.item
     lost = next((gap.tokens for gap in prompt.left_out if gap.id == item.id), 0)
-    if item.id in prompt.cut and not lost:
+    if item.id in prompt.cut and not lost:  # only in the turns of format 2
         sentence = "It only copies sentences of live pairs, and those pairs took the whole budget."
         return Ruling(verdict="cut_for_budget", sentence=sentence)
     if item.id in prompt.cut:
@@ -93,6 +96,8 @@ def _selected(replayer: Replayer, outcome: Outcome, place: Ranked) -> Ruling | N
         how = f", less {lost:,} tokens that did not fit" if lost else ""
         how = ", as the passages that match the question" if item.id in prompt.shortened else how
         how = " as a brief mention" if item.id in prompt.mentioned else how
+        if any(c.rating and item.id in c.rating.updates for c in outcome.search.candidates):
+            how += ", as a later version of another pair"
         sentence = f"It ranked {_rank(place)} and was put into the prompt{how}."
         return Ruling(verdict="recalled", sentence=sentence)
     if replayer.trace and any(item.id in use.memories for use in replayer.trace.tool_uses):
@@ -126,6 +131,27 @@ def _unreached(replayer: Replayer, outcome: Outcome, place: Ranked) -> Ruling | 
     )
 
 
+def _not_relevant(outcome: Outcome, place: Ranked) -> Ruling | None:
+    search = outcome.search
+    if search.bar is None:
+        return None
+    if not isinstance(place.item, Pair):
+        if search.overview or place.rank > 1:
+            return None
+        sentence = "It is the best summary, but it was not relevant or only repeats live pairs."
+        return Ruling(verdict="not_relevant", sentence=sentence)
+    found = next((one for one in search.candidates if one.id == place.item.id), None)
+    if found is None or found.rating is None:
+        return None
+    if is_sent_if_drawn(found, search, outcome.settings.temperature):
+        return None
+    return Ruling(
+        verdict="not_relevant",
+        sentence=f"It ranked {_rank(place)}, but its relevance was rated "
+        f"{found.rating.relevance:.1f}, and this input needed {search.bar:.1f}.",
+    )
+
+
 def _passed_over(replayer: Replayer, outcome: Outcome, place: Ranked, chance: float) -> Ruling:
     search, settings, item = outcome.search, outcome.settings, place.item
     if not isinstance(item, Pair):
@@ -140,6 +166,10 @@ def _passed_over(replayer: Replayer, outcome: Outcome, place: Ranked, chance: fl
         rival = ranked_in(replayer, outcome, replayer.snapshot.get(twin))
         return Ruling(verdict="outranked", sentence=sentence, rival=rival)
     best = [c.id for c in search.candidates if c.fate != "near_duplicate"][: settings.n]
+    rated = search.bar is None or any(c.id == item.id and c.rating for c in search.candidates)
+    if not rated and item.id in best:
+        sentence = "It was left out as a greeting or a bare question, which tells nothing."
+        return Ruling(verdict="not_relevant", sentence=sentence)
     if item.id in best or chance >= _FAIR_CHANCE:
         return Ruling(
             verdict="unlucky_draw",
@@ -153,7 +183,7 @@ def _passed_over(replayer: Replayer, outcome: Outcome, place: Ranked, chance: fl
         mentioned = outcome.prompt.mentioned
         taken += f", with {len(mentioned)} more in brief" * bool(mentioned)
         if any(c.id == item.id and not c.relevant for c in search.candidates):
-            taken += "; it matches the input too loosely to be mentioned in brief"
+            taken += "; it scored too low for the judge to read it"
         elif ahead := [
             c.id for c in search.candidates if c.id in mentioned and c.score > place.score
         ]:

@@ -27,7 +27,14 @@ from recallscope.store.level import Level
 from recallscope.store.snapshot import KEPT, Snapshot
 
 _ORDER: tuple[Verdict, ...] = get_args(Verdict)
-_CURABLE = ("cut_for_budget", "unlucky_draw", "outranked", "declined", "not_on_route")
+_CURABLE = (
+    "cut_for_budget",
+    "unlucky_draw",
+    "outranked",
+    "not_relevant",
+    "declined",
+    "not_on_route",
+)
 _SENT = ("recalled", "in_history")
 _NEAREST = 3
 _DOUBTFUL = 0.25  # the strength of a match
@@ -203,7 +210,7 @@ def _doubts(match: Match) -> Iterator[str]:
 def _notes(replayer: Replayer, outcome: Outcome) -> list[str]:
     inexact = departures(replayer, replayer.run(replayer.settings)) if replayer.trace else ()
     fallbacks = [fallback.reason for fallback in outcome.search.fallbacks]
-    return [*inexact, *untried(replayer, outcome.settings), *fallbacks]
+    return [*inexact, *untried(replayer, replayer.runnable(outcome)), *fallbacks]
 
 
 def _likeliest(replayer: Replayer, outcome: Outcome, found: list[Match]) -> list[Match]:
@@ -212,7 +219,7 @@ def _likeliest(replayer: Replayer, outcome: Outcome, found: list[Match]) -> list
         return found
     prompt, snapshot = outcome.prompt, replayer.snapshot
     sent = {*prompt.sent, *prompt.history, *prompt.cut}
-    scored = replayer.scored(outcome.settings)
+    scored = replayer.scored(replayer.runnable(outcome))
 
     def promise(match: Match) -> tuple[bool, bool, float]:
         row = snapshot.pairs.row(match.item.id)

@@ -10,7 +10,7 @@ from recallscope.chat.question import HandOver, Question
 from recallscope.chat.stopwatch import Stopwatch
 from recallscope.context.draft import Draft
 from recallscope.context.history import round_trips
-from recallscope.context.prompt import Built, build
+from recallscope.context.render import Built, build
 from recallscope.context.request import asker, chat_request
 from recallscope.context.tools import run_tool
 from recallscope.errors import ModelError

@@ -9,9 +9,9 @@ from recallscope.context.client_tools import fitted_tools
 from recallscope.context.draft import Draft, scale_of
 from recallscope.context.history import pair_messages, recent_pairs
 from recallscope.context.memory_tools import memory_tools
-from recallscope.context.prompt import in_prompt
 from recallscope.context.tools import Tool
 from recallscope.forget.rewrite import finish_erasures
+from recallscope.profile.corrections import corrected
 from recallscope.records.memory import Conversation, Pair
 from recallscope.records.messages import Message, PluginState
 from recallscope.records.recall import Fallback
@@ -27,7 +27,7 @@ class Prepared:
     draft: Draft
     tools: dict[str, Tool]
     last_pair: Pair | None
-    excluded: tuple[str, ...]  # from recall: what the prompt holds anyway, and a replaced turn
+    hidden: tuple[str, ...]  # from recall: a replaced turn or branch, and the summaries above it
     previous_prompt: tuple[Message, ...]
     quoted: tuple[str, ...]  # memories in the results of earlier tool calls
     fallbacks: tuple[Fallback, ...]
@@ -40,6 +40,7 @@ def prepare(runtime: Runtime, question: Question, model: str) -> Prepared:
     pairs = recent_pairs(
         snapshot, question.conversation, settings.history_turns, without=question.replaces
     )
+    pairs = [corrected(snapshot, pair) for pair in pairs]
     remains = remains_of(runtime.store, snapshot, pairs)
     uses = {id: found.tool_uses for id, found in remains.items()}
     history = question.history
@@ -67,7 +68,7 @@ def prepare(runtime: Runtime, question: Question, model: str) -> Prepared:
         steps=question.steps,
         tools=(*(tool.schema for tool in by_name.values()), *question.client_tools),
         state=state.data if state else {},
-        budget=prompt_budget(settings),
+        budget=prompt_budget(settings, thinks=question.thinks),
         wrapped=question.wrapped,
         abandoned=gone,
         scale=scale_of(snapshot, model),
@@ -80,10 +81,10 @@ def prepare(runtime: Runtime, question: Question, model: str) -> Prepared:
         draft=draft,
         tools=by_name,
         last_pair=last_pair,
-        excluded=(*in_prompt(draft), *hidden),
+        hidden=hidden,
         previous_prompt=remains[last_pair.id].prompt if last_pair and last_pair.id in uses else (),
         quoted=tuple(id for found in uses.values() for use in found for id in use.memories),
-        fallbacks=(*question.notices, *shortened),
+        fallbacks=shortened,
     )
 
 

@@ -10,7 +10,6 @@ from recallscope.errors import InputError
 from recallscope.models.chat import Completion
 from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, new_id
 from recallscope.records.messages import Message
-from recallscope.records.recall import Fallback
 from recallscope.settings import Settings
 
 
@@ -30,6 +29,7 @@ class Question:
     cancelled: Callable[[], bool] | None = None
     replaces: str = ""  # the pair that is regenerated or edited
     runs_tools: bool = True  # false where the caller asks the model itself
+    thinks: bool = False  # the model will reason even if the settings do not ask for that
     # The rest is for a client that keeps the history and runs its tools itself.
     revives: str = ""  # a pair in its history, to be brought back if it is replaced
     abandons: tuple[str, ...] = ()  # pairs of a branch that the client has left
@@ -40,7 +40,6 @@ class Question:
     client_tools: tuple[dict[str, Any], ...] = ()
     images: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by a message's source
     begun: str = ""  # the start of the stored reply, which the model's text continues
-    notices: tuple[Fallback, ...] = ()
 
     def __post_init__(self) -> None:
         if not self.text.strip():

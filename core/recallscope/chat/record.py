@@ -12,12 +12,11 @@ from recallscope.chat.question import Question
 from recallscope.chat.stopwatch import Stopwatch
 from recallscope.context import slicer
 from recallscope.context.history import abridge
-from recallscope.context.prompt import unchanged_tokens
+from recallscope.context.render import unchanged_tokens
 from recallscope.curation.prune import due_with_turn, prune_with_turn
 from recallscope.errors import CancelledError, EmbedderError, InputError
 from recallscope.models.calibration import Counted, parted
 from recallscope.models.tokens import message_tokens, tool_tokens
-from recallscope.recall.expand import Expansion
 from recallscope.records.memory import Pair, State
 from recallscope.records.messages import Message, PluginState, ShortTerm, ToolUse
 from recallscope.records.recall import Fallback, Search
@@ -33,7 +32,6 @@ from recallscope.text.words import content_words
 def record(
     runtime: Runtime,
     prepared: Prepared,
-    expansion: Expansion,
     search: Search,
     exchange: Exchange,
     watch: Stopwatch,
@@ -53,7 +51,6 @@ def record(
         (put, *sides), unembedded = _embed(runtime, pair)
     taken = (
         *prepared.fallbacks,
-        *expansion.fallbacks,
         *search.fallbacks,
         *exchange.fallbacks,
         *unembedded,

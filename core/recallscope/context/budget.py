@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from recallscope.models.network import REASONING_TOKENS
 from recallscope.models.tokens import clip_middle, count_tokens, message_tokens
 from recallscope.records.messages import LeftOut, Message
 from recallscope.settings import Settings
@@ -11,9 +12,10 @@ from recallscope.settings import Settings
 _TEMPLATE_TOKENS = 32
 
 
-def prompt_budget(settings: Settings) -> int:
-    """The tokens that a prompt may take."""
-    return settings.context_tokens - settings.reply_tokens - _TEMPLATE_TOKENS
+def prompt_budget(settings: Settings, *, thinks: bool = False) -> int:
+    """The tokens that a prompt may take. Reasoning gets room too, up to half of what is left."""
+    free = settings.context_tokens - settings.reply_tokens - _TEMPLATE_TOKENS
+    return free - min(REASONING_TOKENS, free // 2) if thinks or settings.think else free
 
 
 def newest_within(

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from recallscope.context.draft import Draft
-from recallscope.context.prompt import estimated_budget
+from recallscope.context.window import estimated_budget
 from recallscope.models.tokens import count_tokens, message_tokens, tool_tokens
 from recallscope.records.recall import Fallback
 from recallscope.text.sentences import sentences

@@ -7,6 +7,7 @@ from typing import Any
 from recallscope.context.budget import prompt_budget
 from recallscope.context.history import pair_messages, recent_pairs, unabridge
 from recallscope.models.calibration import UNSCALED, Scale, fitted
+from recallscope.profile.corrections import corrected
 from recallscope.records.messages import Message
 from recallscope.records.trace import Trace
 from recallscope.settings import Settings
@@ -69,7 +70,9 @@ def typed_draft(
         snapshot=snapshot,
         settings=settings,
         time=now,
-        history=tuple(message for pair in pairs for message in pair_messages(pair)),
+        history=tuple(
+            message for pair in pairs for message in pair_messages(corrected(snapshot, pair))
+        ),
         question=Message("user", text, source="question"),
         budget=prompt_budget(settings),
         scale=scale_of(snapshot, snapshot.last_turn.model if snapshot.last_turn else ""),

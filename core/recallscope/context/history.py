@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from recallscope.context import slicer
-from recallscope.profile.corrections import corrected
 from recallscope.records.memory import Pair
 from recallscope.records.messages import Message, ToolUse
 from recallscope.store.snapshot import Snapshot
@@ -13,9 +12,9 @@ from recallscope.store.snapshot import Snapshot
 def recent_pairs(
     snapshot: Snapshot, conversation: str, count: int, *, without: str = ""
 ) -> list[Pair]:
-    """The conversation's last `count` live pairs, oldest first, less any overruled words."""
+    """The conversation's last `count` live pairs, oldest first."""
     rows = snapshot.pairs.rows(conversation=conversation)[-count - 1 :]
-    pairs = [corrected(snapshot, one) for one in snapshot.pairs.take(rows) if one.id != without]
+    pairs = [pair for pair in snapshot.pairs.take(rows) if pair.id != without]
     return pairs[max(len(pairs) - count, 0) :]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from recallscope.context.budget import prompt_budget
-from recallscope.context.recalled import excerpt
+from recallscope.context.packers.whole import excerpt
 from recallscope.context.tools import Quotation, Tool
 from recallscope.errors import InputError, NotFoundError
 from recallscope.profile.corrections import shown

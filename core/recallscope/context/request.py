@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from recallscope.context.prompt import Ask
+from recallscope.context.window import Ask
 from recallscope.errors import ModelError
 from recallscope.models.chat import ChatModel, ChatRequest, complete
 from recallscope.models.tokens import clip_middle, message_tokens

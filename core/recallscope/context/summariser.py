@@ -10,6 +10,7 @@ from recallscope.context.budget import newest_within
 from recallscope.context.plugin import Aids, Context, Plugin, setting
 from recallscope.models.tokens import clip_middle, count_tokens, message_tokens
 from recallscope.records.messages import Message
+from recallscope.text.secrets import mask_secrets
 
 PROMPT = (
     "Update the running summary of a conversation with the new part that follows it. Keep the "
@@ -99,7 +100,7 @@ def _transcript(turn: Sequence[Message]) -> str:
             lines.append(f"{message.role.title()}: {message.content}")
         for call in message.tool_calls:
             lines.append(f"Called {call.name}({json.dumps(call.arguments, ensure_ascii=False)})")
-    return "\n".join(lines)
+    return mask_secrets("\n".join(lines))
 
 
 def _parts(texts: Sequence[str], tokens: int) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from recallscope.context import slicer
 from recallscope.context.draft import draft_of
 from recallscope.context.plugin import make_plugin
-from recallscope.context.prompt import build
+from recallscope.context.render import build
 from recallscope.models.tokens import message_tokens
 from recallscope.records.messages import Message
 from recallscope.records.recall import Fallback
@@ -77,7 +77,13 @@ def context_view(
         prompt, state, fallbacks = built.prompt, built.state, built.fallbacks
     system = [message for message in prompt.messages[:1] if message.role == "system"]
     before = slicer.blocks([*draft.history, draft.question, *draft.steps])
-    after = slicer.blocks(prompt.messages[len(system) :])
+    asked = draft.question
+
+    def without_memory(message: Message) -> Message:
+        is_input = (message.role, message.source) == ("user", asked.source)
+        return asked if is_input and message.content.endswith(asked.content) else message
+
+    after = slicer.blocks([without_memory(one) for one in prompt.messages[len(system) :]])
 
     def described(own: list[list[Message]], other: list[list[Message]], lone: Fate) -> list[Block]:
         fates = _fates(own, other, lone)

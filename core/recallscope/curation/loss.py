@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from recallscope.recall.intent import is_small_talk, reacts
+from recallscope.reading.patterns import is_small_talk, reacts
 from recallscope.recall.postings import SAID, Postings
 from recallscope.records.memory import Pair
 from recallscope.records.sides import said

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recallscope.curation.loss import own_worth, use
-from recallscope.recall.intent import is_small_talk, reacts
+from recallscope.reading.patterns import is_small_talk, reacts
 from recallscope.records.memory import Pair, State, Summary, SummaryFailure, instant
 from recallscope.records.recall import Check
 from recallscope.records.sides import said

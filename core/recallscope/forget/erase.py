@@ -85,7 +85,7 @@ class Eraser:
                 return self._renamed(replace(entry, text="", quote="") if is_gone else entry)
             case Trace():
                 trace = self._trace(entry)
-                return trace and without_scores(trace, self._gone)
+                return trace and without_scores(trace, self._gone.keys() | self._entries.keys())
             case TurnRecord():  # a client's system prompt goes with its turn
                 is_gone = entry.id in self._ids and bool(entry.persona)
                 return self._renamed(

@@ -25,7 +25,17 @@ from recallscope.records.messages import (
 )
 from recallscope.records.profile import ProfileMark, SentEntry, Statement
 from recallscope.records.proxy import ProxyState
-from recallscope.records.recall import Candidate, Check, Declined, Fallback, Query, Search
+from recallscope.records.recall import (
+    Candidate,
+    Check,
+    Declined,
+    EntryRating,
+    Fallback,
+    Query,
+    Rating,
+    Reading,
+    Search,
+)
 from recallscope.records.trace import Trace, TurnRecord
 from recallscope.records.traits import Trait
 from recallscope.settings import Settings
@@ -106,12 +116,15 @@ HOLDERS: dict[type, Holder] = {
         other="model embedder seconds replaces pruned",
     ),
     Search: Holder(
-        parts="queries candidates fallbacks declined",
+        parts="queries candidates fallbacks declined reading entries",
         incidental="respelt",
-        other="excluded drawn summary descended following overview statistics",
+        other="excluded drawn summary descended following overview statistics rater",
     ),
     Query: Holder(quoted="text"),
-    Candidate: Holder(other="id parts duplicate_of"),
+    Candidate: Holder(parts="rating", other="id parts duplicate_of"),
+    Rating: Holder(other="ground updates"),
+    EntryRating: Holder(other="id ground"),
+    Reading: Holder(other="kind needs"),
     Declined: Holder(other="reason"),
     Fallback: Holder(incidental="reason", other="stage"),
     Prompt: Holder(

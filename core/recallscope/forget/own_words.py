@@ -4,8 +4,8 @@ import re
 from functools import cache
 
 from recallscope.context.memory_tools import NO_RESULT
+from recallscope.context.pack import ANSWER_FIRST, DOUBTFUL, NOTHING_FOUND, USE_ALL
 from recallscope.context.profile_text import HEADINGS
-from recallscope.context.prompt import ANSWER_FIRST, DOUBTFUL, NOTHING_FOUND
 from recallscope.context.summariser import HEADING
 from recallscope.forget.needle import MARK, Needle
 from recallscope.settings import Settings
@@ -15,7 +15,8 @@ from recallscope.text.secrets import MASK
 _TIME = r"(?:\d\d? \w+ \d+, \d\d:\d\d|date unknown)"
 _FRAME = (
     rf"\[(?:Summary, )?{_TIME}(?: to {_TIME})?\]",
-    r"\[(?:\d\d? \w+ \d+|undated)\] ",
+    r"\[(?:\d\d? \w+ \d+|undated)\]",
+    r"\(That day is [\w ]+\.\)",
     r"Today is \w+, \d\d? \w+ \d+\.",
     r"\b(?:User|Assistant): ",
     r"\bId [0-9a-f]{16}\b",
@@ -27,7 +28,8 @@ def own_words() -> re.Pattern[str]:
     """Finds dates, speakers' labels, marks and our stock sentences."""
     usual = Settings()
     stock = [usual.persona, usual.recall_instructions, usual.summary_prompt, usual.expansion_prompt]
-    stock += [ANSWER_FIRST, DOUBTFUL, NOTHING_FOUND, HEADING, NO_RESULT, MARK, MASK, *HEADINGS]
+    stock += [ANSWER_FIRST, USE_ALL, DOUBTFUL, NOTHING_FOUND]
+    stock += [HEADING, NO_RESULT, MARK, MASK, *HEADINGS]
     return re.compile("|".join([*map(re.escape, stock), *_FRAME]))
 
 

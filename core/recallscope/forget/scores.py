@@ -4,7 +4,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from recallscope.forget.needle import MARK
-from recallscope.records.recall import Search
+from recallscope.records.messages import Prompt
+from recallscope.records.recall import Candidate, Search
 from recallscope.records.trace import Trace
 
 
@@ -12,19 +13,57 @@ def without_scores(trace: Trace, erased: Collection[str]) -> Trace:
     """The trace without the erased candidates; the same object if it has none."""
     search = trace.search
     left = [one for one in search.candidates if one.id not in erased]
-    if len(left) == len(search.candidates) and not (erased and search.statistics):
+    entries = tuple(one for one in search.entries if one.id not in erased)
+    is_same = (len(left), entries) == (len(search.candidates), search.entries)
+    if (
+        is_same
+        and not (erased and search.statistics)
+        and not {*erased} & {*trace.prompt.profile_unsent}
+    ):
         return trace
     # Otherwise, what the chances lack of their total would be the erased candidate's.
     total, rest = (sum(one.probability for one in some) for some in (search.candidates, left))
     scale = total / rest if rest else 1
     search = replace(
         search,
-        candidates=tuple(replace(one, probability=one.probability * scale) for one in left),
+        candidates=tuple(_rescaled(one, scale, erased) for one in left),
+        entries=entries,
+        bar=_bar_without(search, left),
         drawn=tuple(i for i in search.drawn if i not in erased),
         following=tuple(i for i in search.following if i not in erased),
         statistics={},
     )
-    return replace(trace, search=search)
+    prompt, *later = (_without_numbers(one, erased) for one in (trace.prompt, *trace.follow_ups))
+    return replace(trace, search=search, prompt=prompt, follow_ups=tuple(later))
+
+
+def _rescaled(candidate: Candidate, scale: float, erased: Collection[str]) -> Candidate:
+    rating = candidate.rating
+    if rating:
+        rating = replace(rating, updates=tuple(i for i in rating.updates if i not in erased))
+    return replace(candidate, probability=candidate.probability * scale, rating=rating)
+
+
+def _bar_without(search: Search, left: list[Candidate]) -> float | None:
+    """The bar hangs from the best rating. Without that, the least that cleared it stands in."""
+    rated = [one for one in search.candidates if one.rating]
+    best = max(rated, key=lambda one: one.rating.relevance if one.rating else 0, default=None)
+    if search.bar is None or best is None or best in left:
+        return search.bar
+    return min((one.rating.relevance for one in left if one.rating and one.relevant), default=0.0)
+
+
+def _without_numbers(prompt: Prompt, erased: Collection[str]) -> Prompt:
+    spending = prompt.spending
+    if spending:
+        costs = {id: cost for id, cost in spending.costs.items() if id not in erased}
+        spending = replace(spending, costs=costs)
+    return replace(
+        prompt,
+        spending=spending,
+        profile=tuple(replace(e, score=None) if e.id in erased else e for e in prompt.profile),
+        profile_unsent={id: s for id, s in prompt.profile_unsent.items() if id not in erased},
+    )
 
 
 def without_erased_queries(old: Search, redacted: Search) -> Search:
@@ -37,4 +76,4 @@ def without_erased_queries(old: Search, redacted: Search) -> Search:
     search = replace(redacted, queries=tuple(queries))
     if search.queries == old.queries:
         return search
-    return replace(search, candidates=(), drawn=(), following=(), rest=())
+    return replace(search, candidates=(), drawn=(), following=(), rest=(), entries=())

@@ -117,6 +117,12 @@ def too_long(model: ChatModel) -> ModelError:
     )
 
 
+def will_think(model: ChatModel, asked: bool) -> bool:
+    """Whether a model reasons before it replies. Only Ollama tells of one that always does."""
+    always_thinks = getattr(model, "always_thinks", None)
+    return asked or bool(always_thinks and always_thinks())
+
+
 def complete(model: ChatModel, request: ChatRequest) -> Completion:
     """Wait for the whole answer, without its reasoning text."""
     return drain(answer(model, request))

@@ -1,18 +1,8 @@
-"""The two ways to run an embedding model: sentence-transformers, or its export to ONNX.
-
-Importing sentence-transformers takes seconds. So the first load exports the model, checks that
-ONNX Runtime gives the same vectors, and caches the export; later loads need no torch.
-"""
+"""The two ways to run an embedding model: sentence-transformers, or its export to ONNX."""
 
 import json
-import logging
 import re
-import shutil
-import tempfile
-import warnings
 from collections.abc import Iterator, Sequence
-from hashlib import sha256
-from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
 from typing import Any, Protocol
@@ -21,12 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recallscope.errors import EmbedderError
-from recallscope.models.cache import model_cache
+from recallscope.models.onnx import load_pretrained, open_session, quickest, write_graph
 
-_EXPORT_VERSION = 1
 _BATCH_TOKENS = 1024
 _PROBES = ("query: a", "passage: Où est la clé? 蓝色钥匙 " + "The valve is brass. " * 12)
-_log = logging.getLogger(__name__)
 
 
 class Encoder(Protocol):
@@ -47,22 +35,7 @@ class Encoder(Protocol):
 
 def load_encoder(name: str) -> Encoder:
     """The quickest runtime that gives the model's own vectors."""
-    if find_spec("onnxruntime") is None:  # some platforms have no build of it
-        return TorchEncoder(name)
-    folder = _export_folder(name)
-    if folder.is_dir():
-        try:
-            return OnnxEncoder(folder)
-        except Exception as error:  # noqa: BLE001 - a damaged export is made again
-            _log.warning("The cached export of %s is unusable: %s", name, error)
-            shutil.rmtree(folder, ignore_errors=True)
-    encoder = TorchEncoder(name)
-    try:
-        _export(encoder, folder)
-        return OnnxEncoder(folder)
-    except Exception as error:  # noqa: BLE001 - not every architecture can be exported
-        _log.warning("%s runs on torch, which starts more slowly: %.200s", name, error)
-        return encoder
+    return quickest(name, TorchEncoder, _export, OnnxEncoder)
 
 
 class TorchEncoder:
@@ -71,7 +44,7 @@ class TorchEncoder:
     runtime = "sentence-transformers"
 
     def __init__(self, name: str) -> None:
-        self.model = _load_model(name).float()  # bfloat16 cannot be exported
+        self.model = load_pretrained("SentenceTransformer", name, "embedder")
         if type(self.model[-1]).__name__ == "Normalize":
             del self.model[-1]
         self._lock = Lock()  # the tokenizer is reconfigured by each call
@@ -103,7 +76,6 @@ class OnnxEncoder:
     runtime = "onnxruntime"
 
     def __init__(self, folder: Path) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
         facts = json.loads((folder / "export.json").read_text(encoding="utf-8"))
@@ -115,14 +87,7 @@ class OnnxEncoder:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 3
-        # Idle threads that spin would take the cores from the chat model.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(
-            str(folder / "model.onnx"), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = open_session(folder / "model.onnx")
 
     def token_spans(self, text: str) -> list[tuple[int, int]]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).offsets)
@@ -153,69 +118,17 @@ def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
         at += size
 
 
-def _load_model(name: str) -> Any:
-    from sentence_transformers import SentenceTransformer
-    from transformers.utils import logging as transformers_logging
-
-    transformers_logging.disable_progress_bar()
-    transformers_logging.set_verbosity_error()
-    try:
-        return SentenceTransformer(name, device="cpu", local_files_only=True)
-    except Exception:  # noqa: BLE001 - not cached, whichever way that is reported
-        _log.info("Downloading %s", name)
-    try:
-        return SentenceTransformer(name, device="cpu")
-    except Exception as error:
-        cause = (str(error).strip() or type(error).__name__).splitlines()[0][:160].rstrip(".")
-        raise EmbedderError(
-            f"The embedder {name} cannot be downloaded or loaded ({cause}); check its name and "
-            "the network, or name a folder that holds it."
-        ) from error
-
-
-def _export_folder(name: str) -> Path:
-    files = sorted(Path(name).glob("*.*")) if Path(name).is_absolute() else []
-    stamps = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
-    digest = sha256(repr((name, stamps, _EXPORT_VERSION)).encode()).hexdigest()[:12]
-    return model_cache() / f"{re.sub(r'[^A-Za-z0-9.-]+', '-', name)[-60:]}-{digest}"
-
-
 def _export(encoder: TorchEncoder, folder: Path) -> None:
-    import torch
+    def pooled(model: Any, ids: Any, mask: Any) -> Any:
+        return model({"input_ids": ids, "attention_mask": mask})["sentence_embedding"]
 
-    class Pooled(torch.nn.Module):  # type: ignore[misc]
-        def __init__(self) -> None:
-            super().__init__()
-            self.model = encoder.model
-
-        def forward(self, ids: Any, mask: Any) -> Any:
-            return self.model({"input_ids": ids, "attention_mask": mask})["sentence_embedding"]
-
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch, warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        draft = Path(scratch, "export")
-        draft.mkdir()
-        tokenizer = encoder.model.tokenizer
-        example = tokenizer(["one two three", "one"], padding=True, return_tensors="pt")
-        axes = {0: "texts", 1: "tokens"}
-        torch.onnx.export(
-            Pooled().eval(),
-            (example["input_ids"], example["attention_mask"]),
-            str(draft / "model.onnx"),
-            input_names=["ids", "mask"],
-            output_names=["vectors"],
-            dynamic_axes={"ids": axes, "mask": axes, "vectors": {0: "texts"}},
-            dynamo=False,
-        )
-        tokenizer.backend_tokenizer.save(str(draft / "tokenizer.json"))
-        names = ("dimension", "window", "query_prefix", "passage_prefix")
-        facts = {"padding": tokenizer.pad_token_id, **{key: getattr(encoder, key) for key in names}}
-        (draft / "export.json").write_text(json.dumps(facts), encoding="utf-8")
-        if not np.allclose(OnnxEncoder(draft).encode(_PROBES), encoder.encode(_PROBES), atol=1e-4):
-            raise EmbedderError("its export gives other vectors")
-        try:
-            draft.rename(folder)
-        except OSError:
-            if not folder.is_dir():  # otherwise another process got there first
-                raise
+    tokenizer = encoder.model.tokenizer
+    example = tokenizer(["one two three", "one"], padding=True, return_tensors="pt")
+    inputs = {"ids": example["input_ids"], "mask": example["attention_mask"]}
+    write_graph(encoder.model, pooled, inputs, folder / "model.onnx")
+    tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
+    names = ("dimension", "window", "query_prefix", "passage_prefix")
+    facts = {"padding": tokenizer.pad_token_id, **{key: getattr(encoder, key) for key in names}}
+    (folder / "export.json").write_text(json.dumps(facts), encoding="utf-8")
+    if not np.allclose(OnnxEncoder(folder).encode(_PROBES), encoder.encode(_PROBES), atol=1e-4):
+        raise EmbedderError("its export gives other vectors")

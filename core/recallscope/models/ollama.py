@@ -62,12 +62,17 @@ class OllamaModel:
     endpoint: Endpoint
     name: str
     silence: float  # seconds that the server may say nothing
+    keep_alive_minutes: int = 0  # 0 leaves it to the server
 
     def stream(self, request: ChatRequest) -> Generator[str, None, Completion]:
         if request.purpose == "summary" and request.cancelled:
             read_ahead(request.messages, self._pace(request), partial(self._read, request))
         done = yield from patiently(partial(self._answer, request), request.cancelled)
-        if "</think>" in done.text and not request.think and self._thinking(request) == "optional":
+        if (
+            "</think>" in done.text
+            and not request.think
+            and self._thinking(request.cancelled) == "optional"
+        ):
             _thinkers[self.endpoint.address, self.name] = "always"
         if any(not url.startswith("data:") for m in request.messages for url in m.images):
             reason = "Ollama takes no image by its address, so one was left out."
@@ -101,6 +106,10 @@ class OllamaModel:
                         reply_tokens=part.eval_count,
                     )
         raise self.endpoint.broken()
+
+    def always_thinks(self) -> bool:
+        """Whether the model reasons even when it is told not to."""
+        return self._thinking(None) == "always"
 
     def installed(self) -> list[str]:
         """The names of all the server's models."""
@@ -149,10 +158,11 @@ class OllamaModel:
             **_NEVER_CUT,
             "messages": [ollama_message(message) for message in alternating(request.messages)],
             **({"tools": list(request.tools)} if request.tools else {}),
+            **({"keep_alive": f"{self.keep_alive_minutes}m"} if self.keep_alive_minutes else {}),
             **({"format": request.format} if request.format else {}),
         }
         # Turning thinking off also stops the server from parting it from the reply.
-        think = self._thinking(request) in ("always", "optional" if request.think else "")
+        think = self._thinking(request.cancelled) in ("always", "optional" if request.think else "")
         most = request.reply_tokens + REASONING_TOKENS * (think and request.reply_tokens > 1)
         options = {**request.options, "num_ctx": request.context_tokens, "num_predict": most}
 
@@ -161,15 +171,13 @@ class OllamaModel:
 
         return self._call(chat, patience(request, self.silence), request.cancelled, amended)
 
-    def _thinking(self, request: ChatRequest) -> Thinking:
+    def _thinking(self, cancelled: Callable[[], bool] | None) -> Thinking:
         """Whether the model thinks, by its capabilities and by any switch in its template."""
         key = (self.endpoint.address, self.name)
         if key not in _thinkers:
             silence = min(self.silence, _SHOW_SECONDS)
             try:
-                (shown,) = self._call(
-                    lambda client: client.show(self.name), silence, request.cancelled
-                )
+                (shown,) = self._call(lambda client: client.show(self.name), silence, cancelled)
             except (ModelTimeoutError, ModelUnavailableError, ModelMissingError):
                 return "never"  # the request itself will say what is wrong
             except ModelError:  # not every server that speaks this protocol has the route

@@ -1,13 +1,45 @@
 """A cross-encoder: slower than comparing vectors, but it reads question and passage together."""
 
+import logging
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cache
 from math import isfinite
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from recallscope.errors import EmbedderError
+import numpy as np
+from numpy.typing import NDArray
 
-_PASSAGE_CHARACTERS = 4000  # more than any window of 512 tokens holds
+from recallscope.errors import EmbedderError
+from recallscope.models.onnx import load_pretrained, open_session, quickest, write_graph
+
+Tokens = Mapping[str, NDArray[np.int64]]
+_WINDOW = 512
+_PROBES = (
+    ("Where is the key?", "The spare key is under the mat."),
+    ("Where is the key?", "The valve is brass. " * 12),
+)
+_QUANTISING_ERROR = 1.0  # of a logit
+
+
+@dataclass(frozen=True)
+class _Model:
+    tokenizer: Any
+    run: Callable[[Tokens], Any]
+    original: Any = None
+
+    def logit(self, question: str, passage: str) -> float:
+        """One passage at a time, so that its score depends on no other."""
+        found = self.tokenizer.encode(question, passage)
+        rows = {
+            "input_ids": found.ids,
+            "attention_mask": found.attention_mask,
+            "token_type_ids": found.type_ids,
+        }
+        return float(self.run({k: np.array([row], np.int64) for k, row in rows.items()}).item())
 
 
 class Reranker:
@@ -16,29 +48,35 @@ class Reranker:
     def __init__(self, name: str) -> None:
         self.name = name
         self._lock = Lock()
-        self._model: Any = None
-        self._failure = ""
+        self._model: _Model | EmbedderError | None = None
 
     def relevance(self, question: str, passage: str) -> float:
-        """The model's logit. One passage at a time, since padding in a batch would shift it."""
+        """The model's logit: about 0 and above for an answer, and about -11 for unrelated text."""
+        model = self._loaded()
+        try:
+            logit = model.logit(question, passage)
+        except Exception as error:  # runtimes raise classes of their own
+            raise EmbedderError(f"The reranker {self.name} failed: {error!s:.200}.") from error
+        if not isfinite(logit):
+            raise EmbedderError(f"The reranker {self.name} gave a score that is not a number.")
+        return logit
+
+    def pieces(self, text: str) -> list[tuple[str, int]]:
+        """Each word of a text, with the number of tokens that the model cuts it into."""
+        found = self._loaded().tokenizer.encode(text, add_special_tokens=False)
+        counts = Counter(found.word_ids)
+        return [(text[slice(*found.word_to_chars(at))], count) for at, count in counts.items()]
+
+    def _loaded(self) -> _Model:
         with self._lock:
-            if self._failure:
-                raise EmbedderError(self._failure)
-            try:
-                self._model = self._model or _load(self.name)
-                (logit,) = self._model.predict(
-                    [(question, passage[:_PASSAGE_CHARACTERS])],
-                    activation_fn=lambda logits: logits,
-                    show_progress_bar=False,
-                )
-                if not isfinite(logit):
-                    raise ValueError("its score is not a number")
-            except Exception as error:  # hubs and runtimes raise classes of their own
-                cause = (str(error).strip() or type(error).__name__).splitlines()[0][:160]
-                message = f"The reranker {self.name} cannot be used ({cause.rstrip('.')})."
-                self._failure = "" if self._model else message
-                raise EmbedderError(message) from error
-        return float(logit)
+            if self._model is None:
+                try:
+                    self._model = quickest(self.name, _on_torch, _export, _on_onnx)
+                except EmbedderError as error:
+                    self._model = error
+            if isinstance(self._model, EmbedderError):
+                raise EmbedderError(str(self._model))
+            return self._model
 
 
 @cache
@@ -47,12 +85,55 @@ def shared_reranker(name: str) -> Reranker:
     return Reranker(name)
 
 
-def _load(name: str) -> Any:
-    from sentence_transformers import CrossEncoder
-    from transformers.utils import logging
+def _on_torch(name: str) -> _Model:
+    import torch
 
-    logging.disable_progress_bar()
+    model = load_pretrained("CrossEncoder", name, "reranker")
+    tokenizer = model.tokenizer.backend_tokenizer
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(_WINDOW)
+
+    def run(tokens: Tokens) -> Any:
+        with torch.no_grad():
+            used = model.tokenizer.model_input_names
+            return model.model(**{key: torch.tensor(tokens[key]) for key in used}).logits
+
+    return _Model(tokenizer, run, model)
+
+
+def _on_onnx(folder: Path) -> _Model:
+    from tokenizers import Tokenizer
+
+    session = open_session(folder / "model.onnx")
+    used = [one.name for one in session.get_inputs()]
+    return _Model(
+        Tokenizer.from_file(str(folder / "tokenizer.json")),
+        lambda tokens: session.run(None, {key: tokens[key] for key in used})[0],
+    )
+
+
+def _export(model: _Model, folder: Path) -> None:
+    """With 8-bit weights, which nearly halve the time and hardly move a logit."""
+    from onnxruntime.quantization import quantize_dynamic
+
+    model.tokenizer.save(str(folder / "tokenizer.json"))
+    example = model.original.tokenizer(
+        ["a b c", "a"], ["d", "e"], padding=True, return_tensors="pt"
+    )
+
+    def logits(network: Any, *tensors: Any) -> Any:
+        return network(**dict(zip(example, tensors, strict=True))).logits
+
+    write_graph(model.original.model, logits, example, full := folder / "full.onnx")
+    logging.disable(logging.WARNING)  # the quantiser gives its advice to the root logger
     try:
-        return CrossEncoder(name, device="cpu", local_files_only=True)
-    except OSError:  # not downloaded yet
-        return CrossEncoder(name, device="cpu")
+        # Seven bits, since eight overflow on processors without VNNI.
+        quantize_dynamic(
+            full, folder / "model.onnx", ["MatMul"], per_channel=True, reduce_range=True
+        )
+    finally:
+        logging.disable(logging.NOTSET)
+    full.unlink()
+    exported = _on_onnx(folder)
+    if any(abs(exported.logit(*one) - model.logit(*one)) > _QUANTISING_ERROR for one in _PROBES):
+        raise EmbedderError("its export gives other scores")

@@ -86,7 +86,9 @@ class Servers:
         if not name:
             raise SettingsError("The setting model is empty; name the model that should answer.")
         if self.backend(settings) == "ollama":
-            return OllamaModel(ollama_endpoint(self.ollama), name, silence)
+            return OllamaModel(
+                ollama_endpoint(self.ollama), name, silence, settings.keep_alive_minutes
+            )
         return OpenAIModel(openai_endpoint(self.openai, self.api_key), name, silence)
 
 

@@ -11,7 +11,7 @@ from recallscope.profile.extract import LONGEST_QUOTE, Find
 from recallscope.profile.own_prose import own_spans
 from recallscope.profile.patterns import AGAINST, plain
 from recallscope.profile.reading import Plays, statement_of
-from recallscope.recall.intent import is_small_talk, only_asks
+from recallscope.reading.patterns import is_small_talk, only_asks
 from recallscope.records.memory import Pair
 from recallscope.records.messages import Message
 from recallscope.records.profile import EntryKind, ProfileMark, Statement

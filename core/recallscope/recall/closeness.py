@@ -8,7 +8,7 @@ from recallscope.models.embedder import Embedder, Vectors
 from recallscope.store.level import Level
 
 # Embedders differ in how alike they find unrelated texts; these show where each one's zero is.
-_UNRELATED_TEXTS = (
+UNRELATED_TEXTS = (
     "The invoice is due at the end of the quarter.",
     "Granite weathers slowly in a dry climate.",
     "Can you sort this list?\nYes, here it is.",
@@ -19,7 +19,7 @@ _UNRELATED_TEXTS = (
 
 def unrelated_cosine(embedder: Embedder, level: Level[Any], vector: Vectors) -> float:
     """A query's cosine to texts that have nothing to do with it."""
-    probes = level.index("unrelated texts", lambda: np.vstack(embedder.passages(_UNRELATED_TEXTS)))
+    probes = level.index("unrelated texts", lambda: np.vstack(embedder.passages(UNRELATED_TEXTS)))
     return min(float(np.median(probes @ vector)), 0.99)
 
 

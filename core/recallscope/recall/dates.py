@@ -299,6 +299,16 @@ def _named(match: re.Match[str], moment: _Moment) -> list[Span]:
     return [Span(*period(_back(moment.today, count, unit), unit))]
 
 
+@_reads(
+    rf"\bnext week,? (?:on )?(?P<name>{WEEKDAY})\b",
+    rf"\b(?P<name>{WEEKDAY}),? (?:of )?next week\b",
+    ahead=True,
+)
+def _weekday_next_week(match: re.Match[str], moment: _Moment) -> list[Span]:
+    today = moment.today
+    return [_day(today + timedelta(weekday_number(match["name"]) - today.weekday() + 7))]
+
+
 _COMING = {
     r"\bday after tomorrow\b": (2, "day"),
     r"\btomorrow\b": (1, "day"),

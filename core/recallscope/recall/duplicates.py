@@ -7,8 +7,8 @@ from itertools import chain
 
 import numpy as np
 
+from recallscope.reading.patterns import only_asks
 from recallscope.recall.arrays import Mask, Rows, Scores, best_rows
-from recallscope.recall.intent import only_asks
 from recallscope.records.memory import Pair
 from recallscope.store.level import Level
 from recallscope.text.names import key_terms

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from recallscope.errors import ModelError
 from recallscope.models.chat import ChatModel, ChatRequest, Completion, complete
 from recallscope.models.tokens import clip_tokens, count_tokens
-from recallscope.recall.intent import is_small_talk
 from recallscope.records.memory import Pair
 from recallscope.records.messages import Message
-from recallscope.records.recall import Fallback
+from recallscope.records.recall import Fallback, Reading
 from recallscope.settings import Settings
-from recallscope.settings.recall import sends_whole_pairs
+from recallscope.settings.strategies import declines
 from recallscope.text.clean import clean_text
 from recallscope.text.sentences import sentences
 from recallscope.text.words import words
 
+_SURE = 0.7
 _SENTENCES = 3
 _REPLY_TOKENS = 120
 _QUOTED_TOKENS = 400  # of each message; the user waits while the model reads them
@@ -39,12 +39,13 @@ def expand(
     model: ChatModel,
     settings: Settings,
     text: str,
+    reading: Reading,
     last_pair: Pair | None,
     *,
     cancelled: Callable[[], bool] | None = None,
 ) -> Expansion:
     """Up to three sentences. A model that fails costs the expansion, never the turn."""
-    unneeded = settings.skip_unneeded and not sends_whole_pairs(settings) and is_small_talk(text)
+    unneeded = declines(settings) and reading.kind == "small_talk" and reading.confidence >= _SURE
     if unneeded or not settings.expansion_weight:
         return Expansion()
     room = (settings.context_tokens - _REPLY_TOKENS - count_tokens(settings.expansion_prompt)) // 4

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from recallscope.reading.read import Reader
 from recallscope.recall.arrays import Scores, spread, standard
 from recallscope.recall.calendar import MONTH, WEEKDAY
 from recallscope.recall.dates import Span, named_spans
 from recallscope.recall.day_words import in_english
-from recallscope.recall.intent import Intent, read_intent
 from recallscope.recall.keywords import Keywords
 from recallscope.recall.postings import SAID, WHOLE
 from recallscope.recall.spelling import respellings
@@ -30,6 +30,15 @@ _BROAD_FRAME = frozenset(
         give bring walk catch speed leave left previous latest recent recently"""
     )
 )
+# Likewise for a request for advice.
+_ADVICE_FRAME = frozenset(
+    words(
+        """recommend recommendation suggest suggestion advice advise idea tip option good best great
+        nice look find give want need pick choose based preference enjoy like interested help
+        next"""
+    )
+)
+_FRAMES = {"overview": _BROAD_FRAME, "resume": _BROAD_FRAME, "advice": _ADVICE_FRAME}
 # Questions typed without apostrophes, and days whose words meant other days when they were said.
 _FRAME = frozenset(
     words("whats wheres whos hows whens whys im ive dont didnt cant tomorrow tonight")
@@ -42,25 +51,30 @@ _TIME_FRAME = frozenset(
 )
 
 
-def subject_of(text: str, *, broad: bool) -> list[str]:
-    """The terms that say what a text is about."""
-    frame = _BROAD_FRAME | _FRAME if broad else _FRAME
+def subject_of(text: str, kind: str = "") -> list[str]:
+    """The terms that say what a text is about, given the kind of its reading."""
+    frame = _FRAME | _FRAMES.get(kind, frozenset())
     return [term for term in query_words(text) if term not in frame]
 
 
 class Match:
     """Arrays by row, each worked out on first use."""
 
-    def __init__(self, level: Level[Any], query: Query, now: datetime, *, day_first: bool) -> None:
+    def __init__(
+        self,
+        level: Level[Any],
+        query: Query,
+        now: datetime,
+        kind: str,
+        reader: Reader | None = None,
+        *,
+        day_first: bool = False,
+    ) -> None:
         self.level, self.query, self.now = level, query, now
-        self.day_first = day_first
+        self.kind, self.reader, self.day_first = kind, reader, day_first  # the reading's kind
         # The dates in the last reply are the assistant's, and not something that was asked for.
         self.asked = query.text[: query.reply_at] if query.kind == "last_pair" else query.text
         self.kept: dict[object, Any] = {}  # for a part's own results
-
-    @cached_property
-    def intent(self) -> Intent:
-        return read_intent(self.asked)
 
     @cached_property
     def spans(self) -> list[Span]:
@@ -91,7 +105,7 @@ class Match:
     @cached_property
     def subject(self) -> list[str]:
         """The terms that say what the query is about."""
-        return subject_of(self.query.text, broad=self.intent.broad)
+        return subject_of(self.query.text, self.kind)
 
     @cached_property
     def is_only_about_time(self) -> bool:
@@ -99,7 +113,9 @@ class Match:
         if self.query.kind != "input":
             return False
         text = in_english(self.asked)
-        timed = self.intent.last_time or named_spans(text, self.now.date(), ahead=True)
+        timed = named_spans(text, self.now.date(), ahead=True)
+        if self.kind == "resume" and not timed:
+            return True
         return bool(timed) and _TIME_FRAME.issuperset(t for t in self.subject if not t.isdigit())
 
     @cached_property

@@ -4,8 +4,8 @@ import numpy as np
 
 from recallscope.recall.match import Match
 from recallscope.recall.period import in_period, means_last_time
-from recallscope.recall.relevance import bearing_of
-from recallscope.recall.score import Scored
+from recallscope.recall.rater import UNRELATED, Rater
+from recallscope.recall.score import Scored, total_of
 from recallscope.records.memory import Summary
 from recallscope.settings import Settings
 from recallscope.store.level import Level
@@ -14,26 +14,29 @@ from recallscope.text.size import likely_tokens
 # Of recall's budget. On one subject, the pairs themselves say more than a window's summary does.
 _PERIOD_SHARE, _SUBJECT_SHARE = 0.6, 0.2
 _HEADING_TOKENS = 20
-_SHARE_OF_BEST = 0.5  # of the best summary's bearing, for a summary to be on the subject
+_SHARE_OF_BEST = 0.5  # of the best summary's relevance, for a summary to be on the subject
 _SIZE_SAMPLE = 20
 
 
-def overview(scored: Scored, settings: Settings) -> tuple[str, ...]:
+def overview(rater: Rater, settings: Settings) -> tuple[str, ...]:
     """Ids in time order: all that fit, or else the best of each stretch of time."""
-    snapshot, query = scored.snapshot, scored.queries[0]
-    match = scored.matches.of(snapshot.pairs, query, settings)
+    scored, match = rater.scored, rater.match
+    snapshot = scored.snapshot
     by_time = bool(match.spans) or means_last_time(match)
-    if not (match.intent.broad or (by_time and match.intent.asks and not _has_subject(match))):
+    if not (
+        match.kind in ("overview", "resume")
+        or (by_time and match.kind == "fact" and not _has_subject(match))
+    ):
         return ()
     level = snapshot.summaries
     rows = level.rows()
     if by_time:
         rows = rows[_above(level, snapshot.pairs.first[_period(match, scored)])[rows]]
     elif match.subject and len(rows):
-        bearing = bearing_of(scored.matches.of(level, query, settings))[rows]
-        rows = rows[bearing >= _SHARE_OF_BEST * bearing.max()]
+        overlap = rater.overlap("summary")[rows] - UNRELATED
+        rows = rows[overlap >= _SHARE_OF_BEST * overlap.max()]
     excluded = set(scored.excluded)
-    totals = scored.totals(level)
+    totals = total_of(scored.parts_above(level))
     found = {level[row]: float(totals[row]) for row in rows if level[row].id not in excluded}
     if not found:
         return ()

@@ -2,16 +2,15 @@
 
 import numpy as np
 
+from recallscope.reading.patterns import is_small_talk
 from recallscope.recall.arrays import Mask, Scores
 from recallscope.recall.dates import closeness
-from recallscope.recall.intent import is_small_talk, read_intent
 from recallscope.recall.match import Match
 from recallscope.recall.weakness import QUESTION, weakness
-from recallscope.records.memory import Pair
-from recallscope.store.level import Level
 
 _LOOKED_BACK = 200  # pairs, for one that has a subject
 _FADING_PAIRS = 10
+_NO_SUBJECT = ("small_talk", "resume")
 
 
 def in_period(match: Match, allowed: Mask) -> Scores:
@@ -20,7 +19,7 @@ def in_period(match: Match, allowed: Mask) -> Scores:
     if not means_last_time(match) or not level.size or level[0].kind != "pair":
         return closeness(level.day, match.spans)
     values = np.zeros(level.size, np.float32)
-    if (last := _last_with_a_subject(level, allowed)) is not None:
+    if (last := _last_with_a_subject(match, allowed)) is not None:
         rows = level.rows(conversation=level[last].conversation)
         rows = rows[(level.day[rows] == level.day[last]) & (level.first[rows] <= level.first[last])]
         values[rows[::-1]] = 0.75 + 0.25 * np.exp(-np.arange(len(rows)) / _FADING_PAIRS)
@@ -29,16 +28,17 @@ def in_period(match: Match, allowed: Mask) -> Scores:
 
 def means_last_time(match: Match) -> bool:
     """Whether the query asks for the last conversation, and names no other time."""
-    return match.query.kind == "input" and match.intent.last_time and not match.spans
+    return match.kind == "resume" and not match.spans
 
 
-def _last_with_a_subject(pairs: Level[Pair], allowed: Mask) -> int | None:
+def _last_with_a_subject(match: Match, allowed: Mask) -> int | None:
+    pairs, reader = match.level, match.reader
     rows = np.flatnonzero(allowed & (weakness(pairs) <= QUESTION))
     rows = pairs.in_time_order(rows)[: -_LOOKED_BACK - 1 : -1]
     for row in rows.tolist():
         pair = pairs[row]
         if pair.origin == "manual" or is_small_talk(pair.input or "?"):
             continue
-        if not read_intent(pair.input[:500]).last_time:
+        if not (reader and pair.input and reader.read(pair.input).kind in _NO_SUBJECT):
             return int(row)
     return None

@@ -1,26 +1,28 @@
 """The texts that one recall searches with, and how much each counts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from recallscope.errors import InputError
 from recallscope.models.embedder import Embedder, Vectors
+from recallscope.reading.patterns import is_follow_up
 from recallscope.recall.closeness import unrelated_cosine
-from recallscope.recall.intent import is_follow_up
 from recallscope.recall.keywords import share_holding
 from recallscope.recall.match import subject_of
 from recallscope.recall.postings import SAID
 from recallscope.recall.spelling import respellings
 from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, Pair
-from recallscope.records.recall import Query
+from recallscope.records.recall import Query, Reading
 from recallscope.records.sides import is_long
 from recallscope.settings import Settings
-from recallscope.settings.recall import sends_whole_pairs
+from recallscope.settings.strategies import scorer_of
 from recallscope.store.level import Level
+from recallscope.store.snapshot import Snapshot
 from recallscope.text.clean import clean_text
+from recallscope.text.passages import ends
 from recallscope.text.words import words
 
 _QUERY_CHARACTERS = 4000
@@ -40,31 +42,37 @@ def check_request(text: object, seed: object = None) -> None:
 
 
 def make_queries(
+    snapshot: Snapshot,
     embedder: Embedder,
     settings: Settings,
     text: str,
+    reading: Reading,
     last_pair: Pair | None = None,
     expansion: Sequence[str] = (),
-    *,
-    pairs: Level[Pair],
 ) -> tuple[Query, ...]:
-    """The input, the last pair and the expansion's sentences, embedded to search `pairs`."""
+    """The input, the last pair and the expansion's sentences, embedded."""
+    pairs = snapshot.pairs
     drafts = [Query(kind="input", text=_ends(text), weight=0, vector=())]
     if last_pair and last_pair.text:
         # Embedding a whole long reply again would be half of a turn's memory work.
-        is_cut = is_long(last_pair) and not sends_whole_pairs(settings)
+        is_cut = is_long(last_pair) and not scorer_of(settings).reads_whole_pairs
         size = _LAST_PAIR_CHARACTERS if is_cut else _QUERY_CHARACTERS
         said, reply = _ends(last_pair.input, size), _ends(last_pair.reply, size)
         pair = replace(last_pair, input=said, reply=reply)
         at = len(pair.text) - len(pair.reply)
         drafts.append(Query(kind="last_pair", text=pair.text, weight=0, vector=(), reply_at=at))
     drafts += [Query(kind="expansion", text=line, weight=0, vector=()) for line in expansion]
-    mended = _respelt(drafts[0].text, pairs)
-    telling = _telling_words(mended, pairs) or (mended if mended != drafts[0].text else "")
+    mended = respelt(drafts[0].text, respellings(pairs, subject_of(drafts[0].text)))
+    subject = subject_words(mended, reading.kind) if reading.kind == "advice" else ""
+    telling = (
+        subject
+        or _without_common_words(mended, pairs)
+        or (mended if mended != drafts[0].text else "")
+    )
     vectors = embedder.queries([draft.text for draft in drafts] + ([telling] if telling else []))
     queries = [replace(draft, vector=_rounded(vectors[at])) for at, draft in enumerate(drafts)]
     if telling:
-        both = vectors[-1] + vectors[0] * (mended == drafts[0].text)
+        both = vectors[-1] + vectors[0] * (mended == drafts[0].text and not subject)
         queries[0] = replace(queries[0], focused=_rounded(both / np.linalg.norm(both)))
     return weigh([with_zero(embedder, pairs, query) for query in queries], settings)
 
@@ -88,9 +96,13 @@ def weigh(queries: Sequence[Query], settings: Settings) -> tuple[Query, ...]:
     return tuple(replace(query, weight=weights[query.kind] / total) for query in queries)
 
 
-def _respelt(text: str, pairs: Level[Pair]) -> str:
-    """The text with its typing errors mended, since an embedder makes little of them."""
-    meant = respellings(pairs, subject_of(text, broad=False))
+def subject_words(text: str, kind: str) -> str:
+    """The words of a text that say what it is about, as they were typed."""
+    return " ".join(word for word in re.findall(r"[\w'’-]+", text) if subject_of(word, kind))
+
+
+def respelt(text: str, meant: Mapping[str, str]) -> str:
+    """The text with its typing errors mended, since a model makes little of them."""
 
     def mend(match: re.Match[str]) -> str:
         return next((meant[term] for term in words(match[0]) if term in meant), match[0])
@@ -98,7 +110,7 @@ def _respelt(text: str, pairs: Level[Pair]) -> str:
     return re.sub(r"\w+", mend, text) if meant else text
 
 
-def _telling_words(text: str, pairs: Level[Pair]) -> str:
+def _without_common_words(text: str, pairs: Level[Pair]) -> str:
     """The text without the words that most pairs hold; empty if that is all or none of them."""
 
     def everywhere(piece: str) -> bool:
@@ -119,6 +131,4 @@ def _rounded(vector: Vectors) -> tuple[float, ...]:
 
 
 def _ends(text: str, size: int = _QUERY_CHARACTERS) -> str:
-    """A long text by its start and its end, where the request usually stands."""
-    half = size // 2
-    return clean_text(text if len(text) <= 2 * half else f"{text[:half]} … {text[-half:]}")
+    return clean_text(ends(text, size))

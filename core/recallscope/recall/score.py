@@ -1,34 +1,34 @@
-"""Routing and scoring: every pair's score in its parts, before anything is drawn."""
+"""The stage that routes and scores: every pair's score in its parts, before anything is judged."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cache, reduce
 from typing import Any
 
 import numpy as np
 
-from recallscope.models.embedder import Embedder
-from recallscope.recall import classic
 from recallscope.recall.arrays import Mask, Scores, best_rows
-from recallscope.recall.hybrid import Matches, hybrid_parts
 from recallscope.recall.queries import weigh
 from recallscope.recall.route import follow
+from recallscope.recall.searching import Searching
 from recallscope.records.memory import Pair
-from recallscope.records.recall import Fallback, Query
-from recallscope.records.sides import Side
+from recallscope.records.recall import Fallback, Query, Reading
 from recallscope.settings import Settings
+from recallscope.settings.strategies import scorer_of
 from recallscope.store.level import Level
 from recallscope.store.snapshot import Snapshot
+
+# What a scorer returns: the parts for all the queries together, the total for each query alone,
+# and what went wrong.
+Parts = tuple[dict[str, Scores], list[Scores], list[Fallback]]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Scored:
     """Arrays by pair row. Pairs off the route or in the prompt are scored too, for why-not."""
 
-    snapshot: Snapshot
-    queries: tuple[Query, ...]
-    now: datetime
+    searching: Searching
+    queries: tuple[Query, ...]  # weighed
     excluded: tuple[str, ...]
     parts: dict[str, Scores]
     total: Scores
@@ -38,75 +38,68 @@ class Scored:
     descended: tuple[str, ...]
     summary: str | None
     fallbacks: tuple[Fallback, ...]
-    matches: Matches
-    totals: Callable[[Level[Any]], Scores]  # of the summaries, or the megasummaries
+    parts_above: Callable[[Level[Any]], dict[str, Scores]]  # of the summaries or megasummaries
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.searching.snapshot
+
+    @property
+    def reading(self) -> Reading:
+        return self.searching.reading
 
     def parts_of(self, row: int) -> dict[str, float]:
         """The parts of any row's score."""
         return {name: float(values[row]) for name, values in self.parts.items()}
 
 
-def score(
-    snapshot: Snapshot,
-    embedder: Embedder,
-    settings: Settings,
-    *,
-    queries: Sequence[Query],
-    now: datetime,
-    excluded: Collection[str] = (),
-    matches: Matches | None = None,
-) -> Scored:
-    """Weigh the queries by `settings`, route and score. Only `classic` calls the embedder.
-
-    `matches` are those of an earlier scoring with the same queries, which saves most of the work.
-    """
-    known = matches or Matches(now)
-    queries = weigh(queries, settings)
+def score(searching: Searching, settings: Settings, excluded: Collection[str] = ()) -> Scored:
+    """Weigh the queries by `settings`, route, and score with the scorer that they name."""
+    queries, scorer = weigh(searching.queries, settings), scorer_of(settings)
+    snapshot = searching.snapshot
     pairs, summaries = snapshot.pairs, snapshot.summaries
 
     @cache
-    def totals(level: Level[Any]) -> Scores:
-        return _sum(level_parts(level, queries, settings, known, level.live)[0])
+    def parts_above(level: Level[Any]) -> dict[str, Scores]:
+        found: Parts = scorer.score(level, queries, settings, searching, level.live)
+        return found[0]
 
-    route = follow(snapshot, settings, totals)
-    allowed = _without(pairs, route.pairs & ~erased_rows(pairs), excluded)
-    parts, by_query, notes = level_parts(pairs, queries, settings, known, allowed)
-    if settings.scorer == "classic":
-        parts["magnitude"], more = classic.magnitudes(
-            embedder, settings, pairs, queries, parts["cosine"], allowed
-        )
-        by_query, notes = [alone + parts["magnitude"] for alone in by_query], [*notes, *more]
-    best = best_rows(
-        totals(summaries),
-        _without(summaries, summaries.live & ~erased_rows(summaries), excluded),
-        1,
-    )
+    route = follow(snapshot, settings, lambda level: total_of(parts_above(level)))
+    allowed = _without(pairs, route.pairs, excluded)
+    parts, by_query, fallbacks = scorer.score(pairs, queries, settings, searching, allowed)
+    above = _without(summaries, summaries.live, excluded)
+    best = best_rows(total_of(parts_above(summaries)), above, 1)
     return Scored(
-        snapshot=snapshot,
+        searching=searching,
         queries=queries,
-        now=now,
         excluded=tuple(dict.fromkeys(excluded)),
         parts=parts,
-        total=_sum(parts) if by_query[1:] else by_query[0],
+        total=total_of(parts) if by_query[1:] else by_query[0],
         by_query=by_query,
         on_route=route.pairs,
         allowed=allowed,
         descended=route.descended,
         summary=summaries[best[0]].id if len(best) else None,
-        fallbacks=(*route.fallbacks, *notes, *_unembedded(pairs, settings)),
-        matches=known,
-        totals=totals,
+        fallbacks=(*route.fallbacks, *fallbacks, *_unembedded(pairs)),
+        parts_above=parts_above,
     )
 
 
-def level_parts(
-    level: Level[Any], queries: Sequence[Query], settings: Settings, matches: Matches, allowed: Mask
-) -> tuple[dict[str, Scores], list[Scores], list[Fallback]]:
-    """The parts for all the queries together, the total for each alone, and what went wrong."""
-    if settings.scorer == "hybrid":
-        return hybrid_parts(level, queries, settings, matches, allowed)
-    alone = [classic.cosine_part(level, [query]) for query in queries]
-    return {"cosine": classic.cosine_part(level, queries) if alone[1:] else alone[0]}, alone, []
+def with_part(scored: Scored, name: str, values: Mapping[int, float], weight: float) -> Scored:
+    """The scores with one more part, which is 0 for the rows that `values` lacks."""
+    part = np.zeros_like(scored.total)
+    part[list(values)] = [weight * value for value in values.values()]
+    return replace(
+        scored,
+        parts={**scored.parts, name: part},
+        total=scored.total + part,
+        by_query=[alone + part for alone in scored.by_query],
+    )
+
+
+def total_of(parts: dict[str, Scores]) -> Scores:
+    """The sum of a score's parts."""
+    return reduce(np.add, parts.values())
 
 
 def erased_rows(level: Level[Any]) -> Mask:
@@ -116,25 +109,14 @@ def erased_rows(level: Level[Any]) -> Mask:
     return mask
 
 
-def _unembedded(pairs: Level[Pair], settings: Settings) -> Iterator[Fallback]:
-    is_classic = settings.scorer == "classic"
+def _unembedded(pairs: Level[Pair]) -> Iterator[Fallback]:
     bare = np.flatnonzero(pairs.live & ~pairs.embedded)
     if len(bare) and pairs[bare[-1]].text:
-        instead = "they scored 0" if is_classic else "only their words were searched"
-        yield Fallback("score", f"{len(bare):,} of the pairs had no vector yet, so {instead}.")
-    if is_classic and (partly := np.sum(pairs.live & pairs.embedded & ~pairs.has(Side.WHOLE))):
-        yield Fallback(
-            "score",
-            f"{partly:,} long pairs were scored by their opening. Their whole text is embedded "
-            "once the store's saved scorer is classic.",
-        )
-
-
-def _sum(parts: dict[str, Scores]) -> Scores:
-    return reduce(np.add, parts.values())
+        reason = f"{len(bare):,} of the pairs had no vector yet, so their meaning scored 0."
+        yield Fallback("score", reason)
 
 
 def _without(level: Level[Any], mask: Mask, ids: Collection[str]) -> Mask:
-    mask = mask.copy()
+    mask = mask & ~erased_rows(level)
     mask[[row for item_id in ids if (row := level.row(item_id)) is not None]] = False
     return mask

@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import Any
 
+from recallscope.reading.patterns import is_denial, looks_up, only_asks
 from recallscope.recall.arrays import Rows, Scores
-from recallscope.recall.intent import is_denial, looks_up, only_asks
 from recallscope.recall.postings import SAID, Postings
 from recallscope.records.memory import Pair
 from recallscope.store.level import Level

@@ -111,6 +111,11 @@ def format_time(time: datetime | None) -> str:
     return prompt_time(time).partition(",")[0] if is_date else prompt_time(time)
 
 
+def format_day(time: datetime | None) -> str:
+    """The day on the speaker's clock, such as `10 March 2024`."""
+    return f"{time.day} {time:%B %Y}" if time else "undated"
+
+
 def prompt_time(time: datetime | None) -> str:
     """The time on the speaker's clock, such as `10 March 2024, 00:30`."""
     return f"{time.day} {time:%B %Y, %H:%M}" if time else "date unknown"

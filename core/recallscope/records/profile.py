@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 EntryKind = Literal["fact", "preference", "rule"]
+Role = Literal["instruction", "pinned", "quotation"]
 Status = Literal["found", "confirmed", "pinned", "rejected", "withdrawn"]
 
 
@@ -39,5 +40,5 @@ class SentEntry:
 
     id: str
     source: str
-    role: Literal["instruction", "pinned", "quotation"]
+    role: Role
     score: float | None = None

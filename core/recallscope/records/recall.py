@@ -6,6 +6,9 @@ from typing import Literal
 
 from recallscope.records.memory import Kind, Pair, Summary
 
+Fate = Literal["drawn", "not_drawn", "near_duplicate"]
+ABOUT_THE_PAST = ("fact", "list", "overview", "resume")  # kinds of reading
+
 
 @dataclass(frozen=True, slots=True)
 class Fallback:
@@ -13,6 +16,15 @@ class Fallback:
 
     stage: str
     reason: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reading:
+    """What an input was taken to want from memory."""
+
+    kind: str  # small_talk, task, personal, advice, fact, list, overview, resume or profile
+    confidence: float
+    needs: tuple[str, ...] = ()  # subjects on which the user's constraints apply, such as food
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,6 +42,27 @@ class Query:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Rating:
+    """What the judge made of one pair."""
+
+    relevance: float  # from about -11 for unrelated text to about 10 for a plain answer
+    ground: str = ""  # why it is relevant: judged, loose, date, same_sort or subject; else empty
+    with_reply: bool = False  # the answer is in the reply, and not in the user's words
+    corrected: bool = False  # the reply corrected the user, so its opening is sent too
+    updates: tuple[str, ...] = ()  # ids of its later versions, which are sent whenever it is
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class EntryRating:
+    """What the judge made of one entry of the profile."""
+
+    id: str
+    score: float  # its closeness to the input, plus 1 if it is needed or answers the input
+    ground: str = ""  # answers, needed, taste, rule, condition or asked_for; empty if irrelevant
+    answers: bool = False  # so the model is not told that nothing was found
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Candidate:
     """A pooled memory. It holds no text, so that forgetting need not find it here."""
 
@@ -38,10 +71,11 @@ class Candidate:
     score: float
     parts: dict[str, float]  # these add up to `score`
     probability: float  # of being the first draw
-    fate: Literal["drawn", "not_drawn", "near_duplicate"]
+    fate: Fate
     by_query: tuple[float, ...] = ()  # its score for each query alone, which `blend` mixes
     duplicate_of: str | None = None
-    relevant: bool = False  # whether it bears on the input enough to be mentioned in brief
+    relevant: bool = False  # whether the judge found it worth sending
+    rating: Rating | None = None  # None if the judge did not read it
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +108,11 @@ class Search:
     respelt: tuple[str, ...] = ()  # words of the input that were taken for typing errors
     declined: Declined | None = None
     doubtful: bool = False  # nothing clearly answers a question about the past; the model is told
+    reading: Reading | None = None
+    rater: str = ""  # the cross-encoder that rated relevance, or what stood in for it
+    bar: float | None = None  # the relevance that a pair needed; None if any drawn one was sent
+    share: float = 1.0  # of recall's budget, at which brief mentions stopped
+    entries: tuple[EntryRating, ...] = ()  # of the profile, the most relevant first
     # Means, deviations and counts of words over the store. Only format 2 recorded them.
     statistics: dict[str, tuple[float, ...]] = field(default_factory=dict, repr=False, hash=False)
 

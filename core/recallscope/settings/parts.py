@@ -46,7 +46,6 @@ class FieldPart(ScorePart):
     """A part whose weight is a field of `RecallSettings`, which holds its default and its help."""
 
     field: str
-    switch: str = ""  # a setting that turns it on; it is then scored once, after all the queries
 
     @property
     def setting(self) -> str:
@@ -66,7 +65,13 @@ def broken_parts() -> dict[str, str]:
 def label_of(name: str) -> str:
     """What a part is called on screen, even if it is no longer installed."""
     part = score_parts().get(name)
-    return part.label if part else name.replace("_", " ").capitalize()
+    return (
+        part.label
+        if part
+        else "Relevance"
+        if name == "rerank"
+        else name.replace("_", " ").capitalize()
+    )
 
 
 @cache

@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from recallscope.settings.fields import Group, setting
+from recallscope.settings.strategies import JudgeName, PackerName, ScorerName
 
 EXPANSION_PROMPT = (
     "Create three short sentences that accurately describe the topic, content, and if mentioned "
@@ -17,21 +18,28 @@ def _weight(default: float, title: str, description: str) -> Any:
 class RecallSettings(Group):
     """Recall"""
 
-    n: int = setting(4, "Pairs to recall", "How many pairs a turn recalls.", low=0, high=50)
+    n: int = setting(4, "Pairs to recall", "How many pairs a turn draws.", low=0, high=50)
     recall_tokens: int = setting(
         2100,
         "Recall budget",
-        "Hybrid: about how many tokens recalled text may take, the profile included.",
+        "Hybrid: the most tokens that recalled text may take, the profile included.",
         low=100,
         high=500_000,
     )
     brief_mentions: bool = setting(
-        True, "Brief mentions", "Hybrid: after the N pairs, send the next draws in brief."
+        True, "Brief mentions", "Hybrid: after the N pairs, send other relevant ones too."
     )
     skip_unneeded: bool = setting(
         True,
         "Recall only when needed",
-        "Hybrid: recall nothing for small talk or general knowledge.",
+        "Hybrid: send only what is relevant. Off, the N drawn pairs are sent for any input.",
+    )
+    leniency: float = setting(
+        0.0,
+        "Leniency",
+        "Hybrid: lowers the relevance that a pair needs to be sent; below 0, raises it.",
+        low=-10,
+        high=20,
     )
     profile: bool = setting(
         True, "Profile", "Send the facts, preferences and rules that you have stated."
@@ -53,8 +61,17 @@ class RecallSettings(Group):
     route: Literal["pairs", "summaries", "megasummaries"] = setting(
         "pairs", "Route", "Search every pair, or descend from the best summaries."
     )
-    scorer: Literal["hybrid", "classic"] = setting(
+    scorer: ScorerName = setting(
         "hybrid", "Scorer", "Meaning, keywords, neighbours and dates; or cosine and magnitude."
+    )
+    judge: JudgeName = setting(
+        "auto",
+        "Judge",
+        "What decides which pairs are relevant; auto is the scorer's own.",
+        advanced=True,
+    )
+    packer: PackerName = setting(
+        "auto", "Packer", "Short notes or whole pairs; auto is the scorer's own.", advanced=True
     )
     expansion_weight: float = setting(
         0.0,
@@ -89,7 +106,10 @@ class RecallSettings(Group):
     date_weight: float = _weight(3.0, "Date weight", "Hybrid: being from a date the input names.")
     detail_weight: float = _weight(0.8, "Detail weight", "Hybrid: holding names, numbers or times.")
     rerank: bool = setting(
-        False, "Rerank", "Hybrid: a cross-encoder rereads the best 20 pairs. Slower.", advanced=True
+        True,
+        "Rerank",
+        "Hybrid: a cross-encoder rates relevance. Off, meaning and shared words do.",
+        advanced=True,
     )
     reranker: str = setting(
         "cross-encoder/ms-marco-MiniLM-L6-v2",
@@ -97,7 +117,9 @@ class RecallSettings(Group):
         "The cross-encoder's name or folder; it is downloaded on first use.",
         advanced=True,
     )
-    rerank_weight: float = _weight(0.2, "Rerank weight", "Weight of the cross-encoder's logit.")
+    rerank_weight: float = _weight(
+        0.2, "Rerank weight", "Weight of the cross-encoder's rating in the score."
+    )
     day_first: bool = setting(
         False,
         "Day before month",
@@ -128,11 +150,6 @@ class RecallSettings(Group):
         "Keep near-duplicates of a better pair out of the draw.",
         advanced=True,
     )
-
-
-def sends_whole_pairs(settings: RecallSettings) -> bool:
-    """Whether every turn gets N whole pairs and a summary, with no budget of recall's own."""
-    return settings.scorer == "classic"
 
 
 RECALL_PRESETS: dict[str, dict[str, object]] = {

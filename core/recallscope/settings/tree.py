@@ -55,6 +55,14 @@ class SummarySettings(Group):
     summary_attempts: int = setting(
         3, "Summary attempts", "Tries before a window waits for you.", low=1, high=20, advanced=True
     )
+    quiet_seconds: int = setting(
+        300,
+        "Quiet seconds",
+        "Summaries wait until the chat is quiet this long, so that a server keeps its cache.",
+        low=0,
+        high=86_400,
+        advanced=True,
+    )
     idle_minutes: int = setting(
         30,
         "Idle minutes",

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from recallscope.records.memory import State
+from recallscope.settings import follow_new_defaults
 
 Body = dict[str, Any]
 
@@ -28,6 +29,7 @@ def _to_format_2(kind: str, body: Body) -> None:
 
 def _to_format_3(kind: str, body: Body) -> None:
     if kind == "settings":
+        body["settings"] = follow_new_defaults(body["settings"])
         body["settings"].pop("recall_version", None)
         # A limit that was left at its old default goes.
         for name, default in (("trash_size", 2000), ("keep_traces", 5000)):

@@ -29,6 +29,12 @@ class Piece:
     worth: float = 1.0  # of the terms in it
 
 
+def ends(text: str, size: int) -> str:
+    """A long text by its start and its end, where a request usually stands."""
+    half = size // 2
+    return text if len(text) <= 2 * half else f"{text[:half]} … {text[-half:]}"
+
+
 def pieces(
     text: str, wanted: Mapping[str, float], *, verbatim: bool = False, known: str = ""
 ) -> list[Piece]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import log, sqrt
 
 from recallscope.models.tokens import clip_tokens, count_tokens
-from recallscope.recall.intent import is_denial, only_asks
+from recallscope.reading.patterns import is_denial, only_asks
 from recallscope.records.memory import Item, Pair
 from recallscope.records.sides import is_long
 from recallscope.text.markdown import blocks, without_code

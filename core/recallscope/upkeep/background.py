@@ -9,7 +9,7 @@ from threading import Event, Thread, current_thread
 from recallscope.errors import CancelledError, RecallscopeError
 from recallscope.forget.rewrite import erase_expired
 from recallscope.profile.by_model import read_by_model, unread
-from recallscope.records.memory import SummaryFailure
+from recallscope.records.memory import Conversation, SummaryFailure, instant
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.sides import Side
 from recallscope.runtime import Runtime
@@ -136,6 +136,8 @@ class Background:
         snapshot = store.snapshot()
         if _awaits_vectors(snapshot) or not any(due(snapshot, kind) for kind in TIERS):
             return
+        if snapshot.settings.summariser == "model" and self._is_mid_chat(snapshot):
+            return
         if lock := store.locks.take("summarise"):
             try:
                 Grower(self._runtime, stopped=self._stop.is_set).grow()
@@ -147,12 +149,23 @@ class Background:
         if (
             unread(runtime.store.snapshot())
             and not runtime.gate.busy()
+            and not self._is_mid_chat(runtime.store.snapshot())
             and (lock := runtime.store.locks.take("summarise"))
         ):
             try:
                 read_by_model(runtime, lambda: self._stop.is_set() or runtime.gate.busy())
             finally:
                 lock.release()
+
+    def _is_mid_chat(self, snapshot: Snapshot) -> bool:
+        """A server caches one prompt, so any other request makes it read the whole chat anew."""
+        runtime, turn, settings = self._runtime, snapshot.last_turn, snapshot.settings
+        is_served = isinstance(runtime.own_model, str | None) and settings.backend != "builtin"
+        if turn is None or not is_served:
+            return False
+        conversation = snapshot.note(Conversation, turn.conversation)
+        is_recent = abs(instant(runtime.clock()) - instant(turn.time)) < settings.quiet_seconds
+        return is_recent and not (conversation and conversation.left)
 
     def _tidy(self) -> None:
         if self._runtime.store.upkeep():

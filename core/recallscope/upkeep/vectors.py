@@ -14,6 +14,7 @@ from recallscope.records.memory import Pair
 from recallscope.records.progress import OnProgress, Progress, ignore_progress
 from recallscope.records.sides import SHORT_CHARACTERS, Side, text_of
 from recallscope.runtime import Runtime, embed_sides
+from recallscope.settings.strategies import scorer_of
 from recallscope.store.entries import Embedding
 from recallscope.store.level import Rows
 from recallscope.store.snapshot import Snapshot
@@ -31,7 +32,7 @@ def missing(snapshot: Snapshot) -> list[tuple[Side, Rows]]:
         pairs = snapshot.pairs
         bare = pairs.live & ~pairs.has(Side.WHOLE)
         masks = [(Side.WHOLE, bare)]
-        if snapshot.settings.scorer != "classic":
+        if not scorer_of(snapshot.settings).reads_whole_pairs:
             masks = [
                 (Side.WHOLE, bare & ~pairs.long),
                 (Side.SAID, pairs.live & pairs.long & ~pairs.has(Side.SAID)),

@@ -14,7 +14,7 @@ def keeper_store(tmp_path_factory):
     folder = tmp_path_factory.mktemp("keeper") / "store"
     model = ScriptedModel(keeper_script)
     with Memory.open(folder, model=model, clock=Clock(), background=False) as memory:
-        memory.configure(expansion_weight=0)
+        memory.configure(expansion_weight=0, skip_unneeded=False)  # a summary in every prompt
         for number, question in enumerate(bread_questions(40)):
             if number == 8:
                 memory.configure(persona=KEEPER, summariser_sees_persona=True)

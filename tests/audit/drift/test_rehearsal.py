@@ -18,6 +18,7 @@ def catching(request):
 
 @pytest.fixture
 def baker(memory, model):
+    memory.configure(skip_unneeded=False)  # a summary in every prompt
     for question in bread_questions(12):
         memory.chat(question)
     model.script = catching
@@ -67,7 +68,7 @@ def test_a_rehearsal_needs_enough_inputs(baker):
 
 def test_prompts_are_compared_by_their_phrases_and_by_what_outlived_them(baker, model):
     def script(request):
-        if request.purpose == "chat" and "Ahoy" in request.messages[0].content:
+        if request.purpose == "chat" and "Ahoy" in request.messages[-1].content:
             return "Ahoy there! Knead it."
         return catching(request)
 
@@ -76,7 +77,7 @@ def test_prompts_are_compared_by_their_phrases_and_by_what_outlived_them(baker, 
         baker.configure(persona=persona)
         baker.start_conversation()
         for question in bread_questions(6):
-            baker.chat(question, n=5)
+            baker.chat(question, n=5, packer="whole")
     comparison = baker.compare_prompts()
     keeper = comparison.prompts[1]
     assert (keeper.persona, keeper.replies) == (KEEPER, 6)

@@ -26,7 +26,7 @@ def test_why_not_gives_a_verdict_and_flags_that_mend_it(run):
 
 
 def test_a_turn_is_named_by_id_by_number_or_as_the_last(run, home_life):  # noqa: F811
-    turn = home_life.chat(CAT).trace.id
+    turn = home_life.chat(CAT, skip_unneeded=False, brief_mentions=False).trace.id
     for name in (turn, "1", "last"):
         assert run("why-not", "--turn", name, "--fact", "Miso", "--json").json["question"] == CAT
     assert run("replay", "--json").json["exact"] is True
@@ -44,7 +44,7 @@ def test_eval_fails_below_its_threshold_and_still_reports(run, checks, home_life
 
 def test_eval_sweeps_plots_and_saves(run, checks, tmp_path):
     plot = tmp_path / "sweep.html"
-    outcome = run("eval", checks, "--set", "n=0", "--vary", "n=1,2", "--plot", plot, "--save")
+    outcome = run("eval", checks, "--set", "n=0", "--vary", "n=0,1", "--plot", plot, "--save")
     assert "Change n from 0 to 1: recall goes from 0% to 50%" in outcome.out
     assert "Recommended" in plot.read_text(encoding="utf-8")
     assert len(run("eval", "--json").json["checks"]) == 2

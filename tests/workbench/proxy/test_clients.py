@@ -61,7 +61,7 @@ def test_a_crowd_of_tools_costs_neither_the_turn_nor_history_nor_recall(send, qu
     send(user("Hi"), assistant("Hello there."), user("What is my cat called?"), tools=tools)
     request = model.requests[-1]
     assert (
-        "Biscuit" in request.messages[0].content and request.messages[2].content == "Hello there."
+        "Biscuit" in request.messages[-1].content and request.messages[2].content == "Hello there."
     )
     assert len(request.tools) == 36
     assert "description" in request.tools[0]["function"]["parameters"]["properties"]

@@ -7,9 +7,9 @@ import ollama
 import pytest
 
 from recallscope.api.base import runtime_of
-from recallscope.context.prompt import rebuild
 from recallscope.store.entries import to_json
 from tests.support.proxy import assistant, running_proxy, threads, user
+from tests.support.stores import rebuild
 
 
 @pytest.fixture

@@ -45,7 +45,7 @@ def test_an_openai_client_gets_memory_with_its_own_persona_and_options(proxy, qu
     assert request.options == {**options, "stop": ["END"]}
     assert (request.reply_tokens, request.format) == (30, "json")
     assert request.messages[0].content.startswith("Be a pirate.")
-    assert "Biscuit" in request.messages[0].content
+    assert "Biscuit" in request.messages[-1].content
     assert trace.settings.persona == "Be a pirate." != quick.settings.persona
     assert quick.conversation is None
 

@@ -81,7 +81,7 @@ def test_small_talk_is_pruned_first(sample):
 def test_the_user_can_go_on_chatting_in_it(sample):
     assert sample.settings.model != "scripted"
     turn = sample.chat("What is my bike's frame number?")
-    assert "DW4471902" in turn.trace.prompt.messages[0].content
+    assert "DW4471902" in turn.trace.prompt.messages[-1].content
     assert sample.get(turn.trace.id).origin == "chat"
     assert not sample.check().problems
 

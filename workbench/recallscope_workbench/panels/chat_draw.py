@@ -3,7 +3,7 @@
 import streamlit as st
 
 from recallscope import Pair, Trace
-from recallscope.audit.chances import chances, pool_of, redraw
+from recallscope.audit.chances import chances, if_drawn, mentions_of, pool_of, redraw
 from recallscope.errors import NotFoundError
 from recallscope.view import Snapshot
 from recallscope_workbench.figures.odds import odds_figure
@@ -43,9 +43,12 @@ def _live(snapshot: Snapshot, trace: Trace, is_busy: bool) -> None:
     page.chart(odds_figure(names, odds, drawn), key="chat.odds", config={"displayModeBar": False})
     lower = sum(place >= _SHOWN for place in drawn)
     below = f", with {lower} from further down" * bool(lower)
+    due = if_drawn(pool, settings, mentions_of(trace.search, trace.prompt))
+    unsent = sum(place < len(due) and not due[place] for place in drawn)
+    held = f" {unsent} of them would not be sent, as not relevant enough." * bool(unsent)
     st.caption(
-        f"Blue ones are drawn{below}. On average, {odds.variety:.0%} of the drawn pairs would be "
-        "others in a second draw."
+        f"Blue ones are drawn{below}.{held} On average, {odds.variety:.0%} of the drawn pairs "
+        "would be others in a second draw."
     )
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         if st.button(

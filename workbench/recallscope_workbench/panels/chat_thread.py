@@ -12,7 +12,7 @@ from recallscope.records.trace import Trace, TurnRecord
 from recallscope.text.secrets import find_secrets
 from recallscope.view import Snapshot, StoreView
 from recallscope_workbench.ui import detail, links, session, text, turns
-from recallscope_workbench.wording import shorten
+from recallscope_workbench.wording import promptness, shorten
 
 _STEP = 10
 
@@ -78,7 +78,8 @@ def _pair(snapshot: Snapshot, pair: Pair, trace: Trace | None, *, last: bool) ->
         if place is not None:
             _recalled(snapshot, snapshot.turns[place], expanded=False)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            byline = f"{format_time(pair.time)} · {detail.author(pair)}"
+            speed = promptness(trace) if trace else []
+            byline = " · ".join([format_time(pair.time), detail.author(pair), *speed])
             st.caption(text.escape(byline), width="content")
             if trace:
                 links.link("recall", "Trace", turn=pair.id, memory=None)

@@ -1,5 +1,6 @@
 """The draw, live: the slider redraws from the search alone, with no model, embedder or write."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from secrets import randbits
 from typing import Any
@@ -12,6 +13,7 @@ from recallscope.audit.chances import (
     Chances,
     Mentions,
     chances,
+    if_drawn,
     mentions_of,
     percent,
     pool_of,
@@ -21,7 +23,6 @@ from recallscope.audit.chances import (
 from recallscope.audit.replayer import Outcome
 from recallscope.recall.select import Pool
 from recallscope.records.memory import format_time
-from recallscope.records.messages import Prompt
 from recallscope.records.recall import Candidate, Search
 from recallscope.records.sides import said
 from recallscope.settings import Settings
@@ -36,6 +37,8 @@ from recallscope_workbench.ui import detail, page, text
 _METHODS = ("softmax", "blend")
 _RESETS = "draw.resets"  # in each control's key, so that counting it up makes new ones
 _FATES = {"drawn": "drawn", "not_drawn": "", "near_duplicate": "near-duplicate, skipped"}
+_GROUNDS = {"date": "for its date", "same_sort": "as a list item", "loose": "as a loose match"}
+_RATING = "The judge's rating of its relevance: about -11 if unrelated, and 10 for a plain answer."
 _ODDS: dict[str, Any] = {
     "min_value": 0.0,
     "max_value": 1.0,
@@ -117,9 +120,11 @@ def _live(board: _Board) -> None:
     else:
         drawn = redraw(board.pool, settings, seed)
         brief = rementioned(board.pool, settings, board.mentions, seed)
-    fates = dict.fromkeys(brief, "in brief") | dict.fromkeys(drawn, "drawn")
+    due = if_drawn(board.pool, settings, board.mentions).tolist()
+    fates = {at: "drawn" if at >= len(due) or due[at] else "drawn, not relevant" for at in drawn}
+    fates |= dict.fromkeys(brief, "in brief")
     with headline:
-        page.answer(_sentence(board, odds, drawn, len(brief), as_it_was))
+        page.answer(_sentence(board, odds, drawn, len(brief), due, as_it_was))
         st.caption(_spread(odds, settings, seed))
     board.figure.move(odds, drawn, settings, brief)
     page.chart(board.figure, key="draw.chart", config={"displayModeBar": False})
@@ -177,11 +182,15 @@ def _controls(board: _Board) -> tuple[float, int]:
     return temperature, st.session_state.get(f"{key}.seed", board.outcome.search.seed)
 
 
-def _sentence(board: _Board, odds: Chances, drawn: list[int], brief: int, as_it_was: bool) -> str:
+def _sentence(
+    board: _Board, odds: Chances, drawn: list[int], brief: int, due: Sequence[bool], as_it_was: bool
+) -> str:
     search, ids = board.outcome.search, board.pool.ids
     count = f"{len(drawn)} of {text.count(search.searched, 'pair')}"
     best = f"The best match's chance {'was' if as_it_was else 'is'} {percent(odds.among[0])}."
+    sent = sum(place >= len(ids) or due[place] for place in drawn) + brief
     more = f", and {brief} more in brief" if brief else ""
+    more += f"; {sent} sent, since the others are not relevant" * (sent < len(drawn) + brief)
     if as_it_was:
         return f"Drawn: {count}{more}. {best}"
     new = sum(place >= len(ids) or ids[place] not in search.drawn for place in drawn)
@@ -218,23 +227,39 @@ def _columns(
     words: dict[str, list[Any]] = {
         "#": ["" if one.fate == "near_duplicate" else str(next(ranks)) for one in candidates],
         "Pair": [shorten(said(item), 160) or "(erased)" for item in items],
-        "Fate": [_fate(one, outcome.prompt) for one in candidates],
+        "Fate": [_fate(one, outcome) for one in candidates],
         "Said": [format_time(item.time) for item in items],
     }
-    numbers = {"Score": [one.score for one in candidates]}
+    numbers: dict[str, list[Any]] = {"Score": [one.score for one in candidates]}
+    if outcome.search.rater:
+        numbers = {"Rating": [one.rating and one.rating.relevance for one in candidates], **numbers}
     for name in candidates[0].parts:
         if any(values := [one.parts[name] for one in candidates]):
             numbers[label_of(name)] = values
     return words, numbers
 
 
-def _fate(candidate: Candidate, prompt: Prompt) -> str:
+def _fate(candidate: Candidate, outcome: Outcome) -> str:
+    prompt, rating = outcome.prompt, candidate.rating
     if candidate.id in prompt.cut:
         return "drawn, but cut"
-    if candidate.fate == "not_drawn" and prompt.spending:
-        unsent = "over the budget" if candidate.relevant else "not relevant"
-        return "in brief" if candidate.id in prompt.mentioned else unsent
-    return _FATES[candidate.fate]
+    if candidate.fate == "near_duplicate" or not prompt.spending:
+        return _FATES[candidate.fate]
+    if candidate.id in prompt.sent:
+        how = "drawn" if candidate.id in prompt.recalled else "in brief"
+        updates = {
+            id for one in outcome.search.candidates if one.rating for id in one.rating.updates
+        }
+        why = (
+            "as an update"
+            if candidate.id in updates
+            else _GROUNDS.get(rating.ground if rating else "")
+        )
+        return f"{how}, {why}" if why else how
+    if candidate.relevant:
+        return "over the budget"
+    unsent = "not rated" if outcome.search.rater and not rating else "not relevant"
+    return f"drawn, but {unsent}" if candidate.fate == "drawn" else unsent
 
 
 def _config(numbers: dict[str, list[Any]], n: int, *, budgeted: bool) -> dict[str, Any]:
@@ -248,5 +273,10 @@ def _config(numbers: dict[str, list[Any]], n: int, *, budgeted: bool) -> dict[st
         **({"Sent": column.ProgressColumn("Sent at all", **_ODDS)} if budgeted else {}),
         "First": column.ProgressColumn("Drawn first", **_ODDS),
         **{name: column.NumberColumn(format="%.3f") for name in numbers},
+        **(
+            {"Rating": column.NumberColumn(format="%.1f", help=_RATING)}
+            if "Rating" in numbers
+            else {}
+        ),
         "Said": column.TextColumn(),
     }

@@ -8,6 +8,14 @@ from recallscope.view import Snapshot
 from recallscope_workbench.ui import detail, links, text
 
 _ROLES = {"instruction": "As an instruction", "pinned": "Pinned", "quotation": "As a quotation"}
+_GROUNDS = {
+    "answers": "It answers the input",
+    "needed": "The input's subject needs it",
+    "taste": "A taste on this subject",
+    "rule": "A rule with no condition",
+    "condition": "Its condition holds",
+    "asked_for": "The profile was asked for",
+}
 _ROW_HEIGHT, _ROWS = 33, 8
 
 
@@ -19,6 +27,7 @@ def draw(outcome: Outcome, snapshot: Snapshot) -> None:
     rows += [(id, "Not sent", score) for id, score in prompt.profile_unsent.items()]
     if not rows:
         return
+    grounds = {one.id: one.ground for one in outcome.search.entries}
     entries = [snapshot.profile.versions(id)[-1] for id, _, _ in rows]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         sent = text.count(len(prompt.profile), "entry")
@@ -31,13 +40,14 @@ def draw(outcome: Outcome, snapshot: Snapshot) -> None:
             "Kind": [entry.kind for entry in entries],
             "Said": [format_time(entry.time) for entry in entries],
             "Sent": [role for _, role, _ in rows],
-            "Bearing": ["" if score is None else f"{score:.2f}" for _, _, score in rows],
+            "Why": [_GROUNDS.get(grounds.get(id, ""), "") for id, _, _ in rows],
+            "Relevance": ["" if score is None else f"{score:.2f}" for _, _, score in rows],
         },
         key="recall.profile",
         height=(min(len(rows), _ROWS) + 1) * _ROW_HEIGHT + 2,
         row_height=_ROW_HEIGHT,
         column_config={
             "Entry": {"width": 430},
-            "Bearing": {"help": "How relevant it is to the request, beside the other entries."},
+            "Relevance": {"help": "Its closeness to the input, plus 1 if the input needs it."},
         },
     )

@@ -10,6 +10,7 @@ from recallscope.view import Snapshot
 from recallscope_workbench.figures.recall import tokens_figure
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.ui import detail, page, text
+from recallscope_workbench.wording import judging
 
 _QUERY_KINDS = {"input": "Input", "last_pair": "Last pair", "expansion": "Expansion"}
 
@@ -41,6 +42,9 @@ def search(outcome: Outcome, snapshot: Snapshot, trace: Trace | None) -> None:
         fate = "left out, for lack of room" if found.summary in outcome.prompt.cut else "sent"
         st.markdown(f"**The most relevant summary** :gray[{fate}]")
         detail.button(snapshot.get(found.summary), key="best")
+    if found.reading:
+        st.subheader("How it was read and judged", anchor=False)
+        st.markdown(text.escape(judging(found)))
     st.subheader("What it searched with", anchor=False)
     for query in found.queries:
         label, said = st.columns([1, 5])
@@ -99,7 +103,7 @@ def _tokens(sent: Prompt, trace: Trace | None) -> str:
         )
     if spending := sent.spending:
         words += (
-            f" Recall spent about **{spending.spent:,}** of its {spending.budget:,}, on "
+            f" Recall spent about **{spending.spent:,}** of at most {spending.budget:,}, on "
             f"{len(sent.recalled):,} recalled and {len(sent.mentioned):,} in brief."
         )
     if trace and trace.server_tokens is not None:

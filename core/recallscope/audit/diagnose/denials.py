@@ -6,15 +6,16 @@ from math import log
 
 from recallscope.audit.diagnose.asked_for import unmentioned
 from recallscope.audit.diagnose.problems import Problem, Sighting
+from recallscope.audit.diagnose.profile_answers import answering, sole_matters
 from recallscope.audit.drift.wording import quoted
 from recallscope.audit.replayer import Outcome, past_replayer, typed_replayer
 from recallscope.audit.verdicts import rule
 from recallscope.audit.why_not import why_not_memory
-from recallscope.profile.bearing import answering, sole_matters
-from recallscope.recall.intent import is_denial, is_small_talk, read_intent
+from recallscope.reading.patterns import asks, is_denial, is_small_talk
 from recallscope.recall.postings import Postings
 from recallscope.recall.weakness import weakness
 from recallscope.records.memory import Pair, format_time
+from recallscope.records.recall import ABOUT_THE_PAST
 from recallscope.records.sides import said
 from recallscope.records.trace import Trace
 from recallscope.runtime import Runtime
@@ -31,7 +32,6 @@ _ASKED = 3  # the weight of the words in the question itself, against those that
 _IN_A_REPLY = 0.7  # a long reply has many words by chance
 _QUOTED_TOKENS = 45
 _SHARED_CAUSES = ("not_on_route", "declined")
-# Beside `is_denial`, on which the replay of past turns depends.
 _FINDS_NONE = re.compile(
     r"\bI (?:can )?(?:find|found|see|recall|know of) (?:no|nothing)\b"
     r"|\b(?:notes?|memor(?:y|ies)|records?|history|context|conversations?|chats?)\b[^.,]{0,30}"
@@ -52,8 +52,8 @@ def denies(trace: Trace) -> bool:
     first, second, *_ = (*sentences(trace.reply[:600]), "", "")
     opening = [first, second] if _LEADS_IN.search(first) or is_small_talk(first) else [first]
     is_denied = any(is_denial(one) or _FINDS_NONE.search(fold(one)) for one in opening)
-    intent = read_intent(trace.input) if is_denied else None
-    return bool(intent and (intent.asks or intent.of_past))
+    is_about_the_past = (read := trace.search.reading) is not None and read.kind in ABOUT_THE_PAST
+    return is_denied and (asks(trace.input) or is_about_the_past)
 
 
 def usual_search(runtime: Runtime, trace: Trace) -> tuple[Snapshot, Outcome]:
@@ -72,7 +72,7 @@ def denial(runtime: Runtime, trace: Trace, *, with_remedy: bool) -> Sighting | N
         return None
     told = f"It denied knowing the answer to {quoted(trace.input)}"
     source = f"{quoted(_passage(holder, trace.input), 240)} ({format_time(holder.time)})"
-    doubt = "" if entered else _doubt(trace.input, holder)
+    doubt = "" if entered else _doubt(trace.input, holder, usual)
     problem = Problem(kind="missed", sentence="", turn=trace.id, memory=holder.id, doubt=doubt)
     prompt = trace.prompt
     # An entry of the profile may rest on the same pair, and be about something else.
@@ -102,11 +102,12 @@ def denial(runtime: Runtime, trace: Trace, *, with_remedy: bool) -> Sighting | N
     return Sighting(problem, (ruling.verdict, trace.settings.route) if is_shared else holder.id)
 
 
-def _doubt(question: str, holder: Pair) -> str:
+def _doubt(question: str, holder: Pair, usual: Outcome) -> str:
     """Why the denial may be right, although the subject was discussed."""
     if sole_matters(question):  # one word, as "live", is said of other people too
         return "The profile has no entry on this, so the denial may be right."
-    text = holder.text if read_intent(question).of_replies else said(holder)
+    rating = next((one.rating for one in usual.search.candidates if one.id == holder.id), None)
+    text = holder.text if rating and rating.with_reply else said(holder)
     if lacking := unmentioned(question, text):
         return f"That memory does not speak of any {lacking}, so the denial may be right."
     return ""

@@ -7,7 +7,7 @@ import numpy as np
 
 from recallscope.audit.diagnose.problems import Problem, Sighting
 from recallscope.audit.drift.wording import quoted
-from recallscope.recall.intent import read_intent
+from recallscope.reading.patterns import asks
 from recallscope.records.memory import instant
 from recallscope.records.trace import Trace
 from recallscope.text.folding import fold_spacing
@@ -77,14 +77,12 @@ def _corrects(said: str, reply: str) -> bool:
 
 def _is_repeat(first: Trace, second: Trace) -> bool:
     old, new = set(query_words(first.input)), set(query_words(second.input))
-    if not (old & new and read_intent(first.input).asks):
+    if not (old & new and asks(first.input)):
         return False
     if _AGAIN.search(fold_spacing(second.input[:_OPENING])):
         return True
     # The same question about another name or number is another question.
-    if not read_intent(second.input).asks or set(key_terms(second.input)) - set(
-        key_terms(first.input)
-    ):
+    if not asks(second.input) or set(key_terms(second.input)) - set(key_terms(first.input)):
         return False
     shared = len(old & new) / len(old | new)
     return shared >= _SAME_WORDS or (

@@ -7,8 +7,8 @@ from recallscope.audit.diagnose.asked_for import asked_for
 from recallscope.audit.diagnose.problems import Problem, Sighting
 from recallscope.audit.drift.wording import quoted
 from recallscope.profile.entries import profile_of
+from recallscope.reading.patterns import only_asks
 from recallscope.recall.calendar import MONTH
-from recallscope.recall.intent import only_asks
 from recallscope.records.memory import Pair, format_time
 from recallscope.records.trace import Trace
 from recallscope.store.snapshot import Snapshot

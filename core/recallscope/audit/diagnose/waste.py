@@ -3,27 +3,26 @@
 from recallscope.audit.diagnose.denials import usual_search
 from recallscope.audit.diagnose.problems import Problem, Sighting
 from recallscope.audit.drift.wording import quoted
-from recallscope.recall.intent import is_follow_up, read_intent
+from recallscope.audit.replayer import settings_today
+from recallscope.reading.patterns import is_follow_up
 from recallscope.records.trace import Trace
 from recallscope.runtime import Runtime
-from recallscope.settings.recall import sends_whole_pairs
+from recallscope.settings.strategies import declines
 
 _LEAST_TOKENS = 150
 
 
 def waste(runtime: Runtime, trace: Trace) -> Sighting | None:
     """A turn that the default settings would have sent nothing for."""
-    settings, tokens = trace.settings, trace.prompt.tokens.get("recalled", 0)
-    is_whole = sends_whole_pairs(settings)
-    if tokens < _LEAST_TOKENS or (settings.skip_unneeded and not is_whole):
+    settings, tokens = settings_today(trace), trace.prompt.tokens.get("recalled", 0)
+    if tokens < _LEAST_TOKENS or declines(settings):
         return None
-    intent = read_intent(trace.input)
-    if not (intent.small_talk or intent.arithmetic):
-        if intent.personal or is_follow_up(trace.input) or not trace.reply:
-            return None
-        if not usual_search(runtime, trace)[1].search.declined:
-            return None
-    wanted = {"scorer": "hybrid", "skip_unneeded": True}
+    usual = usual_search(runtime, trace)[1].search
+    kind = usual.reading.kind if usual.reading else ""
+    is_idle = kind == "small_talk" or (kind == "task" and not is_follow_up(trace.input))
+    if not (usual.declined and is_idle):
+        return None
+    wanted = {"scorer": "hybrid", "judge": "auto", "skip_unneeded": True}
     problem = Problem(
         kind="wasted_prompt",
         sentence=f"{tokens:,} tokens were recalled for {quoted(trace.input)}, which needed none.",

@@ -11,7 +11,7 @@ from recallscope.audit.drift.lineage import lineage, recogniser, suspect_words
 from recallscope.audit.drift.pace import Pace
 from recallscope.audit.drift.tone.stored import reader_of
 from recallscope.context.draft import typed_draft
-from recallscope.context.prompt import build
+from recallscope.context.render import build
 from recallscope.context.request import chat_request
 from recallscope.errors import InputError
 from recallscope.models.chat import complete

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from recallscope.reading.patterns import asks, only_asks
 from recallscope.recall.arrays import Scores
 from recallscope.recall.calendar import MONTH, WEEKDAY
 from recallscope.recall.dates import Span, named_spans
 from recallscope.recall.day_words import in_english
-from recallscope.recall.intent import only_asks
 from recallscope.recall.scoring import Scoring
 from recallscope.records.memory import Item, Pair
+from recallscope.records.recall import ABOUT_THE_PAST
 from recallscope.records.sides import said
 from recallscope.settings.parts import ScorePart
 from recallscope.text.names import matching
@@ -27,7 +28,9 @@ def score(scoring: Scoring) -> Scores:
     if "event" not in match.kept:
         match.kept["event"] = values = np.zeros(level.size, np.float32)
         text, today = in_english(match.asked), match.now.date()
-        is_asked = match.query.kind == "input" and match.intent.asks
+        is_asked = match.query.kind == "input" and (
+            match.kind in ABOUT_THE_PAST or asks(match.asked)
+        )
         spans = named_spans(text, today, day_first=match.day_first, ahead=True) if is_asked else []
         if spans := [span for span in spans if _is_short(span)]:
             signs = level.column("may name a day", _may_name_a_day)

@@ -12,7 +12,7 @@ _EXAMPLES = 4
 def score(scoring: Scoring) -> Scores:
     match, level = scoring.match, scoring.level
     known = level.live & level.embedded
-    if not (match.intent.broad and match.subject and known.any()):
+    if not (match.kind == "overview" and match.subject and known.any()):
         return np.zeros(level.size, np.float32)
     if "theme" not in match.kept:
         best = best_rows(match.said_meaning + 2 * match.said_words, known, _EXAMPLES)

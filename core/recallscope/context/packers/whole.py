@@ -1,40 +1,46 @@
-"""Whole memories as the model reads them, for the classic scorer and for tools."""
+"""The classic packer: each drawn memory whole, under its date. Tools quote in this form too."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from math import inf
 
 from recallscope.context.budget import fair_cap
+from recallscope.context.draft import Draft
+from recallscope.context.pack import Recalled
+from recallscope.context.profile_text import ProfileText
 from recallscope.models.tokens import GAP, clip_middle, count_tokens
-from recallscope.records.memory import Item, Pair, instant, prompt_time
-from recallscope.records.messages import LeftOut, Spending
+from recallscope.profile.corrections import shown
+from recallscope.recall.draw import is_sent_if_drawn
+from recallscope.records.memory import Item, Pair, prompt_time
+from recallscope.records.messages import LeftOut
+from recallscope.records.recall import Search
+from recallscope.store.snapshot import Snapshot
 from recallscope.text.words import words
 
 _LEAST_TOKENS = 64  # a shorter excerpt says too little to be worth its date line
 _SENTENCE = re.compile(r".{1,240}?(?:[.!?]\s+|[。！？\n]|\Z)|.{1,240}\s|.{1,240}", re.DOTALL)
 
 
-@dataclass(frozen=True)
-class Recalled:
-    """The text for the prompt, the ids in it (best first) and what had to go."""
+def pack(draft: Draft, search: Search, room: int, profile: ProfileText) -> Recalled:
+    """The best pair, the summary, then the other pairs: the last is the first to be dropped."""
+    snapshot, request, heat = draft.snapshot, draft.question.content, draft.settings.temperature
+    ids = [
+        c.id
+        for c in search.candidates
+        if c.id in search.drawn and is_sent_if_drawn(c, search, heat)
+    ]
+    ids[1:1] = [search.summary] if search.summary else []
+    items = [item for id in ids if (item := shown(snapshot, id, draft.settings, request)).text]
+    recalled = _fitted(snapshot, items, request, room)
+    if draft.blank:  # no memory that was cut may take the room that it frees
+        return _fitted(
+            snapshot, [i for i in items if i.id in {*recalled.ids} - {draft.blank}], request, room
+        )
+    return recalled
 
-    text: str = ""
-    ids: tuple[str, ...] = ()
-    cut: tuple[str, ...] = ()
-    left_out: tuple[LeftOut, ...] = ()
-    mentioned: tuple[str, ...] = ()
-    shortened: tuple[str, ...] = ()
-    spending: Spending | None = None
 
-
-def fit_recalled(ranked: Sequence[tuple[Item, int]], question: str, tokens: int) -> Recalled:
-    """Lay out memories, given best first and each with its place in the order of arrival.
-
-    Long ones are cut to the sentences nearest the question before any is dropped.
-    """
-    items = [item for item, _ in ranked]
+def _fitted(snapshot: Snapshot, items: Sequence[Item], question: str, tokens: int) -> Recalled:
+    """Long memories are cut to the sentences nearest the question before any is dropped."""
     sizes = [count_tokens(describe(item)) + 2 for item in items]
     count = len(items)
     while count and fair_cap(sizes[:count], tokens) < min(_LEAST_TOKENS, max(sizes[:count])):
@@ -52,9 +58,9 @@ def fit_recalled(ranked: Sequence[tuple[Item, int]], question: str, tokens: int)
         LeftOut(section="recalled", tokens=size, reason="There was no room for it.", id=item.id)
         for item, size in zip(items[count:], sizes[count:], strict=True)
     ]
-    in_order = sorted(ranked[:count], key=_when)
+    in_order = sorted(items[:count], key=lambda item: snapshot.time_key(item.id))
     return Recalled(
-        "\n\n".join(texts[item.id] for item, _ in in_order),
+        "\n\n".join(texts[item.id] for item in in_order),
         tuple(texts),
         tuple(item.id for item in items[count:]),
         tuple(left_out),
@@ -119,8 +125,3 @@ def _nearest(text: str, question: str, tokens: int) -> str:
         return clip_middle(sentences[order[0]], tokens)
     parts = [("" if at - 1 in chosen or not at else GAP) + sentences[at] for at in sorted(chosen)]
     return "".join(parts) + ("" if len(sentences) - 1 in chosen else GAP)
-
-
-def _when(entry: tuple[Item, int]) -> tuple[float, bool, int]:
-    item, arrival = entry
-    return instant(item.time) if item.time else -inf, not isinstance(item, Pair), arrival

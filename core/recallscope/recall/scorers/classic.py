@@ -7,9 +7,13 @@ import numpy as np
 
 from recallscope.models.embedder import Embedder
 from recallscope.recall.arrays import Mask, Scores, best_rows
+from recallscope.recall.score import Parts
+from recallscope.recall.searching import Searching
 from recallscope.records.memory import Pair
 from recallscope.records.recall import Fallback, Query
+from recallscope.records.sides import Side
 from recallscope.settings import Settings
+from recallscope.settings.strategies import Scorer
 from recallscope.store.level import Level
 
 _COSINE = 0.9
@@ -17,25 +21,38 @@ _MAGNITUDE = 0.1
 _MEASURED_PAIRS = 400  # norms are not stored, and each pair's cost two embeddings
 
 
-def cosine_part(level: Level[Any], queries: Sequence[Query]) -> Scores:
+def score(
+    level: Level[Any],
+    queries: Sequence[Query],
+    settings: Settings,
+    searching: Searching,
+    allowed: Mask,
+) -> Parts:
+    """Summaries have the first term alone."""
+    alone = [_cosine(level, [query]) for query in queries]
+    cosine = _cosine(level, queries) if alone[1:] else alone[0]
+    if level is not searching.snapshot.pairs:
+        return {"cosine": cosine}, alone, []
+    if settings.norms == "stored":
+        magnitude, notes = _stored_magnitudes(searching.embedder, level, cosine, allowed)
+    else:
+        value = _exchange_magnitude(searching.embedder, queries)
+        magnitude, notes = np.full(level.size, value, np.float32), ()
+    if partly := np.sum(level.live & level.embedded & ~level.has(Side.WHOLE)):
+        reason = (
+            f"{partly:,} long pairs were scored by their opening. Their whole text is embedded "
+            "once the store's saved scorer is classic."
+        )
+        notes += (Fallback("score", reason),)
+    parts = {"cosine": cosine, "magnitude": magnitude}
+    return parts, [one + magnitude for one in alone], list(notes)
+
+
+def _cosine(level: Level[Any], queries: Sequence[Query]) -> Scores:
     """The first term, for the weighted average of the query vectors."""
     shares = [query.weight if len(queries) > 1 else 1.0 for query in queries]
     mean = np.array(shares, np.float32) @ np.array([q.vector for q in queries], np.float32)
     return _COSINE * level.cosine(mean / max(float(np.linalg.norm(mean)), 1e-12))
-
-
-def magnitudes(
-    embedder: Embedder,
-    settings: Settings,
-    pairs: Level[Pair],
-    queries: Sequence[Query],
-    cosine: Scores,
-    allowed: Mask,
-) -> tuple[Scores, tuple[Fallback, ...]]:
-    """The second term for each pair."""
-    if settings.norms == "stored":
-        return _stored_magnitudes(embedder, pairs, cosine, allowed)
-    return np.full(pairs.size, _exchange_magnitude(embedder, queries), np.float32), ()
 
 
 def _exchange_magnitude(embedder: Embedder, queries: Sequence[Query]) -> float:
@@ -65,3 +82,6 @@ def _stored_magnitudes(
 def _magnitude(embedder: Embedder, said: str, reply: str) -> float:
     first, second = embedder.norms([said, reply]).tolist()
     return float(_MAGNITUDE * (first - second) ** 2)
+
+
+scorer = Scorer(score=score, judge="none", packer="whole", reads_whole_pairs=True)

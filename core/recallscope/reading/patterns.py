@@ -1,13 +1,8 @@
-"""What kind of thing an input is, by its wording alone.
-
-These are only leanings. Whether memory has anything on it is for `relevance.py` to say, so an
-input in a language that is not listed here is still recalled for.
-"""
+"""Quick tests of a message by its wording, for the many stored pairs that no classifier reads."""
 
 import re
-from dataclasses import dataclass
 
-from recallscope.text.folding import fold, fold_spacing
+from recallscope.text.folding import fold
 from recallscope.text.markdown import without_code
 from recallscope.text.sentences import sentences
 from recallscope.text.words import query_words, word_count, words
@@ -57,37 +52,6 @@ _OF_MEMORY = _pattern(
     r"|did (?:i|we|you)|(?:have|had) (?:i|we)|(?:was|were) (?:i|we|my|our|the name))\b",
     r"记得|之前|上次|说过|覚えて|前回|erinner|recuerdas|souviens|помнишь",
 )
-_OF_REPLIES = _pattern(
-    r"\b(?:did|have|had) you\b|\byou(?:'ve| have| had)? (?:\w+ed|said|told|gave|wrote|made)\b",
-    r"\byour (?:advice|answer|suggestion|recommendation|idea|plan|explanation|list|code|recipe)",
-    r"你(?:说|建议|推荐|给|写)",
-)
-_OF_INPUTS = _pattern(
-    r"\bi(?:'ve| have| had)? (?:ever )?(?:say|said|tell|told|ask\w*|mention\w*|raised?"
-    r"|br\w+ up)\b",
-    r"我(?:说|提|问)",
-)
-_TALK = r"(?:conversation|chat|session|discussion|talk)"
-_BROAD = _pattern(
-    r"\b(?:summar(?:y|ies|i[sz]e)|recap\w*|overview|sum up|rundown|catch me up|up to speed"
-    r"|timeline of|history of (?:my|our)|chronolog\w+|in (?:what |which |the )?order(?! to| for)"
-    r"|so far|over time|start to finish|(?:whole|entire) (?:project|story|history)(?! is)"
-    rf"|(?:all|across|throughout|over) (?:of )?(?:our|my|the|all) (?:\w+ )?{_TALK}s"
-    r"|everything (?:we|i)\b|(?:what|which \w+) (?:all )?(?:did|have|had|were) we (?:been )?"
-    r"(?:talk|discuss|do|done|work|cover|chat|speak|spoken|go over|get up to)\w*)\b",
-    r"总结|回顾|概括|聊了(?:些)?什么|まとめ|要約",
-    r"zusammenfass|\bresum[eai]\w* (?:de|lo|ce)\b|подведи",
-)
-_LAST_TIME = _pattern(
-    r"\b(?:(?:leave|left) (?:it |things )?off|where (?:were|was) (?:we|i)\W*$"
-    r"|where (?:did|had) we (?:get|got|stop|end|finish)|last time\W*$|^\W*last time\b"
-    r"|last time (?:we|i) (?:spoke|talked|chatted|were|was here)"
-    rf"|(?:last|previous|latest|most recent) {_TALK}\b"
-    r"|we (?:last|just) (?:talk|discuss|sp[eo]|work|do|chat)\w*"
-    r"|(?:were|did) we \w+(?: \w+)? (?:last|before|previously|earlier|most recently)\W*$"
-    r"|letzte[sn] mal|ultima vez|derniere fois|прошлыи раз)",
-    r"上次|上回|前回",
-)
 _OPENS_A_QUESTION = _pattern(
     r"^\W*(?:(?:and|so|but|also|now|please|wait|again|quick question)\W+)*"
     r"(?:wh(?:at|ere|o|en|ich|ose|y)(?:'?s)?|how|(?:do|does|did|is|are|am|was|were|have|has|had"
@@ -114,50 +78,15 @@ _DENIAL = _pattern(
     r"不知道|不记得|不清楚|没有(?:相关|记录|提到|告诉)|わかりません",
     r"weiss (?:\w+ )?nicht|no (?:lo )?se\b|ne sais pas|не знаю|не помню",
 )
-_ARITHMETIC = re.compile(
-    r"\d ?(?:[+*x×÷^]|[-/] |times|plus|minus|divided by|multiplied by|(?:%|percent) of) ?\d"
-)
 _POINTS_BACK = re.compile(
     r"\b(?:he|she|him|her|his|hers|it|its|they|them|their|that one|those)\b|^\W*(?:and|but|also)\b"
     r"|\b(?:what|how) about\b|\b(?:that|this|there|then)\W*$|[他她它]|那个|这个|呢\W*$"
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Intent:
-    """The leanings of one input."""
-
-    small_talk: bool
-    arithmetic: bool
-    asks: bool  # it holds a question
-    personal: bool  # it speaks of the user, or of what was said before
-    of_past: bool  # it asks for something that only memory could know
-    broad: bool  # it asks about a period, a whole project or the last conversation
-    last_time: bool
-    of_replies: bool  # the answer is more likely in what the assistant said
-    of_inputs: bool  # or in what the user said
-
-
-def read_intent(text: str) -> Intent:
-    """The leanings of an input. Its code is not read."""
-    text = without_code(text)
-    folded = fold_spacing(text)
-    last_time, of_memory = bool(_LAST_TIME.search(folded)), bool(_OF_MEMORY.search(folded))
-    broad = last_time or bool(_BROAD.search(folded))
-    personal = last_time or of_memory or bool(_FIRST_PERSON.search(folded))
-    asks = any(map(_is_question, sentences(text)))
-    of_inputs = bool(_OF_INPUTS.search(folded))
-    return Intent(
-        small_talk=is_small_talk(text),
-        arithmetic=not personal and bool(_ARITHMETIC.search(folded)),
-        asks=asks,
-        personal=personal,
-        of_past=(asks and of_memory) or (broad and personal) or looks_up(text),
-        broad=broad,
-        last_time=last_time,
-        of_replies=bool(_OF_REPLIES.search(folded)) or (broad and not of_inputs),
-        of_inputs=of_inputs,
-    )
+def asks(text: str) -> bool:
+    """Whether a text holds a question. Its code is not read."""
+    return any(map(_is_question, sentences(without_code(text))))
 
 
 def reacts(text: str) -> bool:
@@ -194,7 +123,7 @@ def looks_up(text: str) -> bool:
     if not only_asks(text):
         return False
     folded = fold(text)
-    if _OF_MEMORY.search(folded) or _LAST_TIME.search(folded):
+    if _OF_MEMORY.search(folded):
         return True
     return bool(_FIRST_PERSON.search(folded)) and not _ASKS_ADVICE.search(folded)
 

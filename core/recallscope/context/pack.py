@@ -1,0 +1,90 @@
+"""The stage that turns what was drawn into text: the profile, the notes, and a few instructions."""
+
+from dataclasses import dataclass, field
+
+from recallscope.context.profile_text import ProfileText, profile_text
+from recallscope.context.window import JOINT_TOKENS, Window
+from recallscope.models.tokens import count_tokens
+from recallscope.records.messages import LeftOut, Spending
+from recallscope.records.recall import Search
+from recallscope.settings.strategies import packer_of
+
+# Without this, a small model retells the notes, answers from an old one, or makes something up.
+ANSWER_FIRST = (
+    "Start with the answer, in one sentence. Where two notes give different values, the lower note "
+    "is newer, so use its value. If you were never told, say that you do not know."
+)
+USE_ALL = "Start with the answer. Count every note that applies, and no other."
+DOUBTFUL = "None of these clearly answers this. If they do not, say that you do not remember."
+NOTHING_FOUND = (
+    "Your memory of earlier conversations has nothing on this. If the answer depends on them, say "
+    "that you do not remember. Do not guess."
+)
+_LONGEST_QUESTION = 1000  # characters
+
+
+@dataclass(frozen=True)
+class Recalled:
+    """A packer's text for the prompt, the ids in it (best first) and what had to go."""
+
+    text: str = ""
+    ids: tuple[str, ...] = ()
+    cut: tuple[str, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+    mentioned: tuple[str, ...] = ()
+    shortened: tuple[str, ...] = ()
+    spending: Spending | None = None
+
+
+@dataclass(frozen=True)
+class Packed:
+    """All that memory adds to a prompt."""
+
+    steady: dict[str, str] = field(default_factory=dict)  # by section; the same for any input
+    for_input: dict[str, str] = field(default_factory=dict)
+    recalled: Recalled = Recalled()
+    profile: ProfileText = field(default_factory=ProfileText)
+
+
+def pack(window: Window, search: Search | None) -> Packed:
+    """Within the room that the window leaves, with the packer that the settings name."""
+    draft, room = window.draft, window.room
+    profile = profile_text(draft, search, room * 3 // 4)
+    instructions, closing = draft.settings.recall_instructions, _closing(window, search)
+    room -= profile.cautious_tokens + count_tokens(closing) + JOINT_TOKENS
+    is_drawn = search and (search.drawn or search.summary or search.overview)
+    for_notes = room - count_tokens(instructions) - 2 * JOINT_TOKENS
+    recalled = (
+        packer_of(draft.settings)(draft, search, for_notes, profile) if is_drawn else Recalled()
+    )
+    if recalled.text and profile.said:
+        profile = profile_text(draft, search, window.room * 3 // 4, recalled.text)
+    if not (recalled.text or profile.said):
+        closing = NOTHING_FOUND if closing in (NOTHING_FOUND, DOUBTFUL) else ""
+    elif closing == NOTHING_FOUND:
+        closing = DOUBTFUL
+    # What is true now comes last, and a rule must not stand among notes that are no orders.
+    for_input = {
+        "profile's rules": profile.asked,
+        "instructions": instructions if recalled.text else "",
+        "recalled": recalled.text,
+        "profile": profile.said,
+        "closing": closing if room >= 0 else "",
+    }
+    return Packed({"pinned profile": profile.steady}, for_input, recalled, profile)
+
+
+def _closing(window: Window, search: Search | None) -> str:
+    if search is None or search.bar is None or search.reading is None:
+        return ""
+    draft = window.draft
+    if draft.wrapped or len(draft.question.content) > _LONGEST_QUESTION:
+        return ""  # the answer may be in the document that came with the question
+    if search.declined and search.declined.kind == "nothing_found":
+        return NOTHING_FOUND
+    if search.doubtful:
+        return DOUBTFUL
+    if search.reading.kind not in ("fact", "list") or window.tools:
+        return ""
+    is_a_total = any(one.rating and one.rating.ground == "same_sort" for one in search.candidates)
+    return USE_ALL if is_a_total else ANSWER_FIRST

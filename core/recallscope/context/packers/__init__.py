@@ -1,0 +1,1 @@
+"""The packers. Each file defines one function `pack`, and is found by being here."""

@@ -1,0 +1,150 @@
+"""Which entries of the profile are relevant to a request.
+
+A cross-encoder finds an entry that answers a question. It does not see that a taste or an allergy
+matters to a request for advice, so those are found by subject.
+"""
+
+import re
+
+import numpy as np
+
+from recallscope.profile.entries import profile_of
+from recallscope.profile.patterns import CONDITION
+from recallscope.recall.closeness import UNRELATED_TEXTS, closeness
+from recallscope.recall.keywords import Keywords
+from recallscope.recall.rater import UNRELATED, Rater
+from recallscope.records.profile import Statement
+from recallscope.records.recall import EntryRating
+from recallscope.settings import Settings
+from recallscope.text.words import query_words
+
+_LISTED = 60  # in a trace, beside those that are relevant
+_RATED = 6  # the closest, which the cross-encoder reads
+_ANSWERS, _ANSWERS_A_TASK = -6.0, -3.0  # the least relevance, by whether the past is asked about
+_TASTE, _TASTE_WINDOW, _MOST_TASTES = 0.09, 0.16, 14  # closeness, for a request for advice
+_CLOSE = 0.27  # for any other request
+_CONDITION_HOLDS, _CONDITION_WINDOW, _MOST_RULES = 0.21, 0.12, 3
+_WORDS = 0.1  # times the share of the request's words that an entry has
+_EMBEDDED_AT_ONCE = 64
+_PRIVATE = frozenset(("health", "money"))
+
+
+def rate_entries(rater: Rater, settings: Settings) -> tuple[EntryRating, ...]:
+    """The standing entries, the most relevant first. Those with a `ground` are to be sent."""
+    snapshot = rater.scored.snapshot
+    if not settings.profile or not profile_of(snapshot).standing:
+        return ()
+    key = ("entries", rater.name)
+    return rater.scored.searching.once(key, lambda: _rate(rater))
+
+
+def _rate(rater: Rater) -> tuple[EntryRating, ...]:
+    profile, reading = profile_of(rater.scored.snapshot), rater.reading
+    near = _closeness(rater)
+    entries = sorted(profile.standing, key=lambda one: -near[one.id])
+    grounds = _rule_grounds(rater, [one for one in entries if one.kind == "rule"])
+    told = [one for one in entries if one.kind != "rule"]
+    if reading.kind == "profile":
+        grounds = dict.fromkeys(near, "asked_for")
+    elif reading.kind != "small_talk":
+        grounds |= _statement_grounds(rater, told, near)
+    is_asked = reading.kind in ("fact", "list", "profile")
+    rated = [
+        EntryRating(
+            id=one.id,
+            score=round(near[one.id] + (grounds.get(one.id) in ("needed", "answers", "rule")), 4),
+            ground=grounds.get(one.id, ""),
+            answers=is_asked and grounds.get(one.id) in ("needed", "answers", "asked_for"),
+        )
+        for one in entries
+    ]
+    rated.sort(key=lambda one: (not one.ground, -one.score))
+    return tuple(rated[: len(grounds) + _LISTED])
+
+
+def _statement_grounds(
+    rater: Rater, entries: list[Statement], near: dict[str, float]
+) -> dict[str, str]:
+    reading, limits = rater.reading, _constraints(rater, entries)
+    shared = [one for one in entries if limits[one.id].isdisjoint(_PRIVATE)]
+    grounds = {}
+    if reading.kind == "advice" and shared:
+        least = max(_TASTE, near[shared[0].id] - _TASTE_WINDOW)
+        grounds = {one.id: "taste" for one in shared[:_MOST_TASTES] if near[one.id] >= least}
+    elif reading.kind in ("task", "personal"):
+        tastes = [one for one in shared if one.kind == "preference"][:_MOST_RULES]
+        grounds = {one.id: "taste" for one in tastes if near[one.id] >= _CLOSE}
+    least = _ANSWERS if reading.kind in ("fact", "list", "advice") else _ANSWERS_A_TASK
+    for one in entries[:_RATED]:
+        if rater.of_text(one.text, UNRELATED + 20 * near[one.id]) >= least:
+            grounds[one.id] = "answers"
+    return grounds | {one.id: "needed" for one in entries if limits[one.id] & {*reading.needs}}
+
+
+def _rule_grounds(rater: Rater, rules: list[Statement]) -> dict[str, str]:
+    """A rule with no condition always applies, and any other when the request meets it."""
+    conditions = {one.id: _condition(one.text) for one in rules}
+    grounds = {id: "rule" for id, condition in conditions.items() if not condition}
+    if rater.reading.kind == "small_talk":
+        return grounds
+    met = {
+        id: max(float(_near(rater, rater.reader.vector(text), query)[0]) for query in _asked(rater))
+        for id, text in conditions.items()
+        if text
+    }
+    least = max(_CONDITION_HOLDS, max(met.values(), default=0) - _CONDITION_WINDOW)
+    best = sorted(met, key=lambda id: -met[id])[:_MOST_RULES]
+    return grounds | {id: "condition" for id in best if met[id] >= least}
+
+
+def _condition(rule: str) -> str:
+    """The subject of a rule's condition: `audiobooks`, in "… when I ask about audiobooks"."""
+    clause = next((part for part in re.split(r"[,，]", rule) if CONDITION.search(part)), "")
+    before, *rest = CONDITION.split(clause)
+    pieces = (" ".join(rest).strip(" .。") or before).split()
+    start = next((at for at, piece in enumerate(pieces) if query_words(piece)), 0)
+    return " ".join(pieces[start:])
+
+
+def _closeness(rater: Rater) -> dict[str, float]:
+    snapshot = rater.scored.snapshot
+    level, profile = snapshot.profile, profile_of(snapshot)
+    vectors = _vectors(rater)
+    near = np.max([_near(rater, vectors, query) for query in _asked(rater)], axis=0)
+    held = Keywords(level, rater.match.subject).coverage()
+    near = np.where(vectors.any(axis=1), near + _WORDS * held, held)
+    scores = {one.id: float(near[level.row(one.id)]) for one in profile.statements}
+    # A change is often told in other words than the question, which matches what it replaced.
+    for old, new in profile.changes.superseded_by.items():
+        scores[new] = max(scores[new], scores[old])
+    return {one.id: scores[one.id] for one in profile.standing}
+
+
+def _vectors(rater: Rater) -> np.ndarray:
+    """By row. The newest entries may not have theirs yet, and a draft stores nothing."""
+    level = rater.scored.snapshot.profile
+    vectors = level.vectors_of(np.arange(level.size))
+    for row in np.flatnonzero(level.live & ~level.embedded)[-_EMBEDDED_AT_ONCE:]:
+        vectors[row] = rater.reader.vector(level[row].text)[0]
+    return vectors
+
+
+def _asked(rater: Rater) -> list[np.ndarray]:
+    return [np.array(query.vector, np.float32) for query in rater.queries]
+
+
+def _near(rater: Rater, vectors: np.ndarray, query: np.ndarray) -> np.ndarray:
+    """Entries are embedded as queries, so their zero is not that of the pairs."""
+    unrelated = np.vstack([rater.reader.vector(text) for text in UNRELATED_TEXTS])
+    return closeness(vectors @ query, min(float(np.median(unrelated @ query)), 0.99))
+
+
+def _constraints(rater: Rater, entries: list[Statement]) -> dict[str, frozenset[str]]:
+    level = rater.scored.snapshot.profile
+    known: dict[str, frozenset[str]] = level.index("constraints", dict)
+    if new := [one for one in entries if one.text not in known]:
+        rows = np.array([level.row(one.id) for one in new], np.intp)
+        vectors, texts = _vectors(rater)[rows], [one.text for one in new]
+        found = dict(zip(texts, rater.reader.constraints(texts, vectors), strict=True))
+        known.update({text: found[text] for text, v in zip(texts, vectors, strict=True) if v.any()})
+    return {one.id: known[one.text] if one.text in known else found[one.text] for one in entries}

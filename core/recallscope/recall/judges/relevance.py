@@ -1,0 +1,274 @@
+"""The default judge: send what is relevant, and stop.
+
+Scores are relative, so some pair leads even for `hi`. Relevance is on one scale for every input,
+so it can say that nothing fits. How much is enough depends on what the input wants.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from math import inf
+
+import numpy as np
+
+from recallscope.profile.entries import profile_of
+from recallscope.reading.patterns import asks, is_follow_up, only_asks
+from recallscope.recall.arrays import best_rows
+from recallscope.recall.entries import rate_entries
+from recallscope.recall.judge import Judged
+from recallscope.recall.overview import overview
+from recallscope.recall.rater import UNRELATED, Rater
+from recallscope.recall.related import later_versions, same_sort
+from recallscope.recall.score import Scored, with_part
+from recallscope.records.memory import Pair, State
+from recallscope.records.recall import ABOUT_THE_PAST, Declined, EntryRating, Rating
+from recallscope.settings import Settings
+from recallscope.text.words import words
+
+
+@dataclass(frozen=True)
+class _Want:
+    floor: float  # the least relevance that is sent
+    window: float  # and how far below the best
+    depth: int  # pairs that are rated
+    share: float  # of recall's budget
+
+
+_WANTS = {
+    "small_talk": _Want(floor=-3, window=4, depth=4, share=0.1),
+    "task": _Want(floor=-2, window=7, depth=10, share=0.25),
+    "personal": _Want(floor=-5, window=5, depth=10, share=0.2),
+    "advice": _Want(floor=-8.5, window=8, depth=30, share=0.3),
+    "fact": _Want(floor=-7, window=8, depth=20, share=0.3),
+    "list": _Want(floor=-8, window=8, depth=30, share=0.33),
+    "overview": _Want(floor=-11, window=inf, depth=36, share=1),
+    "resume": _Want(floor=0, window=4, depth=4, share=0.4),
+    "profile": _Want(floor=0, window=4, depth=4, share=1),
+}
+_AT_LEAST, _GOOD = 3, -3.0  # so many pairs are sent if they rate this well
+_FULL_DEPTH = 20  # when pairs are drawn whatever their relevance, it still ranks them
+_LOOSE, _LOOSE_PAIRS = -10.0, 3  # what is sent when nothing clearly answers a question
+_WITH_REPLIES = 6  # the best pairs, whose long replies are rated too
+_REPLY_LEAD = 1.0  # by which a reply must beat all that the user said, since replies restate
+_TASTES, _TASTE_WEIGHT = 5, 4.0  # the closest entries, whose pairs go before others on the subject
+_FOLLOWED_UP = 3  # the best pairs, whose later versions are looked for
+_BESIDE_A_SORT = 3.0  # below the best, for a pair that is not of the sort that a list is made of
+_A_LONG_LIST = 0.6  # of the budget, since a total is wrong unless every item is there
+_SURE = 0.35  # the confidence of a reading on which the model is told that nothing was found
+_IN_PERIOD = 0.74  # of the date parts; the days after a period have less
+_LONGEST_SMALL_TALK = 160  # characters
+
+
+def judge(judged: Judged, settings: Settings) -> Judged:
+    """Rate the pool, set the bar, and add what belongs with the pairs that clear it."""
+    scored = judged.scored
+    kind, rater = scored.reading.kind, Rater(scored, settings)
+    want = _WANTS[kind]
+    depth = want.depth if settings.skip_unneeded else max(want.depth, _FULL_DEPTH)
+    entries = rate_entries(rater, settings)
+    tastes = _stating_tastes(scored, entries)
+    rows = list(islice((row for row in judged.pooled if _says_something(rater, row)), depth))
+    ratings = _rate(rater, list(dict.fromkeys([*rows, *tastes])))
+    bar = _bar(want, [one.relevance for one in ratings.values()]) - settings.leniency
+    relevant = {row: "judged" for row, one in ratings.items() if one.relevance >= bar}
+    relevant = _with_others(rater, ratings, relevant, settings)
+    is_loose = not relevant and kind in ("fact", "list")
+    if is_loose:
+        loose = [row for row, one in ratings.items() if one.relevance >= _LOOSE]
+        loose = [*filter(partial(_says_something, rater), rater.closest_in_meaning()), *loose]
+        relevant = dict.fromkeys(loose[:_LOOSE_PAIRS], "loose")
+    ratings |= {row: Rating(relevance=rater.of_pair(row)) for row in relevant.keys() - ratings}
+    ratings |= {row: replace(ratings[row], ground=ground) for row, ground in relevant.items()}
+    ratings = _with_updates(rater, ratings, bar)
+
+    if rater.uses_model:
+        lift = {row: max(one.relevance - UNRELATED, 0) for row, one in ratings.items()}
+        scored = with_part(scored, "rerank", lift, settings.rerank_weight)
+    if stated := dict.fromkeys(relevant.keys() & tastes, 1.0):
+        scored = with_part(scored, "taste", stated, _TASTE_WEIGHT)
+    pooled = sorted(dict.fromkeys([*judged.pooled, *ratings]), key=lambda row: -scored.total[row])
+    summaries = overview(rater, settings)
+    summary = _summary(rater, bar, has_pairs=bool(relevant)) if settings.skip_unneeded else None
+    is_found = bool(relevant or summaries or summary)
+    is_told = (
+        kind in ABOUT_THE_PAST
+        and scored.reading.confidence >= _SURE
+        and not any(one.answers for one in entries)
+        and not ((is_loose or not is_found) and _is_in_the_history(rater, want.floor))
+    )
+    judged = replace(
+        judged,
+        scored=scored,
+        pooled=pooled,
+        copies={row: twin for row, twin in judged.copies.items() if row not in ratings},
+        ratings=ratings,
+        share=_A_LONG_LIST if "same_sort" in relevant.values() else want.share,
+        rater=rater.name,
+        overview=summaries,
+        entries=entries,
+        respelt=tuple(rater.match.respelt),
+        fallbacks=tuple(rater.fallbacks),
+    )
+    if not settings.skip_unneeded:
+        return judged
+    declined = None if is_found else _declined(kind, is_told)
+    doubtful = is_told and is_loose and is_found
+    return replace(judged, bar=bar, summary=summary, declined=declined, doubtful=doubtful)
+
+
+def _bar(want: _Want, ratings: list[float]) -> float:
+    """A window below the best rating. One pasted log can rate very high, so a few others get in."""
+    leading = sorted(ratings, reverse=True)[:_AT_LEAST]
+    good = [rating for rating in leading if rating >= _GOOD]
+    return round(max(want.floor, min([max(leading, default=UNRELATED) - want.window, *good])), 3)
+
+
+def _stating_tastes(scored: Scored, entries: Sequence[EntryRating]) -> list[int]:
+    """The pairs behind the most relevant tastes. A quoted clause may say only `her films`."""
+    snapshot = scored.snapshot
+    if scored.reading.kind in ABOUT_THE_PAST:
+        return []
+    ids = [one.id for one in entries if one.ground in ("taste", "answers")][:_TASTES]
+    rows = (snapshot.locate(snapshot.source_of(id))[1] for id in ids)
+    return [row for row in rows if scored.allowed[row]]
+
+
+def _says_something(rater: Rater, row: int) -> bool:
+    """A greeting, or a question that met a denial, is no memory however well it matches."""
+    pair = rater.pair(row)
+    if not pair.text or rater.is_denied(row):
+        return False
+    if rater.reading.kind not in ABOUT_THE_PAST and _is_only_a_rule(rater, pair):
+        return False
+    return not (rater.reading.kind in ("advice", "list") and only_asks(pair.input)) or (
+        rater.match.said_keywords.coverage()[row] > 0.99 and len(rater.match.subject) > 1
+    )
+
+
+def _is_only_a_rule(rater: Rater, pair: Pair) -> bool:
+    """The profile decides when a rule is sent."""
+    snapshot = rater.scored.snapshot
+    statements = profile_of(snapshot).statements
+    rules = snapshot.cached("rules", lambda: {s.quote for s in statements if s.kind == "rule"})
+    return rater.has_profile and pair.input.strip() in rules
+
+
+def _is_a_request(rater: Rater, row: int) -> bool:
+    """Then the user's words tell nothing, however well they match, and the reply is the memory."""
+    said = rater.note(row).said
+    return len(said) <= _LONGEST_SMALL_TALK and rater.reader.read(said).kind == "task"
+
+
+def _is_a_pleasantry(rater: Rater, row: int) -> bool:
+    note = rater.note(row)
+    if len(note.said) > _LONGEST_SMALL_TALK or not note.said or any(map(str.isdigit, note.text)):
+        return False
+    reading = rater.reader.read(note.said)
+    is_idle = reading.kind == "small_talk" and reading.confidence >= 0.5
+    return is_idle and not rater.shares_a_rare_word(row)
+
+
+def _rate(rater: Rater, rows: list[int]) -> dict[int, Rating]:
+    """Each pair by the user's words, or with its reply where only that holds the answer."""
+    ratings = {row: Rating(relevance=rater.of_pair(row)) for row in rows}
+    to_beat = max((one.relevance for one in ratings.values()), default=0) + _REPLY_LEAD
+    if (kind := rater.reading.kind) in ("fact", "list", "task", "personal", "overview"):
+        for row in rows[:_WITH_REPLIES]:
+            own, relevance = ratings[row].relevance, rater.of_reply(row)
+            is_better = relevance >= (own if kind == "overview" else to_beat)
+            if relevance > UNRELATED and (
+                is_better or (row == rows[0] and _is_a_request(rater, row))
+            ):
+                ratings[row] = Rating(relevance=max(own, relevance), with_reply=True)
+    return {
+        row: one
+        for row, one in ratings.items()
+        if one.relevance < _LOOSE or not _is_a_pleasantry(rater, row)
+    }
+
+
+def _with_others(
+    rater: Rater, ratings: dict[int, Rating], relevant: dict[int, str], settings: Settings
+) -> dict[int, str]:
+    """Add what no rating finds: the pairs of a named day, of a list, or on a bare subject."""
+    scored, match, kind = rater.scored, rater.match, rater.reading.kind
+    timely = _timely(scored, settings)
+    is_about_time = match.is_only_about_time or (kind == "overview" and bool(match.spans))
+    if timely and (
+        is_about_time or (not relevant and (kind in ABOUT_THE_PAST or asks(match.asked)))
+    ):
+        dated = [row for row in timely if _says_something(rater, row)]
+        return {row: "date" for row in dated if not _is_a_pleasantry(rater, row)}
+    leading = sorted(ratings, key=lambda row: -ratings[row].relevance)
+    if kind == "list" and relevant:
+        examples = [row for row in leading if ratings[row].relevance >= _LOOSE]
+        if others := [row for row in same_sort(rater, examples) if _says_something(rater, row)]:
+            least = ratings[leading[0]].relevance - _BESIDE_A_SORT
+            kept = {r: "judged" for r in relevant if r in others or ratings[r].relevance >= least}
+            return dict.fromkeys(others, "same_sort") | kept
+    if kind == "advice" and 0 < len(subject := set(match.subject)) <= 2:
+        naming = [row for row in leading if subject <= set(words(rater.note(row).said))]
+        return dict.fromkeys(naming, "subject") | relevant
+    return relevant
+
+
+def _timely(scored: Scored, settings: Settings) -> list[int]:
+    """The best pairs that are from, or speak of, the time that the input names."""
+    share, timely = scored.queries[0].weight, np.zeros_like(scored.allowed)
+    for name in scored.parts.keys() & {"date", "event"}:
+        if weight := getattr(settings, f"{name}_weight"):
+            timely |= scored.parts[name] >= _IN_PERIOD * weight * share
+    return [
+        int(row) for row in best_rows(scored.total, timely & scored.allowed, settings.pool_size)
+    ]
+
+
+def _with_updates(rater: Rater, ratings: dict[int, Rating], bar: float) -> dict[int, Rating]:
+    """Tie each of the best pairs to its later versions, and note where a reply corrected it."""
+    ratings, pairs = dict(ratings), rater.scored.snapshot.pairs
+    sent = sorted((r for r in ratings if ratings[r].ground), key=lambda r: -ratings[r].relevance)
+    for place, row in enumerate(sent):
+        is_followed = place < _FOLLOWED_UP and ratings[row].ground in ("judged", "loose")
+        later = later_versions(rater, row, bar, by_likeness=is_followed)
+        ratings |= {r: Rating(relevance=rater.of_pair(r)) for r in later if r not in ratings}
+        updates = tuple(pair.id for pair in pairs.take(later))
+        is_corrected = not ratings[row].with_reply and rater.is_corrected(row)
+        ratings[row] = replace(ratings[row], updates=updates, corrected=is_corrected)
+    return ratings
+
+
+def _summary(rater: Rater, bar: float, *, has_pairs: bool) -> str | None:
+    """The best summary, if it is relevant and adds something to its pairs.
+
+    An extract only repeats them, and a question of fact is answered best by the user's own words.
+    """
+    snapshot, summary_id = rater.scored.snapshot, rater.scored.summary
+    if summary_id is None or isinstance(summary := snapshot.get(summary_id), Pair):
+        return None
+    is_whole = all(id in snapshot and snapshot.state(id) == State.LIVE for id in summary.sources)
+    is_answered = (
+        has_pairs and rater.reading.kind in ("fact", "list") and summary.method != "manual"
+    )
+    if is_whole and (summary.method == "extractive" or is_answered):
+        return None
+    return summary_id if rater.of_summary(summary) >= bar else None
+
+
+def _is_in_the_history(rater: Rater, floor: float) -> bool:
+    """The model must not be told that nothing is known, when its history may hold the answer."""
+    scored = rater.scored
+    rows = np.flatnonzero(scored.on_route & ~scored.allowed)[-_FULL_DEPTH:].tolist()
+    rows = [row for row in rows if rater.pair(row).text and not rater.is_denied(row)]
+    if rater.reading.kind in ("overview", "resume") or is_follow_up(rater.match.asked):
+        return bool(rows)
+    return any(max(rater.of_pair(row), rater.of_reply(row)) >= floor for row in rows)
+
+
+def _declined(kind: str, is_told: bool) -> Declined:
+    if kind == "small_talk":
+        return Declined("small_talk", "The input is small talk, which needs no memory.")
+    if is_told:
+        reason = "The input asks about the past, and no memory is relevant; the model was told so."
+        return Declined("nothing_found", reason)
+    return Declined("unrelated", "No memory outside the prompt is relevant to the input.")
