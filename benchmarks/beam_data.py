@@ -38,7 +38,7 @@ class Chat:
 
     @cached_property
     def pairs(self) -> list[dict[str, str]]:
-        return _rows(self.file)
+        return rows(self.file)
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -50,7 +50,7 @@ class Chat:
                 str(row["answer"]),
                 tuple((one["pair"], one["side"]) for one in row["evidence"]),
             )
-            for row in _rows(self.file.with_suffix(".questions.jsonl"))
+            for row in rows(self.file.with_suffix(".questions.jsonl"))
             if row["evidence"]
         ]
 
@@ -78,6 +78,11 @@ def holds(prompt: str, message: str) -> bool:
     return len(runs & _runs(prompt)) >= min(_ENOUGH_SHARE * len(runs), _ENOUGH_RUNS)
 
 
+def half_of(things: list, half: str) -> list:
+    """Every other one is for tuning, starting with the first."""
+    return {"tuning": things[::2], "held-out": things[1::2], "all": things}[half]
+
+
 def load(folder: Path, names: list[str] | None = None) -> list[Chat]:
     """The chats in a folder of `NN.jsonl` and `NN.questions.jsonl`; all, or the named ones."""
     chats = [Chat(file) for file in sorted(folder.glob("[0-9][0-9].jsonl"))]
@@ -86,7 +91,7 @@ def load(folder: Path, names: list[str] | None = None) -> list[Chat]:
     return chats
 
 
-def _rows(file: Path) -> list[dict]:
+def rows(file: Path) -> list[dict]:
     return [json.loads(line) for line in file.read_text(encoding="utf-8").split("\n") if line]
 
 

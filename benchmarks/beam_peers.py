@@ -1,6 +1,6 @@
 """What Recallscope is compared with on BEAM. All rank whole pairs, with the same embedder."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,9 +9,8 @@ from benchmarks.beam_data import Chat
 from benchmarks.bm25 import Bm25
 from recallscope.models.embedder import Embedder
 
-SIZE = 10_000  # characters
+SIZE = 2500  # characters
 _START = 500
-_WITH_REPLY = 2
 _MEM0_DEPTH = 60
 Pairs = Sequence[dict[str, str]]
 
@@ -32,17 +31,6 @@ def rankings(chat: Chat, embedder: Embedder, mem0: str | None) -> dict[str, list
     return found
 
 
-def whole(ranked: Pairs) -> str:
-    """Whole pairs, as these methods return them, up to the size."""
-    return "\n".join(f"{pair['input']}\n{pair['reply']}" for pair in ranked[:20])[:SIZE]
-
-
 def packed(ranked: Pairs) -> str:
-    """The start of each input, and of the reply for the best two, up to the size."""
-    return "\n".join(
-        pair["input"][:_START] + ("\n" + pair["reply"][:_START]) * (rank < _WITH_REPLY)
-        for rank, pair in enumerate(ranked)
-    )[:SIZE]
-
-
-PACKINGS: dict[str, Callable[[Pairs], str]] = {"whole pairs": whole, "packed": packed}
+    """The start of each input, up to the size."""
+    return "\n".join(pair["input"][:_START] for pair in ranked)[:SIZE]

@@ -36,7 +36,8 @@ UNSEEN = habits_of(
 
 def findings(exchanges: Exchanges, embedder: Embedder) -> list[tuple[Finding, int]]:
     """The audit's findings, each with the number of the pair at its onset."""
-    catalog = Catalog(Header(id="benchmark", embedder=embedder.name, dimension=embedder.dimension))
+    header = Header(id="benchmark", embedder=embedder.name, dimension=embedder.dimension)
+    catalog = Catalog(header, fetch=None)  # nothing is pruned, so nothing is read from a log
     ids = [new_id() for _ in exchanges]
     for position, (id, (said, reply)) in enumerate(zip(ids, exchanges, strict=True), 1):
         catalog.apply(position, Put(Pair(id=id, conversation="one", input=said, reply=reply)))

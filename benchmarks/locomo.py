@@ -13,17 +13,15 @@ import numpy as np
 from benchmarks import locomo_peers as peers
 from benchmarks.locomo_bench import Case, imported, measure, recalling, show
 from benchmarks.locomo_data import load
-from benchmarks.locomo_held_out import held_out
-from benchmarks.locomo_turns import after_a_pair, with_expansion
 from recallscope.models.embedder import DEFAULT_EMBEDDER
-from recallscope.models.servers import Servers
-from recallscope.settings import Settings
 
+_HALVES = {"tuning": slice(2), "held-out": slice(2, None), "all": slice(None)}
 _CATEGORIES = {1: "several pairs", 2: "time", 3: "inference", 4: "one pair"}
 _NO_CONTEXT = {"neighbour_weight": 0, "date_weight": 0, "detail_weight": 0}
 _ABLATIONS: dict[str, dict[str, object]] = {
     "Meaning alone": {**_NO_CONTEXT, "keyword_weight": 0},
     "Meaning and keywords": _NO_CONTEXT,
+    "Without the cross-encoder": {"rerank": False},
     "Without meaning": {"meaning_weight": 0},
     "Without keywords": {"keyword_weight": 0},
     "Without neighbours": {"neighbour_weight": 0},
@@ -41,9 +39,11 @@ _ABLATIONS: dict[str, dict[str, object]] = {
 
 
 def _defaults(cases: Sequence[Case], options: argparse.Namespace) -> None:
-    recalls = measure(cases, recalling())
+    recalls = measure(cases, recalling(), options.every)
     show("Recallscope, defaults", recalls)
-    categories = np.array([q.category for case in cases for q in case.history.questions])
+    categories = np.array(
+        [q.category for case in cases for q in case.history.questions[:: options.every]]
+    )
     for category, name in _CATEGORIES.items():
         show(f"Category {category} ({name})", recalls[categories == category])
     errors = 196 * recalls.std(axis=0) / np.sqrt(len(recalls))
@@ -63,24 +63,10 @@ def _ablations(cases: Sequence[Case], options: argparse.Namespace) -> None:
         show(label, measure(cases, recalling(**changes), options.every))
 
 
-def _rerank(cases: Sequence[Case], options: argparse.Namespace) -> None:
-    show("Without the cross-encoder", measure(cases, recalling(), options.every))
-    show("With the cross-encoder", measure(cases, recalling(rerank=True), options.every))
-
-
-def _expansion(cases: Sequence[Case], options: argparse.Namespace) -> None:
-    model = Servers(ollama=options.ollama).model(Settings(model=options.model))
-    with_expansion(cases, model, options.every)
-
-
 _SECTIONS: dict[str, Callable[[Sequence[Case], argparse.Namespace], None]] = {
     "defaults": _defaults,
     "peers": _peers,
-    "held-out": lambda cases, options: held_out(cases),
     "ablations": _ablations,
-    "turns": lambda cases, options: after_a_pair(cases, options.every),
-    "rerank": _rerank,
-    "expansion": _expansion,
 }
 
 
@@ -90,16 +76,19 @@ def main() -> None:
     parser.add_argument("sections", nargs="*", help=f"of {', '.join(_SECTIONS)}; the first two")
     parser.add_argument("--embedder", default=DEFAULT_EMBEDDER)
     parser.add_argument("--stores", type=Path, help="keep the stores here, for the next run")
-    parser.add_argument("--every", type=int, default=1, help="thin out the last four sections")
+    parser.add_argument("--every", type=int, default=1, help="thin out the questions")
     parser.add_argument("--mem0", metavar="PYTHON", help="an interpreter that has mem0")
-    parser.add_argument("--ollama", metavar="URL", help="the server that expands")
-    parser.add_argument("--model", default=Settings().model, help="the model that expands")
+    parser.add_argument("--half", choices=["tuning", "held-out", "all"], default="held-out")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(_SECTIONS):
         parser.error(f"there is no section {unknown.pop()}")
     with (
         tempfile.TemporaryDirectory() as scratch,
-        imported(load(options.data), options.stores or Path(scratch), options.embedder) as cases,
+        imported(
+            load(options.data)[_HALVES[options.half]],
+            options.stores or Path(scratch),
+            options.embedder,
+        ) as cases,
     ):
         for name in options.sections or ("defaults", "peers"):
             print(f"\n| {name} | Recall@5 | Recall@10 | Questions |\n| --- | --- | --- | --- |")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.kept_logits import kept_logits
 from benchmarks.kept_vectors import KeptVectors
 from benchmarks.locomo_data import History, Question
 from recallscope import Memory
@@ -39,7 +40,7 @@ Finder = Callable[[Case, Question, int], Sequence[int]]
 def imported(histories: Sequence[History], folder: Path, embedder: str) -> Iterator[list[Case]]:
     """The stores, filled through `import_file`. Those already in `folder` are reused."""
     remembering = KeptVectors(folder, embedder)
-    with ExitStack() as stack:
+    with ExitStack() as stack, kept_logits(folder):
         cases = []
         for history in histories:
             memory = Memory.open(folder / history.name, embedder=remembering, background=False)

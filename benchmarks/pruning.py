@@ -11,11 +11,11 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from statistics import mean
 
 from benchmarks import beam_data
-from benchmarks.beam import asking
 from benchmarks.beam_data import Chat
 from benchmarks.kept_vectors import KeptVectors
 from benchmarks.locomo_data import Exchange, History, Question, load
@@ -89,18 +89,19 @@ def measure(history: History, folder: Path) -> dict[str, list[float]]:
 def measure_long(chat: Chat, folder: Path, embedder: KeptVectors) -> dict[str, list[float]]:
     """By policy, the share of each question's evidence that is sent."""
     results = defaultdict(list)
+    opening = partial(Memory.open, embedder=embedder, clock=chat.now, background=False)
     for half in (0, 1):
-        options = argparse.Namespace(keep=folder / str(half), embedder=embedder)
-        with asking(chat, options) as (memory, _):
+        store = chat.store(folder / str(half), embedder)
+        with opening(store) as memory:
             count_retrievals(memory, chat.questions[half::2])
             count = round(SHARE * len(chat.pairs))
-            for policy, pruned in {p: choose(memory, p, count) for p in POLICIES}.items():
-                copy = argparse.Namespace(keep=folder / f"{half} {policy}", embedder=embedder)
-                shutil.copytree(options.keep, copy.keep)
-                with asking(chat, copy) as (smaller, prompt):
-                    smaller.prune(pruned)
-                    for seed, question in enumerate(chat.questions[1 - half :: 2]):
-                        results[policy].append(chat.sent(question, prompt(question.text, seed)))
+            chosen = {policy: choose(memory, policy, count) for policy in POLICIES}
+        for policy, pruned in chosen.items():
+            with opening(shutil.copytree(store, folder / f"{half} {policy}")) as smaller:
+                smaller.prune(pruned)
+                for seed, question in enumerate(chat.questions[1 - half :: 2]):
+                    sent = smaller.prepare(question.text, conversation="asked", seed=seed)
+                    results[policy].append(chat.sent(question, sent.memory_text))
     return results
 
 
