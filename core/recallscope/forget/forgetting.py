@@ -12,6 +12,7 @@ from recallscope.records.memory import KINDS, State, Summary
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.sides import sides_of
 from recallscope.runtime import Runtime, embed_sides
+from recallscope.settings.strategies import scorer_of
 from recallscope.store.entries import Move, Put
 from recallscope.tree.grow import Grower
 from recallscope.tree.windows import Window
@@ -73,8 +74,8 @@ def _made_by_the_user(plan: ForgetPlan) -> set[tuple[str, str]]:
 def _embed_again(runtime: Runtime, rows: Sequence[int]) -> None:
     """An echo's vectors went with its words. If this fails, background work fills them in."""
     pairs = runtime.store.snapshot().pairs.take(rows)
-    is_classic = runtime.store.snapshot().settings.scorer == "classic"
-    if wanted := [(pair, side) for pair in pairs for side in sides_of(pair, whole=is_classic)]:
+    whole = scorer_of(runtime.store.snapshot().settings).reads_whole_pairs
+    if wanted := [(pair, side) for pair in pairs for side in sides_of(pair, whole=whole)]:
         with suppress(EmbedderError):
             vectors = embed_sides(runtime.embedder, wanted)
             with runtime.store.transaction() as transaction:
