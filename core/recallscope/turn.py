@@ -64,6 +64,7 @@ def begin(runtime: Runtime, model: ChatModel, question: Question, watch: Stopwat
         shaped = window(prepared.draft, asker(model, settings, cancelled))
     snapshot, now, last_pair = prepared.draft.snapshot, prepared.draft.time, prepared.last_pair
     excluded, embedder = (*shaped.in_prompt, *prepared.hidden), runtime.embedder
+    abandoned = prepared.draft.abandoned
     try:
         with watch("search"):
             reading = reader_of(snapshot, embedder).read(text)
@@ -74,7 +75,8 @@ def begin(runtime: Runtime, model: ChatModel, question: Question, watch: Stopwat
             queries = make_queries(
                 snapshot, embedder, settings, text, reading, last_pair, expansion.sentences
             )
-            scored = score(Searching(snapshot, embedder, reading, queries, now), settings, excluded)
+            searching = Searching(snapshot, embedder, reading, queries, now, abandoned)
+            scored = score(searching, settings, excluded)
         with watch("judge"):
             search = draw(judge(scored, settings), settings, question.seed)
     except EmbedderError as error:  # it costs the recall, and never the turn

@@ -113,3 +113,12 @@ def test_only_a_question_of_fact_is_told_to_answer_first(house):
     assert is_told("In which room did I have to clean the fence?")
     assert not is_told("Can you suggest a way to mend my gutter?")
     assert not is_told("In which room is my boiler?", preset="classic")
+
+
+@pytest.mark.parametrize("changes", [{"recall_tokens": 100}, {"packer": "whole", "n": 30}])
+def test_a_drawn_pair_that_is_cut_or_irrelevant_has_no_chance_of_being_sent(house, changes):
+    trace = house.chat(ASKED, conversation="odds", temperature=0, **changes).trace
+    search, prompt = trace.search, trace.prompt
+    odds = chances(pool_of(search, trace.settings), trace.settings, mentions_of(search, prompt))
+    unsent = set(search.drawn) - set(prompt.sent)
+    assert unsent and not any(p for id, p in zip(odds.ids, odds.sent, strict=True) if id in unsent)

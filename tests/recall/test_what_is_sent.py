@@ -178,3 +178,26 @@ def test_memory_text_is_all_that_memory_adds(known, tmp_path):
             whole, rest = ("\n\n".join(m["content"] for m in d.messages) for d in (draft, plain))
             added = [part for part in whole.split("\n\n") if part not in rest.split("\n\n")]
             assert added and added == draft.memory_text.split("\n\n")
+
+
+def test_a_regenerated_turn_is_told_again_that_nothing_was_found(known):
+    first = known.chat("What is my parrot called?", conversation="asked").trace
+    again = known.regenerate(conversation="asked").trace
+    assert first.search.declined or first.search.doubtful
+    assert again.prompt.messages[-1].content == first.prompt.messages[-1].content
+
+
+def test_a_standing_rule_keeps_its_place_when_the_profile_is_asked_for(known):
+    said(known, 12, "Always answer in British English.")
+    openings = [known.prepare(text).messages[0] for text in ("hi", "What do you know about me?")]
+    assert "British" in openings[0]["content"] and openings[0] == openings[1]
+
+
+def test_a_forget_leaves_no_score_that_an_entry_had_from_the_one_it_replaced(known):
+    said(known, 1, "I moved to Graz.")
+    trace = known.chat("Is Tartu nice in winter?").trace
+    [heir] = [one for one in trace.search.entries if one.inherited]
+    known.forget("I live in Tartu")
+    after = known.trace(trace.id)
+    assert heir.score > 0 and [e.score for e in after.search.entries if e.id == heir.id] == [0]
+    assert not any(one.score for one in after.prompt.profile if one.id == heir.id)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from recallscope.audit.inclusion_probability import among_first
 from recallscope.recall import select
 from recallscope.recall.draw import is_sent_if_drawn, mentions_follow
 from recallscope.recall.select import Floats, Pool
-from recallscope.records.messages import Prompt
+from recallscope.records.messages import Prompt, Spending
 from recallscope.records.recall import Candidate, Search
 from recallscope.settings import Settings
 
@@ -40,6 +41,7 @@ class Mentions:
     costs: NDArray[np.int64]
     relevant: NDArray[np.bool_]
     room: int
+    room_for_drawn: int | None
 
     def if_drawn(self, temperature: float) -> NDArray[np.bool_]:
         """Whether each pair is sent when it is among the N."""
@@ -54,13 +56,14 @@ def pool_of(search: Search, settings: Settings) -> Pool:
 
 
 def mentions_of(search: Search, prompt: Prompt) -> Mentions | None:
-    """None where the prompt was not packed into a budget."""
-    if prompt.spending is None:
+    """None where every draw reaches the prompt, since there was neither a bar nor a budget."""
+    if prompt.spending is None and search.bar is None:
         return None
+    spending = prompt.spending or Spending(budget=0, spent=0, room=0, costs={})
     listed = _listed(search)
-    costs = np.array([prompt.spending.costs.get(one.id, 0) for one in listed], np.int64)
+    costs = np.array([spending.costs.get(one.id, 0) for one in listed], np.int64)
     relevant = np.array([one.relevant for one in listed], np.bool_) & (costs > 0)
-    return Mentions(search, costs, relevant, prompt.spending.room)
+    return Mentions(search, costs, relevant, spending.room, spending.room_for_drawn)
 
 
 def chances(pool: Pool, settings: Settings, mentions: Mentions | None = None) -> Chances:
@@ -94,12 +97,11 @@ def chance_of_any(
     places = [at for at, item_id in enumerate(pool.ids) if item_id in ids]
     if not places:
         return 0.0
-    in_brief = _in_brief(pool, settings, mentions)[:, places].any(axis=1)
+    kept, cut, in_brief = (one[:, places] for one in _packed(pool, settings, mentions))
     due = if_drawn(pool, settings, mentions)
     places = [place for place in places if due[place]]
-    if in_brief.any() or not places:
-        drawn = np.isin(_orders(pool, settings, _CURVE_DRAWS)[:, : settings.n], places).any(axis=1)
-        return float((drawn | in_brief).mean())
+    if in_brief.any() or cut.any() or not places:
+        return float((kept | in_brief).any(axis=1).mean())
     if not _is_exact(settings):
         return float(np.isin(_draws(pool, settings, BLEND_DRAWS), places).any(axis=1).mean())
     # The first of a group to be drawn behaves as one candidate with the odds of them all.
@@ -124,7 +126,7 @@ def redraw(pool: Pool, settings: Settings, seed: int) -> list[int]:
 
 def rementioned(pool: Pool, settings: Settings, mentions: Mentions | None, seed: int) -> list[int]:
     """Places in the pool, mentioned in brief as a turn with this seed would mention them."""
-    return np.flatnonzero(_in_brief(pool, settings, mentions, 1, seed)[0]).tolist()
+    return np.flatnonzero(_packed(pool, settings, mentions, 1, seed).in_brief[0]).tolist()
 
 
 def percent(chance: float) -> str:
@@ -149,41 +151,55 @@ def if_drawn(pool: Pool, settings: Settings, mentions: Mentions | None) -> NDArr
 def _chances_of_being_sent(
     pool: Pool, settings: Settings, mentions: Mentions | None, among: Floats
 ) -> Floats:
-    """Exact for being drawn and relevant, and sampled for a mention otherwise."""
-    size, due = len(pool.ids), if_drawn(pool, settings, mentions)
-    drawn: Floats = among * due
-    if not (in_brief := _in_brief(pool, settings, mentions)).any():
-        return drawn
-    orders = _orders(pool, settings, _CURVE_DRAWS)
-    passed = len(orders) - np.bincount(orders[:, : settings.n].ravel(), minlength=size)[:size] * due
-    return np.asarray(drawn + (1 - drawn) * in_brief.sum(axis=0) / np.maximum(passed, 1))
+    """Exact for being drawn and relevant, and sampled for a cut or a mention."""
+    kept, cut, in_brief = (one.sum(axis=0) for one in _packed(pool, settings, mentions))
+    drawn = among * if_drawn(pool, settings, mentions) * (1 - cut / np.maximum(kept + cut, 1))
+    passed = (_CURVE_DRAWS if settings.temperature else 1) - kept
+    return np.asarray(drawn + (1 - drawn) * in_brief / np.maximum(passed, 1))
 
 
-def _in_brief(
+class _Packed(NamedTuple):
+    """[draw, place]: what the default packer does with a pair."""
+
+    kept: NDArray[np.bool_]  # among the N, and sent
+    cut: NDArray[np.bool_]  # among the N, and too long for the room that is left
+    in_brief: NDArray[np.bool_]  # follows the N and still fits, or updates one that is sent
+
+
+def _packed(
     pool: Pool,
     settings: Settings,
     mentions: Mentions | None,
     times: int = _CURVE_DRAWS,
     seed: int = 0,
-) -> NDArray[np.bool_]:
-    """[draw, place]: whether the pair follows the N and still fits, or updates one that is sent."""
+) -> _Packed:
     size = len(pool.ids)
     if mentions is None or not size:
-        return np.zeros((1, size), np.bool_)
+        return _Packed(*np.zeros((3, 1, size), np.bool_))
     # One more place stands for the unlisted rest of a whole store, which is never mentioned.
-    orders = np.minimum(_orders(pool, settings, times, seed), len(mentions.costs))
-    follows = np.arange(orders.shape[1]) >= settings.n
-    kept = np.append(mentions.if_drawn(settings.temperature), False)[orders] & ~follows
-    wanted = np.append(mentions.relevant, False)[orders] & follows & mentions_follow(settings)
-    spent = np.cumsum(np.append(mentions.costs, 0)[orders] * (wanted | kept), axis=1)
+    orders = np.minimum(_orders(pool, settings, times, seed), size)
+    costs, relevant = np.zeros(size + 1, np.int64), np.zeros(size + 1, np.bool_)
+    costs[: len(mentions.costs)], relevant[: len(mentions.costs)] = (
+        mentions.costs,
+        mentions.relevant,
+    )
     drawn, mentioned = np.zeros((2, len(orders), size + 1), np.bool_)
-    np.put_along_axis(drawn, orders, kept, axis=1)
-    np.put_along_axis(mentioned, orders, wanted & (spent <= mentions.room), axis=1)
-    sent = drawn | mentioned
+    np.put_along_axis(drawn, orders[:, : settings.n], True, axis=1)
+    drawn &= np.append(if_drawn(pool, settings, mentions), False)
+    kept, spent = drawn.copy(), np.zeros(len(orders), np.int64)
+    for place in np.flatnonzero(drawn.any(axis=0)):
+        if mentions.room_for_drawn is not None:
+            kept[:, place] &= spent + costs[place] <= mentions.room_for_drawn
+        spent += costs[place] * kept[:, place]
+    following = orders[:, settings.n :]
+    wanted = relevant[following] & mentions_follow(settings)
+    fits = spent[:, None] + np.cumsum(costs[following] * wanted, axis=1) <= mentions.room
+    np.put_along_axis(mentioned, following, wanted & fits, axis=1)
+    sent = kept | mentioned
     for place, candidate in enumerate(_listed(mentions.search)):
-        for later in candidate.rating.updates if candidate.rating else ():
-            mentioned[:, pool.ids.index(later)] |= sent[:, place]
-    return (mentioned & ~drawn)[:, :size]
+        for later in map(pool.ids.index, candidate.rating.updates if candidate.rating else ()):
+            mentioned[:, later] |= sent[:, place] & (costs[later] > 0)
+    return _Packed(kept[:, :size], (drawn & ~kept)[:, :size], (mentioned & ~kept)[:, :size])
 
 
 def _orders(pool: Pool, settings: Settings, times: int, seed: int = 0) -> NDArray[np.intp]:

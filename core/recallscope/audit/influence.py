@@ -19,6 +19,7 @@ from recallscope.recall.select import Floats
 from recallscope.records.memory import Item
 from recallscope.records.messages import Prompt
 from recallscope.records.progress import OnProgress, Progress
+from recallscope.records.recall import EntryRating
 from recallscope.records.trace import Trace
 from recallscope.text.words import words
 
@@ -108,7 +109,12 @@ def split_p_value(distances: Floats) -> float:
 
 def _prompt(replayer: Replayer, trace: Trace, without: str | None) -> Prompt:
     """Only what was sent, so that no cut memory takes the freed room; and no tool to fetch it."""
-    return replace(replayer.prompt(trace.settings, trace.search, without), tools=())
+    search = trace.search
+    if not trace.algorithm:  # its search rated no entries, so its prompt says which were relevant
+        sent = trace.prompt.profile
+        entries = (EntryRating(id=one.id, score=one.score or 0, ground="taste") for one in sent)
+        search = replace(search, entries=tuple(entries))
+    return replace(replayer.prompt(trace.settings, search, without), tools=())
 
 
 def _reply(

@@ -70,10 +70,8 @@ def find_remedy(replayer: Replayer, outcome: Outcome, item: Item, is_cut: IsCut)
     """Try changes in order of size. None if none of them works."""
     base = replayer.runnable(outcome)
     if is_cut(outcome.prompt):
-        fuller = [{"n": rank}] if (rank := _rank_in_brief(replayer, outcome, item)) else []
         whole = [{"packer": "whole"} | room for room in [{}, *_rooms(base, outcome)]]
-        more = [one | room for one in fuller for room in [{}, *_rooms(base, outcome)]]
-        return _try(replayer, outcome, [*more, *_rooms(base, outcome), *whole], item, is_cut)
+        return _try(replayer, outcome, [*_rooms(base, outcome), *whole], item, is_cut)
     best, least, replays = None, inf, 0
     for scoring in sorted(_scorings(replayer, base), key=lambda changes: _size(base, changes)):
         if _size(base, scoring) >= least:
@@ -158,14 +156,6 @@ def _scorings(replayer: Replayer, base: Settings) -> list[Changes]:
     weights = [step for name in names for step in scaled(base, name, _FACTORS)]
     weights = [step for step in weights if step not in _NEVER_OFF]
     return [{}, *(step for step in switches if _is_a_change(base, step)), *weights]
-
-
-def _rank_in_brief(replayer: Replayer, outcome: Outcome, item: Item) -> int | None:
-    """For a pair that was only mentioned, the N that would send its reply too."""
-    if not isinstance(item, Pair) or item.id not in outcome.prompt.mentioned:
-        return None
-    rank = rank_of(replayer, outcome.settings, item)
-    return max(rank, outcome.settings.n + 1) if rank and rank < MOST_N else None
 
 
 def _draws(replayer: Replayer, outcome: Outcome, scoring: Changes, item: Item) -> list[Changes]:

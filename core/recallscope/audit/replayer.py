@@ -60,7 +60,9 @@ class Replayer:
         self.snapshot, self.question, self._now = first.snapshot, first.question.content, first.time
         self._in_prompt: dict[object, tuple[str, ...]] = {}
         reading = reader_of(self.snapshot, embedder).read(self.question)
-        self._searching = Searching(self.snapshot, embedder, reading, queries, self._now)
+        self._searching = Searching(
+            self.snapshot, embedder, reading, queries, self._now, first.abandoned
+        )
         self._latest: tuple[Settings, Scored] | None = None
 
     def scored(self, settings: Settings) -> Scored:

@@ -123,7 +123,7 @@ HOLDERS: dict[type, Holder] = {
     Query: Holder(quoted="text"),
     Candidate: Holder(parts="rating", other="id parts duplicate_of"),
     Rating: Holder(other="ground updates"),
-    EntryRating: Holder(other="id ground"),
+    EntryRating: Holder(other="id ground inherited"),
     Reading: Holder(other="kind needs"),
     Declined: Holder(other="reason"),
     Fallback: Holder(incidental="reason", other="stage"),

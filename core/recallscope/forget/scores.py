@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from recallscope.forget.needle import MARK
 from recallscope.records.messages import Prompt
-from recallscope.records.recall import Candidate, Search
+from recallscope.records.recall import LEADING, Candidate, Search
 from recallscope.records.trace import Trace
 
 
@@ -13,7 +13,12 @@ def without_scores(trace: Trace, erased: Collection[str]) -> Trace:
     """The trace without the erased candidates; the same object if it has none."""
     search = trace.search
     left = [one for one in search.candidates if one.id not in erased]
-    entries = tuple(one for one in search.entries if one.id not in erased)
+    heirs = {one.id for one in search.entries if one.inherited in erased}
+    entries = tuple(
+        replace(one, score=0.0, inherited="") if one.id in heirs else one
+        for one in search.entries
+        if one.id not in erased
+    )
     is_same = (len(left), entries) == (len(search.candidates), search.entries)
     if (
         is_same
@@ -33,7 +38,9 @@ def without_scores(trace: Trace, erased: Collection[str]) -> Trace:
         following=tuple(i for i in search.following if i not in erased),
         statistics={},
     )
-    prompt, *later = (_without_numbers(one, erased) for one in (trace.prompt, *trace.follow_ups))
+    prompt, *later = (
+        _without_numbers(one, erased, heirs) for one in (trace.prompt, *trace.follow_ups)
+    )
     return replace(trace, search=search, prompt=prompt, follow_ups=tuple(later))
 
 
@@ -45,24 +52,24 @@ def _rescaled(candidate: Candidate, scale: float, erased: Collection[str]) -> Ca
 
 
 def _bar_without(search: Search, left: list[Candidate]) -> float | None:
-    """The bar hangs from the best rating. Without that, the least that cleared it stands in."""
-    rated = [one for one in search.candidates if one.rating]
-    best = max(rated, key=lambda one: one.rating.relevance if one.rating else 0, default=None)
-    if search.bar is None or best is None or best in left:
+    """The bar hangs from the best ratings. Without one, the least that cleared it stands in."""
+    ratings = {one.id: one.rating.relevance for one in search.candidates if one.rating}
+    leading = sorted(ratings, key=lambda id: -ratings[id])[:LEADING]
+    if search.bar is None or {*leading} <= {one.id for one in left}:
         return search.bar
     return min((one.rating.relevance for one in left if one.rating and one.relevant), default=0.0)
 
 
-def _without_numbers(prompt: Prompt, erased: Collection[str]) -> Prompt:
-    spending = prompt.spending
+def _without_numbers(prompt: Prompt, erased: Collection[str], heirs: set[str]) -> Prompt:
+    spending, unscored = prompt.spending, heirs.union(erased)
     if spending:
         costs = {id: cost for id, cost in spending.costs.items() if id not in erased}
         spending = replace(spending, costs=costs)
     return replace(
         prompt,
         spending=spending,
-        profile=tuple(replace(e, score=None) if e.id in erased else e for e in prompt.profile),
-        profile_unsent={id: s for id, s in prompt.profile_unsent.items() if id not in erased},
+        profile=tuple(replace(e, score=None) if e.id in unscored else e for e in prompt.profile),
+        profile_unsent={id: s for id, s in prompt.profile_unsent.items() if id not in unscored},
     )
 
 

@@ -40,21 +40,26 @@ def rate_entries(rater: Rater, settings: Settings) -> tuple[EntryRating, ...]:
 
 def _rate(rater: Rater) -> tuple[EntryRating, ...]:
     profile, reading = profile_of(rater.scored.snapshot), rater.reading
-    near = _closeness(rater)
-    entries = sorted(profile.standing, key=lambda one: -near[one.id])
+    near, inherited = _closeness(rater)
+    abandoned = rater.scored.searching.abandoned
+    entries = [one for one in profile.standing if one.source not in abandoned]
+    entries.sort(key=lambda one: -near[one.id])
     grounds = _rule_grounds(rater, [one for one in entries if one.kind == "rule"])
     told = [one for one in entries if one.kind != "rule"]
     if reading.kind == "profile":
-        grounds = dict.fromkeys(near, "asked_for")
+        always = {id: ground for id, ground in grounds.items() if ground == "rule"}
+        grounds = {one.id: "asked_for" for one in entries} | always
     elif reading.kind != "small_talk":
         grounds |= _statement_grounds(rater, told, near)
-    is_asked = reading.kind in ("fact", "list", "profile")
+    is_asked = reading.kind in ("fact", "list")
     rated = [
         EntryRating(
             id=one.id,
             score=round(near[one.id] + (grounds.get(one.id) in ("needed", "answers", "rule")), 4),
             ground=grounds.get(one.id, ""),
-            answers=is_asked and grounds.get(one.id) in ("needed", "answers", "asked_for"),
+            answers=reading.kind == "profile"
+            or (is_asked and grounds.get(one.id) in ("needed", "answers")),
+            inherited=inherited.get(one.id, ""),
         )
         for one in entries
     ]
@@ -106,18 +111,21 @@ def _condition(rule: str) -> str:
     return " ".join(pieces[start:])
 
 
-def _closeness(rater: Rater) -> dict[str, float]:
+def _closeness(rater: Rater) -> tuple[dict[str, float], dict[str, str]]:
+    """Each entry's closeness to the input, and the replaced entry that some have it from."""
     snapshot = rater.scored.snapshot
     level, profile = snapshot.profile, profile_of(snapshot)
     vectors = _vectors(rater)
     near = np.max([_near(rater, vectors, query) for query in _asked(rater)], axis=0)
-    held = Keywords(level, rater.match.subject).coverage()
+    held = Keywords(level, rater.match.subject).coverage
     near = np.where(vectors.any(axis=1), near + _WORDS * held, held)
     scores = {one.id: float(near[level.row(one.id)]) for one in profile.statements}
     # A change is often told in other words than the question, which matches what it replaced.
+    inherited: dict[str, str] = {}
     for old, new in profile.changes.superseded_by.items():
-        scores[new] = max(scores[new], scores[old])
-    return {one.id: scores[one.id] for one in profile.standing}
+        if scores[old] > scores[new]:
+            scores[new], inherited[new] = scores[old], inherited.get(old, old)
+    return scores, inherited
 
 
 def _vectors(rater: Rater) -> np.ndarray:

@@ -59,17 +59,13 @@ class Keywords:
         """The terms that count, each with how much it tells."""
         return {term.text: term.rarity for term in self._terms}
 
+    @cached_property
     def coverage(self) -> Scores:
         """The share of the query that each row holds, where rare terms are the larger part."""
         held = np.zeros(self._level.size, np.float32)
         for term in self._terms:
             held[term.rows] += term.rarity
         return held / max(self._lacking + sum(self.rarities().values()), 1e-6)
-
-    def known_share(self) -> float:
-        """The share of the query that the level holds anywhere, by the same measure."""
-        known = sum(self.rarities().values())
-        return known / max(self._lacking + known, 1e-6)
 
     def with_neighbours(self, weight: float) -> Scores:
         """Each row's score when its neighbours' words count too, at `weight`."""

@@ -52,7 +52,7 @@ def overview(rater: Rater, settings: Settings) -> tuple[str, ...]:
 
 def _has_subject(match: Match) -> bool:
     """Whether a word of the query is in memory; its words for the day mostly are not."""
-    return bool(match.subject) and float(match.said_keywords.coverage().max(initial=0)) > 0.5
+    return bool(match.subject) and float(match.said_keywords.coverage.max(initial=0)) > 0.5
 
 
 def _period(match: Match, scored: Scored) -> np.ndarray:

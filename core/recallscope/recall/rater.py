@@ -5,7 +5,7 @@ rated by closeness in meaning and shared words instead, as is everything if it c
 """
 
 import re
-from functools import partial, reduce
+from functools import reduce
 from math import log, sqrt
 
 import numpy as np
@@ -87,7 +87,7 @@ class Rater:
         """By the best passage of a reply that the note leaves out."""
         if self.note(row).reply or not self.pair(row).reply or weak_rows(self.match)[row]:
             return UNRELATED
-        held = self.match.keywords.coverage()[row] - self.match.said_keywords.coverage()[row]
+        held = self.match.keywords.coverage[row] - self.match.said_keywords.coverage[row]
         overlap = self.overlap("pair")[row] + _OVERLAP_SCALE * 0.25 * held
         if not is_long(self.pair(row)):
             return self.of_text(self.excerpts.note(row, with_reply=True).text, overlap)
@@ -115,8 +115,8 @@ class Rater:
         """For each pair or summary, its relevance by meaning and shared words."""
         level = self.scored.snapshot.level("pair" if kind == "pair" else "summary")
         matches = [self._searching.match(level, q, self._settings) for q in self.queries]
-        each = [self._searching.once(("overlap", one), partial(_overlap, one)) for one in matches]
-        return reduce(np.maximum, each)
+        key = ("overlap", *matches)
+        return self._searching.once(key, lambda: reduce(np.maximum, map(_overlap, matches)))
 
     def closest_in_meaning(self) -> list[int]:
         """The pair whose meaning leads by more than chance gives, if there is one."""
@@ -182,6 +182,6 @@ def _overlap(match: Match) -> Scores:
     # An embedder finds all texts of a language that it does not know alike.
     usual = float(np.median(cosines[known])) if known.sum() >= _ENOUGH_TO_COMPARE else -1.0
     near = closeness(cosines, min(max(match.query.unrelated, usual - 0.01), 0.99))
-    held = np.maximum(match.said_keywords.coverage(), _REPLY_WORDS * match.keywords.coverage())
+    held = np.maximum(match.said_keywords.coverage, _REPLY_WORDS * match.keywords.coverage)
     near = np.where(level.embedded, near, _NO_VECTOR * (held > 0))
     return np.asarray(UNRELATED + _OVERLAP_SCALE * (near + 0.5 * held), np.float32)

@@ -32,7 +32,8 @@ def later_versions(rater: Rater, row: int, bar: float, *, by_likeness: bool) -> 
     scored = rater.scored
     found = [*_superseding(rater, row), *(_afterthought(rater, row) if by_likeness else ())]
     if by_likeness and rater.reading.kind != "overview":
-        alike = scored.searching.once(("alike", row, scored.excluded), lambda: _alike(rater, row))
+        key = ("alike", row, scored.excluded, scored.descended)
+        alike = scored.searching.once(key, lambda: _alike(rater, row))
         least = max(bar - _LENIENCY, _LEAST_RELEVANCE)
         found += [
             later
@@ -106,7 +107,7 @@ def _alike(rater: Rater, row: int) -> list[int]:
     pairs, said = rater.scored.snapshot.pairs, rater.note(row).said
     time, first = pairs.effective_time, pairs.first
     later = (time > time[row]) | ((time == time[row]) & (first > first[row]))
-    held = Keywords(pairs, words(said), SAID).coverage()
+    held = Keywords(pairs, words(said), SAID).coverage
     meaning = rater.match.standard(pairs.cosines(pairs.vectors_of([row])[0])[1])
     among = rater.scored.allowed & later & (held >= _LEAST_LIKENESS / 2)
     stated = set(key_terms(said))

@@ -25,7 +25,9 @@ class Searching:
         reading: Reading,
         queries: Sequence[Query],
         now: datetime,
+        abandoned: Sequence[str] = (),
     ) -> None:
+        self.abandoned = frozenset(abandoned)  # the pairs of a turn or branch that is replaced
         self.snapshot, self.embedder, self.now = snapshot, embedder, now
         self.reading, self.queries = reading, tuple(queries)
         self.reader = reader_of(snapshot, embedder)

@@ -45,8 +45,9 @@ class Spending:
 
     budget: int
     spent: int
-    room: int  # for the user's words in all the draws; summaries and replies have the rest
-    costs: dict[str, int]  # of each pooled pair's mention
+    room: int  # at which mentions stop, the N drawn pairs included
+    costs: dict[str, int]  # of each pooled pair's note
+    room_for_drawn: int | None = None  # which the N drawn pairs may take
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -8,6 +8,7 @@ from recallscope.records.memory import Kind, Pair, Summary
 
 Fate = Literal["drawn", "not_drawn", "near_duplicate"]
 ABOUT_THE_PAST = ("fact", "list", "overview", "resume")  # kinds of reading
+LEADING = 3  # the best ratings, from which the bar is worked out
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +61,7 @@ class EntryRating:
     score: float  # its closeness to the input, plus 1 if it is needed or answers the input
     ground: str = ""  # answers, needed, taste, rule, condition or asked_for; empty if irrelevant
     answers: bool = False  # so the model is not told that nothing was found
+    inherited: str = ""  # id of the entry that it replaced, if the closeness is that one's
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

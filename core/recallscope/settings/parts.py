@@ -64,14 +64,9 @@ def broken_parts() -> dict[str, str]:
 
 def label_of(name: str) -> str:
     """What a part is called on screen, even if it is no longer installed."""
-    part = score_parts().get(name)
-    return (
-        part.label
-        if part
-        else "Relevance"
-        if name == "rerank"
-        else name.replace("_", " ").capitalize()
-    )
+    if part := score_parts().get(name):
+        return part.label
+    return "Relevance" if name == "rerank" else name.replace("_", " ").capitalize()
 
 
 @cache

@@ -38,6 +38,7 @@ DRAWN = LEVEL_COLOURS["pair"]
 _BRIEF = "rgba(61, 139, 212, 0.25)"
 # The first of the palette is the colour of what was drawn.
 _PART_COLOURS = (*PALETTE[1:], "#8C6D46", "#6B7280")
+_RELEVANCE = "#7B2D8E"
 _STEPS = (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8)  # about equal on a logarithmic scale
 _ROW_PIXELS = 25
 _CURVE_PIXELS = 150
@@ -189,7 +190,7 @@ def _moves(
         {"x": odds.first[:count]},
         {"x": [place] * 2, "text": ["", f"T = {temperature:g}"]},
         {
-            "x": [odds.sent[row] - odds.among[row] for row in rows],
+            "x": [max(odds.sent[row] - odds.among[row], 0) for row in rows],
             "base": odds.among[:count],
             "text": [
                 percent(odds.among[row])
@@ -263,7 +264,7 @@ def _part_bars(parts: Sequence[Mapping[str, float]]) -> list[go.Bar]:
             x=[one[name] for one in parts],
             y=list(range(len(parts))),
             orientation="h",
-            marker_color=_PART_COLOURS[at % len(_PART_COLOURS)],
+            marker_color=_RELEVANCE if name == "rerank" else _PART_COLOURS[at % len(_PART_COLOURS)],
             hovertemplate=f"{label_of(name)}: %{{x:.3f}}<extra></extra>",
         )
         for at, name in enumerate(parts[0] if parts else ())

@@ -37,10 +37,15 @@ def pack(draft: Draft, search: Search, room: int, profile: ProfileText) -> Recal
     """Within the share of the budget that the input is worth, and within `room`."""
     ceiling = draft.settings.recall_tokens
     ceiling = min(max(ceiling - profile.tokens, ceiling // 4), max(room, 0))
-    notes = _Notes(draft, search, profile)
-    while (size := count_tokens((recalled := notes.within(ceiling)).text)) > max(room, 0):
-        ceiling = min(ceiling - 1, ceiling * room * 19 // (size * 20))
-    return notes.within(ceiling, draft.blank) if draft.blank else recalled
+    notes, most = _Notes(draft, search, profile), ceiling
+    while True:  # a note brings its later versions, whether or not they were drawn
+        recalled = notes.within(ceiling)
+        if (size := count_tokens(recalled.text)) > max(room, 0):
+            ceiling = min(ceiling - 1, ceiling * room * 19 // (size * 20))
+        elif (excess := likely_tokens(recalled.text) - most) > 0:
+            ceiling -= excess
+        else:
+            return notes.within(ceiling, draft.blank) if draft.blank else recalled
 
 
 class _Notes:
@@ -92,7 +97,13 @@ class _Notes:
             left_out=tuple(map(self._left_out, cut)),
             mentioned=tuple(mentioned),
             shortened=tuple(id for id in texts if not self._is_whole(id, texts[id])),
-            spending=Spending(budget=ceiling, spent=likely_tokens(text), room=room, costs=costs),
+            spending=Spending(
+                budget=ceiling,
+                spent=likely_tokens(text),
+                room=room,
+                costs=costs,
+                room_for_drawn=ceiling - for_summaries,
+            ),
         )
 
     def _sendable(self) -> dict[str, Candidate]:

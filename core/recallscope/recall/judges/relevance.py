@@ -22,7 +22,7 @@ from recallscope.recall.rater import UNRELATED, Rater
 from recallscope.recall.related import later_versions, same_sort
 from recallscope.recall.score import Scored, with_part
 from recallscope.records.memory import Pair, State
-from recallscope.records.recall import ABOUT_THE_PAST, Declined, EntryRating, Rating
+from recallscope.records.recall import ABOUT_THE_PAST, LEADING, Declined, EntryRating, Rating
 from recallscope.settings import Settings
 from recallscope.text.words import words
 
@@ -46,7 +46,7 @@ _WANTS = {
     "resume": _Want(floor=0, window=4, depth=4, share=0.4),
     "profile": _Want(floor=0, window=4, depth=4, share=1),
 }
-_AT_LEAST, _GOOD = 3, -3.0  # so many pairs are sent if they rate this well
+_GOOD = -3.0  # a leading pair that rates this well is sent, however far below the best
 _FULL_DEPTH = 20  # when pairs are drawn whatever their relevance, it still ranks them
 _LOOSE, _LOOSE_PAIRS = -10.0, 3  # what is sent when nothing clearly answers a question
 _WITH_REPLIES = 6  # the best pairs, whose long replies are rated too
@@ -65,11 +65,12 @@ def judge(judged: Judged, settings: Settings) -> Judged:
     scored = judged.scored
     kind, rater = scored.reading.kind, Rater(scored, settings)
     want = _WANTS[kind]
-    depth = want.depth if settings.skip_unneeded else max(want.depth, _FULL_DEPTH)
+    depth = max(want.depth, settings.n, 0 if settings.skip_unneeded else _FULL_DEPTH)
     entries = rate_entries(rater, settings)
     tastes = _stating_tastes(scored, entries)
     rows = list(islice((row for row in judged.pooled if _says_something(rater, row)), depth))
-    ratings = _rate(rater, list(dict.fromkeys([*rows, *tastes])))
+    least = min(want.floor - settings.leniency, _LOOSE)
+    ratings = _rate(rater, list(dict.fromkeys([*rows, *tastes])), least)
     bar = _bar(want, [one.relevance for one in ratings.values()]) - settings.leniency
     relevant = {row: "judged" for row, one in ratings.items() if one.relevance >= bar}
     relevant = _with_others(rater, ratings, relevant, settings)
@@ -119,7 +120,7 @@ def judge(judged: Judged, settings: Settings) -> Judged:
 
 def _bar(want: _Want, ratings: list[float]) -> float:
     """A window below the best rating. One pasted log can rate very high, so a few others get in."""
-    leading = sorted(ratings, reverse=True)[:_AT_LEAST]
+    leading = sorted(ratings, reverse=True)[:LEADING]
     good = [rating for rating in leading if rating >= _GOOD]
     return round(max(want.floor, min([max(leading, default=UNRELATED) - want.window, *good])), 3)
 
@@ -142,7 +143,7 @@ def _says_something(rater: Rater, row: int) -> bool:
     if rater.reading.kind not in ABOUT_THE_PAST and _is_only_a_rule(rater, pair):
         return False
     return not (rater.reading.kind in ("advice", "list") and only_asks(pair.input)) or (
-        rater.match.said_keywords.coverage()[row] > 0.99 and len(rater.match.subject) > 1
+        rater.match.said_keywords.coverage[row] > 0.99 and len(rater.match.subject) > 1
     )
 
 
@@ -169,8 +170,11 @@ def _is_a_pleasantry(rater: Rater, row: int) -> bool:
     return is_idle and not rater.shares_a_rare_word(row)
 
 
-def _rate(rater: Rater, rows: list[int]) -> dict[int, Rating]:
-    """Each pair by the user's words, or with its reply where only that holds the answer."""
+def _rate(rater: Rater, rows: list[int], least: float) -> dict[int, Rating]:
+    """Each pair by the user's words, or with its reply where only that holds the answer.
+
+    A pleasantry is dropped, unless it rates below the `least` that could be sent.
+    """
     ratings = {row: Rating(relevance=rater.of_pair(row)) for row in rows}
     to_beat = max((one.relevance for one in ratings.values()), default=0) + _REPLY_LEAD
     if (kind := rater.reading.kind) in ("fact", "list", "task", "personal", "overview"):
@@ -184,7 +188,7 @@ def _rate(rater: Rater, rows: list[int]) -> dict[int, Rating]:
     return {
         row: one
         for row, one in ratings.items()
-        if one.relevance < _LOOSE or not _is_a_pleasantry(rater, row)
+        if one.relevance < least or not _is_a_pleasantry(rater, row)
     }
 
 
@@ -259,6 +263,7 @@ def _is_in_the_history(rater: Rater, floor: float) -> bool:
     """The model must not be told that nothing is known, when its history may hold the answer."""
     scored = rater.scored
     rows = np.flatnonzero(scored.on_route & ~scored.allowed)[-_FULL_DEPTH:].tolist()
+    rows = [row for row in rows if rater.pair(row).id not in scored.searching.abandoned]
     rows = [row for row in rows if rater.pair(row).text and not rater.is_denied(row)]
     if rater.reading.kind in ("overview", "resume") or is_follow_up(rater.match.asked):
         return bool(rows)
