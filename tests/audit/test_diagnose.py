@@ -184,7 +184,7 @@ def test_the_memory_that_answers_the_question_beats_one_that_matches_its_preambl
 def test_an_entry_of_the_profile_answers_a_question_in_other_words(memory):
     add_pairs(memory, long_pairs(["I'm a dental nurse, and I need a checklist.", *errands(8)]))
     asked = turn(memory, "Remind me, what is my occupation?", DENIAL, "one")
-    assert DOUBTFUL not in asked.prompt.messages[0].content
+    assert DOUBTFUL not in asked.prompt.messages[-1].content
     turn(memory, "What is the password of my work laptop?", DENIAL, "two")
     assert kinds(memory) == [("ignored", asked.id)]
     assert "dental nurse" in memory.diagnose()[0].sentence

@@ -75,7 +75,7 @@ def test_import_chat_restart_and_see_an_old_fact_recalled(browser, ollama, tmp_p
         trace, fact = memory.trace(), memory.pairs()[0]
         assert trace.model == ollama.model and trace.reply.strip() and trace.server_tokens
         assert fact.id in trace.prompt.recalled and fact.id not in trace.prompt.history
-        assert FACT in trace.prompt.messages[0].content
+        assert FACT in trace.prompt.messages[-1].content
         expect(tab.get_by_test_id("stChatMessage").last).to_contain_text(FACT)
         counts = memory.retrievals()
 

@@ -187,7 +187,7 @@ def _packed(
     np.put_along_axis(drawn, orders[:, : settings.n], True, axis=1)
     drawn &= np.append(if_drawn(pool, settings, mentions), False)
     kept, spent = drawn.copy(), np.zeros(len(orders), np.int64)
-    for place in np.flatnonzero(drawn.any(axis=0)):
+    for place in np.flatnonzero(drawn.any(axis=0)).tolist():
         if mentions.room_for_drawn is not None:
             kept[:, place] &= spent + costs[place] <= mentions.room_for_drawn
         spent += costs[place] * kept[:, place]

@@ -57,7 +57,7 @@ def test_open_webui(proxy, quick, model, server, tab, tmp_path):
         tab.get_by_text("Okay, Let's Go!").click()
         assert len(say("Hi").prompt.tools) > 30
         trace = say("What is my cat called?")
-        assert "Biscuit" in trace.prompt.messages[0].content and trace.prompt.history
+        assert "Biscuit" in trace.prompt.messages[-1].content and trace.prompt.history
         tab.get_by_label("Regenerate").last.click()
         answered(quick, tab, tab.get_by_text("More Concise").click)
         for file, text in ((tmp_path / "lease.txt", "What is the rent?"), (PICTURE, "And this?")):

@@ -47,7 +47,8 @@ def draw(outcome: Outcome, snapshot: Snapshot) -> None:
         height=(min(len(rows), _ROWS) + 1) * _ROW_HEIGHT + 2,
         row_height=_ROW_HEIGHT,
         column_config={
-            "Entry": {"width": 430},
+            "Entry": {"width": 300},
+            "Why": {"width": 200},
             "Relevance": {"help": "Its closeness to the input, plus 1 if the input needs it."},
         },
     )
