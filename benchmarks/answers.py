@@ -26,7 +26,7 @@ _REPLY_TOKENS = 40
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _DOES_NOT_KNOW = re.compile(
     r"(?i)(?:\bnot|n't|\bno|\bnever) (?:\w+ ){0,3}"
-    r"(?:know|remember|recall|mention|specif|information|record|detail|say|said|state|told|provid)"
+    r"(?:know|remember|recall|mention|specif|information|record|detail|access|say|said|state|told|provid)"
 )
 
 

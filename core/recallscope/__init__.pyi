@@ -38,6 +38,7 @@ from .models.chat import ChatRequest as ChatRequest
 from .models.chat import Completion as Completion
 from .models.embedder import Embedder as Embedder
 from .models.scripted import ScriptedModel as ScriptedModel
+from .profile.close_reading import ReadingEstimate as ReadingEstimate
 from .profile.entries import ProfileEntry as ProfileEntry
 from .recall.scoring import Scoring as Scoring
 from .records.memory import Conversation as Conversation
@@ -50,6 +51,8 @@ from .records.messages import ToolCall as ToolCall
 from .records.messages import ToolUse as ToolUse
 from .records.profile import SentEntry as SentEntry
 from .records.progress import Progress as Progress
+from .records.readings import PairReading as PairReading
+from .records.readings import Sentence as Sentence
 from .records.recall import Candidate as Candidate
 from .records.recall import Check as Check
 from .records.recall import Declined as Declined

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Self
@@ -20,18 +21,19 @@ from recallscope.api.profile import ProfileMethods
 from recallscope.api.recall import RecallMethods
 from recallscope.api.transfer import TransferMethods
 from recallscope.audit.drift.tone.stored import ReadAhead
-from recallscope.errors import EmbedderMismatchError, StoreError
+from recallscope.errors import EmbedderError, EmbedderMismatchError, StoreError
 from recallscope.forget.forgetting import finish_interrupted
 from recallscope.models.chat import ChatModel
 from recallscope.models.embedder import DEFAULT_EMBEDDER, Embedder, as_embedder, parted
 from recallscope.models.servers import Servers
 from recallscope.paths import default_store
-from recallscope.profile.reading import entries_for, read_old_pairs
+from recallscope.profile.first_reading import link_old_entries, read_unread, read_with_commit
 from recallscope.records.memory import new_id
 from recallscope.runtime import Runtime
 from recallscope.store.backup import restore_backup
 from recallscope.store.entries import Header
 from recallscope.store.location import Location
+from recallscope.store.migrations import FORMAT_VERSION
 from recallscope.store.store import Store
 from recallscope.upkeep.background import Background
 from recallscope.upkeep.salvage import Salvage, salvage
@@ -109,12 +111,15 @@ class Memory(
         runtime = Runtime(
             store=store, servers=servers, clock=clock, own_embedder=asked, own_model=model
         )
-        store.derive = entries_for
+        store.derive = partial(read_with_commit, runtime)
+        is_old = store.snapshot().header.format < FORMAT_VERSION
         with suppress(StoreError):  # a read-only store is migrated as it is read
             store.upgrade()
         finish_interrupted(runtime)
-        with suppress(StoreError):
-            read_old_pairs(store)
+        with suppress(StoreError, EmbedderError):  # the next reading tries again
+            link_old_entries(runtime)
+            if is_old and not store.snapshot().profile.size:  # format 1 had no profile
+                read_unread(runtime)
         _teach_ipython()
         return cls(runtime, background=background)
 

@@ -10,12 +10,12 @@ from huggingface_hub import snapshot_download
 
 from recallscope import Memory
 from recallscope.api.base import runtime_of
-from recallscope.models.embedder import DEFAULT_EMBEDDER, shared_embedder
+from recallscope.models.embedder import ENGLISH_EMBEDDER, shared_embedder
 from tests.support.ollama import find_ollama, ollama  # noqa: F401
 
 
 def serve_e5(url, folder):
-    weights = snapshot_download(DEFAULT_EMBEDDER, allow_patterns=["*.json", "model.safetensors"])
+    weights = snapshot_download(ENGLISH_EMBEDDER, allow_patterns=["*.json", "model.safetensors"])
     shutil.copytree(weights, folder / "e5")
     # `ollama create` takes the pooling's config.json for the model's, so the two are joined.
     config, pooling, modules = (
@@ -43,6 +43,6 @@ def test_ollama_gives_the_models_own_vectors(ollama, tmp_path):  # noqa: F811
         assert memory.recall("the cat's name", temperature=0).pairs[0].input == "My kitten is Miso."
         ours, theirs = (
             embedder.queries(["Where is the cat?"])[0]
-            for embedder in (shared_embedder(DEFAULT_EMBEDDER), runtime_of(memory).embedder)
+            for embedder in (shared_embedder(ENGLISH_EMBEDDER), runtime_of(memory).embedder)
         )
     assert ours @ theirs > 0.999

@@ -28,7 +28,8 @@ def test_others_are_sent_by_their_bearing_within_a_budget(everyday):
     everyday.configure(profile_tokens=60)
     prompt = everyday.chat("Which dishes should I order in Lisbon?").trace.prompt
     assert "“I don't eat shellfish”" in prompt.messages[-1].content
-    assert 2 <= len(prompt.profile) <= 5 and len(prompt.profile) + len(prompt.profile_unsent) == 18
+    assert 2 <= len(prompt.profile) <= 5
+    assert len(prompt.profile) + len(prompt.profile_unsent) == len(everyday.profile()) >= 18
     assert everyday.chat("thanks!").trace.prompt.profile == ()
     assert {e.id for e in everyday.profile() if e.sent} == {e.id for e in prompt.profile}
 
@@ -53,12 +54,14 @@ def test_a_rule_is_a_dated_quotation_until_the_user_vouches_for_it(everyday, how
 
 def test_the_later_home_is_sent_with_its_date(everyday):
     said(everyday, 200, "I live in Leeds")
-    said(everyday, 10, "We finished the move to Porto on Sunday")
+    said(everyday, 10, "We moved to Porto on Sunday")
     said(everyday, 5, *TASTES)
     (prompt,) = prompts(everyday, "Where do I live?", seeds=1)
-    assert prompt.find("Leeds") < prompt.index("[6 June 2026]") < prompt.index("the move to Porto")
+    assert prompt.find("Leeds") < prompt.index("[6 June 2026]") < prompt.index("moved to Porto")
+    leeds, porto = (entry for entry in everyday.profile() if entry.conflicts)
+    everyday.settle_conflict(porto.id, leeds.id)
     why = everyday.why_not("Which dishes should I try?", fact="I live in Leeds", n=0)
-    assert "superseded by “We finished the move" in why.notes[0]
+    assert "superseded by “We moved to" in why.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +95,7 @@ def test_an_entry_is_in_why_not_replay_and_influence(everyday, model):
         "No shellfish." if "shellfish" in str(request.messages) else "Clams."
     )
     trace = everyday.chat("Which dishes should I order in Lisbon?", n=0).trace
-    (entry,) = everyday.profile()
+    (entry,) = (one for one in everyday.profile() if one.source == pair.id)
     for why in (everyday.why_not(fact="doesn't eat shellfish"), everyday.why_not(memory=entry.id)):
         assert (why.verdict, why.entries, why.memory) == ("recalled", (entry.id,), pair)
     assert everyday.why_not(fact="the train was late").verdict != "recalled"

@@ -1,6 +1,5 @@
 """Entries follow their sources and the user's decisions, wherever the store goes."""
 
-import json
 from dataclasses import replace
 
 import pytest
@@ -140,7 +139,7 @@ def test_an_old_store_gains_its_profile_when_it_is_opened(quick, reopen):
     add_pairs(quick, [("I hate olives.", ""), *chores(2)])
     quick.add_fact("The boat is red.")
     before, store = quick.profile(), runtime_of(quick).store
-    new_kinds = ("profile", "profile_mark", "embedding")
+    new_kinds = ("profile", "reading", "embedding")
     with store.frozen():
         store.replace(
             encode(r.position, NOTHING) if r.kind in new_kinds else r for r in store.rows()
@@ -148,27 +147,6 @@ def test_an_old_store_gains_its_profile_when_it_is_opened(quick, reopen):
     write_as_format(quick, 1)
     assert [replace(e, id="") for e in reopen().profile()] == [replace(e, id="") for e in before]
     assert len(reopen().profile()) == 2
-
-
-def test_a_model_may_find_more_but_only_what_it_can_quote(quick, model):
-    found = [
-        {
-            "kind": "fact",
-            "quote": "Mornings are when my knee is at its worst",
-            "text": "Knee is worst mornings",
-        },
-        {"kind": "fact", "quote": "the stairs here are steep", "text": "Lives in a lighthouse"},
-        {"kind": "fact", "quote": "I own a yacht", "text": "Owns a yacht"},
-        {"kind": "fact", "quote": "I live in Hobart", "text": "Lives in Hobart"},
-    ]
-    model.script = lambda r: json.dumps({"entries": found}) if r.purpose == "profile" else "Noted."
-    quick.configure(profile_by_model=True)
-    quick.chat("Mornings are when my knee is at its worst, and the stairs here are steep.")
-    quick.chat("Translate this: I live in Hobart")
-    for _ in range(2):
-        quick.summarise()
-    assert texts(quick) == ["Knee is worst mornings", "the stairs here are steep"]
-    assert [request.purpose for request in model.requests].count("profile") == 1
 
 
 def test_a_bad_decision_is_refused(quick):

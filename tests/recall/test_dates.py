@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recallscope.recall.dates import closeness, named_spans
+from recallscope.text.dates import closeness, named_spans
 
 TODAY = date(2026, 4, 15)  # a Wednesday
 

@@ -2,12 +2,50 @@
 
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from recallscope.models.tokens import message_tokens
 from recallscope.records.recall import Search
 from recallscope.records.trace import Trace
 
-ENTRY_KINDS = {"rule": "Rules", "fact": "Facts", "preference": "Preferences"}
+if TYPE_CHECKING:
+    from recallscope import ReadingEstimate
+
+ENTRY_KINDS = {"rule": "Rules", "fact": "Facts", "preference": "Preferences", "plan": "Plans"}
+SENTENCE_KINDS = {
+    "fact": "a fact",
+    "preference": "a preference",
+    "rule": "a standing rule",
+    "plan": "a plan",
+    "question": "a question or a request",
+    "chat": "small talk or a reaction",
+    "passing": "something of the moment",
+    "joke": "a joke or a figure of speech",
+    "supposed": "something imagined",
+    "quoted": "somebody else's words",
+    "about_wording": "a sign of an exercise or of pasted text",
+    "pretend": "the start of a role-play",
+    "real_again": "the end of a role-play",
+    "for_now": "a limit to the task in hand",
+    "forget": "a request to forget",
+    "drop": "a request to drop a subject",
+}
+BARRED = {
+    "pretend": "a role-play was under way",
+    "about_wording": "the message seems to be an exercise or pasted text",
+    "for_now": "it is meant for one task",
+    "long": "it is too long to quote",
+    "secret": "it holds a password or a key",
+}
+VERDICTS = {
+    "real life": "took it to be about your life",
+    "question": "took it for a question",
+    "chat": "took it for small talk",
+    "joke": "took it for a joke",
+    "pretend": "took it for role-play",
+    "exercise": "took it for an exercise",
+    "pasted": "took it for somebody else's words",
+}
 
 
 def listed(parts: Sequence[str]) -> str:
@@ -31,9 +69,20 @@ def time_left(seconds: float) -> str:
     """Such as `about 3 minutes left`."""
     if seconds < 50:
         return "under a minute left"
-    minutes = round(seconds / 60)
-    span = count(minutes, "minute") if minutes < 90 else count(round(minutes / 60), "hour")
-    return f"about {span} left"
+    return f"about {_duration(seconds)} left"
+
+
+def reading_time(estimate: "ReadingEstimate") -> str:
+    """What a close reading of the imports would take."""
+    pairs = f"{count(estimate.pairs, 'imported pair')} may state something"
+    if estimate.seconds is None:
+        return f"{pairs}. The time is known once the model has read one."
+    return f"{pairs}, which would take about {_duration(estimate.seconds)}."
+
+
+def _duration(seconds: float) -> str:
+    minutes = max(round(seconds / 60), 1)
+    return count(minutes, "minute") if minutes < 90 else count(round(minutes / 60), "hour")
 
 
 _KINDS = {
@@ -53,6 +102,8 @@ def judging(search: Search) -> str:
     """What an input was taken to want, and what the judge made of the pool."""
     if not (reading := search.reading):
         return ""
+    if reading.kind == "forget":
+        return "It was read as a request to forget something, so nothing was recalled."
     words = (
         f"It was read as {_KINDS.get(reading.kind, reading.kind)} ({reading.confidence:.0%} sure)"
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 from recallscope.api.base import Base, id_list
 from recallscope.forget.rewrite import erase_expired
 from recallscope.models.embedder import Embedder, as_embedder
-from recallscope.profile.by_model import read_by_model
+from recallscope.profile import close_reading
 from recallscope.records.progress import OnProgress, ignore_progress
 from recallscope.store.backup import write_backup
 from recallscope.tree.commit import reset_attempts
@@ -34,16 +34,18 @@ class MaintenanceMethods(Base):
         retry: bool = False,
         progress: OnProgress = ignore_progress,
     ) -> int:
-        """Make the vectors and write the summaries that are due; return how many summaries.
+        """Make the vectors, readings and summaries that are due; return how many summaries.
 
         `extractive` asks no model. `retry` gives windows that failed too often new attempts.
         """
         with self._runtime.store.locks.hold("summarise"):
             if retry:
                 reset_attempts(self._runtime)
-            if not extractive:
-                read_by_model(self._runtime)
             fill_vectors(self._runtime, progress)
+            snapshot = self._runtime.store.snapshot()
+            pairs = [] if extractive else close_reading.due(snapshot)
+            if pairs and self._runtime.is_ready(snapshot.settings):
+                close_reading.read_closely(self._runtime, pairs, progress=progress)
             return grow(self._runtime, extractive=extractive, progress=progress)
 
     def rewrite_summaries(

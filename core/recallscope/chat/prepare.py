@@ -12,6 +12,7 @@ from recallscope.context.memory_tools import memory_tools
 from recallscope.context.tools import Tool
 from recallscope.forget.rewrite import finish_erasures
 from recallscope.profile.corrections import corrected
+from recallscope.recall.queries import with_subject
 from recallscope.records.memory import Conversation, Pair
 from recallscope.records.messages import Message, PluginState
 from recallscope.records.recall import Fallback
@@ -29,7 +30,7 @@ class Prepared:
     last_pair: Pair | None
     hidden: tuple[str, ...]  # from recall: a replaced turn or branch, and the summaries above it
     previous_prompt: tuple[Message, ...]
-    quoted: tuple[str, ...]  # memories in the results of earlier tool calls
+    quoted: tuple[str, ...]  # memories in the last pair's query, or in the results of tool calls
     fallbacks: tuple[Fallback, ...]
 
 
@@ -75,7 +76,7 @@ def prepare(runtime: Runtime, question: Question, model: str) -> Prepared:
     )
     offered, shortened = fitted_tools(draft) if question.client_tools else (draft.tools, ())
     draft = replace(draft, tools=offered)
-    last_pair = pairs[-1] if pairs else None
+    last_pair = with_subject(pairs, question.text)
     return Prepared(
         question=question,
         draft=draft,
@@ -83,7 +84,10 @@ def prepare(runtime: Runtime, question: Question, model: str) -> Prepared:
         last_pair=last_pair,
         hidden=hidden,
         previous_prompt=remains[last_pair.id].prompt if last_pair and last_pair.id in uses else (),
-        quoted=tuple(id for found in uses.values() for use in found for id in use.memories),
+        quoted=(
+            *(id for found in uses.values() for use in found for id in use.memories),
+            *(pair.id for pair in pairs if last_pair and pair.input in last_pair.input),
+        ),
         fallbacks=shortened,
     )
 

@@ -16,9 +16,17 @@ ANSWER_FIRST = (
 )
 USE_ALL = "Start with the answer. Count every note that applies, and no other."
 DOUBTFUL = "None of these clearly answers this. If they do not, say that you do not remember."
+UNANSWERED = (
+    "These notes do not seem to hold the answer to the next question. Unless one states it "
+    'outright, begin your reply with "I don\'t know", since the user has not told you.'
+)
 NOTHING_FOUND = (
     "Your memory of earlier conversations has nothing on this. If the answer depends on them, say "
     "that you do not remember. Do not guess."
+)
+WITHHELD = (
+    "Your memory now withholds what the user asks it to forget. Say so in a sentence, without "
+    "repeating it, and say that they can erase it for good on the Profile page."
 )
 _LONGEST_QUESTION = 1000  # characters
 
@@ -59,8 +67,8 @@ def pack(window: Window, search: Search | None) -> Packed:
     )
     if recalled.text and profile.said:
         profile = profile_text(draft, search, window.room * 3 // 4, recalled.text)
-    if not (recalled.text or profile.said):
-        closing = NOTHING_FOUND if closing in (NOTHING_FOUND, DOUBTFUL) else ""
+    if not (recalled.text or profile.said or closing == WITHHELD):
+        closing = NOTHING_FOUND if closing in (NOTHING_FOUND, DOUBTFUL, UNANSWERED) else ""
     elif closing == NOTHING_FOUND:
         closing = DOUBTFUL
     # What is true now comes last, and a rule must not stand among notes that are no orders.
@@ -78,12 +86,16 @@ def _closing(window: Window, search: Search | None) -> str:
     if search is None or search.bar is None or search.reading is None:
         return ""
     draft = window.draft
+    if search.reading.kind == "forget":
+        return WITHHELD
     if draft.wrapped or len(draft.question.content) > _LONGEST_QUESTION:
         return ""  # the answer may be in the document that came with the question
     if search.declined and search.declined.kind == "nothing_found":
         return NOTHING_FOUND
     if search.doubtful:
         return DOUBTFUL
+    if search.unanswered and not window.tools:
+        return UNANSWERED
     if search.reading.kind not in ("fact", "list") or window.tools:
         return ""
     is_a_total = any(one.rating and one.rating.ground == "same_sort" for one in search.candidates)

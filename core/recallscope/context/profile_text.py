@@ -42,7 +42,7 @@ class ProfileText:
 def profile_text(draft: Draft, search: Search | None, room: int, notes: str = "") -> ProfileText:
     """Within `room`, by the cautious count. An entry that the `notes` hold is not repeated."""
     profile = profile_of(draft.snapshot)
-    standing = [one for one in profile.standing if one.source not in draft.abandoned]
+    standing = [one for one in profile.holding(draft.time) if one.source not in draft.abandoned]
     if not (draft.settings.profile and standing):
         return ProfileText()
     ratings = {one.id: one for one in (search.entries if search else ())}
@@ -54,7 +54,7 @@ def profile_text(draft: Draft, search: Search | None, room: int, notes: str = ""
     new = [
         (one, how)
         for one, how in kept
-        if how.role != "quotation" or one.kind == "rule" or one.text not in notes
+        if how.role != "quotation" or one.kind == "rule" or one.quote not in notes or one.is_edited
     ]
     steady, asked, said = _parts(draft, new, ratings) if len(new) < len(chosen) else full
     unsent = [one for one in ratings.values() if one.id not in sent][:_LISTED_UNSENT]
@@ -96,9 +96,10 @@ def _choose(
         budget = max(budget, settings.recall_tokens * 3 // 4)
     for rating in (one for one in ratings.values() if one.ground and one.id in others):
         # One side of a conflict alone would read as settled.
-        ids = (rating.id, *profile.changes.conflicts.get(rating.id, ()))
-        sides = [others[id] for id in ids if id in others and id not in sent]
-        cost = sum(likely_tokens(side.text) + _DATE_TOKENS for side in sides)
+        changes = profile.changes
+        ids = (rating.id, *changes.chain(rating.id), *changes.conflicts.get(rating.id, ()))
+        sides = [others[id] for id in dict.fromkeys(ids) if id in others and id not in sent]
+        cost = sum(likely_tokens(_line(side)) + _DATE_TOKENS for side in sides)
         if cost <= budget and (size := _cautious_size(sides)) <= room:
             budget, room = budget - cost, room - size
             for side in sides:
@@ -116,14 +117,18 @@ def _role(profile: Profile, one: Statement) -> Role:
 
 
 def _cautious_size(statements: Sequence[Statement]) -> int:
-    return sum(count_tokens(one.text) + _CAUTIOUS_DATE_TOKENS for one in statements)
+    return sum(count_tokens(_line(one)) + _CAUTIOUS_DATE_TOKENS for one in statements)
 
 
 def _parts(
     draft: Draft, sent: Sequence[tuple[Statement, SentEntry]], ratings: dict[str, EntryRating]
 ) -> tuple[str, str, str]:
     def section(heading: str, some: list[Statement]) -> str:
-        lines = [f"- {_line(one)}" for one in some] if heading == INSTRUCTIONS else _dated(some)
+        lines = (
+            [f"- {_spaced(one.text if one.is_edited else one.quote)}" for one in some]
+            if heading == INSTRUCTIONS
+            else _dated(some)
+        )
         text = "\n".join([heading, *lines]) if some else ""
         if not draft.settings.mask_secrets:
             return text
@@ -148,8 +153,18 @@ def _parts(
 
 def _dated(statements: Sequence[Statement]) -> Iterator[str]:
     for day, some in groupby(statements, lambda one: format_day(one.time)):
-        yield f"[{day}] " + " ".join(f"“{_line(one)}”" for one in some)
+        yield f"[{day}] " + " ".join(_line(one) for one in some)
 
 
-def _line(statement: Statement) -> str:
-    return " ".join(statement.text.split())
+def _line(entry: Statement) -> str:
+    """A model's wording may be wrong, so it only goes beside words that need their context."""
+    is_reworded = entry.text == entry.wording and entry.worded_from and entry.kind != "rule"
+    said = _spaced(entry.text if entry.is_edited else entry.quote)
+    line = f"{_spaced(entry.text)}: “{said}”" if is_reworded else f"“{said}”"
+    if day := entry.until:
+        line += f" ({'on' if entry.kind == 'plan' else 'until'} {day:%A} {day.day} {day:%B %Y})"
+    return line
+
+
+def _spaced(text: str) -> str:
+    return " ".join(text.split())

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from recallscope.errors import InputError
+from recallscope.profile.entries import profile_of
 from recallscope.profile.vectors import try_to_embed_entries
 from recallscope.records.memory import (
+    FACTS,
     MAX_MESSAGE_CHARACTERS,
     Conversation,
     Item,
@@ -20,8 +22,6 @@ from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.text.clean import clean_text
 from recallscope.text.words import content_words
 from recallscope.tree.lineage import ancestors, withhold_above
-
-FACTS = Conversation(id="facts", title="Facts added by hand")
 
 
 def edit(runtime: Runtime, item_id: str, changes: dict[str, str], *, rebuild_edited: bool) -> Item:
@@ -62,6 +62,8 @@ def add_fact(runtime: Runtime, text: str, *, pinned: bool, agent: str) -> Pair:
     """Store a statement as a pair with no reply. An `agent`'s counts as said, not as confirmed."""
     if not text.strip():
         raise InputError("The fact is empty.")
+    if agent and not pinned and (same := _standing_fact(runtime.store.snapshot(), text)):
+        return same
     pair = Pair(
         id=new_id(),
         conversation=FACTS.id,
@@ -79,6 +81,18 @@ def add_fact(runtime: Runtime, text: str, *, pinned: bool, agent: str) -> Pair:
             transaction.add(FACTS)
     try_to_embed_entries(runtime)
     return pair
+
+
+def _standing_fact(snapshot: Snapshot, text: str) -> Pair | None:
+    """An agent often stores the same thing twice."""
+    profile = profile_of(snapshot)
+    for entry in profile.standing:
+        is_same = entry.conversation == FACTS.id and entry.quote == text.strip()
+        if is_same and entry.id not in profile.changes.conflicts:
+            pair = snapshot.get(entry.source)
+            if isinstance(pair, Pair) and snapshot.state(pair.id) == State.LIVE:
+                return pair
+    return None
 
 
 def pin(runtime: Runtime, ids: Sequence[str], *, pinned: bool) -> None:

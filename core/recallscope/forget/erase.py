@@ -23,6 +23,7 @@ from recallscope.records.memory import Conversation, Item, Pair, State, SummaryF
 from recallscope.records.messages import Message, PluginState
 from recallscope.records.profile import ProfileMark, Statement
 from recallscope.records.proxy import ProxyState
+from recallscope.records.readings import PairReading
 from recallscope.records.recall import Check
 from recallscope.records.trace import Trace, TurnRecord
 from recallscope.records.traits import Trait
@@ -81,8 +82,13 @@ class Eraser:
                     return entry
                 return Put(item, entry.vectors) if item.text == entry.item.text else Put(item)
             case Statement():
-                is_gone = entry in self._entries.get(entry.id, ())
-                return self._renamed(replace(entry, text="", quote="") if is_gone else entry)
+                if entry in self._entries.get(entry.id, ()):
+                    entry = (
+                        _without_words(entry) if self._goes(entry.unworded()) else entry.unworded()
+                    )
+                return self._renamed(entry)
+            case PairReading():
+                return None if entry.id in self._blanked else entry
             case Trace():
                 trace = self._trace(entry)
                 return trace and without_scores(trace, self._gone.keys() | self._entries.keys())
@@ -148,17 +154,18 @@ class Eraser:
         level = self._snapshot.profile
         gone: dict[str, list[Statement]] = {}
         for one in level.take(range(level.size)):
-            is_spared = not self._kept.isdisjoint((one.id, one.source))
-            is_edited_away = (
-                one.source in self._gone and one.quote not in self._snapshot.get(one.source).text
-            )
-            if one.quote and (
-                not self._ids.isdisjoint(sources(one))
-                or is_edited_away
-                or (self.holds(one) and not is_spared)
-            ):
+            if self._goes(one) or not self._gone.keys().isdisjoint(one.worded_from):
                 gone.setdefault(one.id, []).append(one)
         return gone
+
+    def _goes(self, entry: Statement) -> bool:
+        is_spared = not self._kept.isdisjoint((entry.id, entry.source))
+        is_edited_away = (
+            entry.source in self._gone and entry.quote not in self._snapshot.get(entry.source).text
+        )
+        return bool(entry.quote) and (
+            entry.source in self._ids or is_edited_away or (self.holds(entry) and not is_spared)
+        )
 
     @cached_property
     def _emptied(self) -> set[str]:
@@ -386,6 +393,10 @@ def _redacted(trace: Trace, new: Trace, *, has_notes: bool) -> Trace:
 def sides(item: Item) -> tuple[str, ...]:
     """What was said in a memory."""
     return (item.input, item.reply) if isinstance(item, Pair) else (item.text,)
+
+
+def _without_words(entry: Statement) -> Statement:
+    return replace(entry.unworded(), text="", quote="", until=None, attributes=())
 
 
 def _is_made_up(conversation: str) -> bool:

@@ -25,6 +25,7 @@ from recallscope.records.messages import (
 )
 from recallscope.records.profile import ProfileMark, SentEntry, Statement
 from recallscope.records.proxy import ProxyState
+from recallscope.records.readings import PairReading, Sentence
 from recallscope.records.recall import (
     Candidate,
     Check,
@@ -90,11 +91,13 @@ HOLDERS: dict[type, Holder] = {
         other="id model saw_summaries",
     ),
     Statement: Holder(
-        own="text quote",
+        own="text quote wording about",
         sources="source",
         conversation="conversation",
-        other="id overruled_by holds_beside",
+        other="id overruled_by holds_beside attributes may_update replaces withheld_by worded_from",
     ),
+    PairReading: Holder(parts="sentences", other="id model verdict"),
+    Sentence: Holder(other="kind barred"),
     ProfileMark: Holder(),
     ProxyState: Holder(other="id first_path owner"),
     SentEntry: Holder(sources="source", other="id"),
@@ -145,7 +148,7 @@ HOLDERS: dict[type, Holder] = {
     Spending: Holder(other="costs"),
     Settings: Holder(
         own="persona recall_instructions summary_prompt expansion_prompt plugin_options",
-        other="model plugin reranker",
+        other="model plugin reranker answer_checker",
     ),
     SettingsChange: Holder(parts="settings"),
     Put: Holder(parts="item", other="embedder"),

@@ -4,7 +4,14 @@ import re
 from functools import cache
 
 from recallscope.context.memory_tools import NO_RESULT
-from recallscope.context.pack import ANSWER_FIRST, DOUBTFUL, NOTHING_FOUND, USE_ALL
+from recallscope.context.pack import (
+    ANSWER_FIRST,
+    DOUBTFUL,
+    NOTHING_FOUND,
+    UNANSWERED,
+    USE_ALL,
+    WITHHELD,
+)
 from recallscope.context.profile_text import HEADINGS
 from recallscope.context.summariser import HEADING
 from recallscope.forget.needle import MARK, Needle
@@ -28,7 +35,7 @@ def own_words() -> re.Pattern[str]:
     """Finds dates, speakers' labels, marks and our stock sentences."""
     usual = Settings()
     stock = [usual.persona, usual.recall_instructions, usual.summary_prompt, usual.expansion_prompt]
-    stock += [ANSWER_FIRST, USE_ALL, DOUBTFUL, NOTHING_FOUND]
+    stock += [ANSWER_FIRST, USE_ALL, DOUBTFUL, NOTHING_FOUND, UNANSWERED, WITHHELD]
     stock += [HEADING, NO_RESULT, MARK, MASK, *HEADINGS]
     return re.compile("|".join([*map(re.escape, stock), *_FRAME]))
 

@@ -69,8 +69,8 @@ def _without_stray_vectors(change: Change) -> Change:
         if isinstance(entry, Put) and isinstance(original, Put):
             is_whole = entry.item.text and entry.item.text == original.item.text
             (blank.discard if is_whole else blank.add)(entry.item.id)
-        elif isinstance(entry, Statement):
-            (blank.discard if entry.text else blank.add)(entry.id)
+        elif isinstance(entry, Statement) and isinstance(original, Statement):
+            (blank.discard if entry.text and entry.text == original.text else blank.add)(entry.id)
         return NOTHING if isinstance(entry, Embedding) and entry.id in blank else entry
 
     return changed

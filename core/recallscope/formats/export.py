@@ -17,6 +17,7 @@ from recallscope.formats.cells import guard
 from recallscope.permissions import open_private
 from recallscope.profile.entries import profile_of
 from recallscope.records.memory import Conversation, Item, State
+from recallscope.records.profile import Statement
 from recallscope.store.snapshot import Snapshot
 
 ExportFormat = Literal["jsonl", "csv", "parquet", "lance"]
@@ -27,7 +28,9 @@ COLUMNS = (
     *("persona", "saw_persona", "saw_summaries", "source_tokens", "fallback", "reply_tokens"),
     "profile",
 )
-ENTRY_FIELDS = ("id", "kind", "text", "quote", "found_by", "status", "overruled_by", "holds_beside")
+ENTRY_FIELDS = tuple(
+    one.name for one in fields(Statement) if one.name not in ("source", "conversation", "time")
+)
 _FLAGS = ("pinned", "open", "quarantined", "saw_persona")
 _LISTS = ("sources", "saw_summaries")
 # JSON allows these in a string, but readers of lines break at them and terminals obey them.
@@ -59,7 +62,8 @@ def _entries(snapshot: Snapshot) -> dict[str, list[Row]]:
     """The profile's entries, by their source."""
     found: dict[str, list[Row]] = {}
     for one in profile_of(snapshot).statements:
-        found.setdefault(one.source, []).append({name: getattr(one, name) for name in ENTRY_FIELDS})
+        row = {name: getattr(one, name) for name in ENTRY_FIELDS}
+        found.setdefault(one.source, []).append(row | {"until": one.until and str(one.until)})
     return found
 
 

@@ -15,7 +15,8 @@ from recallscope.models.encoders import Encoder, load_encoder
 from recallscope.models.ollama_encoder import OLLAMA, OllamaEncoder
 from recallscope.text.clean import clean_text
 
-DEFAULT_EMBEDDER = "intfloat/e5-small-v2"
+DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
+ENGLISH_EMBEDDER = "intfloat/e5-small-v2"  # of the stores that formats 1 and 2 made by default
 Vectors = NDArray[np.float32]
 _OVERLAP_TOKENS = 48  # so that a sentence on the edge of a chunk is whole in the next
 
@@ -63,7 +64,7 @@ class SentenceEmbedder:
 
     @property
     def dimension(self) -> int:
-        return 384 if self.name == DEFAULT_EMBEDDER else self.encoder.dimension
+        return 384 if self.name in (DEFAULT_EMBEDDER, ENGLISH_EMBEDDER) else self.encoder.dimension
 
     def queries(self, texts: Sequence[str]) -> Vectors:
         chunks = [self._chunks(text) for text in texts]

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from recallscope.profile.entries import profile_of
+from recallscope.reading.statements import subject_terms
 from recallscope.records.memory import Item, Pair
 from recallscope.records.profile import Statement
 from recallscope.settings import Settings
@@ -35,7 +36,7 @@ def corrected(snapshot: Snapshot, item: ItemT) -> ItemT:
             continue
         said = result.input
         if entry.source == item.id:
-            said = said.replace(entry.quote, GAP if entry.status == "rejected" else entry.text)
+            said = said.replace(entry.quote, GAP if entry.is_hidden else entry.text)
         if said != result.input and not words(said):  # nothing else was said, so all of it goes
             result = replace(result, input="", reply="")
         else:
@@ -47,7 +48,7 @@ def _by_memory(snapshot: Snapshot) -> dict[str, list[Statement]]:
     """For each memory that may repeat an overruled entry, those entries."""
     found = defaultdict(list)
     for entry in profile_of(snapshot).statements:
-        if entry.status != "rejected" and (entry.status == "found" or entry.text == entry.quote):
+        if not (entry.is_hidden or entry.is_edited):
             continue
         chat = [one.id for one in snapshot.pairs.items(*KEPT, conversation=entry.conversation)]
         ids = {entry.source, *chat[chat.index(entry.source) :]} if entry.source in chat else set()
@@ -63,8 +64,10 @@ def _by_memory(snapshot: Snapshot) -> dict[str, list[Statement]]:
 
 def _overruled_terms(entry: Statement) -> set[str]:
     """What identifies the old claim: the names and numbers that went, or else its last word."""
-    kept = set() if entry.status == "rejected" else set(words(entry.text))
+    kept = set() if entry.is_hidden else set(words(entry.text))
     gone = [term for term in words(entry.quote) if term not in kept]
+    if entry.withheld_by:  # what is private may be repeated in any of its words
+        return subject_terms(entry.quote, is_request=entry.withheld_by == entry.source)
     return set(gone).intersection(words(" ".join(key_terms(entry.quote)))) or set(gone[-1:])
 
 

@@ -6,9 +6,10 @@ from typing import Literal, get_args
 from recallscope.errors import InputError, NotFoundError
 from recallscope.profile.changes import gist
 from recallscope.profile.entries import profile_of
-from recallscope.profile.reading import LONGEST_BY_HAND
+from recallscope.profile.first_reading import LONGEST_BY_HAND, FirstReading
 from recallscope.profile.vectors import try_to_embed_entries
-from recallscope.records.profile import Statement
+from recallscope.records.memory import Pair
+from recallscope.records.profile import EntryKind, Statement
 from recallscope.runtime import Runtime
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.clean import clean_text
@@ -29,7 +30,9 @@ def update_entry(runtime: Runtime, entry_id: str, state: Decision | None, text: 
         old, profile = _find(snapshot, entry_id), profile_of(snapshot)
         kept: Decision = "pinned" if profile.states[old.id] == "pinned" else "confirmed"
         wording = old.text if text is None else clean_text(text).strip()
-        transaction.add(replace(old, status=state or kept, text=wording, overruled_by=""))
+        transaction.add(
+            replace(old, status=state or kept, text=wording, overruled_by="", withheld_by="")
+        )
         # Or an earlier time that the same was said would stand in its place.
         same = (s for s in profile.statements if s != old and gist(s.quote) == gist(old.quote))
         transaction.add(*(replace(one, status=state or kept, text=wording) for one in same))
@@ -50,6 +53,37 @@ def settle(runtime: Runtime, holds: str, other: str, *, both: bool) -> None:
                 holds_beside=(*another.holds_beside, holds),
             ),
         )
+
+
+def add_entry(runtime: Runtime, pair_id: str, quote: str, kind: EntryKind) -> str:
+    """Make an entry of words that a reading passed over, and return its id."""
+    if kind not in get_args(EntryKind):
+        raise InputError(f"An entry's kind is {', '.join(get_args(EntryKind))}; not {kind!r:.40}.")
+    with runtime.store.transaction() as transaction:
+        snapshot = transaction.snapshot
+        pair, quote = snapshot.get(pair_id), quote.strip()
+        if not (isinstance(pair, Pair) and quote and quote in pair.input):
+            raise InputError("An entry must quote the input of its pair, letter for letter.")
+        if len(quote) > LONGEST_BY_HAND:
+            raise InputError(f"An entry's text must have 1 to {LONGEST_BY_HAND:,} characters.")
+        new = FirstReading(snapshot, runtime.embedder).entry(pair, kind, quote, changes=False)
+        transaction.add(replace(new, text=quote, found_by="hand", status="found"))
+    try_to_embed_entries(runtime)
+    return new.id
+
+
+def release(runtime: Runtime, request: str) -> int:
+    """Undo a request to forget or to drop a subject, and return how many entries it withheld."""
+    with runtime.store.transaction() as transaction:
+        profile = profile_of(transaction.snapshot)
+        if not (held := [one for one in profile.statements if one.withheld_by == request]):
+            raise NotFoundError(f"The pair {request!r:.60} withholds nothing.")
+        for one in dict.fromkeys([*held, *profile.by_source.get(request, ())]):
+            is_made_for_it = one.found_by == "request" or one.source == request
+            status = "withdrawn" if is_made_for_it else one.status
+            transaction.add(replace(one, withheld_by="", status=status))
+    try_to_embed_entries(runtime)
+    return len(held)
 
 
 def _find(snapshot: Snapshot, entry_id: str) -> Statement:

@@ -5,6 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from recallscope.errors import EmbedderError, StoreError
+from recallscope.reading.read import reader_of
 from recallscope.records.profile import Statement
 from recallscope.records.sides import Side
 from recallscope.runtime import Runtime
@@ -18,16 +19,16 @@ def unembedded_entries(snapshot: Snapshot) -> list[Statement]:
     """Newest first."""
     level = snapshot.profile
     bare = level.take(np.flatnonzero(level.live & ~level.embedded)[::-1])
-    return [one for one in bare if one.text and one.status not in ("rejected", "withdrawn")]
+    return [one for one in bare if one.text and not one.is_hidden and one.status != "withdrawn"]
 
 
 def embed_entries(runtime: Runtime) -> int:
     """Embed a batch, and return its size."""
-    if not (bare := unembedded_entries(runtime.store.snapshot())[:BATCH]):
+    if not (bare := unembedded_entries(snapshot := runtime.store.snapshot())[:BATCH]):
         return 0
     embedder = runtime.embedder
     # As queries: a request is not answered by a preference, but is on the same subject.
-    vectors = embedder.queries([one.text for one in bare])[:, None]
+    vectors = reader_of(snapshot, embedder).vectors([one.text for one in bare])[:, None]
     with runtime.store.transaction() as transaction:
         if embedder.name == transaction.snapshot.header.embedder:
             still = set(unembedded_entries(transaction.snapshot))

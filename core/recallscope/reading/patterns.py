@@ -107,7 +107,9 @@ def is_small_talk(text: str) -> bool:
 def is_follow_up(text: str) -> bool:
     """Whether an input needs the last pair to make sense: it points back, and names little."""
     named = word_count(query_words(text))
-    return named == 0 or (named <= 3 and _POINTS_BACK.search(fold(text)) is not None)
+    if named <= 3 and not query_words(_ASKS_ADVICE.sub(" ", _PLEASANTRY.sub(" ", fold(text)))):
+        return True
+    return named <= 3 and _POINTS_BACK.search(fold(text)) is not None
 
 
 def only_asks(text: str) -> bool:

@@ -3,9 +3,13 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
+import numpy as np
+
 from recallscope.models.embedder import Embedder, Vectors
 from recallscope.reading.classifier import classifier
 from recallscope.reading.patterns import asks, is_small_talk
+from recallscope.reading.statements import read_sentences
+from recallscope.records.readings import Sentence
 from recallscope.records.recall import Reading
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.markdown import without_code
@@ -28,7 +32,23 @@ class Reader:
         self._embedder = embedder
         self.read = lru_cache(_REMEMBERED)(self._read)
         self.corrects = lru_cache(_REMEMBERED)(self._corrects)
-        self.vector = lru_cache(_REMEMBERED)(lambda text: embedder.queries([text]))
+        self._vectors: dict[str, Vectors] = {}
+
+    def vector(self, text: str) -> Vectors:
+        """One row."""
+        return self.vectors([text])
+
+    def vectors(self, texts: Sequence[str]) -> Vectors:
+        """A row for each text, embedded as a query."""
+        if len(known := self._vectors) > _REMEMBERED:
+            known = self._vectors = {}
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            known.update(zip(new, self._embedder.queries(new), strict=True))
+        return np.array([known[text] for text in texts])
+
+    def sentences(self, texts: Sequence[str]) -> list[list[Sentence]]:
+        """For each message, what each of its sentences does."""
+        return read_sentences(texts, self._embedder, self.vectors)
 
     def constraints(self, texts: Sequence[str], vectors: Vectors) -> list[frozenset[str]]:
         """For each statement, the subjects on which it limits what is right for the user."""
@@ -39,6 +59,8 @@ class Reader:
         """What kind of input this is, and which of the user's circumstances it depends on."""
         if is_small_talk(text) and not asks(text):
             return Reading(kind="small_talk", confidence=1.0)
+        if any(one.kind == "forget" for one in self.sentences([text])[0]):
+            return Reading(kind="forget", confidence=1.0)
         text = ends(without_code(text).strip() or text, _READ_CHARACTERS)
         kinds, needs = self._scores("kinds", text), self._scores("needs", text)
         kind = max(kinds, key=lambda kind: kinds[kind] - _DOUBT * (kind in _NEEDS_NO_MEMORY))

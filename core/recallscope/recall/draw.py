@@ -76,6 +76,7 @@ def draw(judged: Judged, settings: Settings, seed: int) -> Search:
         respelt=judged.respelt,
         declined=judged.declined,
         doubtful=judged.doubtful,
+        unanswered=judged.unanswered,
         rater=judged.rater,
         bar=judged.bar,
         share=judged.share,

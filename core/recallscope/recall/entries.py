@@ -5,12 +5,13 @@ matters to a request for advice, so those are found by subject.
 """
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
 from recallscope.profile.entries import profile_of
-from recallscope.profile.patterns import CONDITION
-from recallscope.recall.closeness import UNRELATED_TEXTS, closeness
+from recallscope.reading.classifier import examples
+from recallscope.recall.closeness import closeness
 from recallscope.recall.keywords import Keywords
 from recallscope.recall.rater import UNRELATED, Rater
 from recallscope.records.profile import Statement
@@ -20,12 +21,21 @@ from recallscope.text.words import query_words
 
 _LISTED = 60  # in a trace, beside those that are relevant
 _RATED = 6  # the closest, which the cross-encoder reads
-_ANSWERS, _ANSWERS_A_TASK = -6.0, -3.0  # the least relevance, by whether the past is asked about
-_TASTE, _TASTE_WINDOW, _MOST_TASTES = 0.09, 0.16, 14  # closeness, for a request for advice
+_ANSWERS, _ANSWERS_A_TASK = -4.5, -2.0  # the least relevance, by whether the past is asked about
+_TASTE, _TASTE_WINDOW, _MOST_TASTES = 0.05, 0.22, 18  # closeness, for a request for advice
 _CLOSE = 0.27  # for any other request
-_CONDITION_HOLDS, _CONDITION_WINDOW, _MOST_RULES = 0.21, 0.12, 3
+_CONDITION_HOLDS, _CONDITION_WINDOW, _MOST_RULES = 0.21, 0.14, 3
+# What a condition is compared with, since a bare subject is not embedded like a sentence.
+_OTHER_SUBJECTS = (
+    *("invoices or tax forms", "the weather in the mountains", "football results", "sea birds"),
+    *("bicycle repairs", "medieval history", "houseplant care", "train fares", "knitting patterns"),
+)
 _WORDS = 0.1  # times the share of the request's words that an entry has
 _EMBEDDED_AT_ONCE = 64
+_CONDITION = re.compile(
+    r"(?i)\b(?:when(?:ever)?|if|wenn|falls|cuando|quand|lorsque|quando|когда|если)\b|如果|的时候|每当"
+)
+_PLANS, _NONE = frozenset(("plans",)), frozenset[str]()
 _PRIVATE = frozenset(("health", "money"))
 
 
@@ -42,14 +52,16 @@ def _rate(rater: Rater) -> tuple[EntryRating, ...]:
     profile, reading = profile_of(rater.scored.snapshot), rater.reading
     near, inherited = _closeness(rater)
     abandoned = rater.scored.searching.abandoned
-    entries = [one for one in profile.standing if one.source not in abandoned]
+    entries = [
+        one for one in profile.holding(rater.scored.searching.now) if one.source not in abandoned
+    ]
     entries.sort(key=lambda one: -near[one.id])
     grounds = _rule_grounds(rater, [one for one in entries if one.kind == "rule"])
     told = [one for one in entries if one.kind != "rule"]
     if reading.kind == "profile":
         always = {id: ground for id, ground in grounds.items() if ground == "rule"}
         grounds = {one.id: "asked_for" for one in entries} | always
-    elif reading.kind != "small_talk":
+    elif reading.kind not in ("small_talk", "forget"):
         grounds |= _statement_grounds(rater, told, near)
     is_asked = reading.kind in ("fact", "list")
     rated = [
@@ -71,7 +83,7 @@ def _statement_grounds(
     rater: Rater, entries: list[Statement], near: dict[str, float]
 ) -> dict[str, str]:
     reading, limits = rater.reading, _constraints(rater, entries)
-    shared = [one for one in entries if limits[one.id].isdisjoint(_PRIVATE)]
+    shared = [e for e in entries if e.kind != "plan" and limits[e.id].isdisjoint(_PRIVATE)]
     grounds = {}
     if reading.kind == "advice" and shared:
         least = max(_TASTE, near[shared[0].id] - _TASTE_WINDOW)
@@ -83,17 +95,27 @@ def _statement_grounds(
     for one in entries[:_RATED]:
         if rater.of_text(one.text, UNRELATED + 20 * near[one.id]) >= least:
             grounds[one.id] = "answers"
-    return grounds | {one.id: "needed" for one in entries if limits[one.id] & {*reading.needs}}
+    needed = (one for one in entries if limits[one.id] & {*reading.needs})
+    return grounds | {one.id: "needed" for one in needed if not _is_settled(rater, one)}
+
+
+def _is_settled(rater: Rater, entry: Statement) -> bool:
+    """A plan that was since reported done or moved, or such a report with no day ahead."""
+    if entry.kind != "plan":
+        return False
+    is_ahead = entry.until and entry.time and entry.until > entry.time.date()
+    is_updated = entry.id in profile_of(rater.scored.snapshot).changes.updates
+    return is_updated or (entry.changes and not is_ahead)
 
 
 def _rule_grounds(rater: Rater, rules: list[Statement]) -> dict[str, str]:
     """A rule with no condition always applies, and any other when the request meets it."""
     conditions = {one.id: _condition(one.text) for one in rules}
     grounds = {id: "rule" for id, condition in conditions.items() if not condition}
-    if rater.reading.kind == "small_talk":
+    if rater.reading.kind in ("small_talk", "forget"):
         return grounds
     met = {
-        id: max(float(_near(rater, rater.reader.vector(text), query)[0]) for query in _asked(rater))
+        id: float(_near(rater, rater.reader.vector(text), _OTHER_SUBJECTS)[0])
         for id, text in conditions.items()
         if text
     }
@@ -104,8 +126,8 @@ def _rule_grounds(rater: Rater, rules: list[Statement]) -> dict[str, str]:
 
 def _condition(rule: str) -> str:
     """The subject of a rule's condition: `audiobooks`, in "… when I ask about audiobooks"."""
-    clause = next((part for part in re.split(r"[,，]", rule) if CONDITION.search(part)), "")
-    before, *rest = CONDITION.split(clause)
+    clause = next((part for part in re.split(r"[,，]", rule) if _CONDITION.search(part)), "")
+    before, *rest = _CONDITION.split(clause)
     pieces = (" ".join(rest).strip(" .。") or before).split()
     start = next((at for at, piece in enumerate(pieces) if query_words(piece)), 0)
     return " ".join(pieces[start:])
@@ -116,7 +138,7 @@ def _closeness(rater: Rater) -> tuple[dict[str, float], dict[str, str]]:
     snapshot = rater.scored.snapshot
     level, profile = snapshot.profile, profile_of(snapshot)
     vectors = _vectors(rater)
-    near = np.max([_near(rater, vectors, query) for query in _asked(rater)], axis=0)
+    near = _near(rater, vectors, examples("statements")["preference"][:170:12])
     held = Keywords(level, rater.match.subject).coverage
     near = np.where(vectors.any(axis=1), near + _WORDS * held, held)
     scores = {one.id: float(near[level.row(one.id)]) for one in profile.statements}
@@ -137,22 +159,24 @@ def _vectors(rater: Rater) -> np.ndarray:
     return vectors
 
 
-def _asked(rater: Rater) -> list[np.ndarray]:
-    return [np.array(query.vector, np.float32) for query in rater.queries]
-
-
-def _near(rater: Rater, vectors: np.ndarray, query: np.ndarray) -> np.ndarray:
-    """Entries are embedded as queries, so their zero is not that of the pairs."""
-    unrelated = np.vstack([rater.reader.vector(text) for text in UNRELATED_TEXTS])
-    return closeness(vectors @ query, min(float(np.median(unrelated @ query)), 0.99))
+def _near(rater: Rater, vectors: np.ndarray, unrelated: Sequence[str]) -> np.ndarray:
+    """Closeness to the input, on a scale whose zero is that of `unrelated` texts of their kind."""
+    others = rater.reader.vectors(unrelated)
+    asked = (np.array(query.vector, np.float32) for query in rater.queries)
+    near = [closeness(vectors @ one, min(float(np.median(others @ one)), 0.99)) for one in asked]
+    return np.asarray(np.max(near, axis=0))
 
 
 def _constraints(rater: Rater, entries: list[Statement]) -> dict[str, frozenset[str]]:
     level = rater.scored.snapshot.profile
     known: dict[str, frozenset[str]] = level.index("constraints", dict)
+    found: dict[str, frozenset[str]] = {}
     if new := [one for one in entries if one.text not in known]:
         rows = np.array([level.row(one.id) for one in new], np.intp)
         vectors, texts = _vectors(rater)[rows], [one.text for one in new]
         found = dict(zip(texts, rater.reader.constraints(texts, vectors), strict=True))
         known.update({text: found[text] for text, v in zip(texts, vectors, strict=True) if v.any()})
-    return {one.id: known[one.text] if one.text in known else found[one.text] for one in entries}
+    return {
+        one.id: _PLANS if one.kind == "plan" else known.get(one.text, found.get(one.text, _NONE))
+        for one in entries
+    }

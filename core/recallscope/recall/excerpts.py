@@ -118,6 +118,8 @@ class Excerpts:
         if not len(rows := (before & pairs.live).nonzero()[0]):
             return ""
         reply = self.pair(int(rows[pairs.first[rows].argmax()])).reply
+        if not query_words(note.said) and _fits(reply, _SHORT_REPLY):  # "Remember that."
+            return reply.strip()
         asked = [line for line in sentences(reply[-400:])[-2:] if line.endswith(("?", "？"))][-1:]
         lacking = set(self._wanted).difference(words(note.text))
         return next((line for line in asked if lacking.intersection(words(line))), "")

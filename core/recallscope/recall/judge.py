@@ -26,6 +26,7 @@ class Judged:
     entries: tuple[EntryRating, ...] = ()
     declined: Declined | None = None
     doubtful: bool = False
+    unanswered: bool = False
     respelt: tuple[str, ...] = ()
     fallbacks: tuple[Fallback, ...] = ()
 

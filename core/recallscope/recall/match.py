@@ -11,14 +11,14 @@ import numpy as np
 
 from recallscope.reading.read import Reader
 from recallscope.recall.arrays import Scores, spread, standard
-from recallscope.recall.calendar import MONTH, WEEKDAY
-from recallscope.recall.dates import Span, named_spans
-from recallscope.recall.day_words import in_english
 from recallscope.recall.keywords import Keywords
 from recallscope.recall.postings import SAID, WHOLE
 from recallscope.recall.spelling import respellings
 from recallscope.records.recall import Query
 from recallscope.store.level import Level
+from recallscope.text.calendar import MONTH, WEEKDAY
+from recallscope.text.dates import Span, named_spans
+from recallscope.text.day_words import in_english
 from recallscope.text.words import query_words, words
 
 _MERE_NOISE = 0.25

@@ -4,9 +4,9 @@ import numpy as np
 
 from recallscope.reading.patterns import is_small_talk
 from recallscope.recall.arrays import Mask, Scores
-from recallscope.recall.dates import closeness
 from recallscope.recall.match import Match
 from recallscope.recall.weakness import QUESTION, weakness
+from recallscope.text.dates import closeness
 
 _LOOKED_BACK = 200  # pairs, for one that has a subject
 _FADING_PAIRS = 10

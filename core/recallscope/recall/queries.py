@@ -23,10 +23,11 @@ from recallscope.store.level import Level
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.clean import clean_text
 from recallscope.text.passages import ends
-from recallscope.text.words import words
+from recallscope.text.words import query_words, word_count, words
 
 _QUERY_CHARACTERS = 4000
 _LAST_PAIR_CHARACTERS = 600  # of each side
+_SUBJECT_TURNS, _NAMES_A_SUBJECT = 5, 3  # turns that are looked back at; words
 _EVERYWHERE = 0.5  # a word in a larger share of the pairs tells none of them apart
 _ENOUGH_PAIRS = 30  # to know that
 
@@ -75,6 +76,18 @@ def make_queries(
         both = vectors[-1] + vectors[0] * (mended == drafts[0].text and not subject)
         queries[0] = replace(queries[0], focused=_rounded(both / np.linalg.norm(both)))
     return weigh([with_zero(embedder, pairs, query) for query in queries], settings)
+
+
+def with_subject(pairs: Sequence[Pair], text: str) -> Pair | None:
+    """The last pair. After short answers, a follow-up needs the input that named the subject."""
+    if not pairs or not is_follow_up(text):
+        return pairs[-1] if pairs else None
+    inputs: list[str] = []
+    for pair in reversed(pairs[-_SUBJECT_TURNS:]):
+        inputs.insert(0, pair.input)
+        if word_count(query_words(pair.input)) >= _NAMES_A_SUBJECT:
+            break
+    return replace(pairs[-1], input=" ".join(inputs))
 
 
 def with_zero(embedder: Embedder, pairs: Level[Pair], query: Query) -> Query:

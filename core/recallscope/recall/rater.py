@@ -5,6 +5,7 @@ rated by closeness in meaning and shared words instead, as is everything if it c
 """
 
 import re
+from collections.abc import Iterable
 from functools import reduce
 from math import log, sqrt
 
@@ -41,6 +42,7 @@ _REPLY_WORDS = 0.7  # a long reply holds many words by chance
 _NO_VECTOR = 0.3  # the closeness that is assumed for a matching pair that is not embedded yet
 _ENOUGH_TO_COMPARE = 8  # rows, for their median to show what is unrelated
 _ECHO_COST = 6.0  # times a pair's weakness as evidence
+_ANSWERS = 1.0  # the least logit of the answer checker
 _RARE = 0.02  # of the pairs
 
 
@@ -110,6 +112,24 @@ class Rater:
             except EmbedderError as error:
                 self._without_model(str(error))
         return round(float(by_overlap), 3)
+
+    def lacks_the_answer(self, texts: Iterable[str]) -> bool:
+        """Whether none of them answers the input. Relevance shows only that the subject came up."""
+        if not (self._model and self._settings.answer_checker):
+            return False
+        checker = shared_reranker(self._settings.answer_checker)
+
+        def may_answer(text: str) -> bool:
+            key = (checker.name, self._question, text)
+            if not self._is_readable(text):
+                return True
+            return self._searching.once(key, lambda: checker.relevance(*key[1:])) >= _ANSWERS
+
+        try:
+            return not any(may_answer(text) for text in texts if text)
+        except EmbedderError as error:
+            self.fallbacks.append(Fallback("answer check", f"{error} The notes were not checked."))
+            return False
 
     def overlap(self, kind: str) -> Scores:
         """For each pair or summary, its relevance by meaning and shared words."""

@@ -30,7 +30,7 @@ _COMMON = 0.15  # a word in more of the pairs does not mark a sort
 def later_versions(rater: Rater, row: int, bar: float, *, by_likeness: bool) -> list[int]:
     """The rows that replace or correct a pair, oldest first."""
     scored = rater.scored
-    found = [*_superseding(rater, row), *(_afterthought(rater, row) if by_likeness else ())]
+    found = [*_updating(rater, row), *(_afterthought(rater, row) if by_likeness else ())]
     if by_likeness and rater.reading.kind != "overview":
         key = ("alike", row, scored.excluded, scored.descended)
         alike = scored.searching.once(key, lambda: _alike(rater, row))
@@ -76,17 +76,14 @@ def _restates(rater: Rater, row: int, later: int) -> bool:
     return pairs.count >= _ENOUGH_PAIRS and any(round(count) <= _FEW for count in holders)
 
 
-def _superseding(rater: Rater, row: int) -> list[int]:
-    """The sources of the entries that took the place of this pair's in the profile."""
+def _updating(rater: Rater, row: int) -> list[int]:
+    """The sources of the entries that update this pair's, surely or perhaps."""
     snapshot = rater.scored.snapshot
-    profile, rows = profile_of(snapshot), []
-    sources = snapshot.cached("sources", lambda: {one.id: one.source for one in profile.statements})
-    for old, new in profile.changes.superseded_by.items():
-        if sources[old] == snapshot.pairs[row].id:
-            while new in profile.changes.superseded_by:
-                new = profile.changes.superseded_by[new]
-            rows.append(snapshot.locate(sources[new])[1])
-    return [later for later in rows if later != row]
+    profile = profile_of(snapshot)
+    own = profile.by_source.get(snapshot.pairs[row].id, ())
+    later = (id for one in own for id in profile.changes.chain(one.id))
+    standing = (profile.by_id[id] for id in later if id not in profile.changes.superseded_by)
+    return [other for one in standing if (other := snapshot.locate(one.source)[1]) != row]
 
 
 def _afterthought(rater: Rater, row: int) -> list[int]:

@@ -84,6 +84,9 @@ class Conversation:
     abandons: tuple[str, ...] = ()  # ids of the pairs of a branch that it took the place of
 
 
+FACTS = Conversation(id="facts", title="Facts added by hand")
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SummaryFailure:
     """A window that the model could not summarise. `id` is that of its last source."""

@@ -1,17 +1,21 @@
 """What the user has said of themselves, as it is stored and as a prompt used it."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import date, datetime
 from typing import Literal
 
-EntryKind = Literal["fact", "preference", "rule"]
+from recallscope.records.memory import Pair, new_id
+
+EntryKind = Literal["fact", "preference", "rule", "plan"]
 Role = Literal["instruction", "pinned", "quotation"]
 Status = Literal["found", "confirmed", "pinned", "rejected", "withdrawn"]
+# Format 2 found entries by `pattern`. A `request` to forget makes one of what it withholds.
+Finder = Literal["classifier", "model", "hand", "request", "pattern"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Statement:
-    """One entry of the profile. Whether a later one supersedes it is worked out, and not stored."""
+    """One entry of the profile. Its state follows from its links and the user's decisions."""
 
     id: str
     kind: EntryKind
@@ -20,15 +24,54 @@ class Statement:
     source: str  # the pair's id
     conversation: str
     time: datetime | None = None
-    found_by: Literal["pattern", "model", "hand"] = "pattern"
-    status: Status = "found"  # `withdrawn` once the quotation is edited out of its source
+    found_by: Finder = "pattern"
+    status: Status = "found"  # `withdrawn` once it is edited out of its source, or was misread
     overruled_by: str = ""  # the entry that the user chose in its place
     holds_beside: tuple[str, ...] = ()  # entries that the user says it does not conflict with
+    wording: str = ""  # the close reading's, which stands alone
+    worded_from: tuple[str, ...] = ()  # other pairs whose words that has taken up
+    about: str = ""  # a person, pet or project; empty for the user
+    until: date | None = None  # the day of a plan, or the last day on which anything else holds
+    attributes: tuple[str, ...] | None = None  # such as `home`; None until it has been linked
+    changes: bool = False  # it tells of a change
+    may_update: tuple[str, ...] = ()  # entries that it may contradict
+    replaces: tuple[str, ...] = ()  # entries that it surely does
+    withheld_by: str = ""  # the pair in which the user asked for that
+
+    @property
+    def is_hidden(self) -> bool:
+        """Whether its words must not reach a model."""
+        return self.status == "rejected" or bool(self.withheld_by)
+
+    def unworded(self) -> "Statement":
+        """Without what the close reading wrote."""
+        text = self.quote if self.text == self.wording else self.text
+        return replace(self, text=text, wording="", worded_from=(), about="")
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether the user has reworded it."""
+        return self.status != "found" and self.text not in (self.quote, self.wording)
+
+
+def statement_of(pair: Pair, kind: EntryKind, quote: str) -> Statement:
+    """A new entry, which says just what its quotation does."""
+    return Statement(
+        id=new_id(),
+        kind=kind,
+        text=quote,
+        quote=quote,
+        source=pair.id,
+        conversation=pair.conversation,
+        time=pair.time,
+        found_by="hand" if pair.origin == "manual" else "classifier",
+        attributes=(),
+    )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ProfileMark:
-    """How far the pairs have been read for entries: by `pattern`, or by `model`."""
+    """How far the `model` has read the typed turns. Format 2 also marked its `pattern`s."""
 
     id: Literal["pattern", "model"]
     position: int

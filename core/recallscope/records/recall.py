@@ -23,7 +23,7 @@ class Fallback:
 class Reading:
     """What an input was taken to want from memory."""
 
-    kind: str  # small_talk, task, personal, advice, fact, list, overview, resume or profile
+    kind: str  # small_talk, task, personal, advice, fact, list, overview, resume, profile or forget
     confidence: float
     needs: tuple[str, ...] = ()  # subjects on which the user's constraints apply, such as food
 
@@ -84,7 +84,7 @@ class Candidate:
 class Declined:
     """Why a turn recalled nothing. After `nothing_found`, the model is told so."""
 
-    kind: Literal["small_talk", "unrelated", "nothing_found"]
+    kind: Literal["small_talk", "unrelated", "nothing_found", "withheld"]
     reason: str
 
 
@@ -110,6 +110,7 @@ class Search:
     respelt: tuple[str, ...] = ()  # words of the input that were taken for typing errors
     declined: Declined | None = None
     doubtful: bool = False  # nothing clearly answers a question about the past; the model is told
+    unanswered: bool = False  # the notes are on the subject, but none of them answers
     reading: Reading | None = None
     rater: str = ""  # the cross-encoder that rated relevance, or what stood in for it
     bar: float | None = None  # the relevance that a pair needed; None if any drawn one was sent

@@ -117,6 +117,12 @@ class RecallSettings(Group):
         "The cross-encoder's name or folder; it is downloaded on first use.",
         advanced=True,
     )
+    answer_checker: str = setting(
+        "cross-encoder/qnli-distilroberta-base",
+        "Answer checker",
+        "A cross-encoder that tells whether a note answers the question. Empty turns it off.",
+        advanced=True,
+    )
     rerank_weight: float = _weight(
         0.2, "Rerank weight", "Weight of the cross-encoder's rating in the score."
     )

@@ -26,7 +26,7 @@ class SummarySettings(Group):
         False, "Summariser sees earlier summaries", "On, summaries can copy each other's habits."
     )
     profile_by_model: bool = setting(
-        False, "Model reads for the profile", "In the background, it looks for more entries."
+        True, "Close reading", "In the background, the chat model rereads what may state something."
     )
     summary_prompt: str = setting(
         SUMMARY_PROMPT,
@@ -58,7 +58,7 @@ class SummarySettings(Group):
     quiet_seconds: int = setting(
         300,
         "Quiet seconds",
-        "Summaries wait until the chat is quiet this long, so that a server keeps its cache.",
+        "Background requests wait until the chat is this quiet, so a server keeps its cache.",
         low=0,
         high=86_400,
         advanced=True,

@@ -11,6 +11,7 @@ from recallscope.records.memory import Conversation, Pair, State, Summary, Summa
 from recallscope.records.messages import PluginState
 from recallscope.records.profile import ProfileMark, Statement
 from recallscope.records.proxy import ProxyState
+from recallscope.records.readings import PairReading
 from recallscope.records.recall import Check
 from recallscope.records.trace import Trace, TurnRecord
 from recallscope.records.traits import Trait
@@ -83,6 +84,7 @@ class Catalog:
                 | SummaryFailure()
                 | PluginState()
                 | ProfileMark()
+                | PairReading()
                 | Trait()
                 | ProxyState()
             ):

@@ -16,6 +16,7 @@ from recallscope.records.memory import Conversation, Item, Pair, State, Summary,
 from recallscope.records.messages import PluginState
 from recallscope.records.profile import ProfileMark, Statement
 from recallscope.records.proxy import ProxyState
+from recallscope.records.readings import PairReading
 from recallscope.records.recall import Check
 from recallscope.records.sides import Side
 from recallscope.records.trace import Trace, TurnRecord
@@ -98,7 +99,16 @@ class Erasure:
     echoes: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
-Note = Conversation | Check | SummaryFailure | PluginState | ProfileMark | Trait | ProxyState
+Note = (
+    Conversation
+    | Check
+    | SummaryFailure
+    | PluginState
+    | ProfileMark
+    | PairReading
+    | Trait
+    | ProxyState
+)
 
 
 @dataclass(frozen=True)
@@ -146,6 +156,7 @@ _OTHERS: dict[str, type[Any]] = {
     "plugin_state": PluginState,
     "profile": Statement,
     "profile_mark": ProfileMark,
+    "reading": PairReading,
     "trait": Trait,
     "proxy_state": ProxyState,
     "turn": TurnRecord,

@@ -1,4 +1,4 @@
-"""The work that follows commits: summaries, missing vectors and compaction."""
+"""The work that follows commits: summaries, readings, missing vectors and compaction."""
 
 import atexit
 import logging
@@ -8,7 +8,7 @@ from threading import Event, Thread, current_thread
 
 from recallscope.errors import CancelledError, RecallscopeError
 from recallscope.forget.rewrite import erase_expired
-from recallscope.profile.by_model import read_by_model, unread
+from recallscope.profile import close_reading
 from recallscope.records.memory import Conversation, SummaryFailure, instant
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.sides import Side
@@ -28,6 +28,7 @@ class Pending:
 
     summaries: int  # due to be written or rebuilt
     vectors: int  # pairs that still lack one
+    readings: int = 0  # typed turns that are due a close reading
     failures: tuple[SummaryFailure, ...]
     problems: tuple[str, ...]  # why background work last stopped short, if it did
     progress: Progress | None = None  # of the embedding that runs in this process, if any does
@@ -71,6 +72,7 @@ class Background:
         return Pending(
             summaries=len(closed),
             vectors=unembedded(snapshot),
+            readings=len(close_reading.due(snapshot)),
             failures=tuple(window.failure for window in closed if window.failure),
             problems=tuple(self._problems.values()),
             progress=self._progress,
@@ -145,15 +147,18 @@ class Background:
                 lock.release()
 
     def _read(self) -> None:
-        runtime = self._runtime
+        runtime, snapshot = self._runtime, self._runtime.store.snapshot()
         if (
-            unread(runtime.store.snapshot())
+            not self._is_mid_chat(snapshot)
+            and (pairs := close_reading.due(snapshot))
             and not runtime.gate.busy()
-            and not self._is_mid_chat(runtime.store.snapshot())
+            and runtime.is_ready(snapshot.settings)
             and (lock := runtime.store.locks.take("summarise"))
         ):
             try:
-                read_by_model(runtime, lambda: self._stop.is_set() or runtime.gate.busy())
+                close_reading.read_closely(
+                    runtime, pairs, lambda: self._stop.is_set() or runtime.gate.busy()
+                )
             finally:
                 lock.release()
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from recallscope.errors import CancelledError
+from recallscope.profile.first_reading import read_unread
 from recallscope.profile.vectors import embed_entries
 from recallscope.records.memory import Pair
 from recallscope.records.progress import OnProgress, Progress, ignore_progress
@@ -54,11 +55,18 @@ def fill_vectors(
     progress: OnProgress = ignore_progress,
     wait: Callable[[], None] = lambda: None,
 ) -> None:
-    """Embed all that is missing. `wait` is called between steps, and may raise to stop."""
-    while embed_entries(runtime):  # they are few, and short
+    """Embed and read all that lacks it. `wait` is called between steps, and may raise to stop."""
+    if unembedded(runtime.store.snapshot()):
+        _fill_pairs(runtime, progress, wait)
+    done = 0
+    while count := read_unread(runtime):
+        progress(Progress("Reading pairs", done := done + count))
         wait()
-    if not unembedded(runtime.store.snapshot()):
-        return
+    while embed_entries(runtime):
+        wait()
+
+
+def _fill_pairs(runtime: Runtime, progress: OnProgress, wait: Callable[[], None]) -> None:
     while (lock := runtime.store.locks.take("embed", 0.5)) is None:  # someone else is at it
         wait()
         progress(Progress(STAGE, 0))

@@ -11,6 +11,7 @@ from recallscope.records.messages import ToolUse
 from recallscope.records.trace import Trace, TurnRecord
 from recallscope.text.secrets import find_secrets
 from recallscope.view import Snapshot, StoreView
+from recallscope_workbench.panels import withheld
 from recallscope_workbench.ui import detail, links, session, text, turns
 from recallscope_workbench.wording import promptness, shorten
 
@@ -74,6 +75,7 @@ def _pair(snapshot: Snapshot, pair: Pair, trace: Trace | None, *, last: bool) ->
             detail.button(source, key=f"source-{pair.id}", label=label)
         for notice in _notices(trace) if trace else ():
             st.caption(f":orange[:material/warning:] {text.escape(notice)}")
+        withheld.draw(snapshot, pair.id)
         place = turns.places(snapshot).get(pair.id)
         if place is not None:
             _recalled(snapshot, snapshot.turns[place], expanded=False)

@@ -20,6 +20,7 @@ from recallscope.records.progress import OnProgress
 from recallscope.view import Snapshot
 from recallscope_workbench import import_text
 from recallscope_workbench.figures.theme import shorten
+from recallscope_workbench.panels import read_imports
 from recallscope_workbench.ui import jobs, links, page, session, text
 
 _IMPORT = "import"
@@ -225,6 +226,7 @@ def _outcome(reports: list[ImportReport]) -> None:
     _limit(snapshot.pairs.count - snapshot.settings.max_pairs, preview=False)
     if session.memory().pending().vectors:
         _embedding()
+    read_imports.draw(snapshot)
     with st.container(horizontal=True):
         imported = (pair.conversation for report in reports[::-1] for pair in report.examples)
         links.link("chat", "Chat with it", conversation=next(imported, None))

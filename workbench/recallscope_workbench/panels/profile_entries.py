@@ -12,8 +12,14 @@ from recallscope_workbench.ui import detail, page, session, text
 _PAGE_ROWS = 15
 _CONFLICTS_SHOWN = 5
 _HISTORY_SHOWN = 5
-_BADGES = {"confirmed": "green", "pinned": "blue", "superseded": "gray", "rejected": "red"}
-_FOUND_BY = {"model": " · found by the model", "hand": " · added by hand", "pattern": ""}
+_BADGES = {
+    "confirmed": "green",
+    "pinned": "blue",
+    "superseded": "gray",
+    "rejected": "red",
+    "expired": "gray",
+}
+_FOUND_BY = {"model": " · read by the model", "hand": " · added by hand"}
 
 
 def conflicts(pairs: Sequence[tuple[ProfileEntry, ProfileEntry]]) -> None:
@@ -62,7 +68,9 @@ def _words(entry: ProfileEntry, by_id: Mapping[str, ProfileEntry]) -> None:
     badges += ":orange-badge[conflict] " * bool(entry.conflicts)
     repeats = len(earlier) - len(changed)
     facts = format_time(entry.time) + f" · said {repeats + 1} times" * bool(repeats)
-    facts += f" · sent in {text.count(entry.sent, 'turn')}" + _FOUND_BY[entry.found_by]
+    facts += f" · sent in {text.count(entry.sent, 'turn')}" + _FOUND_BY.get(entry.found_by, "")
+    if entry.until:
+        facts += f" · {'on' if entry.kind == 'plan' else 'until'} {entry.until:%d %b %Y}"
     st.caption(badges + text.escape(facts))
 
 

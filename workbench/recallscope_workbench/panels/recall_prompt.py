@@ -55,6 +55,8 @@ def search(outcome: Outcome, snapshot: Snapshot, trace: Trace | None) -> None:
     if all(query.kind != "expansion" for query in found.queries):
         why = "Expansion was off." if not settings.expansion_weight else "No expansion was used."
         notes.append(why if trace else "A typed question calls no model, so it is not expanded.")
+    if found.unanswered:
+        notes.append("No note seems to answer the question, so the model was told not to guess.")
     if found.doubtful:
         notes.append("Nothing matched closely, and the model was told so.")
     if found.respelt:

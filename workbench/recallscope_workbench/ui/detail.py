@@ -11,7 +11,15 @@ from recallscope.tree.summarisers import as_shown, summary_messages
 from recallscope.tree.windows import INTERIM
 from recallscope.view import KEPT, Snapshot, StoreView
 from recallscope_workbench.figures.theme import shorten
-from recallscope_workbench.ui import detail_actions, links, page, session, text, turns
+from recallscope_workbench.ui import (
+    detail_actions,
+    detail_reading,
+    links,
+    page,
+    session,
+    text,
+    turns,
+)
 
 _LEVELS = {"pair": "blue", "summary": "orange", "megasummary": "violet"}
 _STATES = {
@@ -91,6 +99,8 @@ def panel(item_id: str, *, key: str = "panel") -> None:
     with page.errors():
         if state in KEPT:
             detail_actions.draw(snapshot, item, key=f"{key}.{item.id}")
+    if isinstance(item, Pair) and state in KEPT:
+        detail_reading.draw(snapshot, item, key=f"{key}.reading.{item.id}")
     _links(snapshot, item, state)
     _family(snapshot, item, key)
     if isinstance(item, Summary) and item.prompt:

@@ -97,6 +97,8 @@ def _pending() -> None:
     waiting = [job.label for job in jobs.running()[:1]]
     waiting += [import_text.embedding(pending)] * bool(pending.vectors)
     waiting += [f"{text.count(pending.summaries, 'summary')} pending"] * bool(pending.summaries)
+    if pending.readings:
+        waiting.append(f"{text.count(pending.readings, 'turn')} to read closely")
     label = text.escape(" · ".join(waiting), 80) or "Up to date"
     if pending.failures:
         label += f" :red-badge[{len(pending.failures):,} failed]"
@@ -104,14 +106,14 @@ def _pending() -> None:
         label += " :orange-badge[held up]"
     icon = "hourglass_top" if waiting else "check_circle"
     with st.popover(label, icon=f":material/{icon}:", type="tertiary", key="strip.work"):
-        st.caption("Vectors and summaries are made in the background, and give way to chat.")
+        st.caption("Vectors, readings and summaries are made in the background, between chats.")
         for problem in pending.problems:
             st.warning(text.escape(problem))
         for failure in pending.failures[:_FAILURES_LISTED]:
             attempts = text.count(failure.attempts, "attempt")
             st.error(text.escape(f"{failure.reason} ({failure.model}, {attempts})"))
         jobs.show(_SUMMARISE, key="strip")
-        if (pending.summaries or pending.vectors) and not pending.progress:
+        if (pending.summaries or pending.vectors or pending.readings) and not pending.progress:
             _catch_up("Try the model again", extractive=False)
             _catch_up("Copy key sentences instead", extractive=True)
 

@@ -13,8 +13,7 @@ _CUES = {
     "home": r"\b(?:live|living|based|home|address|city|town|near me|nearby|locally)\b|住|附近",
     "age": r"\b(?:how old|my age)\b|多大|几岁",
     "name": r"\b(?:my name|am i called)\b|我叫|名字",
-    "employer": r"\b(?:work|job|employer|company)\b|工作",
-    "work": r"\b(?:work|job|profession|occupation|for a living)\b|工作|职业",
+    "job": r"\b(?:work|job|employer|company|profession|occupation|for a living)\b|工作|职业",
     "diet": r"\b(?:eat|food|recipes?|cook|dinner|lunch|breakfast|meals?|dish(?:es)?|restaurants?)\b"
     "|吃|菜",
 }
@@ -26,12 +25,13 @@ def sole_matters(text: str) -> list[str]:
     cues = {name: cue for name, cue in _CUES.items() if re.search(cue, asked)}
     if not cues or query_words(re.sub("|".join(cues.values()), " ", asked)):
         return []
-    return [*cues, *["role"] * ("work" in cues)]
+    return list(cues)
 
 
 def answering(snapshot: Snapshot, text: str, sent: Sequence[SentEntry]) -> list[SentEntry]:
     """The sent entries on a matter that is all that `text` asks about."""
     if not (sent and (wanted := sole_matters(text))):
         return []
-    matters = profile_of(snapshot).matters
-    return [one for one in sent if matters.get(one.id) in wanted]
+    entries = profile_of(snapshot).by_id
+    known = (one for one in sent if one.id in entries)
+    return [one for one in known if set(entries[one.id].attributes or ()).intersection(wanted)]

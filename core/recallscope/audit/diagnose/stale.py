@@ -8,10 +8,10 @@ from recallscope.audit.diagnose.problems import Problem, Sighting
 from recallscope.audit.drift.wording import quoted
 from recallscope.profile.entries import profile_of
 from recallscope.reading.patterns import only_asks
-from recallscope.recall.calendar import MONTH
 from recallscope.records.memory import Pair, format_time
 from recallscope.records.trace import Trace
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.calendar import MONTH
 from recallscope.text.markdown import rough_prose
 from recallscope.text.names import key_terms, lacks
 from recallscope.text.sentences import sentences
@@ -59,12 +59,9 @@ def stale(then: Snapshot, trace: Trace) -> Sighting | None:
 
 def _by_profile(then: Snapshot, trace: Trace) -> Iterator[_Change]:
     profile = profile_of(then)
-    by_id = {one.id: one for one in profile.statements}
     asked, told = set(words(trace.input)), set(words(trace.reply))
-    for old_id, new_id in profile.changes.superseded_by.items():
-        while new_id in profile.changes.superseded_by and new_id != old_id:
-            new_id = profile.changes.superseded_by[new_id]
-        old, new = by_id[old_id], by_id[new_id]
+    for old_id, later in list(profile.changes.updates.items()):
+        old, new = profile.by_id[old_id], profile.by_id[profile.changes.latest(later[-1])]
         was, now = (set(words(" ".join(key_terms(one.text)) or one.text)) for one in (old, new))
         gone, come = was - now, now - was
         source = then.get(new.source)

@@ -7,6 +7,7 @@ without it, in a new conversation and on the same seeds, so that only memory dif
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
@@ -22,7 +23,7 @@ from recallscope.chat.question import Question
 from recallscope.chat.stopwatch import Stopwatch
 from recallscope.chat.stream import Stream
 from recallscope.errors import CancelledError, InputError, ModelError
-from recallscope.profile.reading import entries_for
+from recallscope.profile.first_reading import read_with_commit
 from recallscope.records.memory import Conversation, Pair, State, new_id
 from recallscope.records.progress import OnProgress
 from recallscope.runtime import Runtime
@@ -123,8 +124,8 @@ def _scratch(runtime: Runtime, folder: Path, settings: Settings, pairs: Sequence
     embedder = runtime.embedder
     header = Header(id=new_id(), embedder=embedder.name, dimension=embedder.dimension)
     store = Store(Location(folder / "store"), lambda: header)
-    store.derive = entries_for
     scratch = replace(runtime, store=store, own_embedder=embedder)
+    store.derive = partial(read_with_commit, scratch)
     store.commit(SettingsChange(settings, runtime.clock()))
     left = [Conversation(id=id, title="", left=True) for id in {p.conversation for p in pairs}]
     if pairs:

@@ -12,8 +12,6 @@ from recallscope.context.packers.whole import heading
 from recallscope.context.profile_text import ProfileText
 from recallscope.models.tokens import clip_tokens, count_tokens
 from recallscope.profile.corrections import shown
-from recallscope.recall.dates import named_spans
-from recallscope.recall.day_words import in_english
 from recallscope.recall.draw import is_sent_if_drawn
 from recallscope.recall.excerpts import SAID_TOKENS, SUMMARY_TOKENS, Excerpts, Note
 from recallscope.recall.match import Match
@@ -21,6 +19,8 @@ from recallscope.records.memory import Pair, format_day
 from recallscope.records.messages import LeftOut, Spending
 from recallscope.records.recall import Candidate, Search
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.dates import named_spans
+from recallscope.text.day_words import in_english
 from recallscope.text.passages import GAP
 from recallscope.text.sentences import sentences
 from recallscope.text.size import likely_tokens

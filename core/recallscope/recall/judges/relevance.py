@@ -7,7 +7,7 @@ so it can say that nothing fits. How much is enough depends on what the input wa
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from math import inf
 
 import numpy as np
@@ -46,12 +46,14 @@ _WANTS = {
     "resume": _Want(floor=0, window=4, depth=4, share=0.4),
     "profile": _Want(floor=0, window=4, depth=4, share=1),
 }
+_UNREACHABLE = 100.0
 _GOOD = -3.0  # a leading pair that rates this well is sent, however far below the best
 _FULL_DEPTH = 20  # when pairs are drawn whatever their relevance, it still ranks them
 _LOOSE, _LOOSE_PAIRS = -10.0, 3  # what is sent when nothing clearly answers a question
 _WITH_REPLIES = 6  # the best pairs, whose long replies are rated too
 _REPLY_LEAD = 1.0  # by which a reply must beat all that the user said, since replies restate
 _TASTES, _TASTE_WEIGHT = 5, 4.0  # the closest entries, whose pairs go before others on the subject
+_CHECKED = 8  # the best pairs, in which an answer is looked for
 _FOLLOWED_UP = 3  # the best pairs, whose later versions are looked for
 _BESIDE_A_SORT = 3.0  # below the best, for a pair that is not of the sort that a list is made of
 _A_LONG_LIST = 0.6  # of the budget, since a total is wrong unless every item is there
@@ -64,6 +66,10 @@ def judge(judged: Judged, settings: Settings) -> Judged:
     """Rate the pool, set the bar, and add what belongs with the pairs that clear it."""
     scored = judged.scored
     kind, rater = scored.reading.kind, Rater(scored, settings)
+    if kind == "forget":
+        why = Declined("withheld", "The input asks memory to forget something.")
+        entries = rate_entries(rater, settings)
+        return replace(judged, bar=_UNREACHABLE, summary=None, entries=entries, declined=why)
     want = _WANTS[kind]
     depth = max(want.depth, settings.n, 0 if settings.skip_unneeded else _FULL_DEPTH)
     entries = rate_entries(rater, settings)
@@ -115,7 +121,32 @@ def judge(judged: Judged, settings: Settings) -> Judged:
         return judged
     declined = None if is_found else _declined(kind, is_told)
     doubtful = is_told and is_loose and is_found
-    return replace(judged, bar=bar, summary=summary, declined=declined, doubtful=doubtful)
+    unanswered = not (doubtful or summary) and _is_unanswered(rater, ratings, entries, want.floor)
+    return replace(
+        judged,
+        bar=bar,
+        summary=summary,
+        declined=declined,
+        doubtful=doubtful,
+        unanswered=unanswered,
+        fallbacks=tuple(rater.fallbacks),
+    )
+
+
+def _is_unanswered(
+    rater: Rater, ratings: dict[int, Rating], entries: Sequence[EntryRating], floor: float
+) -> bool:
+    """Whether a question asks for a detail that the notes on its subject do not give."""
+    rows = sorted((r for r in ratings if ratings[r].ground), key=lambda r: -ratings[r].relevance)
+    grounds = {ratings[row].ground for row in rows} | {one.ground for one in entries if one.answers}
+    if rater.reading.kind != "fact" or not grounds or not grounds <= {"judged", "loose", "answers"}:
+        return False
+    if rater.reading.confidence < _SURE or "between" in rater.match.asked.lower():
+        return False  # the time between two dates is in no one note
+    stated = profile_of(rater.scored.snapshot).by_id
+    notes = (rater.excerpts.note(r, with_reply=ratings[r].with_reply).text for r in rows[:_CHECKED])
+    texts = chain(notes, (stated[one.id].text for one in entries if one.answers))
+    return rater.lacks_the_answer(texts) and not _is_in_the_history(rater, floor)
 
 
 def _bar(want: _Want, ratings: list[float]) -> float:

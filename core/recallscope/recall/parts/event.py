@@ -4,14 +4,14 @@ import numpy as np
 
 from recallscope.reading.patterns import asks, only_asks
 from recallscope.recall.arrays import Scores
-from recallscope.recall.calendar import MONTH, WEEKDAY
-from recallscope.recall.dates import Span, named_spans
-from recallscope.recall.day_words import in_english
 from recallscope.recall.scoring import Scoring
 from recallscope.records.memory import Item, Pair
 from recallscope.records.recall import ABOUT_THE_PAST
 from recallscope.records.sides import said
 from recallscope.settings.parts import ScorePart
+from recallscope.text.calendar import MONTH, WEEKDAY
+from recallscope.text.dates import Span, named_spans
+from recallscope.text.day_words import in_english
 from recallscope.text.names import matching
 
 _LONGEST_DAYS = 7  # a month or a year is no day that anything is on

@@ -23,7 +23,8 @@ Ids = tuple[str, ...]
 @click.option("--edit", nargs=2, metavar="ID TEXT", help="Reword an entry.")
 @click.option("--settle", nargs=2, metavar="ID OTHER", help="Let an entry supersede another.")
 @click.option("--both", is_flag=True, help="With --settle: both entries hold.")
-@click.option("--rejected", is_flag=True, help="List rejected entries too.")
+@click.option("--undo", metavar="PAIR", help='Undo the "forget that" in a pair.')
+@click.option("--rejected", is_flag=True, help="List rejected, withheld and expired entries too.")
 @store_options
 def command(
     add: tuple[str, ...],
@@ -33,6 +34,7 @@ def command(
     edit: tuple[str, str] | None,
     settle: tuple[str, str] | None,
     both: bool,
+    undo: str | None,
     rejected: bool,
     store: str | None,
     as_json: bool,
@@ -51,8 +53,11 @@ def command(
             memory.update_entry(edit[0], text=edit[1])
         if settle:
             memory.settle_conflict(*settle, both=both)
-        entries = memory.profile(rejected=rejected)
-    by_id, lines = {entry.id: entry for entry in entries}, []
+        if undo:
+            memory.undo_withholding(undo)
+        entries = memory.profile(rejected=rejected, expired=rejected)
+        by_id = {entry.id: entry for entry in memory.profile(rejected=True, expired=True)}
+    lines = []
     for kind, title in ENTRY_KINDS.items():
         if some := [e for e in entries if e.kind == kind and e.state != "superseded"]:
             lines += [title, *(_described(entry, by_id) for entry in some)]
@@ -65,6 +70,7 @@ def _described(entry: "ProfileEntry", by_id: dict[str, "ProfileEntry"]) -> str:
         f"{entry.state}, {format_time(entry.time)}, from the pair {entry.source}, sent in "
         f"{count(entry.sent, 'turn')}",
         *([f"You said: {entry.quote}"] if entry.quote != entry.text else []),
+        *([f"Withheld as the pair {entry.withheld_by} asked"] if entry.withheld_by else []),
         *(f"Before: {by_id[i].text} ({format_time(by_id[i].time)})" for i in entry.supersedes),
         *(f"Conflicts with {i}: {by_id[i].text}" for i in entry.conflicts),
     ]

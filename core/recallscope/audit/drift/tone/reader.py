@@ -16,7 +16,7 @@ from recallscope.audit.drift.tone import traits as known
 from recallscope.audit.drift.tone.lines import tone_lines
 from recallscope.audit.drift.tone.model import ToneModel
 from recallscope.audit.drift.vocabulary import scripts
-from recallscope.models.embedder import DEFAULT_EMBEDDER, Embedder, Vectors
+from recallscope.models.embedder import ENGLISH_EMBEDDER, Embedder, Vectors
 from recallscope.paths import cache_folder
 from recallscope.permissions import make_private_folder, open_private
 from recallscope.records.memory import new_id
@@ -94,8 +94,8 @@ class ToneReader:
         return Readings(texts, table[:, 0].astype(np.float32), table[:, 1].astype(np.int64))
 
     def _legible(self, line: str) -> str:
-        """The default embedder knows English, and gives noise for other scripts."""
-        if line.isascii() or self._embedder.name != DEFAULT_EMBEDDER:
+        """An embedder that knows only English gives noise for other scripts."""
+        if line.isascii() or self._embedder.name != ENGLISH_EMBEDDER:
             return line
         counts = scripts(line)
         return line if 2 * counts["Latin script"] > counts.total() else ""

@@ -11,8 +11,7 @@ import numpy as np
 from dateutil.relativedelta import relativedelta
 from numpy.typing import NDArray
 
-from recallscope.recall.arrays import Scores
-from recallscope.recall.calendar import (
+from recallscope.text.calendar import (
     CHINESE_NUMBER,
     COUNT,
     MONTH,
@@ -81,7 +80,7 @@ def named_spans(
     return spans[:_MOST_SPANS]
 
 
-def closeness(days: NDArray[np.int32], spans: list[Span]) -> Scores:
+def closeness(days: NDArray[np.int32], spans: list[Span]) -> NDArray[np.float32]:
     """For each day's ordinal: 1 inside a span, fading after it, and 0 before it or if unknown."""
     if not spans:
         return np.zeros(len(days), np.float32)

@@ -2,7 +2,7 @@
 
 import re
 
-from recallscope.recall.calendar import MONTH
+from recallscope.text.calendar import MONTH
 from recallscope.text.folding import fold
 
 # German, Spanish, French, Italian, Portuguese, Dutch, Russian; then Japanese, Chinese and Korean.

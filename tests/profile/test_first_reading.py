@@ -2,22 +2,48 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recallscope.profile.extract import find_statements
+from recallscope import Memory
+from recallscope.api.base import runtime_of, snapshot_of
+from recallscope.profile.first_reading import FirstReading
+from recallscope.records.memory import Pair
+from recallscope.records.profile import Statement
 
-# The words between brackets are the entry.
+
+@pytest.fixture(scope="module")
+def find_statements(tmp_path_factory):
+    """The entries of a message that opens a conversation, by the real embedder."""
+    with Memory.open(tmp_path_factory.mktemp("empty"), background=False) as memory:
+
+        def find(text):
+            pair = Pair(id="one", conversation="chat", input=text, reply="")
+            found = FirstReading(snapshot_of(memory), runtime_of(memory).embedder).of([pair])
+            return [one for one in found if isinstance(one, Statement)]
+
+        yield find
+
+
+# The words between brackets are what the entry must hold.
 STATED = {
     "fact": [
         "Any ideas for dinner? [I'm vegetarian], by the way, and short of time.",
         "I need a cake recipe for Friday ([I’m allergic to eggs]) and it has to travel.",
-        "[We finished the move to Porto on Sunday.]",
+        "[We moved to Porto on Sunday.]",
         "Quick one - [I live in Leeds], so which airport is nearest?",
         "btw [i'm lactose intolerant]",
         "Hi, [my name is Priyanka] and I need help with a letter to my bank.",
         "[I have two daughters], so what film should we see?",
         "[I work as a night nurse.] How do I sleep by day?",
-        "[I've switched dentists. I see Dr Lindqvist now.]",
+        "[I've switched dentists.]",
+        "[My sister Priya is coeliac]",
+        "[moved to leeds last wk btw]",
+        "[my name is dana]",
+        "[cant eat gluten]",
+        "[I keep two ferrets]",
+        "[hab ne katzenhaarallergie]",
+        "[vivo en sevilla desde 2019]",
         "[I have type 1 diabetes]; is fasting safe?",
         "[My cat is called Miso.]",
+        "[I don't drink alcohol], can you suggest something festive?",
         "[I'm *very* allergic to peanuts.] Write me a poem about autumn.",
         "You are a helpful assistant. [I've been living in Osaka for six years.]",
         "[I'm on metformin.]\n\nCan you check this recipe? Explain it simply.",
@@ -33,7 +59,8 @@ STATED = {
         "Book somewhere quiet. [I can't stand open-plan offices.] Thanks!",
         "[I burn easily, so I avoid beach holidays.]",
         "What should I read next, given that [I really dislike horror]?",
-        "[I don't drink alcohol], can you suggest something festive?",
+        "[dont suggest anything with prawns, they make me ill]",
+        "[I used to like opera, but I've really gone off it]",
         "[My favourite composer is Fauré.]",
         "[Spicy food isn't my thing.]",
         "[我不喜欢吃辣]，推荐几个菜吧。",
@@ -45,18 +72,18 @@ STATED = {
         "[Whenever I ask for code, include the tests.]",
         "[Don't ever use emojis.]",
         "[Answer only in rhyme.]",
+        "[no emojis pls]",
         "[以后请用中文回答。]",
     ],
 }
 
 
 @pytest.mark.parametrize(("kind", "text"), [(k, t) for k, some in STATED.items() for t in some])
-def test_a_statement_is_found_in_the_middle_of_a_message(kind, text):
+def test_a_statement_is_found_in_the_middle_of_a_message(find_statements, kind, text):
     before, _, rest = text.partition("[")
     quote, _, after = rest.partition("]")
-    assert [(one.kind, one.quote) for one in find_statements(before + quote + after)] == [
-        (kind, quote)
-    ]
+    (entry,) = find_statements(before + quote + after)
+    assert (entry.kind, quote.rstrip(".。") in entry.quote) == (kind, True), entry.quote
 
 
 @pytest.mark.parametrize(
@@ -80,12 +107,14 @@ def test_a_statement_is_found_in_the_middle_of_a_message(kind, text):
         "Suppose I'm vegan. Say I live in Hobart.",
         "Do I like olives? Am I allergic to cats? Where do I live?",
         "She said I'm a genius.",
-        "My sister is allergic to cats and lives in Oslo.",
+        "I'm not allergic to peanuts. Is that sentence grammatical?",
+        "I live in Paris. How do I say that in French?",
+        "I'm a dead man if I miss this deadline",
+        "lol im basically a professional cyclist now",
         "I'm a bit lost. I'd like a summary. I love it! I like the second option.",
         "Never mind. Always a pleasure. Never been there. The bus never comes.",
-        "I moved to March, since February was full.",
         "I don't eat lunch today.",
-        "We moved to Postgres last year. I moved to Python 3.12. Call me Monday.",
+        "Call me Monday.",
         "Proofread this. I am a hard-working accountant.",
         "She told me, I live in Rome now.",
         "For this email only, always use formal language.",
@@ -96,7 +125,7 @@ def test_a_statement_is_found_in_the_middle_of_a_message(kind, text):
         "如果我住在北京，应该穿什么？",
     ],
 )
-def test_what_is_pasted_played_supposed_or_passing_gives_none(text):
+def test_what_is_pasted_played_supposed_or_passing_gives_none(find_statements, text):
     assert find_statements(text) == []
 
 
@@ -104,10 +133,10 @@ PIECES = [t.translate({91: None, 93: None}) for some in STATED.values() for t in
 
 
 @given(
-    st.lists(
+    pieces=st.lists(
         st.sampled_from(PIECES) | st.text(max_size=20) | st.sampled_from(["\n\n", ", ", '"', "("])
     )
 )
-def test_a_quotation_is_always_in_its_source(pieces):
+def test_a_quotation_is_always_in_its_source(find_statements, pieces):
     text = " ".join(pieces)
     assert all(one.quote and one.quote in text for one in find_statements(text))

@@ -1,0 +1,201 @@
+"""Which pairs get a close reading, and what it changes in the profile."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from recallscope.models.chat import ChatRequest, complete
+from recallscope.profile.corrections import corrected
+from recallscope.profile.entries import profile_of
+from recallscope.profile.first_reading import FirstReading, has_secret, pairs_before
+from recallscope.profile.vectors import try_to_embed_entries
+from recallscope.profile.withholding import overlaps
+from recallscope.reading import close
+from recallscope.records.memory import FACTS, Pair, State
+from recallscope.records.profile import ProfileMark, Statement, statement_of
+from recallscope.records.progress import OnProgress, Progress, ignore_progress
+from recallscope.records.readings import REQUESTS, PairReading
+from recallscope.runtime import Runtime
+from recallscope.store.snapshot import Snapshot
+from recallscope.text.secrets import mask_secrets
+from recallscope.text.words import words
+
+STAGE = "Reading closely"
+_MAY_STATE = 0.2  # by the first reading; a message with no such sentence is taken to be empty
+_READ = 700  # characters
+_EARLIER, _KNOWN = 2, 3  # inputs and entries that the model sees
+_ANSWER_TOKENS = 240
+# Only these take an entry away, since a small model often calls a terse statement a joke.
+_NOT_THEIR_LIFE = ("pretend", "exercise")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadingEstimate:
+    """What a close reading of the imported pairs would take."""
+
+    pairs: int  # that may state something, and have had none
+    seconds: float | None  # at the pace of this store's close readings; None before the first
+
+
+def due(snapshot: Snapshot, *, imported: bool = False) -> list[Pair]:
+    """Typed turns oldest first, so that updates follow in order; imported pairs newest first."""
+    pairs, settings = snapshot.pairs, snapshot.settings
+    if imported:
+        rows = pairs.in_time_order((pairs.live & ~pairs.said_here).nonzero()[0])[::-1]
+    elif settings.profile and settings.profile_by_model and settings.backend != "builtin":
+        mark = snapshot.note(ProfileMark, "model")
+        is_new = pairs.came > (mark.position if mark else 0)
+        rows = (pairs.live & pairs.said_here & is_new).nonzero()[0]
+    else:
+        return []
+    return snapshot.cached(
+        ("due readings", imported),
+        lambda: [p for p in pairs.take(rows) if _is_worth_it(snapshot, p)],
+    )
+
+
+def estimate(snapshot: Snapshot) -> ReadingEstimate:
+    """For the imported pairs."""
+    took = [one.seconds for one in snapshot.notes(PairReading).values() if one.model]
+    count = len(due(snapshot, imported=True))
+    return ReadingEstimate(pairs=count, seconds=count * fmean(took) if took else None)
+
+
+def read_closely(
+    runtime: Runtime,
+    pairs: Sequence[Pair],
+    cancelled: Callable[[], bool] | None = None,
+    progress: OnProgress = ignore_progress,
+) -> int:
+    """Each reading is committed as it comes, so the work can stop at any time."""
+    start = time.monotonic()
+    for done, pair in enumerate(pairs):
+        left = (time.monotonic() - start) / done * (len(pairs) - done) if done else None
+        progress(Progress(STAGE, done, len(pairs), left))
+        _read(runtime, pair, cancelled)
+    return len(pairs)
+
+
+def _is_worth_it(snapshot: Snapshot, pair: Pair) -> bool:
+    reading = snapshot.note(PairReading, pair.id)
+    if reading is None or reading.model or reading.playing or pair.conversation == FACTS.id:
+        return False
+    if any(one.kind in REQUESTS for one in reading.sentences):
+        return False
+    return any(one.states >= _MAY_STATE and not one.barred for one in reading.sentences)
+
+
+def _read(runtime: Runtime, pair: Pair, cancelled: Callable[[], bool] | None) -> None:
+    before = runtime.store.snapshot()
+    if not (_stands(before, pair) and (reading := before.note(PairReading, pair.id))):
+        return
+
+    def shown(one: Pair) -> str:
+        return mask_secrets(corrected(before, one).input, known=before.passwords)
+
+    message = shown(pair)
+    if len(message) > _READ:
+        stating = (s for s in reading.sentences if s.states >= _MAY_STATE)
+        lines = (pair.input[one.start : one.end] for one in stating)
+        message = " ".join(line for line in lines if line in message)[:_READ]
+    earlier = list(filter(None, map(shown, pairs_before(before, pair, _EARLIER))))
+    known = _known(before, FirstReading(before, runtime.embedder), pair)
+    settings, texts = before.settings, [mask_secrets(one.text) for one in known]
+    request = ChatRequest(
+        messages=close.request(message, earlier, texts),
+        context_tokens=settings.context_tokens,
+        reply_tokens=_ANSWER_TOKENS,
+        purpose="profile",
+        options={"temperature": 0},
+        format=close.schema(len(known)),
+        cancelled=cancelled,
+    )
+    model, start = runtime.chat_model(settings), time.monotonic()
+    verdict, found = close.checked(complete(model, request).text, message, [*earlier, *texts])
+    seconds = round(time.monotonic() - start, 2)
+    with runtime.store.transaction() as transaction:
+        now = transaction.snapshot
+        # A wording may repeat its context, so a forget in the meantime spoils it.
+        if not _stands(now, pair) or now.erased_at != before.erased_at:
+            return
+        transaction.add(replace(reading, model=model.name, verdict=verdict, seconds=seconds))
+        transaction.add(
+            *_entries(now, FirstReading(now, runtime.embedder), pair, verdict, found, known)
+        )
+        if now.pairs.said_here[row := now.locate(pair.id)[1]]:
+            transaction.add(ProfileMark(id="model", position=int(now.pairs.came[row])))
+    try_to_embed_entries(runtime)
+
+
+def _stands(snapshot: Snapshot, pair: Pair) -> bool:
+    is_live = snapshot.state(pair.id) == State.LIVE and snapshot.get(pair.id) == pair
+    return is_live and _is_worth_it(snapshot, pair)
+
+
+def _known(snapshot: Snapshot, first: FirstReading, pair: Pair) -> list[Statement]:
+    """The earlier entries that it may update: linked ones, those alike, and the chat's latest."""
+    profile, key = profile_of(snapshot), snapshot.time_key
+    own = profile.by_source.get(pair.id, [])
+    earlier = {one.id: one for one in profile.standing if key(one.source) < key(pair.id)}
+    linked = [other.id for one in own for other in first.links.updated_by(one)]
+    alike = first.links.rivals(statement_of(pair, "fact", pair.input[:_READ]))
+    recent = {one.id for one in pairs_before(snapshot, pair, _EARLIER)}
+    latest = [id for id, one in earlier.items() if one.source in recent][-1:]
+    ids = dict.fromkeys([*linked, *latest, *(one.id for one in alike)])
+    return [earlier[id] for id in ids if id in earlier][:_KNOWN]
+
+
+def _entries(
+    snapshot: Snapshot,
+    first: FirstReading,
+    pair: Pair,
+    verdict: str,
+    found: Sequence[close.Found],
+    known: Sequence[Statement],
+) -> Iterator[Statement]:
+    """The model's statements take the place of the first reading's. Decided entries stay."""
+    profile = profile_of(snapshot)
+    own = profile.by_source.get(pair.id, [])
+    is_open = {e.id: e.status == "found" and e.found_by != "hand" and not e.is_hidden for e in own}
+    if verdict in _NOT_THEIR_LIFE:
+        yield from (replace(one, status="withdrawn") for one in own if is_open[one.id])
+    context = [(one.id, one.input) for one in pairs_before(snapshot, pair, _EARLIER)]
+    context += [(id, one.text) for one in known for id in (one.source, *one.worded_from)]
+    reused: set[str] = set()
+    for one in {one.quote: one for one in found}.values():
+        same = [entry for entry in own if overlaps(entry.quote, one.quote)]
+        if one.quote not in pair.input or has_secret(f"{one.quote}\n{one.wording}", pair.input):
+            continue
+        if not all(is_open[entry.id] for entry in same):
+            continue
+        old = known[one.updates] if one.updates is not None and one.updates < len(known) else None
+        changes = any(entry.changes for entry in same)
+        kind, quote = (same[0].kind, one.quote) if same else (one.kind, one.quote)
+        if same and sum(other.quote in same[0].quote for other in found) == 1:
+            quote = same[0].quote  # unless it splits a sentence, the model only cuts it short
+        new = first.entry(pair, kind, quote, changes=changes)
+        if new.status == "found":
+            new = replace(new, text=one.wording or quote, wording=one.wording)
+        added = set(words(f"{one.wording} {one.about}")).difference(words(pair.input))
+        borrowed = (id for id, text in context if not added.isdisjoint(words(text)))
+        new = replace(
+            new, found_by="model", about=one.about, worded_from=tuple(sorted({*borrowed}))
+        )
+        if free := [entry for entry in same if entry.id not in reused]:
+            reused.add(free[0].id)
+            new = replace(new, id=free[0].id, until=new.until or free[0].until)
+        if old and _is_sure(first, old, new):
+            new = replace(new, replaces=(old.id,))
+        elif old and changes:
+            new = replace(new, may_update=tuple(dict.fromkeys((*new.may_update, old.id))))
+        yield new
+
+
+def _is_sure(first: FirstReading, old: Statement, new: Statement) -> bool:
+    """Both readers see an update, and the old entry says nothing that the new one leaves open."""
+    is_covered = (
+        set(old.attributes or ()) <= set(new.attributes or ()) or len(old.attributes or ()) < 2
+    )
+    is_temporary = new.until is not None and new.kind != "plan"
+    return old.id in new.may_update and new.changes and is_covered and not is_temporary

@@ -1,0 +1,51 @@
+"""The day of a plan, and the last day of a statement that says how long it holds."""
+
+import re
+from datetime import date, datetime, timedelta
+
+from dateutil.relativedelta import relativedelta
+
+from recallscope.records.profile import Statement
+from recallscope.text.calendar import COUNT, MONTH, number
+from recallscope.text.dates import named_spans
+from recallscope.text.day_words import in_english
+
+_OVERDUE = timedelta(weeks=1)  # a task that was not reported done may still be open
+_UNTIL = re.compile(
+    r"\b(?:un?till?|till?|thro?u(?:gh)?|bis|hasta|jusqu'\w+|for the (?:month|rest) of)"
+    r" (?:the end of )?(?P<when>.{1,40})"
+    rf"|\bfor (?P<whole>{MONTH})\b"
+)
+_FOR = re.compile(
+    rf"\bfor (?:the next |another )?(?P<count>{COUNT}) (?:more )?(?P<unit>day|week|month)s?\b"
+)
+# "I've been vegan for two weeks" and "I work until Friday every week" set no end.
+_NO_END = re.compile(r"'ve\b|\b(?:ive|ha(?:ve|s|d) \w+(?:ed|ad)|been|was|were|every|each)\b")
+
+
+def last_day(quote: str, kind: str, said: datetime | None, *, day_first: bool) -> date | None:
+    """Worked out from the day on which it was said."""
+    if said is None:
+        return None
+    text, today = in_english(quote), said.date()
+    if kind == "plan":
+        spans = named_spans(text, today, day_first=day_first, ahead=True)
+        return next((one.last for one in spans[::-1] if one.last >= today), None)
+    if _NO_END.search(text):
+        return None
+    if found := _FOR.search(text):
+        count, unit = number(found["count"]), found["unit"]
+        months, days = count * (unit == "month"), count * {"day": 1, "week": 7}.get(unit, 0)
+        return today + relativedelta(months=months, days=days)
+    if found := _UNTIL.search(text):
+        when = found["whole"] or found["when"]
+        spans = named_spans(f"in {when}", today, day_first=day_first, ahead=True)
+        return next((one.last for one in spans if one.last >= today), None)
+    return None
+
+
+def has_expired(statement: Statement, now: datetime) -> bool:
+    """Whether its time has run out."""
+    if statement.until is None:
+        return False
+    return now.date() > statement.until + (_OVERDUE if statement.kind == "plan" else timedelta())

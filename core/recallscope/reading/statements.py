@@ -1,0 +1,149 @@
+"""The first reading of a message: what each of its sentences does, with no chat model."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import get_args
+
+from recallscope.models.embedder import Embedder, Vectors
+from recallscope.reading.classifier import classifier, examples
+from recallscope.reading.prose import clauses, own_sentences
+from recallscope.records.profile import EntryKind
+from recallscope.records.readings import REQUESTS, Sentence
+from recallscope.text.folding import Span
+from recallscope.text.passages import ends
+from recallscope.text.words import words
+
+LONGEST_QUOTE = 320  # characters
+_FIRST, _LAST = 12, 4  # sentences that are read of a message
+_MOST_CLAUSES = 8
+_STATED = get_args(EntryKind)
+_BESIDE = ("question", "chat", "passing")  # what a statement may share its sentence with
+# The least score of the kinds that make an entry, together: of a statement, of a sentence whose
+# clauses are worth reading apart, and of a clause in a sentence that does something else.
+_STATES, _MAY_STATE, _STATES_ALONE = 0.5, 0.12, 0.62
+_CHANGES, _DISOWNED, _NEWS = 0.3, 0.35, 0.35
+_ASIDE, _IDLE = 0.55, 0.85  # the least score of a clause that is cut from a statement
+_RULE = 0.5  # a rule goes with every request, so a wrong one costs the most
+_LONGEST_REQUEST = 300  # characters of a message that asks to forget
+# Each of these acts on other sentences, so it must be sure.
+_SURE = {"about_wording": 0.4, "pretend": 0.45, "for_now": 0.4, "forget": 0.55, "drop": 0.55}
+_HALF_TELLING, _COMMON_IN_REQUESTS = 10, 4  # examples that have a word
+_SUBJECT = 0.37  # how telling a word must be to name one
+_EMPHASIS = re.compile(r"(?<=\w )\*{1,2}([^*]+)\*{1,2}")  # not an action such as *bows*
+_HAS_ATTRIBUTE = 0.4
+
+Scores = dict[str, float]
+Embed = Callable[[Sequence[str]], Vectors]
+
+
+def read_sentences(texts: Sequence[str], embedder: Embedder, embed: Embed) -> list[list[Sentence]]:
+    """For each message, its sentences. A statement is cut down to the clauses that make it."""
+    spans = [_ends(own_sentences(text)) for text in texts]
+    known: dict[str, Scores] = {}
+
+    def score(parts: Sequence[str]) -> list[Scores]:
+        if new := [part for part in dict.fromkeys(parts) if part not in known]:
+            short = [_EMPHASIS.sub(r"\1", ends(part, 2 * LONGEST_QUOTE)) for part in new]
+            found = classifier("statements", embedder).scores(short, embed(short))
+            known.update(zip(new, found, strict=True))
+        return [known[part] for part in parts]
+
+    score([text[a:b] for text, some in zip(texts, spans, strict=True) for a, b in some])
+    return [
+        [_sentence(text, span, score) for span in some]
+        for text, some in zip(texts, spans, strict=True)
+    ]
+
+
+def attributes(texts: Sequence[str], vectors: Vectors, embedder: Embedder) -> list[tuple[str, ...]]:
+    """For each statement, what it gives that a person has one of, such as a home or a job."""
+    return [
+        tuple(name for name, score in one.items() if name != "none" and score >= _HAS_ATTRIBUTE)
+        for one in classifier("attributes", embedder).scores(texts, vectors)
+    ]
+
+
+def subject_terms(text: str, *, is_request: bool = False) -> set[str]:
+    """The words that say what a statement is about, and not how such a one is worded."""
+    terms = set(words(text))
+    if is_request:
+        terms = {term for term in terms if _counts(REQUESTS)[term] < _COMMON_IN_REQUESTS}
+    return {term for term in terms if telling(term) > _SUBJECT} or (terms if is_request else set())
+
+
+def telling(term: str) -> float:
+    """From 1 for a word that no example has, toward 0 for one that people use for any subject."""
+    return 0.0 if term == "user" else 1 / (1 + _counts(())[term] / _HALF_TELLING)
+
+
+@cache
+def _counts(labels: tuple[str, ...]) -> Counter[str]:
+    labelled = examples("statements")
+    texts = {text for label in labels or labelled for text in labelled[label]}
+    return Counter(term for text in texts for term in set(words(text)))
+
+
+def _ends(spans: list[Span]) -> list[Span]:
+    return spans if len(spans) <= _FIRST + _LAST else spans[:_FIRST] + spans[-_LAST:]
+
+
+def _sentence(text: str, span: Span, score: Callable[[Sequence[str]], list[Scores]]) -> Sentence:
+    (scores,) = score([text[slice(*span)]])
+    if len(text) > _LONGEST_REQUEST:
+        scores = scores | dict.fromkeys(REQUESTS, 0.0)
+    whole, parts = _read(span, scores), clauses(text, span)
+    if len(parts) == 1 and whole.kind in _STATED and text[span[1] - 1] in "?？":
+        return _read(span, scores | dict.fromkeys(_STATED, 0.0))
+    is_mixed = whole.kind in (*_STATED, *_BESIDE) or whole.confidence < whole.states
+    is_mixed = is_mixed and whole.states >= _MAY_STATE and not _is_disowned(scores)
+    if not (is_mixed and 1 < len(parts) <= _MOST_CLAUSES):
+        return whole
+    by_part = dict(zip(parts, score([text[a:b] for a, b in parts]), strict=True))
+    if whole.kind in _STATED:
+        kept = [part for part in parts if not _is_aside(by_part[part], leads=part < parts[-1])]
+    else:
+        kept = [part for part in parts if _read(part, by_part[part]).states >= _STATES_ALONE]
+    if not kept or (span := (kept[0][0], kept[-1][1])) == (parts[0][0], parts[-1][1]):
+        return whole
+    cut = _read(span, score([text[slice(*span)]])[0])
+    return replace(cut, changes=cut.changes or whole.changes) if cut.kind in _STATED else whole
+
+
+def _is_aside(scores: Scores, *, leads: bool) -> bool:
+    """A last clause often gives a reason or a limit, which reads like chat when it stands alone."""
+    chat = scores["chat"] if leads or scores["chat"] >= _IDLE else 0
+    return scores["question"] + chat >= max(_ASIDE, sum(scores[kind] for kind in _STATED))
+
+
+def _is_disowned(scores: Scores) -> bool:
+    """Whether the words of a statement may well be imagined, or somebody else's."""
+    return scores["supposed"] + scores["quoted"] >= _DISOWNED
+
+
+def _read(span: Span, scores: Scores) -> Sentence:
+    states = sum(scores[kind] for kind in _STATED)
+    others = [k for k in scores if k not in (*_STATED, "change") and scores[k] >= _SURE.get(k, -1)]
+    kind = max(others, key=scores.__getitem__)
+    # "I've finished the report" reads like news of the day, but it may close a task.
+    is_news = kind == "passing" and scores["change"] >= _STATES and states >= _NEWS
+    is_stated = is_news or states >= max(_STATES, scores[kind])
+    if is_stated and kind not in REQUESTS and not _is_disowned(scores):
+        kind = max(
+            (k for k in _STATED if k != "rule" or scores[k] >= _RULE), key=scores.__getitem__
+        )
+        kind = kind if scores[kind] >= _STATES / 2 else max(others, key=scores.__getitem__)
+    return Sentence(
+        start=span[0],
+        end=span[1],
+        kind=kind,
+        confidence=_share(states if kind in _STATED else scores[kind]),
+        states=_share(states),
+        changes=scores["change"] >= _CHANGES,
+    )
+
+
+def _share(score: float) -> float:
+    return round(min(max(score, 0.0), 1.0), 2)

@@ -1,0 +1,32 @@
+"""How a pair's input was understood. These records hold places in the text, and none of it."""
+
+from dataclasses import dataclass
+
+VERSION = 1  # of the readers
+REQUESTS = ("forget", "drop")  # kinds of sentence that ask memory to withhold something
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sentence:
+    """One sentence of an input, as the first reading took it."""
+
+    start: int
+    end: int
+    kind: str  # a label of `reading/examples/statements.toml`
+    confidence: float
+    states: float  # how likely it is to state something lasting, whatever its kind
+    changes: bool = False  # it updates, withdraws or completes something
+    barred: str = ""  # why it made no entry though it states something
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PairReading:
+    """The readings of one pair's input."""
+
+    id: str  # the pair's
+    version: int = VERSION
+    sentences: tuple[Sentence, ...] = ()
+    playing: int = 0  # turns for which a role-play is taken to go on
+    model: str = ""  # that gave it a close reading, if one has
+    verdict: str = ""  # what that model took the message for; `unusable` if its answer was
+    seconds: float = 0.0  # that it took
