@@ -73,6 +73,7 @@ def as_migrated(row):
             ("trash_size", 2000),
             ("keep_traces", 5000),
             ("rerank", False),
+            ("profile_by_model", False),
         }
         if body["settings"]["scorer"] != "classic":
             changed.add(("recall_placement", "system"))
@@ -121,7 +122,7 @@ def test_every_row_of_an_old_store_is_read_whole(tmp_path, reopen, name, version
 
 def test_the_old_stores_hold_every_kind_of_row():
     kinds = {row["kind"] for name in OLD_STORES for row in stored_rows(name)}
-    assert kinds >= set(KIND_OF.values()) - {"erasure", "proxy_state"}
+    assert kinds >= set(KIND_OF.values()) - {"erasure", "proxy_state", "reading"}
 
 
 def test_a_format_2_store_still_skips_what_it_forgot_or_let_expire(format_2):

@@ -55,9 +55,11 @@ def test_a_draft_does_not_bring_back_what_was_forgotten_since(parked):
 
 
 def test_a_lookup_leaves_a_trace_and_no_memory(parked):
+    stated = [entry.text for entry in parked.profile()]
     trace = parked.record_lookup(parked.prepare("I'm vegan. Where did I park the car?"))
     assert [turn.id for turn in parked.turns()] == [trace.id] and parked.replay().exact
-    assert (len(parked.pairs()), parked.profile(), parked.check().ok) == (1, [], True)
+    assert [entry.text for entry in parked.profile()] == stated
+    assert (len(parked.pairs()), parked.check().ok) == (1, True)
     parked.forget("vegan")
     assert parked.get(trace.id).text == ""
 

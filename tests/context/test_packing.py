@@ -18,6 +18,8 @@ ASKED = "What do I have to do about the fence, the boiler and the gutter?"
 
 @pytest.fixture
 def house(quick):
+    """The errands would also be plans in the profile, and these tests are about the notes."""
+    quick.configure(profile=False)
     add_pairs(quick, long_pairs(errands(63)), left=True)
     return quick
 

@@ -112,7 +112,8 @@ def test_last_n_counts_turns_or_blocks_and_the_rest_can_be_recalled(quick):
     assert trace.prompt.history == (pairs[1].id, pairs[2].id)
     assert trace.prompt.recalled == (pairs[0].id,)
     quick.use_plugin("last_n", n=3, unit="blocks")
-    assert spoken(quick.chat("Then?").trace) == ["Bed 3 is done.", "Now?", "Noted.", "Then?"]
+    trace = quick.chat("Then?", n=0, brief_mentions=False).trace
+    assert spoken(trace) == ["Bed 3 is done.", "Now?", "Noted.", "Then?"]
 
 
 def test_the_agent_summariser_reads_each_turn_once_with_its_tool_calls(reopen, model):

@@ -282,7 +282,7 @@ def test_our_own_words_and_the_names_of_things_are_not_searched(quick, word):
     quick.summarise()
     trace = quick.chat("Which bed did I water?").trace
     assert trace.prompt.sent and quick.forget_plan(word).empty
-    add_pairs(quick, [(f"{word} rang.", "")], conversation="calls")
+    add_pairs(quick, [(f"Did {word} ring?", "")], conversation="calls")
     assert [
         (touch.kind, touch.fate) for touch in quick.forget(word).touches if touch.fate != "left"
     ] == [

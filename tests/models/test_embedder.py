@@ -5,7 +5,12 @@ import sys
 import numpy as np
 import pytest
 
-from recallscope.models.embedder import DEFAULT_EMBEDDER, embedder_identity, shared_embedder
+from recallscope.models.embedder import (
+    DEFAULT_EMBEDDER,
+    ENGLISH_EMBEDDER,
+    embedder_identity,
+    shared_embedder,
+)
 
 
 @pytest.fixture(scope="module")
@@ -13,17 +18,20 @@ def embedder():
     return shared_embedder(DEFAULT_EMBEDDER)
 
 
-def test_onnx_gives_the_vectors_of_sentence_transformers(embedder):
+@pytest.mark.parametrize(
+    ("name", "prefixes"),
+    [(DEFAULT_EMBEDDER, ("", "")), (ENGLISH_EMBEDDER, ("query: ", "passage: "))],
+)
+def test_onnx_gives_the_vectors_of_sentence_transformers(name, prefixes):
     from sentence_transformers import SentenceTransformer
 
+    embedder = shared_embedder(name)
     texts = ["My cat is called Miso.", "蓝色钥匙", "Où est le café? " * 40, ""]
     assert embedder.encoder.runtime == "onnxruntime"
-    reference = SentenceTransformer(DEFAULT_EMBEDDER, device="cpu")
-    for prefix, ours in (
-        ("query", embedder.queries(texts)),
-        ("passage", np.vstack(embedder.passages(texts))),
-    ):
-        assert np.allclose(ours, reference.encode([f"{prefix}: {t}" for t in texts]), atol=1e-5)
+    reference = SentenceTransformer(name, device="cpu").float()
+    both = (embedder.queries(texts), np.vstack(embedder.passages(texts)))
+    for prefix, ours in zip(prefixes, both, strict=True):
+        assert np.allclose(ours, reference.encode([prefix + text for text in texts]), atol=1e-5)
 
 
 def test_the_end_of_a_long_text_is_found_by_its_own_chunk(embedder):

@@ -71,6 +71,7 @@ def test_counts_follow_the_server_after_a_few_turns(quick, model, kind):
     model.script = lambda request: Completion(
         text="Noted.", prompt_tokens=sum(counted(m.content) + 4 for m in request.messages)
     )
+    quick.configure(profile=False)
     for size in (150, 200, 250):
         quick.chat(TEXTS[kind][:size])
     long = (TEXTS[kind] * 10)[:3000]

@@ -47,7 +47,7 @@ def test_a_fact_is_found_in_other_words_and_with_no_pronoun(everyday):
 
 
 @pytest.mark.parametrize(
-    "text", ["What is my blood type?", "What did I tell you about my scuba diving course?"]
+    "text", ["What is my blood type?", "What did I tell you about my pottery course?"]
 )
 def test_a_question_about_the_past_that_finds_nothing_tells_the_model_so(everyday, text):
     trace = turn(everyday, text)

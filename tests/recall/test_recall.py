@@ -108,7 +108,7 @@ def test_a_word_is_found_among_400_copies_and_they_do_not_hide_the_rest(memory):
     copies = [replace(put, item=replace(pair, id=f"copy {count}")) for count in range(399)]
     runtime_of(memory).store.commit(*copies)
     add_pairs(memory, OTHERS, conversation="other")
-    found = inputs(memory, "钥匙", 4)
+    found = inputs(memory, "钥匙在哪里？", 4)
     assert found[0] == pair.input
     assert len(set(found)) == 4
 

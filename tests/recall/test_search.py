@@ -38,7 +38,8 @@ def parts(found, pair):
 
 
 @pytest.mark.parametrize(
-    ("said", "conversation"), [("Pebble is asleep.", "pets"), ("Zoë phoned me.", "family")]
+    ("said", "conversation"),
+    [("Pebble is asleep.", "pets"), ("My sister Zoë phoned me.", "family")],
 )
 def test_a_follow_up_is_read_in_the_light_of_the_last_pair(history, said, conversation):
     last_pair = Pair(id="last", conversation="now", input=said, reply="How nice.")

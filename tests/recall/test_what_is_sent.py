@@ -195,6 +195,8 @@ def test_a_standing_rule_keeps_its_place_when_the_profile_is_asked_for(known):
 
 def test_a_forget_leaves_no_score_that_an_entry_had_from_the_one_it_replaced(known):
     said(known, 1, "I moved to Graz.")
+    tartu, graz = (entry for entry in known.profile() if entry.conflicts)
+    known.settle_conflict(graz.id, tartu.id)
     trace = known.chat("Is Tartu nice in winter?").trace
     [heir] = [one for one in trace.search.entries if one.inherited]
     known.forget("I live in Tartu")

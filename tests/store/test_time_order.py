@@ -9,13 +9,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recallscope.api.base import snapshot_of
+from recallscope.profile.entries import profile_of
 from recallscope.store.time_order import effective_times
 
 YEAR = timedelta(days=365)
 
 
 def home(memory):
-    return [entry.text for entry in memory.profile() if entry.state != "superseded"]
+    """The entries that no later one updates."""
+    updated = profile_of(snapshot_of(memory)).changes.updates
+    return [entry.text for entry in memory.profile() if entry.id not in updated]
 
 
 def import_pair(memory, time, said):

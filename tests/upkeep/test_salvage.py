@@ -20,6 +20,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 @pytest.fixture
 def table(quick):
     """Twelve turns and their summary, one commit each."""
+    quick.configure(profile_by_model=False)
     for number in range(12):
         quick.chat(f"Fact number {number}.")
         quick.summarise()

@@ -32,7 +32,8 @@ def test_an_agent_remembers_recalls_and_asks_why_and_the_workbench_shows_it(memo
 
     asyncio.run(talk())
     assert (memory.trace().input, len(memory.pairs())) == ("Where is my car?", 3)
-    assert [entry.state for entry in memory.profile()] == ["found", "found"]
+    stored = [(e.kind, e.state) for e in memory.profile() if "level 3" not in e.text]
+    assert stored == [("fact", "found"), ("rule", "found")]
     assert memory.check().ok
     assert "level 3" in words(open_page(memory, "recall"))
     assert "Nothing was" not in words(open_page(memory, "recall", view="history"))

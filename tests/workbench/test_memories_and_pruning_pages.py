@@ -101,7 +101,8 @@ def test_forgetting_a_text_shows_all_it_touches_first(filled, model):
     app.text_input(key="memories.search").set_value("Quince-58")
     assert "Found 2 pairs and 1 summary." in words(run(app))
     shown = words(click(app, "Forget this text…"))
-    assert "erases 2 pairs, rebuilds 1 summary and takes it out of 1 trace" in shown
+    assert "erases 2 pairs" in shown and "rebuilds 1 summary" in shown
+    assert "takes it out of 1 trace" in shown
     assert "Pairs that are erased (2)" in shown
     assert "Found 2 pairs" in words(click(app, "Cancel"))
     assert snapshot_of(filled).position == position

@@ -17,6 +17,7 @@ from recallscope.models.servers import Servers, Status
 from recallscope.models.tokens import count_tokens
 from recallscope.records.messages import Message
 from recallscope.tree.rebuild import cut_short
+from recallscope.upkeep.reembed import needs_other_languages
 from recallscope.view import snapshot_of
 
 _SERVERS = {"ollama": "Ollama", "openai": "Model server"}
@@ -50,6 +51,7 @@ def _store(path: str) -> tuple[list[Finding], Settings, str]:
     try:
         with Memory.open(path, background=False) as memory:
             health, pending, settings = memory.check(), memory.pending(), memory.settings
+            is_foreign = needs_other_languages(snapshot_of(memory))
             short = len(cut_short(snapshot_of(memory)))
     except RecallscopeError as error:
         return [Finding("Store", "problem", str(error))], Settings(), DEFAULT_EMBEDDER
@@ -65,6 +67,10 @@ def _store(path: str) -> tuple[list[Finding], Settings, str]:
             "Run `recallscope summarise`."
         )
         found.append(Finding("Pending work", "warning", message))
+    if is_foreign:
+        message = "Much of the store is not in English, and its embedder knows only that. "
+        advice = f"Run `recallscope reembed {DEFAULT_EMBEDDER}`."
+        found.append(Finding("Languages", "warning", message + advice))
     if short:
         message = f"{short:,} summaries have windows that were cut short. "
         found.append(Finding("Tree", "warning", message + "Run `recallscope summarise --rebuild`."))

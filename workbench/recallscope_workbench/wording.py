@@ -20,6 +20,7 @@ SENTENCE_KINDS = {
     "question": "a question or a request",
     "chat": "small talk or a reaction",
     "passing": "something of the moment",
+    "detail": "a detail that needs its conversation",
     "joke": "a joke or a figure of speech",
     "supposed": "something imagined",
     "quoted": "somebody else's words",

@@ -10,7 +10,7 @@ from typing import Literal
 from recallscope.audit.checks import MAX_CHECKS
 from recallscope.errors import InputError, ModelError
 from recallscope.models.chat import ChatModel, ChatRequest, complete
-from recallscope.reading.patterns import is_small_talk, looks_up, only_asks
+from recallscope.reading.patterns import looks_up, only_asks
 from recallscope.records.memory import Pair, new_id
 from recallscope.records.messages import Message
 from recallscope.records.progress import OnProgress, Progress
@@ -74,7 +74,7 @@ def propose_checks(
 
 
 def _tells(text: str) -> bool:
-    return len(content_words(text)) >= 3 and not (is_small_talk(text) or only_asks(text))
+    return len(content_words(text)) >= 3 and not only_asks(text)
 
 
 def _subject(text: str) -> set[str]:

@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from recallscope.reading.patterns import is_small_talk, reacts
 from recallscope.recall.postings import SAID, Postings
 from recallscope.records.memory import Pair
+from recallscope.records.readings import PairReading
 from recallscope.records.sides import said
 from recallscope.store.level import Level
+from recallscope.store.snapshot import Snapshot
 from recallscope.text.names import count_names_and_numbers, date_words
 
 Floats = NDArray[np.float64]
@@ -17,11 +18,14 @@ _OPENING_PAIRS = 10
 _USE_WEIGHT = 0.5
 _TOLD_CHARACTERS = 600  # what follows is mostly pasted
 _REACTION = 1.0
+_IDLE_REPLY = 120  # characters; a longer reply to small talk may have something to say
 
 
-def own_worth(pairs: Level[Pair]) -> Floats:
+def own_worth(snapshot: Snapshot) -> Floats:
     """For each row, what it holds, whatever its use."""
-    worth: Floats = np.where(pairs.long, told(pairs), detail(pairs) + opening(pairs))
+    pairs, (idle, reacts) = snapshot.pairs, _chatter(snapshot).T
+    short = detail(pairs) * (1 - idle) + opening(pairs)
+    worth: Floats = np.where(pairs.long, told(pairs) - _REACTION * reacts, short)
     return worth
 
 
@@ -31,7 +35,6 @@ def told(pairs: Level[Pair]) -> Floats:
     def read(items: list[Pair]) -> Floats:
         starts = [said(item)[:_TOLD_CHARACTERS] for item in items]
         measure: Floats = np.log1p(count_names_and_numbers(starts))
-        measure -= _REACTION * np.array(list(map(reacts, starts)))
         return measure
 
     return pairs.column("told", read).astype(np.float64)
@@ -44,13 +47,19 @@ def detail(pairs: Level[Pair]) -> Floats:
     # Each word is worth 1, shared among the pairs that have it.
     share = np.bincount(rows, 1 / np.maximum(holders[terms], 1), pairs.size)
     dates = pairs.column("date words", lambda items: [len(date_words(said(i))) for i in items])
-    idle = pairs.column("small talk", lambda items: list(map(_is_idle, items)))
-    measure: Floats = (np.log1p(share) + _DATE_WEIGHT * np.log1p(dates)) * (1 - idle)
+    measure: Floats = np.log1p(share) + _DATE_WEIGHT * np.log1p(dates)
     return measure
 
 
-def _is_idle(pair: Pair) -> bool:
-    return is_small_talk(pair.input) and is_small_talk(pair.reply)
+def _chatter(snapshot: Snapshot) -> Floats:
+    """For each row, whether it is only small talk, and whether it opens with a reaction."""
+    pairs = snapshot.pairs
+    known: dict[int, tuple[bool, bool]] = pairs.index("chatter", dict)
+    for row in set(np.flatnonzero(pairs.live).tolist()).difference(known):
+        if (reading := snapshot.note(PairReading, pairs[row].id)) and reading.sentences:
+            is_idle = reading.is_small_talk and len(pairs[row].reply) <= _IDLE_REPLY
+            known[row] = is_idle, reading.sentences[0].is_chat
+    return np.array([known.get(row, (0, 0)) for row in range(pairs.size)], float).reshape(-1, 2)
 
 
 def opening(pairs: Level[Pair]) -> Floats:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recallscope.curation.loss import own_worth, use
-from recallscope.reading.patterns import is_small_talk, reacts
 from recallscope.records.memory import Pair, State, Summary, SummaryFailure, instant
+from recallscope.records.readings import PairReading
 from recallscope.records.recall import Check
 from recallscope.records.sides import said
 from recallscope.settings import Settings
@@ -85,7 +85,7 @@ def plan_prune(
     retrievals, chances = _usage(snapshot)
     rows = pairs.rows()
     rows = rows[~np.any(list(protected.values()), axis=0)[rows]]
-    own = own_worth(pairs)
+    own = own_worth(snapshot)
     loss = own + use(retrievals, chances)
     if settings.prune_policy == "least_retrieved":
         rows = rows[np.argsort(retrievals[rows], kind="stable")[:count]]
@@ -137,7 +137,7 @@ def nearness_to_pruning(snapshot: Snapshot) -> dict[str, float]:
     rows = pairs.rows()
     rows = rows[~np.any(list(protection(snapshot).values()), axis=0)[rows]]
     is_by_use = snapshot.settings.prune_policy == "least_retrieved"
-    loss = retrievals if is_by_use else own_worth(pairs) + use(retrievals, chances)
+    loss = retrievals if is_by_use else own_worth(snapshot) + use(retrievals, chances)
     order = pairs.take(rows[np.argsort(loss[rows], kind="stable")])
     return {pair.id: 1 - at / len(order) for at, pair in enumerate(order)}
 
@@ -228,11 +228,12 @@ def _little_worth(snapshot: Snapshot, row: int, twins: list[int], terms: list[st
     pair = pairs[row]
     if any(pairs.first[twin] > pairs.first[row] for twin in twins):
         return "A later pair says nearly the same"
-    if is_small_talk(pair.input):
+    reading = snapshot.note(PairReading, pair.id) or PairReading(id=pair.id)
+    if reading.is_small_talk:
         return "It is small talk"
     if not pairs.long[row]:
         return "It has few words that other pairs lack"
     told = "few names or numbers" if terms else "no name or number"
-    if reacts(pair.input):
+    if reading.sentences and reading.sentences[0].is_chat:
         return f"You only followed up on the reply before, and gave {told}"
     return f"You gave {told} in it, and its reply could be asked for again"

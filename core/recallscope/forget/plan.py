@@ -13,6 +13,7 @@ from recallscope.forget.own_words import spans_of
 from recallscope.records.memory import Conversation, Pair, State, Summary
 from recallscope.records.messages import PluginState
 from recallscope.records.profile import Statement
+from recallscope.records.readings import PairReading
 from recallscope.records.recall import Check
 from recallscope.records.trace import TurnRecord
 from recallscope.records.traits import Trait
@@ -150,6 +151,8 @@ def _entries(store: Store, snapshot: Snapshot) -> Iterator[Entry]:
     traces = (found.get(i) for page in pages for found in [store.traces(page)] for i in page)
     states: list[Entry] = []  # in a turn's commit, these come between its trace and its record
     for _, entry in snapshot.entries():
+        if isinstance(entry, PairReading):
+            continue
         if isinstance(entry, PluginState):
             states.append(entry)
             continue

@@ -51,7 +51,8 @@ def export_rows(snapshot: Snapshot) -> Iterator[Row]:
             title = note.title if note else ""
             yield _row(level[row], title=title, quarantined=not level.live[row], fingerprint="")
     for source, stated in entries.items():  # they outlive a pair that was pruned
-        row = _row(snapshot.get(source), profile=stated)
+        said = profile_of(snapshot).by_source[source][0].time  # a stand-in for the pair has none
+        row = _row(snapshot.get(source), profile=stated, time=said)
         yield {
             **{key: row[key] for key in ("id", "conversation", "time", "profile")},
             "kind": "profile",

@@ -15,7 +15,7 @@ from recallscope.reading import close
 from recallscope.records.memory import FACTS, Pair, State
 from recallscope.records.profile import ProfileMark, Statement, statement_of
 from recallscope.records.progress import OnProgress, Progress, ignore_progress
-from recallscope.records.readings import REQUESTS, PairReading
+from recallscope.records.readings import REQUESTS, PairReading, Sentence
 from recallscope.runtime import Runtime
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.secrets import mask_secrets
@@ -83,7 +83,11 @@ def _is_worth_it(snapshot: Snapshot, pair: Pair) -> bool:
         return False
     if any(one.kind in REQUESTS for one in reading.sentences):
         return False
-    return any(one.states >= _MAY_STATE and not one.barred for one in reading.sentences)
+    return any(_may_state(one) and not one.barred for one in reading.sentences)
+
+
+def _may_state(sentence: Sentence) -> bool:
+    return sentence.states >= _MAY_STATE or sentence.kind == "detail"
 
 
 def _read(runtime: Runtime, pair: Pair, cancelled: Callable[[], bool] | None) -> None:
@@ -96,7 +100,7 @@ def _read(runtime: Runtime, pair: Pair, cancelled: Callable[[], bool] | None) ->
 
     message = shown(pair)
     if len(message) > _READ:
-        stating = (s for s in reading.sentences if s.states >= _MAY_STATE)
+        stating = (s for s in reading.sentences if _may_state(s))
         lines = (pair.input[one.start : one.end] for one in stating)
         message = " ".join(line for line in lines if line in message)[:_READ]
     earlier = list(filter(None, map(shown, pairs_before(before, pair, _EARLIER))))

@@ -18,12 +18,13 @@ from recallscope.profile.entries import profile_of
 from recallscope.profile.expiry import last_day
 from recallscope.profile.links import Links
 from recallscope.profile.withholding import overlaps, withheld_by
-from recallscope.reading.patterns import is_follow_up
+from recallscope.reading.patterns import points_back
 from recallscope.reading.read import reader_of
 from recallscope.reading.statements import LONGEST_QUOTE, attributes
 from recallscope.records.memory import FACTS, Pair
 from recallscope.records.profile import EntryKind, Statement, statement_of
 from recallscope.records.readings import REQUESTS, PairReading, Sentence
+from recallscope.records.sides import Side
 from recallscope.runtime import Runtime
 from recallscope.store.entries import KIND_OF, Drop, Embedding, Entry, Put
 from recallscope.store.snapshot import KEPT, Snapshot
@@ -117,7 +118,7 @@ class FirstReading:
         self._read: list[Pair] = []
         self._made: list[Statement] = []
 
-    def of(self, pairs: Sequence[Pair]) -> Iterator[Statement | PairReading]:
+    def of(self, pairs: Sequence[Pair]) -> Iterator[Entry]:
         """Their readings, their new entries, and the entries that they withhold."""
         pairs = [pair for pair in pairs if pair.input]
         for pair, found in zip(
@@ -128,6 +129,9 @@ class FirstReading:
             for entry in self._entries(pair, reading):
                 self._made.append(entry)
                 yield entry
+                if not entry.is_hidden:
+                    vector = self._reader.vector(entry.text)
+                    yield Embedding(entry.id, Side.WHOLE, vector, self._embedder.name)
             self._read.append(pair)
 
     def entry(self, pair: Pair, kind: EntryKind, quote: str, *, changes: bool) -> Statement:
@@ -185,6 +189,10 @@ class FirstReading:
         is_stored = pair.id in self._snapshot
         own = profile_of(self._snapshot).by_source.get(pair.id, ()) if is_stored else ()
         taken = [one.quote for one in own if one.quote in pair.input]
+        for one in own:  # they came with an export, and are linked only among themselves
+            others = (e for e in self.links.updated_by(one) if one.id not in e.may_update)
+            if new := [e.id for e in others if e.id not in one.may_update and self._was_read(e)]:
+                yield replace(one, may_update=(*one.may_update, *new))
         requests = [one for one in reading.sentences if one.kind in REQUESTS and not one.barred]
         if requests and pair.conversation != FACTS.id:
             yield from () if taken else self._withheld(pair, requests[0])
@@ -192,6 +200,9 @@ class FirstReading:
         for kind, quote, changes in _statements(pair, reading.sentences):
             if not any(overlaps(quote, other) for other in taken):
                 yield self.entry(pair, kind, quote, changes=changes)
+
+    def _was_read(self, entry: Statement) -> bool:
+        return self._snapshot.note(PairReading, entry.source) is not None
 
     def _withheld(self, pair: Pair, request: Sentence) -> Iterator[Statement]:
         snapshot, asked = self._snapshot, pair.input.strip()[:LONGEST_QUOTE]
@@ -238,7 +249,7 @@ def _statements(pair: Pair, found: Sequence[Sentence]) -> Iterator[tuple[EntryKi
     for before, one in zip([None, *found], found, strict=False):
         if one not in stating or one.barred:
             continue
-        leans = before and is_follow_up(pair.input[one.start : one.end]) and not before.barred
+        leans = before and points_back(pair.input[one.start : one.end]) and not before.barred
         if before and leans and one.end - before.start <= LONGEST_QUOTE and before.kind != "chat":
             head = quoted.pop() if quoted and quoted[-1].end == before.end else None
             joined = replace(head or one, start=(head or before).start, end=one.end)

@@ -89,11 +89,6 @@ def asks(text: str) -> bool:
     return any(map(_is_question, sentences(without_code(text))))
 
 
-def reacts(text: str) -> bool:
-    """Whether an input opens by taking up the last reply, as with `okay` or `thanks`."""
-    return bool(_PLEASANTRY.match(fold(text[:40]).lstrip()))
-
-
 def is_small_talk(text: str) -> bool:
     """Whether a text is a greeting, thanks or the like, and has no subject."""
     if len(text) > _LONGEST_SMALL_TALK:
@@ -110,6 +105,11 @@ def is_follow_up(text: str) -> bool:
     if named <= 3 and not query_words(_ASKS_ADVICE.sub(" ", _PLEASANTRY.sub(" ", fold(text)))):
         return True
     return named <= 3 and _POINTS_BACK.search(fold(text)) is not None
+
+
+def points_back(sentence: str) -> bool:
+    """Whether a statement leans on the one before it, as with `Her knee is bad`."""
+    return is_follow_up(sentence) or _POINTS_BACK.match(fold(sentence)) is not None
 
 
 def only_asks(text: str) -> bool:

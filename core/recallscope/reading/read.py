@@ -22,6 +22,7 @@ _DOUBT = 0.08  # taken from those two, so that a close call errs toward recallin
 _SENDS_MUCH, _SURE = frozenset(("overview", "resume", "profile")), 0.42
 _APPLIES = 0.35  # the least score of a need or a constraint
 _DESPITE = 0.6  # of a need, for an input that seems to need no memory
+_GROUPS = {"plans": 0.55}  # all of these are sent together, so the need must be plain
 _CORRECTS = 0.6
 
 
@@ -86,4 +87,5 @@ def reader_of(snapshot: Snapshot, embedder: Embedder) -> Reader:
 
 
 def _applying(scores: dict[str, float], least: float) -> tuple[str, ...]:
-    return tuple(name for name, score in scores.items() if name != "none" and score >= least)
+    bars = {name: max(least, _GROUPS.get(name, 0)) for name in scores if name != "none"}
+    return tuple(name for name, bar in bars.items() if scores[name] >= bar)

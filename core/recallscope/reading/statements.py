@@ -20,12 +20,13 @@ LONGEST_QUOTE = 320  # characters
 _FIRST, _LAST = 12, 4  # sentences that are read of a message
 _MOST_CLAUSES = 8
 _STATED = get_args(EntryKind)
-_BESIDE = ("question", "chat", "passing")  # what a statement may share its sentence with
+_BESIDE = ("question", "chat", "passing", "detail")  # what a statement may share its sentence with
 # The least score of the kinds that make an entry, together: of a statement, of a sentence whose
 # clauses are worth reading apart, and of a clause in a sentence that does something else.
 _STATES, _MAY_STATE, _STATES_ALONE = 0.5, 0.12, 0.62
 _CHANGES, _DISOWNED, _NEWS = 0.3, 0.35, 0.35
 _ASIDE, _IDLE = 0.55, 0.85  # the least score of a clause that is cut from a statement
+_INTRODUCES = 0.25  # of the words before a colon, as in "Put this into French: …"
 _RULE = 0.5  # a rule goes with every request, so a wrong one costs the most
 _LONGEST_REQUEST = 300  # characters of a message that asks to forget
 # Each of these acts on other sentences, so it must be sure.
@@ -102,6 +103,9 @@ def _sentence(text: str, span: Span, score: Callable[[Sequence[str]], list[Score
     if not (is_mixed and 1 < len(parts) <= _MOST_CLAUSES):
         return whole
     by_part = dict(zip(parts, score([text[a:b] for a, b in parts]), strict=True))
+    introduces = by_part[parts[0]]["about_wording"]
+    if introduces >= _INTRODUCES and text[parts[0][1] :].lstrip().startswith((":", "：")):
+        return replace(whole, kind="about_wording", confidence=_share(introduces))
     if whole.kind in _STATED:
         kept = [part for part in parts if not _is_aside(by_part[part], leads=part < parts[-1])]
     else:

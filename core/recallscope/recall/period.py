@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from recallscope.reading.patterns import is_small_talk
 from recallscope.recall.arrays import Mask, Scores
 from recallscope.recall.match import Match
 from recallscope.recall.weakness import QUESTION, weakness
@@ -37,7 +36,7 @@ def _last_with_a_subject(match: Match, allowed: Mask) -> int | None:
     rows = pairs.in_time_order(rows)[: -_LOOKED_BACK - 1 : -1]
     for row in rows.tolist():
         pair = pairs[row]
-        if pair.origin == "manual" or is_small_talk(pair.input or "?"):
+        if pair.origin == "manual":
             continue
         if not (reader and pair.input and reader.read(pair.input).kind in _NO_SUBJECT):
             return int(row)

@@ -42,6 +42,7 @@ _REPLY_WORDS = 0.7  # a long reply holds many words by chance
 _NO_VECTOR = 0.3  # the closeness that is assumed for a matching pair that is not embedded yet
 _ENOUGH_TO_COMPARE = 8  # rows, for their median to show what is unrelated
 _ECHO_COST = 6.0  # times a pair's weakness as evidence
+_NEAR = -6.0  # by overlap; something always leads, even where nothing is near
 _ANSWERS = 1.0  # the least logit of the answer checker
 _RARE = 0.02  # of the pairs
 
@@ -142,7 +143,8 @@ class Rater:
         """The pair whose meaning leads by more than chance gives, if there is one."""
         lead = np.maximum(self.match.meaning, self.match.said_meaning)
         by_chance = sqrt(2 * log(max(self.match.level.count, _ENOUGH_TO_COMPARE)))
-        return [int(row) for row in best_rows(lead, self.scored.allowed & (lead > by_chance), 1)]
+        among = self.scored.allowed & (lead > by_chance) & (self.overlap("pair") >= _NEAR)
+        return [int(row) for row in best_rows(lead, among, 1)]
 
     def is_denied(self, row: int) -> bool:
         """Whether the pair is a question that got no answer."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 VERSION = 1  # of the readers
+_SURE = 0.7
 REQUESTS = ("forget", "drop")  # kinds of sentence that ask memory to withhold something
 
 
@@ -18,6 +19,10 @@ class Sentence:
     changes: bool = False  # it updates, withdraws or completes something
     barred: str = ""  # why it made no entry though it states something
 
+    @property
+    def is_chat(self) -> bool:
+        return self.kind == "chat" and self.confidence >= _SURE
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PairReading:
@@ -30,3 +35,8 @@ class PairReading:
     model: str = ""  # that gave it a close reading, if one has
     verdict: str = ""  # what that model took the message for; `unusable` if its answer was
     seconds: float = 0.0  # that it took
+
+    @property
+    def is_small_talk(self) -> bool:
+        """Whether the input is surely nothing but greetings and reactions."""
+        return bool(self.sentences) and all(one.is_chat for one in self.sentences)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from recallscope.models.embedder import Embedder, Vectors
+from recallscope.models.embedder import ENGLISH_EMBEDDER, Embedder, Vectors
 from recallscope.records.memory import KINDS, Item, Pair
 from recallscope.records.profile import Statement
 from recallscope.records.progress import OnProgress, Progress
@@ -12,8 +12,25 @@ from recallscope.records.sides import Side, text_of
 from recallscope.store.entries import Embedding, Entry, Header, Put
 from recallscope.store.snapshot import Snapshot
 from recallscope.store.store import Store
+from recallscope.text.markdown import without_code
+from recallscope.text.words import STOP_WORDS
 
 _BATCH = 128
+_LATEST, _FOREIGN_SHARE, _LEAST_FOREIGN = 200, 0.1, 3  # inputs
+_ENOUGH_CHARACTERS = 30  # of an input, for English to have one of its commonest words
+
+
+def needs_other_languages(snapshot: Snapshot) -> bool:
+    """Whether the embedder knows only English, and a fair share of the latest inputs are not."""
+    if snapshot.header.embedder != ENGLISH_EMBEDDER:
+        return False
+    latest = snapshot.pairs.take(snapshot.pairs.live.nonzero()[0][-_LATEST:])
+    starts = [without_code(pair.input[:300]).lower() for pair in latest]
+    foreign = sum(
+        len(text.encode()) >= _ENOUGH_CHARACTERS and STOP_WORDS.isdisjoint(text.split())
+        for text in starts
+    )
+    return foreign >= max(_LEAST_FOREIGN, _FOREIGN_SHARE * len(starts))
 
 
 def reembed(store: Store, embedder: Embedder, progress: OnProgress) -> int:

@@ -86,10 +86,10 @@ def test_the_user_can_go_on_chatting_in_it(sample):
     assert not sample.check().problems
 
 
-def test_the_profile_has_a_rule_a_changed_fact_and_a_conflict(sample):
+def test_the_profile_has_a_rule_and_a_changed_fact_to_settle(sample):
     entries = sample.profile()
     assert [entry.text for entry in entries if entry.kind == "rule"] == [
         "Always give me temperatures in Celsius."
     ]
-    assert ["rye" in entry.text for entry in entries if entry.supersedes] == [True]
-    assert ["wet day" in entry.text for entry in entries if entry.conflicts] == [True, True]
+    breads = [entry for entry in entries if "favourite bread" in entry.text]
+    assert [entry.conflicts for entry in breads] == [(entry.id,) for entry in breads[::-1]] != []

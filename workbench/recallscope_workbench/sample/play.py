@@ -10,6 +10,7 @@ from recallscope.models.chat import ChatRequest
 from recallscope.models.embedder import Embedder
 from recallscope.models.scripted import ScriptedModel
 from recallscope.records.memory import Conversation, new_id
+from recallscope.records.profile import ProfileMark
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.recall import Check
 from recallscope_workbench.sample.script import Scene, ScriptedConversation, ScriptedTurn
@@ -54,9 +55,15 @@ class Player:
                     if turn is conversation.turns[-1] and conversation is not script[-1]:
                         self.memory.leave_conversation(conversation.id)
                     if turn.summary:
+                        self._skip_close_readings()
                         self.memory.summarise()
                     report()
         self._curate()
+        self._skip_close_readings()
+
+    def _skip_close_readings(self) -> None:
+        """The script has none, and a real model should not be set to work on a sample."""
+        self._store.commit(ProfileMark(id="model", position=self._store.snapshot().position))
 
     def _chat(self, conversation: ScriptedConversation, scene: Scene, turn: ScriptedTurn) -> None:
         self._now += timedelta(seconds=_SECONDS_TO_THINK + len(turn.input) // _CHARACTERS_A_SECOND)

@@ -2,7 +2,14 @@
 
 import streamlit as st
 
-from recallscope_workbench.panels import bypassed, chat_draw, chat_reply, chat_sidebar, chat_thread
+from recallscope_workbench.panels import (
+    bypassed,
+    chat_draw,
+    chat_reply,
+    chat_sidebar,
+    chat_thread,
+    embedder_offer,
+)
 from recallscope_workbench.ui import links, model, page, sample_offer, session, text, turns
 
 conversation = chat_sidebar.shown_conversation(session.snapshot())
@@ -56,6 +63,7 @@ with thread.container():
             kwargs={"conversation": latest},
         )
     bypassed.draw()
+    embedder_offer.draw(snapshot)
     model.guidance(key="chat")
 
 

@@ -76,7 +76,7 @@ def denial(runtime: Runtime, trace: Trace, *, with_remedy: bool) -> Sighting | N
     problem = Problem(kind="missed", sentence="", turn=trace.id, memory=holder.id, doubt=doubt)
     prompt = trace.prompt
     # An entry of the profile may rest on the same pair, and be about something else.
-    asked = set(query_words(trace.input))
+    asked = set() if sole_matters(trace.input) else set(query_words(trace.input))
     stated = [
         one.source for one in prompt.profile if asked.intersection(words(_entry(then, one.id)))
     ] + [one.source for one in answering(then, trace.input, prompt.profile)]
