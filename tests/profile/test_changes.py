@@ -170,6 +170,14 @@ def test_the_models_answer_is_checked(memory, model, reading, texts):
     assert [entry.text for entry in memory.profile()] == texts and not memory.pending().readings
 
 
+def test_a_sentence_is_not_cut_into_pieces_that_mean_nothing_alone(memory, model):
+    said = "cant do dairy, it wrecks me"
+    reads_as(model, {said: ["real life", {"quote": "cant do dairy"}, {"quote": "it wrecks me"}]})
+    memory.chat(said)
+    memory.summarise()
+    assert [(entry.text, entry.found_by) for entry in memory.profile()] == [(said, "model")]
+
+
 def test_an_empty_message_costs_no_request(memory, model):
     for text in ("thanks, bye", "how long do u boil an egg"):
         memory.chat(text)
@@ -210,6 +218,8 @@ def test_an_older_chat_that_is_imported_later_comes_before_its_update(memory):
         ("I'm off caffeine for two weeks", "fact", date(2026, 3, 16)),
         ("I'm vegan for the month of April", "fact", date(2026, 4, 30)),
         ("dentist on Thursday next week at 3pm", "plan", date(2026, 3, 12)),
+        ("the report got pushed to the 1st", "plan", date(2026, 4, 1)),
+        ("meeting on the 3rd floor", "plan", None),
         ("I've been vegan for two weeks", "fact", None),
         ("I work until Friday every week", "fact", None),
         ("My birthday is on 9 May", "fact", None),

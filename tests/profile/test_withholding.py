@@ -19,7 +19,7 @@ def sent(memory, text, conversation):
     [
         ("forget what i said about tom, thats private", "later"),
         ("Please don't keep what I told you about Tom.", "told"),
-        ("actually forget that", "told"),
+        ("actually forget that, its private", "told"),
         ("Vergiss bitte, was ich über Tom gesagt habe.", "later"),
     ],
 )

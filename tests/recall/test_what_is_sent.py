@@ -6,6 +6,7 @@ from itertools import product
 import pytest
 
 from recallscope import Memory
+from recallscope.context.pack import UNANSWERED
 from tests.support.everyday import TODAY, said
 from tests.support.stores import Clock, add_pairs
 
@@ -203,3 +204,24 @@ def test_a_forget_leaves_no_score_that_an_entry_had_from_the_one_it_replaced(kno
     after = known.trace(trace.id)
     assert heir.score > 0 and [e.score for e in after.search.entries if e.id == heir.id] == [0]
     assert not any(one.score for one in after.prompt.profile if one.id == heir.id)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "landlord wants the inventory by the 18th",
+        "the audit got pushed to the 22nd",
+        "I live in Hull. how would i say that in dutch?",
+    ],
+)
+def test_what_asks_nothing_of_memory_is_not_told_that_nothing_was_found(known, text):
+    assert "do not" not in sent(known, text).lower()
+
+
+def test_the_model_is_told_when_the_notes_on_a_subject_lack_the_detail(known, tmp_path):
+    said(known, 3, "We held the leaving dinner for Ines at the Copper Pot on 9 June.")
+    lacking = sent(known, "What speech did the chef give at the leaving dinner for Ines?")
+    assert "Copper Pot" in lacking and UNANSWERED in lacking
+    assert UNANSWERED not in sent(known, "Where did we hold the leaving dinner for Ines?")
+    unchecked = known.chat("What did the leaving dinner cost?", answer_checker=str(tmp_path)).trace
+    assert [one.stage for one in unchecked.fallbacks] == ["answer check"]

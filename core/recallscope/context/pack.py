@@ -18,15 +18,15 @@ USE_ALL = "Start with the answer. Count every note that applies, and no other."
 DOUBTFUL = "None of these clearly answers this. If they do not, say that you do not remember."
 UNANSWERED = (
     "These notes do not seem to hold the answer to the next question. Unless one states it "
-    'outright, begin your reply with "I don\'t know", since the user has not told you.'
+    "outright, reply that you do not know, because the user has not told you. Do not guess."
 )
 NOTHING_FOUND = (
     "Your memory of earlier conversations has nothing on this. If the answer depends on them, say "
     "that you do not remember. Do not guess."
 )
 WITHHELD = (
-    "Your memory now withholds what the user asks it to forget. Say so in a sentence, without "
-    "repeating it, and say that they can erase it for good on the Profile page."
+    "What the user asks you to forget has just been taken out of your memory. Reply: "
+    '"Done. I won\'t use that again, and you can erase it for good on the Profile page."'
 )
 _LONGEST_QUESTION = 1000  # characters
 

@@ -12,6 +12,7 @@ from recallscope.profile.first_reading import FirstReading, has_secret, pairs_be
 from recallscope.profile.vectors import try_to_embed_entries
 from recallscope.profile.withholding import overlaps
 from recallscope.reading import close
+from recallscope.reading.statements import LONGEST_QUOTE
 from recallscope.records.memory import FACTS, Pair, State
 from recallscope.records.profile import ProfileMark, Statement, statement_of
 from recallscope.records.progress import OnProgress, Progress, ignore_progress
@@ -167,36 +168,62 @@ def _entries(
     context = [(one.id, one.input) for one in pairs_before(snapshot, pair, _EARLIER)]
     context += [(id, one.text) for one in known for id in (one.source, *one.worded_from)]
     reused: set[str] = set()
-    for one in {one.quote: one for one in found}.values():
+    for one, changes in _whole(snapshot, pair, found, own):
         same = [entry for entry in own if overlaps(entry.quote, one.quote)]
-        if one.quote not in pair.input or has_secret(f"{one.quote}\n{one.wording}", pair.input):
+        is_secret = has_secret(f"{one.quote}\n{one.wording}", pair.input)
+        if is_secret or not all(is_open[entry.id] for entry in same):
             continue
-        if not all(is_open[entry.id] for entry in same):
-            continue
-        old = known[one.updates] if one.updates is not None and one.updates < len(known) else None
-        changes = any(entry.changes for entry in same)
-        kind, quote = (same[0].kind, one.quote) if same else (one.kind, one.quote)
-        if same and sum(other.quote in same[0].quote for other in found) == 1:
-            quote = same[0].quote  # unless it splits a sentence, the model only cuts it short
-        new = first.entry(pair, kind, quote, changes=changes)
+        new = first.entry(pair, same[0].kind if same else one.kind, one.quote, changes=changes)
         if new.status == "found":
-            new = replace(new, text=one.wording or quote, wording=one.wording)
+            new = replace(new, text=one.wording or one.quote, wording=one.wording)
         added = set(words(f"{one.wording} {one.about}")).difference(words(pair.input))
-        borrowed = (id for id, text in context if not added.isdisjoint(words(text)))
-        new = replace(
-            new, found_by="model", about=one.about, worded_from=tuple(sorted({*borrowed}))
-        )
+        borrowed = {id for id, text in context if not added.isdisjoint(words(text))}
+        new = replace(new, found_by="model", about=one.about, worded_from=tuple(sorted(borrowed)))
         if free := [entry for entry in same if entry.id not in reused]:
             reused.add(free[0].id)
             new = replace(new, id=free[0].id, until=new.until or free[0].until)
-        if old and _is_sure(first, old, new):
+        old = known[one.updates] if one.updates is not None and one.updates < len(known) else None
+        if old and _is_sure(old, new):
             new = replace(new, replaces=(old.id,))
-        elif old and changes:
+        elif old and (changes or first.links.are_alike(old, new)):
             new = replace(new, may_update=tuple(dict.fromkeys((*new.may_update, old.id))))
         yield new
 
 
-def _is_sure(first: FirstReading, old: Statement, new: Statement) -> bool:
+def _whole(
+    snapshot: Snapshot, pair: Pair, found: Sequence[close.Found], own: Sequence[Statement]
+) -> Iterator[tuple[close.Found, bool]]:
+    """One statement for each sentence, with whether it tells of a change.
+
+    A small model cuts sentences into pieces that mean nothing alone. So its pieces stand only
+    where one sentence gives several attributes, which must be replaced one at a time.
+    """
+    reading = snapshot.note(PairReading, pair.id)
+    lines = {one.quote: one.changes for one in own}
+    rules = set()
+    for line in reading.sentences if reading else ():
+        if line.may_be_rule:
+            rules.add(pair.input[line.start : line.end])
+        if not (line.barred or line.end - line.start > LONGEST_QUOTE):
+            lines.setdefault(pair.input[line.start : line.end], line.changes)
+    by_line: dict[str, dict[str, close.Found]] = {}
+    for one in found:
+        if said := next((line for line in lines if overlaps(line, one.quote)), ""):
+            by_line.setdefault(said, {})[one.quote] = one
+    mixed = {one.quote for one in own if len(one.attributes or ()) > 1}
+    for said, parts in by_line.items():
+        head, *rest = pieces = list(parts.values())
+        if rest and said in mixed and all(one.quote in said for one in pieces):
+            yield from ((one, lines[said]) for one in pieces)
+            continue
+        wordings = [one.wording for one in pieces]
+        wording = "; ".join(wordings) if all(wordings) else ""
+        updates = next((one.updates for one in pieces if one.updates is not None), None)
+        kind = "fact" if head.kind == "rule" and said not in rules else head.kind
+        yield replace(head, kind=kind, quote=said, wording=wording, updates=updates), lines[said]
+
+
+def _is_sure(old: Statement, new: Statement) -> bool:
     """Both readers see an update, and the old entry says nothing that the new one leaves open."""
     is_covered = (
         set(old.attributes or ()) <= set(new.attributes or ()) or len(old.attributes or ()) < 2

@@ -16,6 +16,7 @@ _UNTIL = re.compile(
     r" (?:the end of )?(?P<when>.{1,40})"
     rf"|\bfor (?P<whole>{MONTH})\b"
 )
+_DAY_OF_MONTH = re.compile(r"\b(?:on|by|to|for|until) the (\d\d?)(?:st|nd|rd|th)\b(?! \w{4})")
 _FOR = re.compile(
     rf"\bfor (?:the next |another )?(?P<count>{COUNT}) (?:more )?(?P<unit>day|week|month)s?\b"
 )
@@ -30,7 +31,11 @@ def last_day(quote: str, kind: str, said: datetime | None, *, day_first: bool) -
     text, today = in_english(quote), said.date()
     if kind == "plan":
         spans = named_spans(text, today, day_first=day_first, ahead=True)
-        return next((one.last for one in spans[::-1] if one.last >= today), None)
+        ahead = next((one.last for one in spans[::-1] if one.last >= today), None)
+        if not spans and (days := _DAY_OF_MONTH.findall(text)):
+            coming = (today + timedelta(days=count) for count in range(62))
+            return next((day for day in coming if day.day == int(days[-1])), None)
+        return ahead
     if _NO_END.search(text):
         return None
     if found := _FOR.search(text):

@@ -48,7 +48,7 @@ class Links:
         changed = {
             one.id: self._likeness(one, new)
             for one in rivals
-            if self._later(one, new).changes and (one.kind == "plan") == (new.kind == "plan")
+            if self._later(one, new).changes and {one.kind, new.kind} != {"plan", "preference"}
         }
         least = max(_ALIKE, _AS_GOOD * max(changed.values(), default=0))
         return [one for one in rivals if changed.get(one.id, 0) >= least or self.clash(one, new)]
@@ -57,8 +57,12 @@ class Links:
         """Whether both give the same attribute, or are about just the same thing."""
         if _same_attribute(one, other):
             return True
-        is_alike = one.kind == other.kind and self._likeness(one, other) >= _ALIKE
+        is_alike = one.kind == other.kind and self.are_alike(one, other)
         return is_alike and set() != subject_terms(one.quote) == subject_terms(other.quote)
+
+    def are_alike(self, one: Statement, other: Statement) -> bool:
+        """Whether they share a fair part of their rarer words."""
+        return self._likeness(one, other) >= _ALIKE
 
     def _later(self, stored: Statement, new: Statement) -> Statement:
         """An import may bring what was said long before."""

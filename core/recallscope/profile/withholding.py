@@ -32,13 +32,13 @@ def withheld_by(
     """
     terms, by_id = subject_terms(asked, is_request=True), {pair.id: pair for pair in earlier}
     meant = _naming(terms, earlier)
+    if len(terms) <= 1 and not meant:  # "forget that"
+        before = [pair for pair in earlier if pair.conversation == request.conversation][-1:]
+        meant = [(pair, line) for pair in before for line in _lines(pair)]
     if terms and not meant and embed:
         stated = [one for one in entries if one.source in by_id and not one.is_hidden]
         subject = " ".join(word for word in asked.split() if terms.intersection(words(word)))
         meant = [(by_id[one.source], one.quote) for one in _closest(subject, stated, embed)]
-    if len(terms) <= 1 and not meant:  # "forget that"
-        before = [pair for pair in earlier if pair.conversation == request.conversation][-1:]
-        meant = [(pair, line) for pair in before for line in _lines(pair)]
     for pair, quote in meant:
         own = [one for one in entries if one.source == pair.id and overlaps(one.quote, quote)]
         for one in own or [replace(statement_of(pair, "fact", quote), found_by="request")]:

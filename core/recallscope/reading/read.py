@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import get_args
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from recallscope.models.embedder import Embedder, Vectors
 from recallscope.reading.classifier import classifier
 from recallscope.reading.patterns import asks, is_small_talk
 from recallscope.reading.statements import read_sentences
+from recallscope.records.profile import EntryKind
 from recallscope.records.readings import Sentence
 from recallscope.records.recall import Reading
 from recallscope.store.snapshot import Snapshot
@@ -60,13 +62,20 @@ class Reader:
         """What kind of input this is, and which of the user's circumstances it depends on."""
         if is_small_talk(text) and not asks(text):
             return Reading(kind="small_talk", confidence=1.0)
-        if any(one.kind == "forget" for one in self.sentences([text])[0]):
+        does = {one.kind for one in self.sentences([text])[0]}
+        if "forget" in does:
             return Reading(kind="forget", confidence=1.0)
         text = ends(without_code(text).strip() or text, _READ_CHARACTERS)
         kinds, needs = self._scores("kinds", text), self._scores("needs", text)
         kind = max(kinds, key=lambda kind: kinds[kind] - _DOUBT * (kind in _NEEDS_NO_MEMORY))
         if kind in _SENDS_MUCH and kinds[kind] < _SURE:
             kind = max(kinds.keys() - _SENDS_MUCH, key=lambda kind: (kinds[kind], kind))
+        # Otherwise the model would be told that memory has no answer, when nothing was asked of it.
+        if kind in ("fact", "list", *_SENDS_MUCH) and "question" not in does:
+            if "about_wording" in does:
+                kind = "task"
+            elif not (does.isdisjoint(get_args(EntryKind)) or asks(text)):
+                kind = "personal"
         return Reading(
             kind=kind,
             confidence=round(min(max(kinds[kind], 0.0), 1.0), 2),

@@ -70,9 +70,11 @@ def attributes(texts: Sequence[str], vectors: Vectors, embedder: Embedder) -> li
 def subject_terms(text: str, *, is_request: bool = False) -> set[str]:
     """The words that say what a statement is about, and not how such a one is worded."""
     terms = set(words(text))
-    if is_request:
-        terms = {term for term in terms if _counts(REQUESTS)[term] < _COMMON_IN_REQUESTS}
-    return {term for term in terms if telling(term) > _SUBJECT} or (terms if is_request else set())
+    if not is_request:
+        return {term for term in terms if telling(term) > _SUBJECT}
+    terms = {term for term in terms if _counts(REQUESTS)[term] < _COMMON_IN_REQUESTS}
+    # `dog` is common too, but in statements; `actually` is common anywhere.
+    return {t for t in terms if telling(t) > _SUBJECT or 2 * _counts(_STATED)[t] >= _counts(())[t]}
 
 
 def telling(term: str) -> float:
@@ -146,6 +148,7 @@ def _read(span: Span, scores: Scores) -> Sentence:
         confidence=_share(states if kind in _STATED else scores[kind]),
         states=_share(states),
         changes=scores["change"] >= _CHANGES,
+        may_be_rule=scores["rule"] >= _MAY_STATE,
     )
 
 

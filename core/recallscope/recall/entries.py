@@ -23,6 +23,7 @@ _LISTED = 60  # in a trace, beside those that are relevant
 _RATED = 6  # the closest, which the cross-encoder reads
 _ANSWERS, _ANSWERS_A_TASK = -4.5, -2.0  # the least relevance, by whether the past is asked about
 _TASTE, _TASTE_WINDOW, _MOST_TASTES = 0.05, 0.22, 18  # closeness, for a request for advice
+_FACT, _MOST_FACTS = 0.17, 3  # a fact among those tastes must be closer
 _CLOSE = 0.27  # for any other request
 _CONDITION_HOLDS, _CONDITION_WINDOW, _MOST_RULES = 0.21, 0.14, 3
 # What a condition is compared with, since a bare subject is not embedded like a sentence.
@@ -87,7 +88,9 @@ def _statement_grounds(
     grounds = {}
     if reading.kind == "advice" and shared:
         least = max(_TASTE, near[shared[0].id] - _TASTE_WINDOW)
-        grounds = {one.id: "taste" for one in shared[:_MOST_TASTES] if near[one.id] >= least}
+        facts = [e for e in shared if e.kind == "fact" and near[e.id] >= _FACT][:_MOST_FACTS]
+        tastes = [e for e in shared if e.kind == "preference" or e in facts][:_MOST_TASTES]
+        grounds = {one.id: "taste" for one in tastes if near[one.id] >= least}
     elif reading.kind in ("task", "personal"):
         tastes = [one for one in shared if one.kind == "preference"][:_MOST_RULES]
         grounds = {one.id: "taste" for one in tastes if near[one.id] >= _CLOSE}

@@ -5,7 +5,7 @@ rated by closeness in meaning and shared words instead, as is everything if it c
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import reduce
 from math import log, sqrt
 
@@ -43,6 +43,7 @@ _NO_VECTOR = 0.3  # the closeness that is assumed for a matching pair that is no
 _ENOUGH_TO_COMPARE = 8  # rows, for their median to show what is unrelated
 _ECHO_COST = 6.0  # times a pair's weakness as evidence
 _NEAR = -6.0  # by overlap; something always leads, even where nothing is near
+_SUBJECT_WORDS = 2
 _ANSWERS = 1.0  # the least logit of the answer checker
 _RARE = 0.02  # of the pairs
 
@@ -114,9 +115,15 @@ class Rater:
                 self._without_model(str(error))
         return round(float(by_overlap), 3)
 
-    def lacks_the_answer(self, texts: Iterable[str]) -> bool:
-        """Whether none of them answers the input. Relevance shows only that the subject came up."""
-        if not (self._model and self._settings.answer_checker):
+    def lacks_the_answer(self, texts: Sequence[str]) -> bool:
+        """Whether none of them answers the input. Relevance shows only that the subject came up.
+
+        The checker often misses an answer in other words, so it is asked only if the texts have
+        the words of the question's subject, and lack another of its words.
+        """
+        asked, held = set(self.match.subject), set(words(" ".join(texts)))
+        is_on_subject = len(asked & held) >= _SUBJECT_WORDS and not asked <= held
+        if not (is_on_subject and self._model and self._settings.answer_checker):
             return False
         checker = shared_reranker(self._settings.answer_checker)
 

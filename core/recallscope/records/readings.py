@@ -17,6 +17,7 @@ class Sentence:
     confidence: float
     states: float  # how likely it is to state something lasting, whatever its kind
     changes: bool = False  # it updates, withdraws or completes something
+    may_be_rule: bool = False  # only then is the close reading believed that it is one
     barred: str = ""  # why it made no entry though it states something
 
     @property

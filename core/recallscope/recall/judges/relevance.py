@@ -7,7 +7,7 @@ so it can say that nothing fits. How much is enough depends on what the input wa
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from math import inf
 
 import numpy as np
@@ -141,11 +141,11 @@ def _is_unanswered(
     grounds = {ratings[row].ground for row in rows} | {one.ground for one in entries if one.answers}
     if rater.reading.kind != "fact" or not grounds or not grounds <= {"judged", "loose", "answers"}:
         return False
-    if rater.reading.confidence < _SURE or "between" in rater.match.asked.lower():
+    if "between" in rater.match.asked.lower():
         return False  # the time between two dates is in no one note
     stated = profile_of(rater.scored.snapshot).by_id
     notes = (rater.excerpts.note(r, with_reply=ratings[r].with_reply).text for r in rows[:_CHECKED])
-    texts = chain(notes, (stated[one.id].text for one in entries if one.answers))
+    texts = [*notes, *(stated[one.id].text for one in entries if one.answers)]
     return rater.lacks_the_answer(texts) and not _is_in_the_history(rater, floor)
 
 
