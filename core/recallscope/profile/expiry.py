@@ -32,9 +32,9 @@ def last_day(quote: str, kind: str, said: datetime | None, *, day_first: bool) -
     if kind == "plan":
         spans = named_spans(text, today, day_first=day_first, ahead=True)
         ahead = next((one.last for one in spans[::-1] if one.last >= today), None)
-        if not spans and (days := _DAY_OF_MONTH.findall(text)):
+        if not spans and (named := _DAY_OF_MONTH.findall(text)):
             coming = (today + timedelta(days=count) for count in range(62))
-            return next((day for day in coming if day.day == int(days[-1])), None)
+            return next((day for day in coming if day.day == int(named[-1])), None)
         return ahead
     if _NO_END.search(text):
         return None

@@ -138,8 +138,7 @@ def _is_unanswered(
 ) -> bool:
     """Whether a question asks for a detail that the notes on its subject do not give."""
     rows = sorted((r for r in ratings if ratings[r].ground), key=lambda r: -ratings[r].relevance)
-    grounds = {ratings[row].ground for row in rows} | {one.ground for one in entries if one.answers}
-    if rater.reading.kind != "fact" or not grounds or not grounds <= {"judged", "loose", "answers"}:
+    if rater.reading.kind != "fact" or any(ratings[row].ground == "date" for row in rows):
         return False
     if "between" in rater.match.asked.lower():
         return False  # the time between two dates is in no one note
