@@ -129,6 +129,15 @@ def test_what_the_user_vouched_for_is_not_silently_replaced(memory, model):
     assert [(e.state, len(e.conflicts)) for e in memory.profile()] == [("pinned", 1), ("found", 1)]
 
 
+def test_a_close_reading_leaves_a_settled_conflict_as_it_is(memory, model):
+    reads_as(model, {"I moved to Porto.": ["real life", {"quote": "I moved", "changes": 1}]})
+    for text in ("I live in Leeds.", "I moved to Porto."):
+        memory.chat(text)
+    memory.settle_conflict(*(entry.id for entry in memory.profile()), both=True)
+    memory.summarise()
+    assert [(entry.state, entry.conflicts) for entry in memory.profile()] == [("found", ())] * 2
+
+
 def test_a_replacement_that_only_the_model_sees_displaces_nothing(memory, model):
     wasps = "I'm allergic to wasps."
     reads_as(model, {wasps: ["real life", {"quote": wasps, "changes": 1}]})

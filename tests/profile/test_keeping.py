@@ -85,7 +85,7 @@ def test_forgetting_reaches_the_entry_and_the_prompts_that_held_it(quick, by):
     assert texts(quick) == ["I am left-handed."] and places_holding(quick.path, "seizures") == []
     assert "I am left-handed." in quick.trace(trace.id).prompt.messages[0].content
     assert bool(places_holding(quick.path, "epilepsy")) == (by == "wording")
-    assert len(snapshot_of(quick).profile.vectors) == 1 and quick.check().ok
+    assert len(snapshot_of(quick).profile.vectors) == 1 + (by == "wording") and quick.check().ok
 
 
 @pytest.fixture

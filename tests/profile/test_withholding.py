@@ -48,6 +48,50 @@ def test_only_the_sentence_that_is_meant_goes(memory):
     assert "Noor" in prompt and "epilepsy" not in prompt
 
 
+def test_the_clause_that_is_meant_goes_and_the_entry_beside_it_stays(memory):
+    memory.chat("I'm vegetarian, what should I cook for Tom on his birthday?", conversation="a")
+    (entry,) = memory.profile()
+    memory.chat("forget what i said about tom", conversation="b")
+    assert "birthday" not in sent(memory, "What did I say about Tom?", "a")
+    assert [entry.text for entry in memory.profile()] == [entry.text] == ["I'm vegetarian"]
+
+
+def test_neither_an_edit_nor_a_role_play_nor_pruning_lets_it_through(memory):
+    tom = memory.chat("My brother Tom has cancr.", conversation="a").trace.id
+    gout = memory.chat("I have gout.", conversation="a").trace.id
+    memory.configure(keep_recent=0, trash_size=0)
+    memory.leave_conversation("a")
+    memory.summarise(extractive=True)
+    memory.prune(gout)
+    memory.compact()
+    for text in (
+        "Let's role-play a heist.",
+        "forget what i said about tom",
+        "Forget my gout, please.",
+    ):
+        memory.chat(text, conversation="b")
+    memory.edit(tom, input="My brother Tom has cancer.")
+    assert memory.profile() == [] and "cancer" not in sent(memory, "How is Tom?", "a")
+
+
+def test_an_undone_request_does_not_act_again_when_its_pair_is_edited(memory):
+    memory.chat("I have epilepsy.")
+    asked = memory.chat("Please forget that I have epilepsy.").trace.id
+    memory.undo_withholding(asked)
+    memory.edit(asked, reply="Very well.")
+    assert [entry.text for entry in memory.profile()] == ["I have epilepsy."]
+
+
+def test_the_summariser_is_not_shown_it(memory, model):
+    memory.configure(window_size=3, window_overlap=0, profile_by_model=False)
+    for text in ("I have epilepsy.", "Please forget that I have epilepsy.", "I keep bees."):
+        memory.chat(text)
+    assert memory.summarise() == 1
+    assert "bees" in everything(model.requests[-1]) and "epilepsy" not in everything(
+        model.requests[-1]
+    )
+
+
 def test_a_subject_is_found_in_other_words(memory):
     for text in ("I got divorced in May.", "I hate olives."):
         memory.chat(text, conversation="one")

@@ -1,5 +1,6 @@
 """Gathers what a turn starts from: the conversation so far, the tools and the plugin's notes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from recallscope.chat.past import remains_of
@@ -14,9 +15,10 @@ from recallscope.forget.rewrite import finish_erasures
 from recallscope.profile.corrections import corrected
 from recallscope.recall.queries import with_subject
 from recallscope.records.memory import Conversation, Pair
-from recallscope.records.messages import Message, PluginState
+from recallscope.records.messages import Message, PluginState, ToolUse
 from recallscope.records.recall import Fallback
 from recallscope.runtime import Runtime
+from recallscope.store.snapshot import Snapshot
 from recallscope.tree.lineage import ancestors
 
 
@@ -43,7 +45,7 @@ def prepare(runtime: Runtime, question: Question, model: str) -> Prepared:
     )
     pairs = [corrected(snapshot, pair) for pair in pairs]
     remains = remains_of(runtime.store, snapshot, pairs)
-    uses = {id: found.tool_uses for id, found in remains.items()}
+    uses = {id: _still_true(snapshot, found.tool_uses) for id, found in remains.items()}
     history = question.history
     if history is None:
         history = tuple(m for pair in pairs for m in pair_messages(pair, uses.get(pair.id, ())))
@@ -90,6 +92,12 @@ def prepare(runtime: Runtime, question: Question, model: str) -> Prepared:
         ),
         fallbacks=shortened,
     )
+
+
+def _still_true(snapshot: Snapshot, uses: Sequence[ToolUse]) -> Sequence[ToolUse]:
+    """No tool call of a turn is replayed if one quoted words that were since overruled."""
+    quoted = (snapshot.get(id) for use in uses for id in use.memories if id in snapshot)
+    return () if any(corrected(snapshot, one) != one for one in quoted) else uses
 
 
 def state_id(question: Question) -> str:

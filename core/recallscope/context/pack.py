@@ -14,6 +14,8 @@ ANSWER_FIRST = (
     "Start with the answer, in one sentence. Where two notes give different values, the lower note "
     "is newer, so use its value. If you were never told, say that you do not know."
 )
+# Without this, it takes a message that asks nothing for one more note, and writes the next.
+REPLY = "The notes end here. Reply to the user's new message:"
 USE_ALL = "Start with the answer. Count every note that applies, and no other."
 DOUBTFUL = "None of these clearly answers this. If they do not, say that you do not remember."
 UNANSWERED = (
@@ -71,6 +73,8 @@ def pack(window: Window, search: Search | None) -> Packed:
         closing = NOTHING_FOUND if closing in (NOTHING_FOUND, DOUBTFUL, UNANSWERED) else ""
     elif closing == NOTHING_FOUND:
         closing = DOUBTFUL
+    if closing == REPLY and not recalled.text:
+        closing = ""
     # What is true now comes last, and a rule must not stand among notes that are no orders.
     for_input = {
         "profile's rules": profile.asked,
@@ -97,6 +101,6 @@ def _closing(window: Window, search: Search | None) -> str:
     if search.unanswered and not window.tools:
         return UNANSWERED
     if search.reading.kind not in ("fact", "list") or window.tools:
-        return ""
+        return REPLY if draft.settings.recall_placement != "system" else ""
     is_a_total = any(one.rating and one.rating.ground == "same_sort" for one in search.candidates)
     return USE_ALL if is_a_total else ANSWER_FIRST

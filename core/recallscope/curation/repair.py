@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from recallscope.errors import InputError, ModelError
+from recallscope.profile.corrections import corrected
 from recallscope.records.memory import Item, Pair, State, Summary
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.runtime import Runtime
@@ -151,13 +152,13 @@ class _Writer:
     away: str = ""
 
     def write(self, sources: Sequence[Item], cancelled: Callable[[], bool]) -> Summary:
-        reason, known = self.away, self.runtime.store.snapshot().passwords
+        snapshot = self.runtime.store.snapshot()
+        reason, known = self.away, snapshot.passwords
         if not (self.extractive or self.away):
             try:
                 model = self.runtime.chat_model(self.settings)
-                return write_summary(
-                    model, self.settings, sources, known=known, cancelled=cancelled
-                )
+                shown = [corrected(snapshot, source) for source in sources]
+                return write_summary(model, self.settings, shown, known=known, cancelled=cancelled)
             except ModelError as error:
                 reason = str(error)
                 self.away = "" if isinstance(error, UnusableSummaryError) else reason

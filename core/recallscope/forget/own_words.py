@@ -8,6 +8,7 @@ from recallscope.context.pack import (
     ANSWER_FIRST,
     DOUBTFUL,
     NOTHING_FOUND,
+    REPLY,
     UNANSWERED,
     USE_ALL,
     WITHHELD,
@@ -35,7 +36,7 @@ def own_words() -> re.Pattern[str]:
     """Finds dates, speakers' labels, marks and our stock sentences."""
     usual = Settings()
     stock = [usual.persona, usual.recall_instructions, usual.summary_prompt, usual.expansion_prompt]
-    stock += [ANSWER_FIRST, USE_ALL, DOUBTFUL, NOTHING_FOUND, UNANSWERED, WITHHELD]
+    stock += [ANSWER_FIRST, USE_ALL, DOUBTFUL, NOTHING_FOUND, REPLY, UNANSWERED, WITHHELD]
     stock += [HEADING, NO_RESULT, MARK, MASK, *HEADINGS]
     return re.compile("|".join([*map(re.escape, stock), *_FRAME]))
 

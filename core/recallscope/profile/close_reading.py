@@ -181,7 +181,9 @@ def _entries(
         new = replace(new, found_by="model", about=one.about, worded_from=tuple(sorted(borrowed)))
         if free := [entry for entry in same if entry.id not in reused]:
             reused.add(free[0].id)
-            new = replace(new, id=free[0].id, until=new.until or free[0].until)
+            was = free[0]
+            new = replace(new, id=was.id, until=new.until or was.until)
+            new = replace(new, overruled_by=was.overruled_by, holds_beside=was.holds_beside)
         old = known[one.updates] if one.updates is not None and one.updates < len(known) else None
         if old and _is_sure(old, new):
             new = replace(new, replaces=(old.id,))

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from recallscope.profile.entries import profile_of
 from recallscope.reading.statements import subject_terms
-from recallscope.records.memory import Item, Pair
+from recallscope.records.memory import Item, Pair, State
 from recallscope.records.profile import Statement
 from recallscope.settings import Settings
 from recallscope.store.snapshot import KEPT, Snapshot
@@ -19,6 +19,7 @@ from recallscope.text.passages import GAP
 from recallscope.text.sentences import sentences
 from recallscope.text.words import words
 
+_SAID = (*KEPT, State.EXPIRED)
 ItemT = TypeVar("ItemT", bound=Item)
 
 
@@ -47,10 +48,10 @@ def corrected(snapshot: Snapshot, item: ItemT) -> ItemT:
 def _by_memory(snapshot: Snapshot) -> dict[str, list[Statement]]:
     """For each memory that may repeat an overruled entry, those entries."""
     found = defaultdict(list)
-    for entry in profile_of(snapshot).statements:
+    for entry in sorted(profile_of(snapshot).statements, key=lambda one: -len(one.quote)):
         if not (entry.is_hidden or entry.is_edited):
             continue
-        chat = [one.id for one in snapshot.pairs.items(*KEPT, conversation=entry.conversation)]
+        chat = [one.id for one in snapshot.pairs.items(*_SAID, conversation=entry.conversation)]
         ids = {entry.source, *chat[chat.index(entry.source) :]} if entry.source in chat else set()
         for turn in snapshot.turns:
             if entry.id in turn.profile or not ids.isdisjoint((*turn.recalled, *turn.mentioned)):

@@ -35,7 +35,9 @@ def update_entry(runtime: Runtime, entry_id: str, state: Decision | None, text: 
         )
         # Or an earlier time that the same was said would stand in its place.
         same = (s for s in profile.statements if s != old and gist(s.quote) == gist(old.quote))
-        transaction.add(*(replace(one, status=state or kept, text=wording) for one in same))
+        for one in same:
+            own = wording if text is not None or old.is_edited else one.text
+            transaction.add(replace(one, status=state or kept, text=own))
     try_to_embed_entries(runtime)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from math import inf
 from typing import cast, get_args
 
 import numpy as np
@@ -17,11 +18,12 @@ from recallscope.profile.changes import gist
 from recallscope.profile.entries import profile_of
 from recallscope.profile.expiry import last_day
 from recallscope.profile.links import Links
-from recallscope.profile.withholding import overlaps, withheld_by
+from recallscope.profile.withholding import overlaps, still_withheld, withheld_by
 from recallscope.reading.patterns import points_back
 from recallscope.reading.read import reader_of
 from recallscope.reading.statements import LONGEST_QUOTE, attributes
-from recallscope.records.memory import FACTS, Pair
+from recallscope.records.memory import FACTS, Pair, State
+from recallscope.records.messages import PluginState
 from recallscope.records.profile import EntryKind, Statement, statement_of
 from recallscope.records.readings import REQUESTS, PairReading, Sentence
 from recallscope.records.sides import Side
@@ -52,6 +54,12 @@ def read_with_commit(runtime: Runtime, snapshot: Snapshot, entries: Sequence[Ent
     )
     with suppress(EmbedderError):
         added += list(FirstReading(snapshot, runtime.embedder).of(pairs))
+    # A plugin's notes on a conversation may hold what is now withheld.
+    if hushed := {e.conversation for e in added if isinstance(e, Statement) and e.withheld_by}:
+        states = [*snapshot.notes(PluginState).values(), *entries]
+        added += (
+            Drop.of(s) for s in states if isinstance(s, PluginState) and s.conversation in hushed
+        )
     return added
 
 
@@ -147,7 +155,11 @@ class FirstReading:
         self.links.add(new)
         # What the user decided about the same words holds when they are said again.
         old = self._decided.get(gist(quote)) if new.found_by != "hand" else None
-        return replace(new, status=old.status, text=old.text) if old else new
+        return (
+            replace(new, status=old.status, text=old.text if old.is_edited else quote)
+            if old
+            else new
+        )
 
     @cached_property
     def links(self) -> Links:
@@ -174,7 +186,7 @@ class FirstReading:
             }
             return next((reason for reason, holds in reasons.items() if holds), "")
 
-        acting = (*get_args(EntryKind), *REQUESTS)
+        acting = (*get_args(EntryKind), "drop")  # the model is told that a `forget` was done
         sentences = (replace(s, barred=barred(s)) if s.kind in acting else s for s in found)
         return PairReading(id=pair.id, sentences=tuple(sentences), playing=playing)
 
@@ -193,9 +205,15 @@ class FirstReading:
             others = (e for e in self.links.updated_by(one) if one.id not in e.may_update)
             if new := [e.id for e in others if e.id not in one.may_update and self._was_read(e)]:
                 yield replace(one, may_update=(*one.may_update, *new))
+        for one in (e for e in own if e.withheld_by and e.quote not in pair.input):
+            for moved in still_withheld(pair, one):
+                taken.append(moved.quote)
+                yield moved
         requests = [one for one in reading.sentences if one.kind in REQUESTS and not one.barred]
         if requests and pair.conversation != FACTS.id:
-            yield from () if taken else self._withheld(pair, requests[0])
+            # A request acts once, even if it was undone and its pair is read again.
+            if not any(one.source == pair.id for one in self._snapshot.profile.items()):
+                yield from self._withheld(pair, requests[0])
             return
         for kind, quote, changes in _statements(pair, reading.sentences):
             if not any(overlaps(quote, other) for other in taken):
@@ -206,9 +224,9 @@ class FirstReading:
 
     def _withheld(self, pair: Pair, request: Sentence) -> Iterator[Statement]:
         snapshot, asked = self._snapshot, pair.input.strip()[:LONGEST_QUOTE]
-        earlier = [*pairs_before(snapshot, pair, anywhere=True), *self._read]
         entries = {one.id: one for one in (*profile_of(snapshot).statements, *self._made)}
-        earlier = list(dict.fromkeys(earlier))
+        unstored = [one for one in self._read if one.id not in snapshot]
+        earlier = list(dict.fromkeys([*_said_before(snapshot, pair), *unstored]))
         # A guess may hide the wrong entry, which only a wish for privacy is worth.
         embed = self._reader.vectors if request.kind == "forget" else None
         yield from withheld_by(pair, asked, earlier, list(entries.values()), embed)
@@ -220,15 +238,23 @@ class FirstReading:
             )
 
 
-def pairs_before(
-    snapshot: Snapshot, pair: Pair, most: int = 0, *, anywhere: bool = False
-) -> list[Pair]:
-    """The last pairs that came before it in its conversation, or `anywhere`; 0 means all."""
+def pairs_before(snapshot: Snapshot, pair: Pair, most: int) -> list[Pair]:
+    """The last pairs that came before it in its conversation."""
     level = snapshot.pairs
-    rows = level.rows(*KEPT, conversation=None if anywhere else pair.conversation)
+    rows = level.rows(*KEPT, conversation=pair.conversation)
     if (own := level.row(pair.id)) is not None:
         rows = rows[level.first[rows] < level.first[own]]
     return level.take(rows[-most:])
+
+
+def _said_before(snapshot: Snapshot, pair: Pair) -> Iterator[Pair]:
+    """Every earlier pair. Of one that has expired, only its entries' quotations are left."""
+    level, stated = snapshot.pairs, profile_of(snapshot).by_source
+    end = snapshot.time_key(pair.id) if pair.id in snapshot else (inf, 0)
+    for one in level.items(*KEPT, State.EXPIRED):
+        if snapshot.time_key(one.id) < end:
+            quotes = "\n".join(entry.quote for entry in stated.get(one.id, ()))
+            yield one if one.input else replace(one, input=quotes)
 
 
 def has_secret(quote: str, message: str) -> bool:

@@ -31,7 +31,7 @@ def withheld_by(
     With `embed`, a subject whose words were never said is looked for by meaning.
     """
     terms, by_id = subject_terms(asked, is_request=True), {pair.id: pair for pair in earlier}
-    meant = _naming(terms, earlier)
+    meant = named = _naming(terms, earlier)
     if len(terms) <= 1 and not meant:  # "forget that"
         before = [pair for pair in earlier if pair.conversation == request.conversation][-1:]
         meant = [(pair, line) for pair in before for line in _lines(pair)]
@@ -41,9 +41,20 @@ def withheld_by(
         meant = [(by_id[one.source], one.quote) for one in _closest(subject, stated, embed)]
     for pair, quote in meant:
         own = [one for one in entries if one.source == pair.id and overlaps(one.quote, quote)]
-        for one in own or [replace(statement_of(pair, "fact", quote), found_by="request")]:
+        own = [one for one in own if not named or terms.intersection(words(one.quote))]
+        if not any(quote in one.quote for one in own):  # an entry may be a mere clause of it
+            own.append(replace(statement_of(pair, "fact", quote), found_by="request"))
+        for one in own:
             if not one.withheld_by:
                 yield replace(one, withheld_by=request.id)
+
+
+def still_withheld(pair: Pair, entry: Statement) -> Iterator[Statement]:
+    """After an edit, the entry on the sentence that has most of its words, if one has any."""
+    terms = subject_terms(entry.quote)
+    line = max(_lines(pair), key=lambda line: len(terms.intersection(words(line))), default="")
+    if terms.intersection(words(line)):
+        yield replace(entry.unworded(), text=line, quote=line)
 
 
 def overlaps(one: str, other: str) -> bool:

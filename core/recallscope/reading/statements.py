@@ -101,7 +101,8 @@ def _sentence(text: str, span: Span, score: Callable[[Sequence[str]], list[Score
     if len(parts) == 1 and whole.kind in _STATED and text[span[1] - 1] in "?？":
         return _read(span, scores | dict.fromkeys(_STATED, 0.0))
     is_mixed = whole.kind in (*_STATED, *_BESIDE) or whole.confidence < whole.states
-    is_mixed = is_mixed and whole.states >= _MAY_STATE and not _is_disowned(scores)
+    may_state = whole.states >= _MAY_STATE or whole.kind == "question"  # which drowns an aside
+    is_mixed = is_mixed and may_state and not _is_disowned(scores)
     if not (is_mixed and 1 < len(parts) <= _MOST_CLAUSES):
         return whole
     by_part = dict(zip(parts, score([text[a:b] for a, b in parts]), strict=True))

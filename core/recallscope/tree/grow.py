@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from recallscope.errors import CancelledError, ModelError, ModelMissingError, ModelUnavailableError
+from recallscope.profile.corrections import corrected
 from recallscope.records.memory import Pair, Summary
 from recallscope.records.progress import OnProgress, Progress, ignore_progress
 from recallscope.runtime import Runtime
@@ -116,8 +117,8 @@ class Grower:
                 return write_summary(
                     runtime.chat_model(snapshot.settings),
                     snapshot.settings,
-                    window.sources,
-                    earlier=_earlier(snapshot, window),
+                    [corrected(snapshot, source) for source in window.sources],
+                    earlier=[corrected(snapshot, one) for one in _earlier(snapshot, window)],
                     known=snapshot.passwords,
                     cancelled=lambda: self.stopped() or runtime.gate.busy(),
                 )
