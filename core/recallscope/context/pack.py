@@ -15,7 +15,10 @@ ANSWER_FIRST = (
     "is newer, so use its value. If you were never told, say that you do not know."
 )
 # Without this, it takes a message that asks nothing for one more note, and writes the next.
-REPLY = "The notes end here. Reply to the user's new message:"
+REPLY = (
+    "Those notes are only background. Never quote them or write in their format. Answer the "
+    "message below in your own words, speaking to the user."
+)
 USE_ALL = "Start with the answer. Count every note that applies, and no other."
 DOUBTFUL = "None of these clearly answers this. If they do not, say that you do not remember."
 UNANSWERED = (
@@ -27,8 +30,8 @@ NOTHING_FOUND = (
     "that you do not remember. Do not guess."
 )
 WITHHELD = (
-    "What the user asks you to forget has just been taken out of your memory. Reply: "
-    '"Done. I won\'t use that again, and you can erase it for good on the Profile page."'
+    "The memory system has already removed what the user mentions below. Confirm in one short "
+    "sentence that it is forgotten."
 )
 _LONGEST_QUESTION = 1000  # characters
 
