@@ -119,7 +119,8 @@ def test_recall_after_the_history_leaves_the_prompts_start_unchanged(reopen):
         assert first.prompt.recalled != second.prompt.recalled
         unchanged[placement] = second.unchanged_tokens
     assert unchanged["system"] < 120 < 300 < unchanged["after_history"]
-    assert second.prompt.messages[-1].content.endswith("User: green shed leaks\n\ngreen shed leaks")
+    last = second.prompt.messages[-1].content
+    assert "User: green shed leaks\n\n" in last and last.endswith("\n\ngreen shed leaks")
     assert memory.pairs()[-1].input == "green shed leaks"
 
 

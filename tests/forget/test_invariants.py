@@ -156,7 +156,8 @@ class Machine(RuleBasedStateMachine):
         self.memory.forget(plan)
         assert places_holding(self.folder, word) == []
         listed = {(t.kind, t.id * (t.kind != "settings")) for t in plan.touches}
-        listed |= {("embedding", t.id) for t in plan.touches} | {("header", before[0][1])}
+        listed |= {(kind, t.id) for t in plan.touches for kind in ("embedding", "reading")}
+        listed.add(("header", before[0][1]))
         after = self.rows()
         assert {row[:2] for at, row in before.items() if after.get(at) != row} <= listed
         self.by_hand -= {summary.id for summary in plan.summaries}

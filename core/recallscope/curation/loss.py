@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from recallscope.reading.patterns import reacts
 from recallscope.recall.postings import SAID, Postings
 from recallscope.records.memory import Pair
 from recallscope.records.readings import PairReading
@@ -23,9 +24,9 @@ _IDLE_REPLY = 120  # characters; a longer reply to small talk may have something
 
 def own_worth(snapshot: Snapshot) -> Floats:
     """For each row, what it holds, whatever its use."""
-    pairs, (idle, reacts) = snapshot.pairs, _chatter(snapshot).T
-    short = detail(pairs) * (1 - idle) + opening(pairs)
-    worth: Floats = np.where(pairs.long, told(pairs) - _REACTION * reacts, short)
+    pairs = snapshot.pairs
+    short = detail(pairs) * (1 - _idle(snapshot)) + opening(pairs)
+    worth: Floats = np.where(pairs.long, told(pairs), short)
     return worth
 
 
@@ -35,6 +36,7 @@ def told(pairs: Level[Pair]) -> Floats:
     def read(items: list[Pair]) -> Floats:
         starts = [said(item)[:_TOLD_CHARACTERS] for item in items]
         measure: Floats = np.log1p(count_names_and_numbers(starts))
+        measure -= _REACTION * np.array(list(map(reacts, starts)))
         return measure
 
     return pairs.column("told", read).astype(np.float64)
@@ -51,15 +53,14 @@ def detail(pairs: Level[Pair]) -> Floats:
     return measure
 
 
-def _chatter(snapshot: Snapshot) -> Floats:
-    """For each row, whether it is only small talk, and whether it opens with a reaction."""
+def _idle(snapshot: Snapshot) -> Floats:
+    """1 for each row that was read as small talk."""
     pairs = snapshot.pairs
-    known: dict[int, tuple[bool, bool]] = pairs.index("chatter", dict)
+    known: dict[int, bool] = pairs.index("small talk", dict)
     for row in set(np.flatnonzero(pairs.live).tolist()).difference(known):
-        if (reading := snapshot.note(PairReading, pairs[row].id)) and reading.sentences:
-            is_idle = reading.is_small_talk and len(pairs[row].reply) <= _IDLE_REPLY
-            known[row] = is_idle, reading.sentences[0].is_chat
-    return np.array([known.get(row, (0, 0)) for row in range(pairs.size)], float).reshape(-1, 2)
+        if reading := snapshot.note(PairReading, pairs[row].id):
+            known[row] = reading.is_small_talk and len(pairs[row].reply) <= _IDLE_REPLY
+    return np.array([known.get(row, False) for row in range(pairs.size)], float)
 
 
 def opening(pairs: Level[Pair]) -> Floats:

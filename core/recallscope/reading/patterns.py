@@ -89,6 +89,11 @@ def asks(text: str) -> bool:
     return any(map(_is_question, sentences(without_code(text))))
 
 
+def reacts(text: str) -> bool:
+    """Whether an input opens by taking up the last reply, as with `okay` or `thanks`."""
+    return bool(_PLEASANTRY.match(fold(text[:40]).lstrip()))
+
+
 def is_small_talk(text: str) -> bool:
     """Whether a text is a greeting, thanks or the like, and has no subject."""
     if len(text) > _LONGEST_SMALL_TALK:

@@ -25,7 +25,7 @@ _BESIDE = ("question", "chat", "passing", "detail")  # what a statement may shar
 # clauses are worth reading apart, and of a clause in a sentence that does something else.
 _STATES, _MAY_STATE, _STATES_ALONE = 0.5, 0.12, 0.62
 _CHANGES, _DISOWNED, _NEWS = 0.3, 0.35, 0.35
-_ASIDE, _IDLE = 0.55, 0.85  # the least score of a clause that is cut from a statement
+_ASIDE, _IDLE = 0.55, 0.8  # the least score of a clause that is cut from a statement
 _INTRODUCES = 0.25  # of the words before a colon, as in "Put this into French: …"
 _RULE = 0.5  # a rule goes with every request, so a wrong one costs the most
 _LONGEST_REQUEST = 300  # characters of a message that asks to forget
