@@ -1,7 +1,7 @@
 """How well messages are understood: python -m benchmarks.reading DATA [SECTION...]
 
 DATA has the folders `reports` and `memora`; neither is in this repository. With `--ollama`, typed
-turns get their close reading too. Only the public API is used.
+turns and the sampled messages of Memora get their close reading too.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from benchmarks.kept_logits import kept_logits
 from benchmarks.kept_vectors import KeptVectors
 from recallscope import Memory, Settings
 from recallscope.models.servers import Servers
+from recallscope.profile.close_reading import due, read_closely
 
 Options = argparse.Namespace
 Result = tuple[str, bool, str]  # a row of the table, whether it counts there, and what it was
@@ -99,12 +100,6 @@ def _memora(options: Options) -> Iterator[Result]:
         name = file.name.partition(".")[0]
         chat = Chat(file.with_name(f"{name}.jsonl"))
         now = datetime.fromisoformat(chat.pairs[-1]["time"]) + timedelta(hours=1)
-        store, embedder = chat.store(options.scratch, options.embedder), options.embedder
-        with Memory.open(
-            store, embedder=embedder, clock=lambda t=now: t, background=False
-        ) as memory:
-            quotes = [entry.quote for entry in memory.profile(expired=True)]
-            sent = [(q, memory.prepare(q["question"], seed=0).memory_text) for q in rows(file)]
         stated, withdrawals = defaultdict(list), defaultdict(list)
         for label in rows(file.with_name(f"{name}.labels.jsonl")):
             pair = chat.pairs[label["pair"]]
@@ -112,14 +107,35 @@ def _memora(options: Options) -> Iterator[Result]:
                 stated[pair["conversation"]].append(pair["input"])
             elif not label["label"].endswith(":add"):
                 withdrawals[pair["conversation"]].append(pair["input"])
-        for inputs in stated.values():
+        tastes = list(stated.values())[:: options.every]
+        withdrawn = [(q["question"], *one) for q in rows(file) for one in q["withdrawn"]]
+        withdrawn = withdrawn[:: options.every]
+        with Memory.open(
+            chat.store(options.scratch, options.embedder),
+            embedder=options.embedder,
+            model=options.reader,
+            clock=lambda t=now: t,
+            background=False,
+        ) as memory:
+            if options.reader:
+                sample = [*tastes, *(withdrawals[where] for _, where, _ in withdrawn)]
+                _read_closely(memory, {text for inputs in sample for text in inputs})
+            quotes = [entry.quote for entry in memory.profile(expired=True)]
+            sent = {q: memory.prepare(q, seed=0).memory_text for q in {w[0] for w in withdrawn}}
+        for inputs in tastes:
             is_found = any(quote in text for text in inputs for quote in quotes)
             yield "Tastes that reach the profile", is_found, inputs[0]
-        for question, text in sent:
-            for conversation, value in question["withdrawn"]:
-                is_told = any(_shares_a_run(text, one) for one in withdrawals[conversation])
-                is_stale = _mentions(text, value) and not is_told
-                yield "Withdrawn facts sent as current", is_stale, f"{value}\n{text}"
+        for question, conversation, value in withdrawn:
+            text = sent[question]
+            is_told = any(_shares_a_run(text, one) for one in withdrawals[conversation])
+            is_stale = _mentions(text, value) and not is_told
+            yield "Withdrawn facts sent as current", is_stale, f"{value}\n{text}"
+
+
+def _read_closely(memory: Memory, inputs: set[str]) -> None:
+    """A whole week would take a slow model hours, so only the sampled messages are read."""
+    pairs = due(memory._runtime.store.snapshot(), imported=True)
+    read_closely(memory._runtime, [pair for pair in reversed(pairs) if pair.input in inputs])
 
 
 def _mentions(text: str, value: str) -> bool:

@@ -97,13 +97,20 @@ def test_the_active_branch_is_read_with_its_date(quick, tmp_path, name):
     assert [(pair.input, pair.reply, pair.time) for pair in quick.pairs()] == [(Q, A, WHEN)]
 
 
-def test_every_sample_shape_holds_the_same_two_pairs(quick):
+def test_every_sample_shape_holds_the_same_two_pairs_or_its_facts(quick):
+    chat = [("When do I prune the pear?", "In late winter."), ("And the plum?", "In summer.")]
+    facts = {
+        "mem0.json": [("Has a pear tree and a plum tree", "")],
+        "claude-memories.json": [
+            ("The user has a pear tree and a plum tree.", ""),
+            ("Prefers short answers", ""),
+        ],
+    }
     for file in shared_data("shapes").iterdir():
-        report = quick.import_file(file, preview=True)
-        assert [(pair.input, pair.reply) for pair in report.examples] == [
-            ("When do I prune the pear?", "In late winter."),
-            ("And the plum?", "In summer."),
-        ], file.name
+        found = [
+            (pair.input, pair.reply) for pair in quick.import_file(file, preview=True).examples
+        ]
+        assert found == facts.get(file.name, chat), file.name
 
 
 def test_one_odd_conversation_does_not_cost_the_others(quick, tmp_path):

@@ -114,8 +114,8 @@ def _walk(record: Any) -> Iterator[tuple[str, Any, bool]]:
 def _is_aside(value: dict[str, Any]) -> bool:
     named = {key.lower(): one for key, one in value.items() if isinstance(one, str)}
     has_role = any(is_machinery(named[key]) for key in _ROLE_KEYS if key in named)
-    is_thought = value.get("thought") is True
-    return bool(has_role or is_thought or _NOT_SAID.search(named.get("type", "")))
+    is_flagged = value.get("thought") is True or value.get("error") is True
+    return bool(has_role or is_flagged or _NOT_SAID.search(named.get("type", "")))
 
 
 def _is_prose(value: object) -> bool:
@@ -138,7 +138,8 @@ def _said(value: dict[str, Any]) -> str:
             is_aside = block.get("thought") or _NOT_SAID.search(str(block.get("type", "")))
             text = None if is_aside else block.get("text") or _prose(block)
         if isinstance(text, str) and text.strip():
-            return "" if value.get("isThought") or text.lstrip().startswith("<") else text
+            is_unsaid = value.get("isThought") or value.get("error") is True
+            return "" if is_unsaid or text.lstrip().startswith("<") else text
     return ""
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
 from recallscope.formats import limits
-from recallscope.formats.dates import Stamp
+from recallscope.formats.dates import Stamp, read_stamp
 from recallscope.formats.faults import ShapeError
-from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, Pair, Summary
+from recallscope.records.memory import FACTS, MAX_MESSAGE_CHARACTERS, Pair, Summary
 from recallscope.records.profile import Statement
 from recallscope.text.clean import clean_text
 
@@ -35,6 +35,7 @@ class PairDraft:
     thread: object = None
     exported: bool = False  # a store wrote it, so its id and fingerprint can be believed
     pinned: bool = False
+    is_fact: bool = False  # another system remembered it, so it joins the store's own facts
     open: bool = False  # its conversation had not been left
     # Without the speakers' names, which a chat gains when a second character joins it.
     bare_reply: str | None = None
@@ -83,6 +84,15 @@ class ProfileDraft:
 
 
 Parsed = PairDraft | SummaryDraft | ProfileDraft | Skip | Remark
+
+
+def fact(text: str, time: object, origin: str) -> PairDraft | Skip:
+    """One of another system's memories, under that system's name."""
+    if not text.strip():
+        return Skip("pair", "the memory is empty")
+    pair = Pair(id="", conversation=FACTS.id, input=text.strip(), reply="", model=origin)
+    stamp = read_stamp(time, universal=True)
+    return PairDraft(pair=pair, stamp=stamp, title=FACTS.title, is_fact=True)
 
 
 def part(record: Mapping[str, Any], key: str, kind: type[T]) -> T:

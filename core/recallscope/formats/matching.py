@@ -22,7 +22,7 @@ from recallscope.records.fingerprints import (
     question_of,
     unsaid_words,
 )
-from recallscope.records.memory import Conversation, Pair, State
+from recallscope.records.memory import FACTS, Conversation, Pair, State
 from recallscope.store.snapshot import Snapshot
 
 _CANDIDATES = 20  # conversations that are tried for a pair that many have, such as a greeting
@@ -53,7 +53,7 @@ class Matcher:
         self._pairs: dict[str, list[Pair]] = defaultdict(list)
         self._index: dict[object, dict[str, None]] = defaultdict(dict)
         self._claimed: dict[str, object] = {}  # by a file, for a conversation that has no name
-        self._ids = {*snapshot.conversation_ids(), "facts"}
+        self._ids = {*snapshot.conversation_ids(), FACTS.id}
         stored = snapshot.pairs.items(*(set(State) - {State.SUPERSEDED, State.LOOKUP}))
         self.add(stored)
         self._erased: dict[Moment, list[str]] = defaultdict(list)  # conversations, by their times
@@ -104,9 +104,9 @@ class Matcher:
     def _continue(self, match: Match) -> None:
         """A plain file may hold what several earlier ones did, so it can match more than once."""
         for *_, name in sorted(self._ranked(match), reverse=True):
-            if name != match.home and self._is_same(
-                match, name, anchors := self._anchors(match, name)
-            ):
+            anchors = self._anchors(match, name)
+            is_facts = name == FACTS.id and match.drafts[0].is_fact
+            if name != match.home and (is_facts or self._is_same(match, name, anchors)):
                 self._take(match, name, anchors)
                 if match.thread.is_record:
                     return
@@ -229,7 +229,8 @@ class Matcher:
     def _new_home(self, match: Match) -> str:
         first = match.drafts[0]
         name = home = first.pair.conversation
-        if first.exported and (name == "facts" or RANDOM_ID.fullmatch(name[-16:])):
+        is_ours = first.exported and (name == FACTS.id or RANDOM_ID.fullmatch(name[-16:]))
+        if is_ours or first.is_fact:
             return name
         number = 1
         while home in self._ids:

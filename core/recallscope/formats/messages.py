@@ -16,6 +16,7 @@ HIDDEN = Skip("message", "hidden, or a system instruction")
 REASONING = Skip("message", "the model's reasoning")
 TOOL = Skip("message", "a tool call or its output")
 ATTACHMENT = Skip("message", "a picture or another attachment")
+FAILURE = Skip("message", "an error that stands in place of a reply")
 OTHER_BRANCH = "an alternative that is not on the active branch"
 NO_TEXT = "it has no text that could be read"
 ODD_ROLE = "is neither the user nor the assistant"
@@ -109,6 +110,8 @@ def block_text(content: object) -> tuple[str, list[Skip]]:
 def _unread(kind: str, block: Mapping[str, Any]) -> Skip:
     if re.search("tool|function|call|executablecode|codeexecution", kind):
         return TOOL
+    if kind == "error":
+        return FAILURE
     if re.search("image|picture|audio|video|file|document|attach|asset|inlinedata", kind):
         return ATTACHMENT
     name = label(block.get("type") or block.get("content_type")) or next(iter(block))
@@ -138,6 +141,20 @@ def active_branch(parents: Mapping[str, str], leaf: str) -> list[str]:
         branch[leaf] = None
         leaf = parents[leaf]
     return list(reversed(branch))
+
+
+def linked_branch(
+    listed: list[dict[str, Any]], id_key: str, parent_key: str, leaf: str
+) -> list[dict[str, Any]]:
+    """The active branch of messages that may name a parent. One that does not follows the last."""
+    if not any(message.get(parent_key) for message in listed):
+        return listed
+    by_id = {label(one.get(id_key)) or f"#{index}": one for index, one in enumerate(listed)}
+    parents = {
+        key: label(message.get(parent_key, before))
+        for before, (key, message) in zip(["", *by_id], by_id.items(), strict=False)
+    }
+    return [by_id[key] for key in active_branch(parents, leaf)]
 
 
 def newest_branch(parents: Mapping[str, str]) -> list[str]:

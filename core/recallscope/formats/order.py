@@ -12,31 +12,42 @@ from recallscope.records.memory import instant
 TURNED_ROUND = Remark("Messages that were listed newest first are put in the order of their times.")
 
 
-def as_spoken(listed: list[Message]) -> list[Message]:
-    """The messages oldest first; `listed` itself, unless their times only ever fall."""
-    if not _falls(listed):
-        return listed
-    # A question and its reply may share a time, and then may stand either way round.
+def as_spoken(conversations: Sequence[list[Message]]) -> Iterator[list[Message]]:
+    """Each of a file's conversations oldest first. One that needs no change is returned itself."""
+    directions = [_direction(listed) for listed in conversations]
+    trend = sum(filter(None, directions))
+    for listed, direction in zip(conversations, directions, strict=True):
+        # Times that are all equal show nothing, so such a conversation follows the others.
+        follows = direction == 0 and (trend < 0 or (trend == 0 and len(listed) == 2))
+        yield _turned(listed) if direction == -1 or follows else listed
+
+
+def _turned(listed: list[Message]) -> list[Message]:
+    """A question and its reply may share a time, and then may stand either way round."""
     moments = [list(same) for _, same in groupby(listed, key=lambda message: message.time)]
     by_moment = [message for same in reversed(moments) for message in same]
-    return max(listed[::-1], by_moment, listed, key=_answered)
+    turned = max(listed[::-1], by_moment, listed, key=_answered)
+    return listed if turned == listed else turned
 
 
 def _answered(messages: Sequence[Message]) -> int:
     return sum(one.from_user and not other.from_user for one, other in pairwise(messages))
 
 
-def _falls(messages: Sequence[Message]) -> bool:
-    fell = False
+def _direction(messages: Sequence[Message]) -> int | None:
+    """-1 if their times only ever fall, 0 if all are equal, 1 if any rises; None without times."""
+    direction = 0
     try:
         for one, other in pairwise(read_stamp(message.time) for message in messages):
-            steps = list(_steps(one, other)) if one and other else []
-            if not steps or max(steps) > 0:
-                return False
-            fell = fell or min(steps) < 0
+            if not (one and other and (steps := list(_steps(one, other)))):
+                return None
+            if max(steps) > 0:
+                return 1
+            if min(steps) < 0:
+                direction = -1
     except ShapeError:  # it is reported when the pair is dated
-        return False
-    return fell
+        return None
+    return direction
 
 
 def _steps(one: Stamp, other: Stamp) -> Iterator[float]:

@@ -84,7 +84,7 @@ class Conversation:
     abandons: tuple[str, ...] = ()  # ids of the pairs of a branch that it took the place of
 
 
-FACTS = Conversation(id="facts", title="Facts added by hand")
+FACTS = Conversation(id="facts", title="Added facts")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

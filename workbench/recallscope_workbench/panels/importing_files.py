@@ -36,8 +36,9 @@ _ENCODINGS = {
 }
 _ORDERS = {"As the file shows": None, "Day first": True, "Month first": False}
 _FORMATS = (
-    "Histories of ChatGPT, Claude, Gemini, AI Studio, DeepSeek, Open WebUI, LibreChat, LM Studio, "
-    "Jan, SillyTavern and llm; OpenAI messages; ShareGPT; or JSON Lines, CSV or Parquet with the "
+    "Histories of ChatGPT, Claude, Gemini, AI Studio, DeepSeek, Grok, Copilot, Open WebUI, "
+    "LibreChat, LM Studio, Jan, SillyTavern and llm; the memories of mem0 and Claude; a Markdown "
+    "transcript; OpenAI messages; ShareGPT; or JSON Lines, CSV or Parquet with the "
     "columns input and reply. A zip needs no unpacking."
 )
 

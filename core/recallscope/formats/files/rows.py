@@ -1,4 +1,4 @@
-"""Any file as a stream of records, be it JSON, JSON Lines, CSV or Parquet."""
+"""Any file as a stream of records, be it JSON, JSON Lines, CSV, Parquet or a transcript."""
 
 import io
 import re
@@ -8,14 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from recallscope.errors import FormatError
+from recallscope.formats import limits
 from recallscope.formats.columns import Columns, Layout
 from recallscope.formats.faults import EncodingError, UnknownFormatError, quoted, sentence
 from recallscope.formats.files.encoding import open_text, text_encoding
 from recallscope.formats.files.json_stream import json_values
 from recallscope.formats.files.sources import Source, name_of, reading, whole
 from recallscope.formats.files.tables import csv_rows, find_header, parquet_rows
+from recallscope.formats.files.transcript import names_a_speaker, transcript
 
 _JSON_START = re.compile(r'[\s\ufeff]*(\{|\[\s*([\[\]{"]|$))')
+_PROSE_SUFFIXES = (".md", ".markdown", ".txt")
 PARQUET = "parquet"
 _WEB_PAGE = "it is a web page; export the chats as JSON, which Google Takeout offers as a format"
 _NOT_TEXT = {
@@ -59,7 +62,12 @@ def records(
     if not head.strip() and len(head) < 2**16:
         raise UnknownFormatError(sentence(source.name, "", "the file is empty"))
     is_json = _JSON_START.match(head) is not None
-    if not is_json and (header := find_header(head, is_header)):
+    header = None if is_json else find_header(head, is_header)
+    # A reply in a transcript may hold a table, whose header is not the file's.
+    may_be_prose = not is_json and (not header or source.name.lower().endswith(_PROSE_SUFFIXES))
+    if may_be_prose and names_a_speaker(head) and (chat := _transcript(source, encoding)):
+        yield Record("line 1", chat)
+    elif header:
         with open_text(source, encoding, newline="") as text:
             yield from (Record(*row) for row in csv_rows(source.name, text, header))
     elif is_json or source.name.lower().endswith((".json", ".jsonl", ".ndjson")):
@@ -67,8 +75,17 @@ def records(
             yield from (Record(*value) for value in json_values(source.name, text))
     else:
         first = quoted(head.strip().partition("\n")[0])
-        cause = f"it starts with {first}, and is neither JSON nor a table with {expected}"
+        cause = (
+            f"it starts with {first}, and is neither JSON, a transcript nor a table with {expected}"
+        )
         raise UnknownFormatError(sentence(source.name, "line 1", cause))
+
+
+def _transcript(source: Source, encoding: str) -> dict[str, Any] | None:
+    if source.size > limits.RECORD_CHARACTERS:
+        return None
+    with open_text(source, encoding) as text:
+        return transcript(text.read())
 
 
 def read_rows(

@@ -4,8 +4,8 @@ import io
 import os
 import re
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from lzma import LZMAError
@@ -19,9 +19,11 @@ from recallscope.formats.faults import sentence
 from recallscope.text.clean import clean_text
 
 PathOrFile = str | os.PathLike[str] | IO[bytes]
-SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet", ".zip")
+_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet", ".md", ".zip")
 # Beside these, an account's export holds attachments, which may look like chat logs themselves.
 _ACCOUNT_HISTORY = re.compile(r"conversations(-\d+)?\.json", re.IGNORECASE)
+_ACCOUNT_MEMORIES = "memories.json"
+_AI_STUDIO = re.compile(rb'\W*"(runSettings|systemInstruction|chunkedPrompt)"')  # has no suffix
 _ZIP_ERRORS = (BadZipFile, zlib.error, LZMAError, EOFError, NotImplementedError)
 
 
@@ -106,7 +108,8 @@ class _Walk:
     def _folder(self, folder: Path) -> Iterator[Source]:
         paths = list(islice(folder.rglob("*"), limits.ARCHIVE_FILES + 1))
         self._count_files(len(paths))
-        for name in _chosen([p.relative_to(folder).as_posix() for p in paths if p.is_file()]):
+        names = [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
+        for name in _chosen(names, lambda name: (folder / name).open("rb")):
             with (folder / name).open("rb") as stream:
                 yield from self._file(
                     whole(f"{self._name}/{clean_text(name)}", stream, packed=True)
@@ -132,7 +135,7 @@ class _Walk:
                 if source.packed:
                     return
                 raise self._refusal("it is a spreadsheet workbook; save the sheet as CSV")
-            members = [archive.getinfo(name) for name in _chosen(names)]
+            members = [archive.getinfo(name) for name in _chosen(names, archive.open)]
             text = [m for m in members if not m.filename.lower().endswith(".zip")]
             self._check_size(self._text_bytes + sum(member.file_size for member in text))
             # zipfile never unpacks more than the size that a member declares.
@@ -181,18 +184,29 @@ def _zip_faults() -> Iterator[None]:
         raise BadZipFile(error) from error
 
 
-def _chosen(names: Sequence[str]) -> list[str]:
+def _chosen(names: Sequence[str], opener: Callable[[str], IO[bytes]]) -> list[str]:
     """The files that may hold history, shards in the order of their numbers."""
     usable = [
         name
         for name in dict.fromkeys(names)
-        if name.lower().endswith(SUFFIXES)
-        and not any(re.match(r"\.[^.]|__MACOSX", part) for part in name.split("/"))
+        if not any(re.match(r"\.[^.]|__MACOSX", part) for part in name.split("/"))
     ]
     history = [name for name in usable if _ACCOUNT_HISTORY.fullmatch(name.rpartition("/")[2])]
     exports = tuple({name[: name.rfind("/") + 1] for name in history})
-    others = [name for name in usable if not name.startswith(exports)]
+    history += [name for folder in exports if (name := folder + _ACCOUNT_MEMORIES) in usable]
+    others = [
+        name
+        for name in usable
+        if not name.startswith(exports)
+        and (name.lower().endswith(_SUFFIXES) or _is_from_ai_studio(name, opener))
+    ]
     return sorted(history + others, key=lambda name: re.sub(r"\d+", _padded, name))
+
+
+def _is_from_ai_studio(name: str, opener: Callable[[str], IO[bytes]]) -> bool:
+    with suppress(OSError, RuntimeError, ValueError, *_ZIP_ERRORS), opener(name) as stream:
+        return _AI_STUDIO.match(stream.read(64)) is not None
+    return False
 
 
 def _padded(number: re.Match[str]) -> str:

@@ -29,7 +29,8 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
 
 def _said(chat: dict[str, Any]) -> Iterator[Said]:
     everything = objects(chat, "chat_messages")
-    branch = _branch(everything, label(chat.get("current_leaf_message_uuid")))
+    leaf = label(chat.get("current_leaf_message_uuid"))
+    branch = messages.linked_branch(everything, "uuid", "parent_message_uuid", leaf)
     yield Skip("message", messages.OTHER_BRANCH, len(everything) - len(branch))
     for message in branch:
         # `text` repeats the blocks with the thinking among them, so it serves only without any.
@@ -49,18 +50,6 @@ def _said(chat: dict[str, Any]) -> Iterator[Said]:
 def _only_blank_text(content: object) -> bool:
     text, skips = messages.block_text(content)
     return not text and not skips
-
-
-def _branch(everything: list[dict[str, Any]], leaf: str) -> list[dict[str, Any]]:
-    """Older exports have no links, and one branch. A message without a link follows the last."""
-    if not any(message.get("parent_message_uuid") for message in everything):
-        return everything
-    by_id = {label(m.get("uuid")) or f"#{index}": m for index, m in enumerate(everything)}
-    parents = {
-        key: label(message.get("parent_message_uuid", before))
-        for before, (key, message) in zip(["", *by_id], by_id.items(), strict=False)
-    }
-    return [by_id[key] for key in messages.active_branch(parents, leaf)]
 
 
 READER = Reader(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from os.path import commonprefix
 from typing import Any
 
 from recallscope.formats import messages
@@ -12,8 +13,14 @@ from recallscope.formats.messages import Message
 from recallscope.formats.readers import Reader
 from recallscope.store.titles import title_from
 
-# Takeout puts this before each prompt in English. Other languages keep their own word.
-_PROMPTED = re.compile(r"\A\s*Prompted\s+")
+# Takeout puts a label before each prompt, in the account's language.
+_LABELS = (
+    *("Prompted", "Eingegebener Prompt:", "Hiciste la petición", "Has dicho:"),
+    *("Υποβλήθηκε το ερώτημα", "送信したメッセージ:"),
+)
+_ANY_LABEL = re.compile(r"\A[^:：]{1,40}[:：]\s*")
+_FIRST_WORDS = re.compile(r"\A(?:\S+\s+){1,4}")
+_ENOUGH_WITH_COLON, _ENOUGH = 2, 10  # different prompts, to be sure that they share a label
 _OTHER = Skip("message", "an activity that is no prompt")
 
 
@@ -28,27 +35,46 @@ def _is_own(entry: dict[str, Any]) -> bool:
 
 def _read(records: Iterator[Record]) -> Iterator[Parsed]:
     """An entry may link to its conversation. Those that do not are gathered by day."""
-    threads: dict[str, list[list[Message]]] = {}
+    entries = []
     for record in records:
         entry = record.value
-        title, time = words(entry.get("title"), "a prompt"), entry.get("time")
         html = "".join(words(one.get("html"), "a reply") for one in objects(entry, "safeHtmlItem"))
-        if not (_is_own(entry) and (html or _PROMPTED.match(title))):
+        if _is_own(entry):
+            entries.append((entry, words(entry.get("title"), "a prompt").lstrip(), _markdown(html)))
+        else:
+            yield _OTHER
+    labels = (*_LABELS, *_shared_label({title for _, title, reply in entries if reply}))
+    threads: dict[str, list[list[Message]]] = {}
+    for entry, title, reply in entries:
+        prefix = next((one for one in labels if title.startswith(one)), "")
+        if not (reply or prefix):
             yield _OTHER
             continue
-        yield from [messages.ATTACHMENT] * bool(
-            entry.get("attachedFiles") or entry.get("imageFile")
-        )
-        name = label(entry.get("titleUrl")).rpartition("/app/")[2] or f"Gemini, {label(time)[:10]}"
-        asked = Message(True, _PROMPTED.sub("", title), time)
-        threads.setdefault(name, []).append(
-            [asked, Message(False, _markdown(html), is_counted=not html)]
+        if entry.get("attachedFiles") or entry.get("imageFile"):
+            yield messages.ATTACHMENT
+        asked = Message(True, title.removeprefix(prefix), entry.get("time"))
+        threads.setdefault(_conversation(entry), []).append(
+            [asked, Message(False, reply, is_counted=not reply)]
         )
     for name, turns in threads.items():
         turns.sort(key=lambda turn: label(turn[0].time))
         said = [message for turn in turns for message in turn]
-        title = name if name.startswith("Gemini") else title_from(said[0].text)
+        title = name if name.startswith("Gemini") else title_from(said[0].text.strip())
         yield from messages.pair_up(said, conversation=name, title=title)
+
+
+def _shared_label(titles: set[str]) -> list[str]:
+    """The label in a language that is not listed: what all the answered prompts start with."""
+    start = commonprefix(sorted(titles))  # noqa: RUF071 - these are no paths
+    found = _ANY_LABEL.match(start) if len(titles) >= _ENOUGH_WITH_COLON else None
+    found = found or (_FIRST_WORDS.match(start) if len(titles) >= _ENOUGH else None)
+    return [found[0]] if found else []
+
+
+def _conversation(entry: dict[str, Any]) -> str:
+    links = map(label, [entry.get("titleUrl"), *(d.get("url") for d in objects(entry, "details"))])
+    ids = (link.rpartition("/app/")[2] for link in links if "/app/" in link)
+    return next(ids, f"Gemini, {label(entry.get('time'))[:10]}")
 
 
 def _markdown(html: str) -> str:

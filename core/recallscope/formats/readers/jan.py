@@ -10,6 +10,7 @@ from recallscope.formats.files.rows import Record
 from recallscope.formats.readers import Reader
 
 Thread = list[dict[str, Any]]
+_ULID_DIGITS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 
 
 def _read(records: Iterator[Record]) -> Iterator[Parsed]:
@@ -22,11 +23,19 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
         said = (
             each
             for one in shown
-            for each in messages.by_role(
-                one["role"], one.get("content"), one.get("created_at") or one.get("created")
-            )
+            for each in messages.by_role(one["role"], one.get("content"), _time(one))
         )
         yield from messages.pair_up(said, conversation=name, title=name)
+
+
+def _time(message: dict[str, Any]) -> object:
+    """Some versions write a time of 0. The id is a ULID, which starts with the milliseconds."""
+    if time := message.get("created_at") or message.get("created"):
+        return time
+    key = label(message.get("id"))
+    if len(key) != 26 or not set(key) <= set(_ULID_DIGITS):
+        return None
+    return sum(_ULID_DIGITS.index(digit) * 32**place for place, digit in enumerate(key[9::-1]))
 
 
 def _shown(thread: Thread) -> Thread:

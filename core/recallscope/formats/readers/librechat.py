@@ -1,13 +1,20 @@
 """LibreChat's JSON export: messages linked to their parents, in a list or nested as a tree."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from recallscope.formats import messages
 from recallscope.formats.drafts import Parsed, Skip, label, objects
 from recallscope.formats.files.rows import Record
-from recallscope.formats.messages import Said
+from recallscope.formats.messages import Message, Said
 from recallscope.formats.readers import Reader
+
+# A model writes these marks as private characters, or spells them out with a backslash.
+_CITATION = re.compile(
+    r"[ \t]?(?:\\ue202|\ue202)turn\d+[a-z]+\d+|\\ue20[0-46]|[\ue200-\ue204\ue206]"
+)
 
 
 def _matches(value: dict[str, Any]) -> bool:
@@ -42,8 +49,14 @@ def _branch(chat: dict[str, Any]) -> Iterator[Said]:
         role = "user" if message.get("isCreatedByUser") else "assistant"
         content = message.get("content") or message.get("text")
         has_files = bool(message.get("files"))
+        if message.get("error") is True and role == "assistant":
+            yield from (messages.FAILURE, Message(False, "", is_counted=True))
+            continue
         time, model = message.get("createdAt"), message.get("model")
-        yield from messages.by_role(role, content, time, model, is_counted=has_files)
+        for said in messages.by_role(role, content, time, model, is_counted=has_files):
+            if isinstance(said, Message) and not said.from_user:
+                said = replace(said, text=_CITATION.sub("", said.text))
+            yield said
         yield from [messages.ATTACHMENT] * has_files
 
 

@@ -5,12 +5,13 @@ from typing import Any
 
 from recallscope.formats import messages
 from recallscope.formats.columns import Layout
-from recallscope.formats.drafts import Parsed, label, objects
+from recallscope.formats.drafts import Parsed, Skip, label, objects
 from recallscope.formats.faults import ShapeError
 from recallscope.formats.files.rows import Record
 from recallscope.formats.messages import Message, Said
 from recallscope.formats.order import TURNED_ROUND, as_spoken
 from recallscope.formats.readers import Reader
+from recallscope.formats.request_log import REPEATED, RequestLog
 
 _COLUMNS = Layout(
     {
@@ -43,7 +44,7 @@ def _matches(value: dict[str, Any]) -> bool:
 
 
 def _read(records: Iterator[Record]) -> Iterator[Parsed]:
-    loose: dict[tuple[int, str], list[Message]] = {}
+    log, loose = RequestLog(), dict[tuple[int, str], list[Message]]()
     for record in records:
         value = record.value
         name = label(_COLUMNS.pick(value).get("conversation"))
@@ -52,17 +53,16 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
             for message in objects(value, "messages"):
                 yield from messages.gather(_said(message), listed)
             yield from messages.gather(messages.reply_beside(value, listed), listed)
-            yield from _pairs(listed, title=value.get("title") or name)
+            yield Skip("message", REPEATED, log.add(listed, name, value.get("title") or name))
         else:
             yield from messages.gather(_said(value), loose.setdefault((record.group, name), []))
-    for (_, name), spoken in loose.items():
-        yield from _pairs(spoken, conversation=name, title=name)
-
-
-def _pairs(listed: list[Message], *, conversation: str = "", title: object) -> Iterator[Parsed]:
-    if (spoken := as_spoken(listed)) is not listed:
-        yield TURNED_ROUND
-    yield from messages.pair_up(spoken, conversation=conversation, title=title)
+    chats = [("", chat.title, chat.messages) for chat in log.chats]
+    chats += [(name, name, listed) for (_, name), listed in loose.items()]
+    in_order = as_spoken([listed for *_, listed in chats])
+    for (name, title, listed), spoken in zip(chats, in_order, strict=True):
+        if spoken is not listed:
+            yield TURNED_ROUND
+        yield from messages.pair_up(spoken, conversation=name, title=title)
 
 
 def _said(message: dict[str, Any]) -> Iterator[Said]:

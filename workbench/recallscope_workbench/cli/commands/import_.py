@@ -62,8 +62,9 @@ def command(
 ) -> None:
     """Add what is new in chat histories, with extractive summaries.
 
-    Reads the histories of ChatGPT, Claude, Gemini, AI Studio, DeepSeek, Open WebUI, LibreChat,
-    LM Studio, Jan, SillyTavern and `llm logs`; OpenAI messages; ShareGPT; and JSON Lines,
+    Reads the histories of ChatGPT, Claude, Gemini, AI Studio, DeepSeek, Grok, Copilot,
+    Open WebUI, LibreChat, LM Studio, Jan, SillyTavern and `llm logs`; the memories of mem0 and
+    Claude; a Markdown transcript; OpenAI messages; ShareGPT; and JSON Lines,
     CSV or Parquet with the columns input and reply. FILE may be a zip or a
     folder, or - for standard input. If any file is broken, nothing is added.
     """
