@@ -1,4 +1,5 @@
 from . import slicer as slicer
+from .api.compare import Alternative as Alternative
 from .api.own_loop import TurnDraft as TurnDraft
 from .audit.chances import Chances as Chances
 from .audit.diagnose.problems import Diagnosis as Diagnosis
@@ -16,6 +17,7 @@ from .audit.evaluation import Evaluation as Evaluation
 from .audit.influence import Influence as Influence
 from .audit.replay import Replay as Replay
 from .audit.usage import Usage as Usage
+from .audit.warmth import Warmth as Warmth
 from .audit.why_not import WhyNot as WhyNot
 from .chat.stream import Stream as Stream
 from .context.plugin import Aids as Aids

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from recallscope.api.browse import BrowseMethods
+from recallscope.api.compare import CompareMethods
 from recallscope.api.configure import ConfigureMethods
 from recallscope.api.curate import CurateMethods
 from recallscope.api.drift import DriftMethods
@@ -52,6 +53,7 @@ def _teach_ipython() -> None:
 
 class Memory(
     OwnLoopMethods,
+    CompareMethods,
     RecallMethods,
     ExplainMethods,
     DriftMethods,

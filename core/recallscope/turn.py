@@ -46,14 +46,18 @@ def take_turn(
     """Yield the reply as it is written. Nothing is stored unless it comes to its end."""
     model = runtime.chat_model(question.settings)
     with runtime.gate.turn():
-        with watch("history"):
-            try_to_embed_entries(runtime)
-            question = replace(question, thinks=will_think(model, question.settings.think))
-        turn = begin(runtime, model, question, watch)
+        turn = begin(runtime, model, get_ready(runtime, model, question, watch), watch)
         exchange = yield from generate(model, turn.prepared, turn.search, turn.built, watch)
         if isinstance(exchange, HandOver):
             return exchange
         return finish(runtime, turn, exchange, watch)
+
+
+def get_ready(runtime: Runtime, model: ChatModel, question: Question, watch: Stopwatch) -> Question:
+    """Embed what the profile lacks, and find out whether the model will think."""
+    with watch("history"):
+        try_to_embed_entries(runtime)
+        return replace(question, thinks=will_think(model, question.settings.think))
 
 
 def begin(runtime: Runtime, model: ChatModel, question: Question, watch: Stopwatch) -> PendingTurn:

@@ -96,7 +96,7 @@ def test_the_slider_draws_what_a_replay_at_that_temperature_draws(home_life, met
     for temperature in (0, 0.3, 5):
         places = redraw(stored, trace.settings.changed(temperature=temperature), trace.search.seed)
         replayed = home_life.replay(temperature=temperature).after.search.drawn
-        assert tuple(stored.ids[place] for place in places) == replayed
+        assert tuple(stored.ids[place] for place in places.drawn) == replayed
 
 
 def test_odds_that_the_trace_cannot_give_are_refused(home_life):

@@ -59,7 +59,7 @@ def test_another_packages_plugin_shapes_all_three(package, reopen):
     reopen().use_plugin("custom", suffix=" Rhyme.")
     memory = reopen()
     memory.chat("One.")
-    trace = memory.chat("Two.", memory_tools=True).trace
+    trace = memory.chat("Two.", memory_tools=True, n=0).trace
     assert trace.prompt.messages[0].content.endswith(" Rhyme.")
     assert (spoken(trace), len(trace.prompt.tools)) == (["Two."], 1)
     assert trace.short_term.state == {"calls": 2}

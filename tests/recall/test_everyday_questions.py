@@ -147,22 +147,22 @@ def test_a_rare_word_is_found_across_a_typo(everyday):
 
 
 @pytest.mark.parametrize("text", ["Summarise what we did in July", "Recap last July for me"])
-def test_a_month_is_answered_from_its_summaries(everyday, text):
+def test_a_month_is_answered_by_a_timeline_through_its_summaries(everyday, text):
     talk = [(f"On the canal trip we passed lock {n} at noon.", "Good going.") for n in range(25)]
     add_pairs(everyday, talk, conversation="canal", start=TODAY - timedelta(days=340), left=True)
     everyday.summarise()
-    july = [one.id for one in everyday.summaries() if one.conversation == "canal"]
+    july = [one for one in everyday.summaries() if one.conversation == "canal"]
     trace = turn(everyday, text)
-    assert (len(july), list(trace.search.overview)) == (3, july)
-    assert set(july) < set(trace.prompt.recalled)
+    assert len(july) == 3 and {one.id for one in july} <= set(trace.search.path)
+    assert all(set(one.sources) & set(trace.prompt.sent) for one in july)
     assert {everyday.get(id).conversation for id in trace.prompt.sent} == {"canal"}
 
 
-def test_a_question_about_everything_reaches_megasummaries_spread_over_time(everyday):
+def test_a_question_about_everything_is_answered_from_every_month(everyday):
     trace = turn(everyday, "Give me an overview of everything we have talked about")
-    sent = [everyday.get(id) for id in trace.search.overview if id in trace.prompt.recalled]
-    assert "megasummary" in {one.kind for one in sent}
-    assert (sent[0].start.month, sent[-1].time.month) == (1, 5)
+    sent = [everyday.get(id) for id in trace.prompt.sent]
+    assert "megasummary" in {everyday.get(id).kind for id in trace.search.path}
+    assert {one.time.month for one in sent} >= {1, 2, 3, 4, 5}
     assert everyday.why_not(memory=sent[0].id).verdict == "recalled"
 
 

@@ -7,9 +7,9 @@ import pytest
 
 from recallscope import Memory
 from recallscope.api.base import runtime_of, snapshot_of
+from recallscope.reading.read import reader_of
 from recallscope.recall import draw as drawing
 from recallscope.recall.judge import judge
-from recallscope.recall.queries import is_follow_up
 from recallscope.recall.score import score
 from recallscope.recall.search import search
 from recallscope.recall.searching import Searching
@@ -66,8 +66,9 @@ def test_a_change_of_topic_is_not_drowned_by_the_last_pair(history):
         ("My sourdough starter smells odd, is it still safe to bake with?", False),
     ],
 )
-def test_a_follow_up_points_back_and_names_little(text, follows):
-    assert is_follow_up(text) is follows
+def test_a_follow_up_points_back_and_names_little(memory, text, follows):
+    reader = reader_of(snapshot_of(memory), runtime_of(memory).embedder)
+    assert reader.read(text).follows is follows
 
 
 def test_expansion_steers_the_search_by_its_weight(history):

@@ -269,3 +269,27 @@ def test_messages_follow_a_server_that_starts_and_a_new_store_takes_its_model(
         button(app, "Open or create").click()
         assert "**work** · 0 pairs" in words(run(app))
         assert next(box for box in app.selectbox if box.label == "Model").value == "other:1b"
+
+
+def test_compare_marks_what_is_new_and_keeps_one_reply_with_its_temperature(everyday, model):
+    model.script = lambda request: "Call it " + ("Spokes" if "Loose" in str(request) else "Notes")
+    everyday.chat("help me come up with a name for my new blog", conversation="ideas")
+    app = open_page(everyday, "chat")
+    button(app, "Compare").click()
+    finish_jobs(run(app))
+    assert any("<mark>Spokes</mark>" in node.proto.body for node in app.get("html"))
+    assert ":green-badge[new]" in words(app) and len(everyday.turns()) == 1
+    app.button(key="compare.1").click()
+    run(app)
+    assert [pair.reply for pair in everyday.pairs(conversation="ideas")] == ["Call it Spokes"]
+    assert everyday.settings.temperature == 1 and "Temperature 0.5" not in words(app)
+
+
+def test_a_plain_choice_saves_its_preset_and_moves_the_slider(everyday):
+    everyday.chat("help me come up with a name for my new blog", conversation="ideas")
+    app = open_page(everyday, "chat")
+    assert "none was sent" in words(app)
+    control(app, "chat.choice").set_value("rubber-duck")
+    run(app)
+    assert (everyday.settings.preset, app.select_slider[0].value) == ("rubber-duck", 1)
+    assert "loose associations)" in words(app)

@@ -50,8 +50,8 @@ def test_the_store_is_checked_and_its_extractive_summaries_rewritten(memory):
     app = open_page(memory, "settings")
     button(app, "Check the store").click()
     assert "The store is whole" in words(finish_jobs(run(app)))
-    button(app, "Rewrite 1 extractive summary").click()
-    assert "Rewrote 1 summary" in words(finish_jobs(run(app)))
+    button(app, "Write them").click()
+    assert "The model wrote 1 summary" in words(finish_jobs(run(app)))
     assert memory.summaries()[0].method == "scripted" and "has changed since" in words(app)
 
 

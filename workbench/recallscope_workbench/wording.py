@@ -35,6 +35,7 @@ BARRED = {
     "pretend": "a role-play was under way",
     "about_wording": "the message seems to be an exercise or pasted text",
     "for_now": "it is meant for one task",
+    "leans": "it cannot be understood without an earlier message",
     "long": "it is too long to quote",
     "secret": "it holds a password or a key",
 }
@@ -70,7 +71,7 @@ def time_left(seconds: float) -> str:
     """Such as `about 3 minutes left`."""
     if seconds < 50:
         return "under a minute left"
-    return f"about {_duration(seconds)} left"
+    return f"about {duration(seconds)} left"
 
 
 def reading_time(estimate: "ReadingEstimate") -> str:
@@ -78,10 +79,11 @@ def reading_time(estimate: "ReadingEstimate") -> str:
     pairs = f"{count(estimate.pairs, 'imported pair')} may state something"
     if estimate.seconds is None:
         return f"{pairs}. The time is known once the model has read one."
-    return f"{pairs}, which would take about {_duration(estimate.seconds)}."
+    return f"{pairs}, which would take about {duration(estimate.seconds)}."
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
+    """In whole minutes or hours."""
     minutes = max(round(seconds / 60), 1)
     return count(minutes, "minute") if minutes < 90 else count(round(minutes / 60), "hour")
 

@@ -4,6 +4,7 @@ from recallscope.api.base import Base
 from recallscope.errors import NotFoundError
 from recallscope.records.memory import Conversation, Item, Pair, Summary
 from recallscope.records.trace import Trace, TurnRecord
+from recallscope.tree.titles import titled
 
 
 class BrowseMethods(Base):
@@ -24,12 +25,14 @@ class BrowseMethods(Base):
         return self._runtime.store.snapshot().pairs.items(conversation=conversation)
 
     def summaries(self) -> list[Summary]:
-        """The live summaries, in the order they were written."""
-        return self._runtime.store.snapshot().summaries.items()
+        """The live summaries, in the order they were written. Each has a `title`."""
+        snapshot = self._runtime.store.snapshot()
+        return [titled(snapshot, one) for one in snapshot.summaries.items()]
 
     def megasummaries(self) -> list[Summary]:
         """The live megasummaries, in the order they were written."""
-        return self._runtime.store.snapshot().megasummaries.items()
+        snapshot = self._runtime.store.snapshot()
+        return [titled(snapshot, one) for one in snapshot.megasummaries.items()]
 
     def conversations(self) -> list[Conversation]:
         """Every conversation, oldest first."""
@@ -37,7 +40,8 @@ class BrowseMethods(Base):
 
     def get(self, id: str) -> Item:
         """A pair, summary or megasummary. A forgotten one has no text."""
-        return self._runtime.store.snapshot().get(id)
+        snapshot = self._runtime.store.snapshot()
+        return titled(snapshot, snapshot.get(id))
 
     def turns(self) -> list[TurnRecord]:
         """Every chat turn, oldest first. A turn's id is that of its pair and of its trace."""

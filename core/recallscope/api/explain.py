@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from recallscope.api.browse import BrowseMethods
 from recallscope.audit import checks
-from recallscope.audit.chances import Chances, chances, pool_of
+from recallscope.audit.chances import Chances, chances, mentions_of, pool_of
 from recallscope.audit.diagnose.diagnose import diagnose
 from recallscope.audit.diagnose.problems import Diagnosis
 from recallscope.audit.evaluation import Evaluation, evaluate
@@ -87,7 +87,7 @@ class ExplainMethods(BrowseMethods):
         settings, pool = trace.settings.changed(**changes), pool_of(trace.search, trace.settings)
         if settings.n > (most := max(trace.settings.pool_size, trace.settings.n)):
             raise InputError(f"This turn pooled {most} pairs; to draw more, replay it.")
-        return chances(pool, settings)
+        return chances(pool, settings, mentions_of(trace.search, trace.prompt))
 
     def influence(
         self,

@@ -7,6 +7,7 @@ from recallscope.api.base import Base
 from recallscope.recall.queries import check_request
 from recallscope.recall.search import search
 from recallscope.records.recall import Found
+from recallscope.tree.titles import titled
 
 
 class RecallMethods(Base):
@@ -43,5 +44,5 @@ class RecallMethods(Base):
         pairs, summaries = snapshot.pairs, snapshot.summaries
         rows = [pairs.row(one.id) for one in found.candidates if one.fate == "drawn"]
         row = summaries.row(found.summary or "")
-        summary = None if row is None else summaries[row]
+        summary = None if row is None else titled(snapshot, summaries[row])
         return Found(pairs=pairs.take(rows), summary=summary, search=found)

@@ -9,14 +9,19 @@ from numpy.typing import NDArray
 
 from recallscope.audit.inclusion_probability import among_first
 from recallscope.recall import select
-from recallscope.recall.draw import is_sent_if_drawn, mentions_follow
+from recallscope.recall.draw import (
+    is_sent_if_drawn,
+    mentions_follow,
+    most_associations,
+    spends_share,
+)
 from recallscope.recall.select import Floats, Pool
 from recallscope.records.messages import Prompt, Spending
 from recallscope.records.recall import Candidate, Search
 from recallscope.settings import Settings
 
-BLEND_DRAWS = 2000
-_CURVE_DRAWS = 500
+DRAWS = 4000  # for a chance that is sampled
+_CURVE_DRAWS = 400
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,11 +31,10 @@ class Chances:
     ids: tuple[str, ...]
     first: tuple[float, ...]  # of being the first draw
     among: tuple[float, ...]  # of being among the N
+    sent: tuple[float, ...]  # of reaching the prompt, drawn or in brief; the brief part is sampled
     entropy: float  # of the first draw, in bits
     effective: float  # how many equally likely candidates would have that entropy
-    variety: float  # the share of the N that differs between two draws
-    # Of being in the prompt at all, drawn or in brief. The brief part is sampled.
-    sent: tuple[float, ...] = ()
+    variety: float  # the share of what is sent that differs between two draws
 
 
 @dataclass(frozen=True)
@@ -42,11 +46,6 @@ class Mentions:
     relevant: NDArray[np.bool_]
     room: int
     room_for_drawn: int | None
-
-    def if_drawn(self, temperature: float) -> NDArray[np.bool_]:
-        """Whether each pair is sent when it is among the N."""
-        due = [is_sent_if_drawn(one, self.search, temperature) for one in _listed(self.search)]
-        return np.array(due, np.bool_)
 
 
 def pool_of(search: Search, settings: Settings) -> Pool:
@@ -69,24 +68,45 @@ def mentions_of(search: Search, prompt: Prompt) -> Mentions | None:
 def chances(pool: Pool, settings: Settings, mentions: Mentions | None = None) -> Chances:
     """The odds under the method, N and temperature of `settings`."""
     first = select.first_chances(pool, settings.temperature, method=settings.selection)
-    among = _among(pool, settings, BLEND_DRAWS)
+    sent = sent_chances(pool, settings, mentions, DRAWS)
     possible = first[first > 0]
     entropy = abs(float(possible @ np.log2(possible)))
-    drawn = min(settings.n, len(pool.scores))
     return Chances(
         ids=pool.ids,
         first=tuple(first[: len(pool.ids)].tolist()),
-        among=tuple(among.tolist()),
+        among=tuple(_among(pool, settings, DRAWS).tolist()),
+        sent=tuple(sent.tolist()),
         entropy=entropy,
         effective=2**entropy if len(first) else 0.0,
-        variety=max(0.0, 1 - float(among @ among) / drawn) if drawn else 0.0,
-        sent=tuple(_chances_of_being_sent(pool, settings, mentions, among).tolist()),
+        variety=variety(sent, settings.n if len(pool.scores) > len(pool.ids) else 0),
     )
 
 
-def curves(pool: Pool, settings: Settings, temperatures: Sequence[float]) -> Floats:
-    """[candidate, temperature]: the chance of being among the N."""
-    each = [_among(pool, settings.changed(temperature=t), _CURVE_DRAWS) for t in temperatures]
+def sent_chances(
+    pool: Pool, settings: Settings, mentions: Mentions | None, times: int = _CURVE_DRAWS
+) -> Floats:
+    """Exact for being drawn by softmax and due, and sampled for a cut or a mention."""
+    if mentions is None:
+        return _among(pool, settings, times)
+    kept, cut, in_brief = (one.mean(axis=0) for one in _packed(pool, settings, mentions, times))
+    if not _is_exact(settings):
+        return np.asarray(kept + in_brief)
+    drawn = _among(pool, settings, times) * if_drawn(pool, settings, mentions)
+    drawn *= 1 - cut / np.maximum(kept + cut, 1e-9)
+    return np.asarray(drawn + (1 - drawn) * in_brief / np.maximum(1 - kept, 1e-9))
+
+
+def variety(sent: Floats, least: int = 0) -> float:
+    """The share of one draw's pairs that a second draw lacks. At `least` so many are sent."""
+    count = max(float(sent.sum()), least)
+    return max(0.0, 1 - float(sent @ sent) / count) if count else 0.0
+
+
+def curves(
+    pool: Pool, settings: Settings, temperatures: Sequence[float], mentions: Mentions | None = None
+) -> Floats:
+    """[candidate, temperature]: the chance of being sent."""
+    each = [sent_chances(pool, settings.changed(temperature=t), mentions) for t in temperatures]
     return np.array(each).reshape(len(temperatures), len(pool.ids)).T
 
 
@@ -97,13 +117,13 @@ def chance_of_any(
     places = [at for at, item_id in enumerate(pool.ids) if item_id in ids]
     if not places:
         return 0.0
-    kept, cut, in_brief = (one[:, places] for one in _packed(pool, settings, mentions))
+    kept, cut, in_brief = (one[:, places] for one in _packed(pool, settings, mentions, DRAWS))
     due = if_drawn(pool, settings, mentions)
     places = [place for place in places if due[place]]
     if in_brief.any() or cut.any() or not places:
         return float((kept | in_brief).any(axis=1).mean())
     if not _is_exact(settings):
-        return float(np.isin(_draws(pool, settings, BLEND_DRAWS), places).any(axis=1).mean())
+        return float(np.isin(_draws(pool, settings, DRAWS), places).any(axis=1).mean())
     # The first of a group to be drawn behaves as one candidate with the odds of them all.
     logits = select.logits(pool, settings.temperature)
     merged = np.append(np.logaddexp.reduce(logits[places]), np.delete(logits, places))
@@ -119,14 +139,22 @@ def naming(pool: Pool, item_id: str, score: float) -> Pool:
     return replace(pool, ids=(*pool.ids, item_id), scores=np.concatenate([listed, [score], rest]))
 
 
-def redraw(pool: Pool, settings: Settings, seed: int) -> list[int]:
-    """Places in the pool, drawn as a turn with this seed would draw them."""
-    return [int(place) for place in _draws(pool, settings, 1, seed)[0]]
+class Redrawn(NamedTuple):
+    """Places in the pool, as a turn with one seed would have them."""
+
+    drawn: list[int]  # the N, whether or not they are sent
+    sent: list[int]  # the drawn ones that are, and then the brief mentions
 
 
-def rementioned(pool: Pool, settings: Settings, mentions: Mentions | None, seed: int) -> list[int]:
-    """Places in the pool, mentioned in brief as a turn with this seed would mention them."""
-    return np.flatnonzero(_packed(pool, settings, mentions, 1, seed).in_brief[0]).tolist()
+def redraw(pool: Pool, settings: Settings, seed: int, mentions: Mentions | None = None) -> Redrawn:
+    """One draw."""
+    drawn = [int(place) for place in _draws(pool, settings, 1, seed)[0]]
+    if mentions is None:
+        return Redrawn(drawn, drawn)
+    kept, _, in_brief = (one[0] for one in _packed(pool, settings, mentions, 1, seed))
+    is_open = mentions.search.bar is None
+    sent = [place for place in drawn if (kept[place] if place < len(kept) else is_open)]
+    return Redrawn(drawn, [*sent, *np.flatnonzero(in_brief).tolist()])
 
 
 def percent(chance: float) -> str:
@@ -144,40 +172,29 @@ def if_drawn(pool: Pool, settings: Settings, mentions: Mentions | None) -> NDArr
     """Whether each pooled pair is sent when it is among the N."""
     if mentions is None:
         return np.ones(len(pool.ids), np.bool_)
-    due = mentions.if_drawn(settings.temperature)
-    return np.append(due, np.full(len(pool.ids) - len(due), mentions.search.bar is None))
-
-
-def _chances_of_being_sent(
-    pool: Pool, settings: Settings, mentions: Mentions | None, among: Floats
-) -> Floats:
-    """Exact for being drawn and relevant, and sampled for a cut or a mention."""
-    kept, cut, in_brief = (one.sum(axis=0) for one in _packed(pool, settings, mentions))
-    drawn = among * if_drawn(pool, settings, mentions) * (1 - cut / np.maximum(kept + cut, 1))
-    passed = (_CURVE_DRAWS if settings.temperature else 1) - kept
-    return np.asarray(drawn + (1 - drawn) * in_brief / np.maximum(passed, 1))
+    search = mentions.search
+    due = [is_sent_if_drawn(one, search, settings.temperature) for one in _listed(search)]
+    return np.array(due + [search.bar is None] * (len(pool.ids) - len(due)), np.bool_)
 
 
 class _Packed(NamedTuple):
     """[draw, place]: what the default packer does with a pair."""
 
     kept: NDArray[np.bool_]  # among the N, and sent
-    cut: NDArray[np.bool_]  # among the N, and too long for the room that is left
+    cut: NDArray[np.bool_]  # among the N, and too long for the room, or an association too many
     in_brief: NDArray[np.bool_]  # follows the N and still fits, or updates one that is sent
 
 
 def _packed(
-    pool: Pool,
-    settings: Settings,
-    mentions: Mentions | None,
-    times: int = _CURVE_DRAWS,
-    seed: int = 0,
+    pool: Pool, settings: Settings, mentions: Mentions | None, times: int, seed: int = 0
 ) -> _Packed:
     size = len(pool.ids)
     if mentions is None or not size:
         return _Packed(*np.zeros((3, 1, size), np.bool_))
     # One more place stands for the unlisted rest of a whole store, which is never mentioned.
-    orders = np.minimum(_orders(pool, settings, times, seed), size)
+    goes_on = mentions_follow(settings) and mentions.relevant.any()
+    longer = settings.model_copy(update={"n": max(size, settings.n)}) if goes_on else settings
+    orders = np.minimum(_draws(pool, longer, times, seed), size)
     costs, relevant = np.zeros(size + 1, np.int64), np.zeros(size + 1, np.bool_)
     costs[: len(mentions.costs)], relevant[: len(mentions.costs)] = (
         mentions.costs,
@@ -187,24 +204,25 @@ def _packed(
     np.put_along_axis(drawn, orders[:, : settings.n], True, axis=1)
     drawn &= np.append(if_drawn(pool, settings, mentions), False)
     kept, spent = drawn.copy(), np.zeros(len(orders), np.int64)
+    listed = _listed(mentions.search)
+    if mentions.search.bar is not None:
+        loose = [at for at, one in enumerate(listed) if one.association]
+        kept[:, loose] &= drawn[:, loose].cumsum(axis=1) <= most_associations(settings)
     for place in np.flatnonzero(drawn.any(axis=0)).tolist():
         if mentions.room_for_drawn is not None:
             kept[:, place] &= spent + costs[place] <= mentions.room_for_drawn
         spent += costs[place] * kept[:, place]
+    free = [at for at, one in enumerate(listed) if not spends_share(one, mentions.search)]
+    spent -= kept[:, free] @ costs[free]
     following = orders[:, settings.n :]
-    wanted = relevant[following] & mentions_follow(settings)
+    wanted = relevant[following]
     fits = spent[:, None] + np.cumsum(costs[following] * wanted, axis=1) <= mentions.room
     np.put_along_axis(mentioned, following, wanted & fits, axis=1)
     sent = kept | mentioned
-    for place, candidate in enumerate(_listed(mentions.search)):
+    for place, candidate in enumerate(listed):
         for later in map(pool.ids.index, candidate.rating.updates if candidate.rating else ()):
             mentioned[:, later] |= sent[:, place] & (costs[later] > 0)
     return _Packed(kept[:, :size], (drawn & ~kept)[:, :size], (mentioned & ~kept)[:, :size])
-
-
-def _orders(pool: Pool, settings: Settings, times: int, seed: int = 0) -> NDArray[np.intp]:
-    whole = settings.model_copy(update={"n": max(len(pool.ids), settings.n)})
-    return _draws(pool, whole, times, seed)
 
 
 def _is_exact(settings: Settings) -> bool:

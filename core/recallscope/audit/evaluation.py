@@ -1,7 +1,7 @@
 """Running checks under one setting or many, and choosing among the results."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from itertools import product
@@ -9,11 +9,14 @@ from math import log2, prod
 from statistics import fmean
 from typing import Any
 
-from recallscope.audit.chances import chance_of_any, chances, mentions_of, pool_of
+import numpy as np
+
+from recallscope.audit.chances import chance_of_any, mentions_of, pool_of, sent_chances, variety
 from recallscope.audit.checks import Goal, goal_of
 from recallscope.audit.facts import Fact
 from recallscope.audit.remedy import Changes, describe_changes, scaled, shown, weights_in_use
 from recallscope.audit.replayer import DRAW_SETTINGS, Outcome, Replayer, typed_replayer
+from recallscope.audit.warmth import Warmth, warmth
 from recallscope.audit.why_not import is_cut, is_unsent
 from recallscope.errors import InputError
 from recallscope.models.embedder import Embedder
@@ -26,6 +29,7 @@ from recallscope.store.snapshot import Snapshot
 Sweep = bool | Mapping[str, Sequence[Any]]
 MAX_TRIALS = 500
 _TEMPERATURES = (0.0, 0.1, 0.3, 0.6, 1.0)
+_MORE_TEMPERATURES = (0.4, 0.5, 0.8, 2.0)  # at the current N alone
 _LENIENCIES = (-2.0, 2.0, 4.0)
 _SIZES = (3, 4, 5, 8)
 _RESTORED = RecallSettings.model_fields.keys() - {"day_first", "expansion_prompt", "reranker"}
@@ -46,7 +50,7 @@ class Trial:
 
     changes: dict[str, Any]
     recall: float  # the chance that what a check expects is sent, over all seeds
-    variety: float  # the share of the N that differs between two draws
+    variety: float  # the share of what is sent that differs between two draws
     tokens: float  # of recalled text in the prompt
     chances: tuple[float, ...]  # of each check
 
@@ -66,11 +70,19 @@ class Evaluation:
     current: Trial
     trials: tuple[Trial, ...]
     recommended: Trial | None
+    warmth: tuple[Warmth, ...] = ()  # for each temperature that was tried
 
     @property
     def recall(self) -> float:
         """The mean chance, under `settings`, that a check's memory is recalled."""
         return self.current.recall
+
+    @property
+    def by_temperature(self) -> dict[float, Trial]:
+        """The trials that change nothing but the temperature, coldest first."""
+        trials = (t for t in (self.current, *self.trials) if t.changes.keys() <= {"temperature"})
+        found = {t.changes.get("temperature", self.settings.temperature): t for t in trials}
+        return dict(sorted(found.items()))
 
     @property
     def sentence(self) -> str:
@@ -147,7 +159,7 @@ def evaluate(
         more = run("Refining the best", [{**leader.changes, **draw} for draw in _draws()])
         known = [trial.changes for trial in trials]
         trials += [trial for trial in more if trial.changes not in known]
-    return Evaluation(
+    found = Evaluation(
         checks=tuple(checks),
         problems=tuple(goal.problem for goal in goals),
         settings=settings,
@@ -155,6 +167,9 @@ def evaluate(
         trials=tuple(trials),
         recommended=recommend(current, trials),
     )
+    if len(found.by_temperature) < 2:
+        return found
+    return replace(found, warmth=warmth(snapshot, embedder, settings, found.by_temperature, now))
 
 
 def recommend(current: Trial, trials: Sequence[Trial]) -> Trial | None:
@@ -191,7 +206,7 @@ def recommend(current: Trial, trials: Sequence[Trial]) -> Trial | None:
 
 def _measure(
     replayer: Replayer, outcome: Outcome, settings: Settings, goal: Goal, fact: Fact | None
-) -> tuple[float, float, int]:
+) -> tuple[float, float, float]:
     pool, prompt = pool_of(outcome.search, settings), outcome.prompt
     mentions = mentions_of(outcome.search, prompt)
     summaries = {outcome.search.summary, *outcome.search.overview}
@@ -210,20 +225,20 @@ def _measure(
         if stated or summaries.intersection(sendable, prompt.recalled):
             met.append(1.0)
         else:
-            met.append(
-                0.0
-                if outcome.search.declined
-                else chance_of_any(pool, settings, sendable, mentions)
-            )
-    return fmean(met), chances(pool, settings).variety, prompt.tokens.get("recalled", 0)
+            met.append(chance_of_any(pool, settings, sendable, mentions))
+    sent, tokens = sent_chances(pool, settings, mentions), float(prompt.tokens.get("recalled", 0))
+    if mentions and settings.temperature != outcome.settings.temperature:
+        more = (sent - np.isin(pool.ids, prompt.sent)) @ mentions.costs
+        tokens = max(tokens + float(more), 0)
+    return fmean(met), variety(sent), tokens
 
 
-def _trial(changes: Changes, measures: Sequence[tuple[float, float, int]]) -> Trial:
-    met, variety, tokens = zip(*measures, strict=True)
+def _trial(changes: Changes, measures: Sequence[tuple[float, float, float]]) -> Trial:
+    met, varieties, tokens = zip(*measures, strict=True)
     return Trial(
         changes=changes,
         recall=fmean(met),
-        variety=fmean(variety),
+        variety=fmean(varieties),
         tokens=fmean(tokens),
         chances=met,
     )
@@ -243,6 +258,7 @@ def _usual(settings: Settings) -> list[Changes]:
     restored = {k: v for k, v in restored.items() if k in _RESTORED or k.endswith("_weight")}
     restored.pop("expansion_weight", None)  # a check asks no model
     plan = [restored, *({name: value} for name, value in restored.items()), *_draws()]
+    plan += _grid({"temperature": (*_TEMPERATURES, *_MORE_TEMPERATURES)})
     plan += _grid({"route": ("pairs", "summaries", "megasummaries")})
     if settings.scorer != "hybrid":
         return [*plan, {"scorer": "hybrid", "standardise": True}]

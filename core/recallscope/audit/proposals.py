@@ -10,10 +10,10 @@ from typing import Literal
 from recallscope.audit.checks import MAX_CHECKS
 from recallscope.errors import InputError, ModelError
 from recallscope.models.chat import ChatModel, ChatRequest, complete
-from recallscope.reading.patterns import looks_up, only_asks
 from recallscope.records.memory import Pair, new_id
 from recallscope.records.messages import Message
 from recallscope.records.progress import OnProgress, Progress
+from recallscope.records.readings import Asking
 from recallscope.records.recall import Check
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.markdown import rough_prose
@@ -45,7 +45,8 @@ def propose_checks(
     """Up to `count` checks, each on another pair. A `model` writes about half."""
     if not 1 <= count <= MAX_CHECKS:
         raise InputError(f"From 1 to {MAX_CHECKS:,} checks can be proposed, not {count}.")
-    pairs = snapshot.pairs.take(snapshot.pairs.rows()[-_READ_PAIRS:])
+    rows = snapshot.pairs.rows()[-_READ_PAIRS:]
+    pairs, asking = snapshot.pairs.take(rows), snapshot.pairs.asking[rows].tolist()
     texts = [rough_prose(pair.input[: 4 * _READ_CHARACTERS])[:_READ_CHARACTERS] for pair in pairs]
     generator = random.Random(0)
     taken = {id for check in snapshot.notes(Check).values() for id in check.expected}
@@ -56,10 +57,10 @@ def propose_checks(
                 taken.add(check.expected[0])
                 yield check
 
-    links = list(_returns(pairs, texts))
+    links = list(_returns(pairs, texts, asking))
     returns = fresh(iter(generator.sample(links, len(links))))
     found = list(islice(returns, count - count // 2 if model else count))
-    telling = [(pair, text) for pair, text in zip(pairs, texts, strict=True) if _tells(text)]
+    telling = [(pair, texts[at]) for at, pair in enumerate(pairs) if _tells(texts[at], asking[at])]
     generator.shuffle(telling)
     telling.sort(key=lambda one: not key_terms(one[1]))
     wanted = count - len(found)
@@ -73,8 +74,8 @@ def propose_checks(
     return found
 
 
-def _tells(text: str) -> bool:
-    return len(content_words(text)) >= 3 and not only_asks(text)
+def _tells(text: str, asking: int) -> bool:
+    return len(content_words(text)) >= 3 and not asking
 
 
 def _subject(text: str) -> set[str]:
@@ -83,7 +84,7 @@ def _subject(text: str) -> set[str]:
     return {term for term in terms if not _SMALL_NUMBER.fullmatch(term)}
 
 
-def _returns(pairs: Sequence[Pair], texts: Sequence[str]) -> Iterator[Check]:
+def _returns(pairs: Sequence[Pair], texts: Sequence[str], asking: Sequence[int]) -> Iterator[Check]:
     """Inputs that came back to what one earlier input had said, by the rare words they share."""
     terms = [_subject(text) for text in texts]
     holders: dict[str, list[int]] = defaultdict(list)
@@ -101,8 +102,8 @@ def _returns(pairs: Sequence[Pair], texts: Sequence[str]) -> Iterator[Check]:
                 )
         for earlier, weight in shared.most_common(1):
             is_copy = len(own & terms[earlier]) > _TOO_ALIKE * len(own | terms[earlier])
-            is_enough = weight >= _SHARED - looks_up(texts[at])
-            if is_enough and not is_copy and _tells(texts[earlier]):
+            is_enough = weight >= _SHARED - (asking[at] in (Asking.LOOK_UP, Asking.DENIED))
+            if is_enough and not is_copy and _tells(texts[earlier], asking[earlier]):
                 lines = [
                     one for one in sentences(texts[at]) if terms[earlier].intersection(words(one))
                 ]

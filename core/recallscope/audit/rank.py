@@ -62,8 +62,6 @@ def rank_of(replayer: Replayer, settings: Settings, pair: Pair) -> int | None:
 def chance_in(replayer: Replayer, outcome: Outcome, item: Item) -> float:
     """The chance that a search like this one sends the memory, whatever the seed."""
     search = outcome.search
-    if search.declined:
-        return 0.0
     if not isinstance(item, Pair):
         return float(item.id in (search.overview or (search.summary,)))
     pool = pool_of(search, outcome.settings)

@@ -7,6 +7,7 @@ from recallscope.audit.chances import percent
 from recallscope.audit.rank import Ranked, chance_in, ranked_in
 from recallscope.audit.replayer import Outcome, Replayer
 from recallscope.recall.draw import is_sent_if_drawn
+from recallscope.recall.select import USUAL_TEMPERATURE
 from recallscope.records.memory import Item, Pair, State
 from recallscope.settings.parts import label_of
 
@@ -96,6 +97,8 @@ def _selected(replayer: Replayer, outcome: Outcome, place: Ranked) -> Ruling | N
         how = f", less {lost:,} tokens that did not fit" if lost else ""
         how = ", as the passages that match the question" if item.id in prompt.shortened else how
         how = " as a brief mention" if item.id in prompt.mentioned else how
+        if any(c.id == item.id and c.association for c in outcome.search.candidates):
+            how = " as a loose association"
         if any(c.rating and item.id in c.rating.updates for c in outcome.search.candidates):
             how += ", as a later version of another pair"
         sentence = f"It ranked {_rank(place)} and was put into the prompt{how}."
@@ -141,10 +144,14 @@ def _not_relevant(outcome: Outcome, place: Ranked) -> Ruling | None:
         sentence = "It is the best summary, but it was not relevant or only repeats live pairs."
         return Ruling(verdict="not_relevant", sentence=sentence)
     found = next((one for one in search.candidates if one.id == place.item.id), None)
-    if found is None or found.rating is None:
+    if found is None or is_sent_if_drawn(found, search, outcome.settings.temperature):
         return None
-    if is_sent_if_drawn(found, search, outcome.settings.temperature):
-        return None
+    if found.rating is None:
+        sentence = (
+            f"It ranked {_rank(place)}, and is only a loose association. Those are sent at a "
+            f"temperature above {USUAL_TEMPERATURE:g}."
+        )
+        return Ruling(verdict="not_relevant", sentence=sentence) if found.association else None
     return Ruling(
         verdict="not_relevant",
         sentence=f"It ranked {_rank(place)}, but its relevance was rated "
@@ -166,7 +173,9 @@ def _passed_over(replayer: Replayer, outcome: Outcome, place: Ranked, chance: fl
         rival = ranked_in(replayer, outcome, replayer.snapshot.get(twin))
         return Ruling(verdict="outranked", sentence=sentence, rival=rival)
     best = [c.id for c in search.candidates if c.fate != "near_duplicate"][: settings.n]
-    rated = search.bar is None or any(c.id == item.id and c.rating for c in search.candidates)
+    rated = search.bar is None or any(
+        c.id == item.id and (c.rating or c.association) for c in search.candidates
+    )
     if not rated and item.id in best:
         sentence = "It was left out as a greeting or a bare question, which tells nothing."
         return Ruling(verdict="not_relevant", sentence=sentence)
@@ -182,7 +191,7 @@ def _passed_over(replayer: Replayer, outcome: Outcome, place: Ranked, chance: fl
     if outcome.prompt.spending and settings.brief_mentions:
         mentioned = outcome.prompt.mentioned
         taken += f", with {len(mentioned)} more in brief" * bool(mentioned)
-        if any(c.id == item.id and not c.relevant for c in search.candidates):
+        if any(c.id == item.id and not (c.relevant or c.association) for c in search.candidates):
             taken += "; it scored too low for the judge to read it"
         elif ahead := [
             c.id for c in search.candidates if c.id in mentioned and c.score > place.score

@@ -11,8 +11,10 @@ from recallscope.context.draft import Draft, scale_of
 from recallscope.context.history import pair_messages, recent_pairs
 from recallscope.context.memory_tools import memory_tools
 from recallscope.context.tools import Tool
+from recallscope.errors import EmbedderError
 from recallscope.forget.rewrite import finish_erasures
 from recallscope.profile.corrections import corrected
+from recallscope.reading.read import reader_of
 from recallscope.recall.queries import with_subject
 from recallscope.records.memory import Conversation, Pair
 from recallscope.records.messages import Message, PluginState, ToolUse
@@ -78,7 +80,7 @@ def prepare(runtime: Runtime, question: Question, model: str) -> Prepared:
     )
     offered, shortened = fitted_tools(draft) if question.client_tools else (draft.tools, ())
     draft = replace(draft, tools=offered)
-    last_pair = with_subject(pairs, question.text)
+    last_pair = with_subject(pairs, follows=bool(pairs) and _follows(runtime, snapshot, question))
     return Prepared(
         question=question,
         draft=draft,
@@ -92,6 +94,13 @@ def prepare(runtime: Runtime, question: Question, model: str) -> Prepared:
         ),
         fallbacks=shortened,
     )
+
+
+def _follows(runtime: Runtime, snapshot: Snapshot, question: Question) -> bool:
+    try:
+        return reader_of(snapshot, runtime.embedder).read(question.text).follows
+    except EmbedderError:  # the search reports it
+        return False
 
 
 def _still_true(snapshot: Snapshot, uses: Sequence[ToolUse]) -> Sequence[ToolUse]:

@@ -63,21 +63,21 @@ def pack(window: Window, search: Search | None) -> Packed:
     """Within the room that the window leaves, with the packer that the settings name."""
     draft, room = window.draft, window.room
     profile = profile_text(draft, search, room * 3 // 4)
-    instructions, closing = draft.settings.recall_instructions, _closing(window, search)
-    room -= profile.cautious_tokens + count_tokens(closing) + JOINT_TOKENS
-    is_drawn = search and (search.drawn or search.summary or search.overview)
+    instructions = draft.settings.recall_instructions
+    closings = (_closing(window, search, has_notes=has, has_entries=has) for has in (True, False))
+    room -= profile.cautious_tokens + max(map(count_tokens, closings)) + JOINT_TOKENS
+    # The odds at other temperatures need the notes' sizes, even if this draw sends none.
+    is_open = search and search.candidates and not search.is_closed
+    is_drawn = is_open or (search and (search.summary or search.overview))
     for_notes = room - count_tokens(instructions) - 2 * JOINT_TOKENS
     recalled = (
         packer_of(draft.settings)(draft, search, for_notes, profile) if is_drawn else Recalled()
     )
     if recalled.text and profile.said:
         profile = profile_text(draft, search, window.room * 3 // 4, recalled.text)
-    if not (recalled.text or profile.said or closing == WITHHELD):
-        closing = NOTHING_FOUND if closing in (NOTHING_FOUND, DOUBTFUL, UNANSWERED) else ""
-    elif closing == NOTHING_FOUND:
-        closing = DOUBTFUL
-    if closing == REPLY and not recalled.text:
-        closing = ""
+    closing = _closing(
+        window, search, has_notes=bool(recalled.text), has_entries=bool(profile.said)
+    )
     # What is true now comes last, and a rule must not stand among notes that are no orders.
     for_input = {
         "profile's rules": profile.asked,
@@ -89,7 +89,7 @@ def pack(window: Window, search: Search | None) -> Packed:
     return Packed({"pinned profile": profile.steady}, for_input, recalled, profile)
 
 
-def _closing(window: Window, search: Search | None) -> str:
+def _closing(window: Window, search: Search | None, *, has_notes: bool, has_entries: bool) -> str:
     if search is None or search.bar is None or search.reading is None:
         return ""
     draft = window.draft
@@ -97,13 +97,16 @@ def _closing(window: Window, search: Search | None) -> str:
         return WITHHELD
     if draft.wrapped or len(draft.question.content) > _LONGEST_QUESTION:
         return ""  # the answer may be in the document that came with the question
-    if search.declined and search.declined.kind == "nothing_found":
-        return NOTHING_FOUND
-    if search.doubtful:
-        return DOUBTFUL
-    if search.unanswered and not window.tools:
-        return UNANSWERED
-    if search.reading.kind not in ("fact", "list") or window.tools:
-        return REPLY if draft.settings.recall_placement != "system" else ""
+    is_unfound = search.doubtful or (search.declined and search.declined.kind == "nothing_found")
+    is_unanswered = search.unanswered and not window.tools
+    if not (has_notes or has_entries):
+        return NOTHING_FOUND if is_unfound or is_unanswered else ""
+    if is_unfound or is_unanswered:
+        return DOUBTFUL if is_unfound else UNANSWERED
+    is_loose = not (has_entries or search.summary or search.overview) and not any(
+        one.relevant for one in search.candidates
+    )
+    if search.reading.kind not in ("fact", "list") or window.tools or is_loose:
+        return REPLY if has_notes and draft.settings.recall_placement != "system" else ""
     is_a_total = any(one.rating and one.rating.ground == "same_sort" for one in search.candidates)
     return USE_ALL if is_a_total else ANSWER_FIRST

@@ -8,7 +8,7 @@ from math import inf
 from recallscope.context.draft import Draft
 from recallscope.models.tokens import count_tokens
 from recallscope.profile.entries import Profile, profile_of
-from recallscope.records.memory import format_day
+from recallscope.records.memory import format_day, format_weekday
 from recallscope.records.messages import LeftOut
 from recallscope.records.profile import Role, SentEntry, Statement
 from recallscope.records.recall import EntryRating, Search
@@ -162,7 +162,7 @@ def _line(entry: Statement) -> str:
     said = _spaced(entry.text if entry.is_edited else entry.quote)
     line = f"{_spaced(entry.text)}: “{said}”" if is_reworded else f"“{said}”"
     if day := entry.until:
-        line += f" ({'on' if entry.kind == 'plan' else 'until'} {day:%A} {day.day} {day:%B %Y})"
+        line += f" ({'on' if entry.kind == 'plan' else 'until'} {format_weekday(day)})"
     return line
 
 

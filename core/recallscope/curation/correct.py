@@ -124,7 +124,8 @@ def _changed(old: Item, changes: dict[str, str]) -> Item:
             old, input=changes.get("input", old.input), reply=changes.get("reply", old.reply)
         )
     elif changes["text"] != old.text:
-        new = replace(old, text=changes["text"], method="manual", model="", prompt="", fallback="")
+        unsigned = replace(old, model_title="", model="", prompt="", fallback="")
+        new = replace(unsigned, text=changes["text"], method="manual")
     if not new.text.strip():
         raise InputError("An edit cannot leave a memory empty; forget it instead.")
     return new

@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from recallscope.reading.patterns import reacts
 from recallscope.recall.postings import SAID, Postings
 from recallscope.records.memory import Pair
 from recallscope.records.readings import PairReading
@@ -26,20 +25,22 @@ def own_worth(snapshot: Snapshot) -> Floats:
     """For each row, what it holds, whatever its use."""
     pairs = snapshot.pairs
     short = detail(pairs) * (1 - _idle(snapshot)) + opening(pairs)
-    worth: Floats = np.where(pairs.long, told(pairs), short)
+    worth: Floats = np.where(pairs.long, told(snapshot), short)
     return worth
 
 
-def told(pairs: Level[Pair]) -> Floats:
+def told(snapshot: Snapshot) -> Floats:
     """What the user told in a long pair. Its reply could be asked for again."""
+    pairs = snapshot.pairs
 
     def read(items: list[Pair]) -> Floats:
-        starts = [said(item)[:_TOLD_CHARACTERS] for item in items]
-        measure: Floats = np.log1p(count_names_and_numbers(starts))
-        measure -= _REACTION * np.array(list(map(reacts, starts)))
-        return measure
+        return np.log1p(count_names_and_numbers([said(one)[:_TOLD_CHARACTERS] for one in items]))
 
-    return pairs.column("told", read).astype(np.float64)
+    measure = pairs.column("told", read).astype(np.float64)
+    for reading in snapshot.notes(PairReading).values():
+        if reading.reacts and (row := pairs.row(reading.id)) is not None:
+            measure[row] -= _REACTION
+    return measure
 
 
 def detail(pairs: Level[Pair]) -> Floats:

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recallscope.curation.loss import own_worth, use
-from recallscope.reading.patterns import reacts
 from recallscope.records.memory import Pair, State, Summary, SummaryFailure, instant
 from recallscope.records.readings import PairReading
 from recallscope.records.recall import Check
@@ -235,6 +234,6 @@ def _little_worth(snapshot: Snapshot, row: int, twins: list[int], terms: list[st
     if not pairs.long[row]:
         return "It has few words that other pairs lack"
     told = "few names or numbers" if terms else "no name or number"
-    if reacts(pair.input):
+    if reading.reacts:
         return f"You only followed up on the reply before, and gave {told}"
     return f"You gave {told} in it, and its reply could be asked for again"

@@ -380,7 +380,7 @@ def tombstone(item: Item) -> Item:
     """What stays of an erased memory: its place in the tree."""
     if isinstance(item, Pair):
         return replace(item, input="", reply="")
-    return replace(item, text="", persona="", prompt="", fallback="")
+    return replace(item, text="", model_title="", persona="", prompt="", fallback="")
 
 
 def _redacted(trace: Trace, new: Trace, *, has_notes: bool) -> Trace:

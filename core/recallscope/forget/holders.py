@@ -82,7 +82,7 @@ class Holder:
 HOLDERS: dict[type, Holder] = {
     Pair: Holder(own="input reply", conversation="conversation", other="id model fingerprint"),
     Summary: Holder(
-        quoted="text",
+        quoted="text model_title title",
         own="prompt persona",
         incidental="fallback",
         sources="sources",
@@ -121,7 +121,7 @@ HOLDERS: dict[type, Holder] = {
     Search: Holder(
         parts="queries candidates fallbacks declined reading entries",
         incidental="respelt",
-        other="excluded drawn summary descended following overview statistics rater",
+        other="excluded drawn summary descended following overview path statistics rater",
     ),
     Query: Holder(quoted="text"),
     Candidate: Holder(parts="rating", other="id parts duplicate_of"),

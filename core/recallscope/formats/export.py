@@ -26,7 +26,7 @@ COLUMNS = (
     *("id", "kind", "conversation", "time", "input", "reply", "text", "sources", "title", "origin"),
     *("model", "pinned", "open", "fingerprint", "start", "method", "quarantined", "prompt"),
     *("persona", "saw_persona", "saw_summaries", "source_tokens", "fallback", "reply_tokens"),
-    "profile",
+    *("profile", "model_title"),
 )
 ENTRY_FIELDS = tuple(
     one.name for one in fields(Statement) if one.name not in ("source", "conversation", "time")

@@ -29,6 +29,7 @@ _EARLIER, _KNOWN = 2, 3  # inputs and entries that the model sees
 _ANSWER_TOKENS = 240
 # Only these take an entry away, since a small model often calls a terse statement a joke.
 _NOT_THEIR_LIFE = ("pretend", "exercise")
+_READABLE = ("", "leans")  # of the reasons for which a statement made no entry
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +85,7 @@ def _is_worth_it(snapshot: Snapshot, pair: Pair) -> bool:
         return False
     if any(one.kind in REQUESTS for one in reading.sentences):
         return False
-    return any(_may_state(one) and not one.barred for one in reading.sentences)
+    return any(_may_state(one) and one.barred in _READABLE for one in reading.sentences)
 
 
 def _may_state(sentence: Sentence) -> bool:
@@ -206,7 +207,7 @@ def _whole(
     for line in reading.sentences if reading else ():
         if line.may_be_rule:
             rules.add(pair.input[line.start : line.end])
-        if not (line.barred or line.end - line.start > LONGEST_QUOTE):
+        if line.barred in _READABLE and line.end - line.start <= LONGEST_QUOTE:
             lines.setdefault(pair.input[line.start : line.end], line.changes)
     by_line: dict[str, dict[str, close.Found]] = {}
     for one in found:

@@ -8,7 +8,7 @@ from dateutil.relativedelta import relativedelta
 from recallscope.records.profile import Statement
 from recallscope.text.calendar import COUNT, MONTH, number
 from recallscope.text.dates import named_spans
-from recallscope.text.day_words import in_english
+from recallscope.text.day_words import durations_in_english
 
 _OVERDUE = timedelta(weeks=1)  # a task that was not reported done may still be open
 _UNTIL = re.compile(
@@ -28,7 +28,7 @@ def last_day(quote: str, kind: str, said: datetime | None, *, day_first: bool) -
     """Worked out from the day on which it was said."""
     if said is None:
         return None
-    text, today = in_english(quote), said.date()
+    text, today = durations_in_english(quote), said.date()
     if kind == "plan":
         spans = named_spans(text, today, day_first=day_first, ahead=True)
         ahead = next((one.last for one in spans[::-1] if one.last >= today), None)

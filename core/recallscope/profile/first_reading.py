@@ -19,14 +19,13 @@ from recallscope.profile.entries import profile_of
 from recallscope.profile.expiry import last_day
 from recallscope.profile.links import Links
 from recallscope.profile.withholding import overlaps, still_withheld, withheld_by
-from recallscope.reading.patterns import points_back
 from recallscope.reading.read import reader_of
 from recallscope.reading.statements import LONGEST_QUOTE, attributes
 from recallscope.records.memory import FACTS, Pair, State
 from recallscope.records.messages import PluginState
 from recallscope.records.profile import EntryKind, Statement, statement_of
 from recallscope.records.readings import REQUESTS, PairReading, Sentence
-from recallscope.records.sides import Side
+from recallscope.records.sides import Side, is_long
 from recallscope.runtime import Runtime
 from recallscope.store.entries import KIND_OF, Drop, Embedding, Entry, Put
 from recallscope.store.snapshot import KEPT, Snapshot
@@ -85,7 +84,9 @@ def read_unread(runtime: Runtime) -> int:
         return 0
     link_old_entries(runtime)
     embedder = runtime.embedder
-    reader_of(before, embedder).sentences([pair.input for pair in batch])  # outside the lock
+    reader = reader_of(before, embedder)  # it remembers, so the slow part is done outside the lock
+    for pair, found in zip(batch, reader.sentences([p.input for p in batch]), strict=True):
+        reader.asking(pair, found)
     with runtime.store.transaction() as transaction:
         now = transaction.snapshot
         if embedder.name == now.header.embedder:
@@ -102,6 +103,7 @@ def link_old_entries(runtime: Runtime) -> None:
         snapshot, embedder = transaction.snapshot, runtime.embedder
         statements = profile_of(snapshot).statements
         links, reader = Links(snapshot, ()), reader_of(snapshot, embedder)
+        reader.sentences([one.text for one in statements if one.attributes is None])  # in one batch
         for one in statements:
             if one.attributes is None:
                 one = replace(
@@ -137,7 +139,7 @@ class FirstReading:
             for entry in self._entries(pair, reading):
                 self._made.append(entry)
                 yield entry
-                if not entry.is_hidden:
+                if not entry.is_hidden and not self._has_vector(entry):
                     vector = self._reader.vector(entry.text)
                     yield Embedding(entry.id, Side.WHOLE, vector, self._embedder.name)
             self._read.append(pair)
@@ -182,13 +184,19 @@ class FirstReading:
                 "about_wording": "about_wording" in kinds,
                 "for_now": "for_now" in kinds and one.kind == "rule",
                 "long": one.end - one.start > LONGEST_QUOTE,
-                "secret": has_secret(pair.input[one.start : one.end], pair.input),
+                "secret": has_secret(pair.input[one.start - one.lead : one.end], pair.input),
             }
-            return next((reason for reason, holds in reasons.items() if holds), "")
+            return next((reason for reason, holds in reasons.items() if holds), one.barred)
 
         acting = (*get_args(EntryKind), "drop")  # the model is told that a `forget` was done
         sentences = (replace(s, barred=barred(s)) if s.kind in acting else s for s in found)
-        return PairReading(id=pair.id, sentences=tuple(sentences), playing=playing)
+        return PairReading(
+            id=pair.id,
+            sentences=tuple(sentences),
+            asking=self._reader.asking(pair, found),
+            reacts=is_long(pair) and self._reader.reacts(pair.input),
+            playing=playing,
+        )
 
     def _was_playing(self, pair: Pair) -> int:
         if pair.conversation in self._playing:
@@ -201,7 +209,8 @@ class FirstReading:
         is_stored = pair.id in self._snapshot
         own = profile_of(self._snapshot).by_source.get(pair.id, ()) if is_stored else ()
         taken = [one.quote for one in own if one.quote in pair.input]
-        for one in own:  # they came with an export, and are linked only among themselves
+        # Entries that came with an export are linked only among themselves.
+        for one in (e for e in own if e.quote in pair.input and not e.is_hidden):
             others = (e for e in self.links.updated_by(one) if one.id not in e.may_update)
             if new := [e.id for e in others if e.id not in one.may_update and self._was_read(e)]:
                 yield replace(one, may_update=(*one.may_update, *new))
@@ -218,6 +227,11 @@ class FirstReading:
         for kind, quote, changes in _statements(pair, reading.sentences):
             if not any(overlaps(quote, other) for other in taken):
                 yield self.entry(pair, kind, quote, changes=changes)
+
+    def _has_vector(self, entry: Statement) -> bool:
+        level = self._snapshot.profile
+        row = level.row(entry.id)
+        return row is not None and bool(level.embedded[row]) and level[row].text == entry.text
 
     def _was_read(self, entry: Statement) -> bool:
         return self._snapshot.note(PairReading, entry.source) is not None
@@ -272,14 +286,14 @@ def _statements(pair: Pair, found: Sequence[Sentence]) -> Iterator[tuple[EntryKi
             yield cast("EntryKind", kind), text, any(one.changes for one in stating)
         return
     quoted: list[Sentence] = []
-    for before, one in zip([None, *found], found, strict=False):
-        if one not in stating or one.barred:
-            continue
-        leans = before and points_back(pair.input[one.start : one.end]) and not before.barred
-        if before and leans and one.end - before.start <= LONGEST_QUOTE and before.kind != "chat":
-            head = quoted.pop() if quoted and quoted[-1].end == before.end else None
-            joined = replace(head or one, start=(head or before).start, end=one.end)
-            one = replace(joined, changes=joined.changes or one.changes)
+    for one in (one for one in stating if not one.barred):
+        one = replace(one, start=one.start - one.lead)
+        while quoted and quoted[-1].end > one.start:
+            head = quoted.pop()
+            start = head.start if one.end - head.start <= LONGEST_QUOTE else one.start
+            one = replace(
+                head, start=min(start, one.start), end=one.end, changes=head.changes or one.changes
+            )
         quoted.append(one)
     for one in quoted:
         yield cast("EntryKind", one.kind), pair.input[one.start : one.end], one.changes

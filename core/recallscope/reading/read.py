@@ -8,24 +8,30 @@ import numpy as np
 
 from recallscope.models.embedder import Embedder, Vectors
 from recallscope.reading.classifier import classifier
-from recallscope.reading.patterns import asks, is_small_talk
+from recallscope.reading.prose import clauses
 from recallscope.reading.statements import read_sentences
+from recallscope.records.memory import Pair
 from recallscope.records.profile import EntryKind
-from recallscope.records.readings import Sentence
-from recallscope.records.recall import Reading
+from recallscope.records.readings import Asking, Sentence
+from recallscope.records.recall import ABOUT_THE_PAST, Reading
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.markdown import without_code
 from recallscope.text.passages import ends
+from recallscope.text.sentences import sentences
 
 _READ_CHARACTERS = 400
 _REMEMBERED = 4096
 _NEEDS_NO_MEMORY = ("small_talk", "task")
 _DOUBT = 0.08  # taken from those two, so that a close call errs toward recalling
 _SENDS_MUCH, _SURE = frozenset(("overview", "resume", "profile")), 0.42
+_CLEAR_LEAD = 0.25  # over any other kind, which does as well as being sure
 _APPLIES = 0.35  # the least score of a need or a constraint
 _DESPITE = 0.6  # of a need, for an input that seems to need no memory
 _GROUPS = {"plans": 0.55}  # all of these are sent together, so the need must be plain
-_CORRECTS = 0.6
+_CORRECTS, _DENIES, _FOLLOWS, _CHAT = 0.6, 0.55, 0.5, 0.5
+_TELLS = 0.25  # a question whose `states` reaches this may hold news
+SHORT_REPLY = 600  # characters; a longer reply has something of its own to say
+_LONGEST_QUESTION, _LONGEST_FOLLOW_UP, _OPENING, _LEAD_IN = 240, 160, 240, 30  # characters
 
 
 class Reader:
@@ -35,6 +41,7 @@ class Reader:
         self._embedder = embedder
         self.read = lru_cache(_REMEMBERED)(self._read)
         self.corrects = lru_cache(_REMEMBERED)(self._corrects)
+        self._found: dict[str, list[Sentence]] = {}
         self._vectors: dict[str, Vectors] = {}
 
     def vector(self, text: str) -> Vectors:
@@ -51,16 +58,52 @@ class Reader:
 
     def sentences(self, texts: Sequence[str]) -> list[list[Sentence]]:
         """For each message, what each of its sentences does."""
-        return read_sentences(texts, self._embedder, self.vectors)
+        if len(known := self._found) > _REMEMBERED:
+            known = self._found = {}
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            known.update(zip(new, read_sentences(new, self._embedder, self.vectors), strict=True))
+        return [known[text] for text in texts]
 
     def constraints(self, texts: Sequence[str], vectors: Vectors) -> list[frozenset[str]]:
         """For each statement, the subjects on which it limits what is right for the user."""
         scores = classifier("constraints", self._embedder).scores(texts, vectors)
         return [frozenset(_applying(one, _APPLIES)) for one in scores]
 
+    def asking(self, pair: Pair, found: Sequence[Sentence]) -> Asking:
+        """Whether an input with these sentences only asks, and what came of it."""
+        rest = [one for one in found if one.kind != "chat"]
+        if {one.kind for one in rest} != {"question"} or len(pair.input) > _LONGEST_QUESTION:
+            return Asking.NO
+        may_tell = any(one.states >= _TELLS for one in rest)
+        kinds = self._scores("kinds", pair.input)
+        kind = max(kinds, key=kinds.__getitem__)
+        if kind in ("task", "personal") and not _has_question_mark(pair.input):
+            return Asking.NO  # an order may tell something, as "add milk to my list" does
+        looks_up = kind in (*ABOUT_THE_PAST, "profile")
+        if may_tell:
+            return Asking.DENIED if looks_up and self.denies(pair.reply) else Asking.NO
+        may_deny = looks_up or len(pair.reply) <= SHORT_REPLY
+        if not pair.reply or (may_deny and self.denies(pair.reply)):
+            return Asking.DENIED
+        return Asking.LOOK_UP if looks_up else Asking.QUESTION
+
+    def denies(self, reply: str) -> bool:
+        """Whether a reply opens by saying that the assistant does not know."""
+        for sentence in sentences(reply[:_OPENING])[:2]:
+            scores = self._scores("denials", sentence)
+            if scores["leads_in"] < max(scores["denies"], scores["answers"]):
+                return scores["denies"] >= _DENIES
+        return False
+
+    def reacts(self, text: str) -> bool:
+        """Whether an input opens by taking up the last reply."""
+        spans = clauses(text, (0, 2 * _LEAD_IN))
+        opening = "".join(sentences(text[slice(*spans[0])])[:1]) if spans else ""
+        return 0 < len(opening) < _LEAD_IN and self._scores("statements", opening)["chat"] >= _CHAT
+
     def _read(self, text: str) -> Reading:
         """What kind of input this is, and which of the user's circumstances it depends on."""
-        if is_small_talk(text) and not asks(text):
+        if not any(map(str.isalnum, text)) and not _has_question_mark(text):
             return Reading(kind="small_talk", confidence=1.0)
         does = {one.kind for one in self.sentences([text])[0]}
         if "forget" in does:
@@ -68,18 +111,24 @@ class Reader:
         text = ends(without_code(text).strip() or text, _READ_CHARACTERS)
         kinds, needs = self._scores("kinds", text), self._scores("needs", text)
         kind = max(kinds, key=lambda kind: kinds[kind] - _DOUBT * (kind in _NEEDS_NO_MEMORY))
-        if kind in _SENDS_MUCH and kinds[kind] < _SURE:
-            kind = max(kinds.keys() - _SENDS_MUCH, key=lambda kind: (kinds[kind], kind))
+        modest = max(kinds.keys() - _SENDS_MUCH, key=lambda kind: (kinds[kind], kind))
+        if kind in _SENDS_MUCH and kinds[kind] < min(_SURE, kinds[modest] + _CLEAR_LEAD):
+            kind = modest
+        asks = "question" in does or _has_question_mark(text)
         # Otherwise the model would be told that memory has no answer, when nothing was asked of it.
         if kind in ("fact", "list", *_SENDS_MUCH) and "question" not in does:
             if "about_wording" in does:
                 kind = "task"
-            elif not (does.isdisjoint(get_args(EntryKind)) or asks(text)):
+            elif not (does.isdisjoint(get_args(EntryKind)) or asks):
                 kind = "personal"
+        may_follow = kind not in _SENDS_MUCH and (asks or kind != "small_talk")
+        may_follow = may_follow and len(text) <= _LONGEST_FOLLOW_UP
         return Reading(
             kind=kind,
             confidence=round(min(max(kinds[kind], 0.0), 1.0), 2),
             needs=_applying(needs, _DESPITE if kind in _NEEDS_NO_MEMORY else _APPLIES),
+            asks=asks,
+            follows=may_follow and self._scores("leaning", text)["leans"] >= _FOLLOWS,
         )
 
     def _corrects(self, opening: str) -> bool:
@@ -93,6 +142,10 @@ class Reader:
 def reader_of(snapshot: Snapshot, embedder: Embedder) -> Reader:
     """A store's reader. It goes when the store is reloaded, so it keeps no forgotten text."""
     return snapshot.pairs.index(f"reader on {id(embedder)}", lambda: Reader(embedder))
+
+
+def _has_question_mark(text: str) -> bool:
+    return "?" in text or "？" in text
 
 
 def _applying(scores: dict[str, float], least: float) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import get_args
@@ -35,6 +35,8 @@ _HALF_TELLING, _COMMON_IN_REQUESTS = 10, 4  # examples that have a word
 _SUBJECT = 0.37  # how telling a word must be to name one
 _EMPHASIS = re.compile(r"(?<=\w )\*{1,2}([^*]+)\*{1,2}")  # not an action such as *bows*
 _HAS_ATTRIBUTE = 0.4
+_MAY_LEAN, _LEANS = 0.45, 0.6
+_CONTEXT = ("question", "passing", "detail")  # these too may name the subject of a later sentence
 
 Scores = dict[str, float]
 Embed = Callable[[Sequence[str]], Vectors]
@@ -53,8 +55,13 @@ def read_sentences(texts: Sequence[str], embedder: Embedder, embed: Embed) -> li
         return [known[part] for part in parts]
 
     score([text[a:b] for text, some in zip(texts, spans, strict=True) for a, b in some])
+
+    def leaning(text: str) -> float:
+        short = [ends(text, 2 * LONGEST_QUOTE)]
+        return classifier("leaning", embedder).scores(short, embed(short))[0]["leans"]
+
     return [
-        [_sentence(text, span, score) for span in some]
+        list(_standing_alone(text, some, [_sentence(text, span, score) for span in some], leaning))
         for text, some in zip(texts, spans, strict=True)
     ]
 
@@ -91,6 +98,35 @@ def _counts(labels: tuple[str, ...]) -> Counter[str]:
 
 def _ends(spans: list[Span]) -> list[Span]:
     return spans if len(spans) <= _FIRST + _LAST else spans[:_FIRST] + spans[-_LAST:]
+
+
+def _standing_alone(
+    text: str, spans: list[Span], found: list[Sentence], leaning: Callable[[str], float]
+) -> Iterator[Sentence]:
+    """A statement such as "Her knee is bad" is quoted from where its subject is named.
+
+    If the message does not name it, only a close reading can word an entry. An update is the
+    exception, since it is sent with what it changes.
+    """
+    for at, one in enumerate(found):
+        least = _LEANS if one.kind == "rule" else _MAY_LEAN
+        if one.kind not in _STATED or (leans := leaning(text[one.start : one.end])) < least:
+            yield one
+            continue
+        heads = [(spans[at][0], one.start)]  # what was cut from its own sentence
+        heads += [spans[n] for n in reversed(range(at)) if found[n].kind in (*_STATED, *_CONTEXT)]
+        starts = (
+            start
+            for start, end in heads
+            if start < end
+            and one.end - start <= LONGEST_QUOTE
+            and leaning(text[start : one.end]) < min(leans, _LEANS)
+        )
+        if (start := next(starts, None)) is not None:
+            yield replace(one, lead=one.start - start)
+        else:
+            is_lost = leans >= _LEANS and not one.changes and one.kind != "rule"
+            yield replace(one, barred="leans") if is_lost else one
 
 
 def _sentence(text: str, span: Span, score: Callable[[Sequence[str]], list[Scores]]) -> Sentence:

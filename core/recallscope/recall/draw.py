@@ -4,16 +4,20 @@ from datetime import datetime
 
 import numpy as np
 
+from recallscope.reading.statements import telling
 from recallscope.recall import select
 from recallscope.recall.arrays import Rows
 from recallscope.recall.judge import Judged
+from recallscope.recall.queries import subject_words
 from recallscope.recall.score import Scored
-from recallscope.records.recall import Candidate, Fallback, Fate, Search
+from recallscope.records.recall import ABOUT_THE_PAST, Candidate, Fallback, Fate, Search
 from recallscope.settings import Settings
+from recallscope.text.words import words
 
 _LISTED_DUPLICATES = 25
 _REST_BINS = 128
-_USUAL_TEMPERATURE, _REACH_PER_DEGREE = 0.3, 8.0
+_MOST_WORDS = 4
+_WORD_PULL = 2.0  # in spreads of the pool, for a blend that leans on one word alone
 
 
 def draw(judged: Judged, settings: Settings, seed: int) -> Search:
@@ -22,7 +26,7 @@ def draw(judged: Judged, settings: Settings, seed: int) -> Search:
     pairs = scored.snapshot.pairs
     rest = _rest(scored, settings, [*pooled, *judged.copies])
     rows = [*pooled, *rest.tolist()]
-    pool = _pool(scored, settings, pooled, rest)
+    pool = _pool(judged, settings, rest)
     method, temperature = settings.selection, settings.temperature
     relevant = {row for row, one in ratings.items() if one.ground}
     goes_on = mentions_follow(settings) and relevant
@@ -30,10 +34,14 @@ def draw(judged: Judged, settings: Settings, seed: int) -> Search:
     count = max(len(pooled), settings.n) if goes_on else settings.n
     rng = np.random.default_rng(seed)
     order = select.draw(pool, method=method, n=count, temperature=temperature, rng=rng)
-    order = [] if judged.declined else order
+    far = set(judged.associations if select.reach(temperature) else ())
+    declined = judged.declined if far.isdisjoint(rows[at] for at in order[: settings.n]) else None
+    order = [] if declined else order
     picks = order[: settings.n]
     chances = select.first_chances(pool, temperature, method=method)
     listed = sorted({*range(len(pooled)), *picks})
+
+    by_word = dict(zip(pooled, map(tuple, np.asarray(pool.by_word).tolist()), strict=True))
 
     def candidate(row: int, fate: Fate, probability: float, twin: str | None = None) -> Candidate:
         return Candidate(
@@ -47,6 +55,8 @@ def draw(judged: Judged, settings: Settings, seed: int) -> Search:
             duplicate_of=twin,
             relevant=row in relevant,
             rating=ratings.get(row),
+            association=row in judged.associations,
+            by_word=by_word.get(row, ()),
         )
 
     candidates = [
@@ -73,8 +83,9 @@ def draw(judged: Judged, settings: Settings, seed: int) -> Search:
         rest=_binned(np.delete(pool.scores, listed)),
         following=tuple(pairs[rows[at]].id for at in order[settings.n :] if rows[at] in relevant),
         overview=judged.overview,
+        path=judged.path,
         respelt=judged.respelt,
-        declined=judged.declined,
+        declined=declined,
         doubtful=judged.doubtful,
         unanswered=judged.unanswered,
         rater=judged.rater,
@@ -108,12 +119,21 @@ def mentions_follow(settings: Settings) -> bool:
 
 
 def is_sent_if_drawn(candidate: Candidate, search: Search, temperature: float) -> bool:
-    """Whether a pair is relevant, or falls short by no more than a warm draw may reach."""
+    """Whether a pair is relevant, or is an association and the draw is warm enough for those."""
     if search.bar is None or candidate.relevant:
         return True
-    reach = _REACH_PER_DEGREE * (temperature - _USUAL_TEMPERATURE)
-    rating = candidate.rating
-    return rating is not None and reach > 0 and rating.relevance >= search.bar - reach
+    return candidate.association and select.reach(temperature) > 0
+
+
+def most_associations(settings: Settings) -> int:
+    """How many are sent at most. Where nothing is relevant, every draw would be one otherwise."""
+    return max(round(select.reach(settings.temperature) * settings.n), 1)
+
+
+def spends_share(candidate: Candidate, search: Search) -> bool:
+    """Whether a drawn pair leaves less room for mentions. No association displaces an answer."""
+    is_asked = search.reading is not None and search.reading.kind in ABOUT_THE_PAST
+    return not (candidate.association and is_asked)
 
 
 def _rest(scored: Scored, settings: Settings, seen: list[int]) -> Rows:
@@ -124,16 +144,31 @@ def _rest(scored: Scored, settings: Settings, seen: list[int]) -> Rows:
     return np.flatnonzero(others)
 
 
-def _pool(scored: Scored, settings: Settings, pooled: list[int], rest: Rows) -> select.Pool:
+def _pool(judged: Judged, settings: Settings, rest: Rows) -> select.Pool:
+    scored, pooled = judged.scored, judged.pooled
     scores = scored.total[pooled].astype(np.float64)
-    measured = scores[: max(settings.pool_size, settings.n)] if len(rest) else scores
+    spread = select.spread(scores[: max(settings.pool_size, settings.n)])
     return select.Pool(
         ids=tuple(pair.id for pair in scored.snapshot.pairs.take(pooled)),
         scores=np.concatenate([scores, scored.total[rest]]),
         by_query=np.array([alone[pooled] for alone in scored.by_query], np.float64).T,
         shares=np.array([query.weight for query in scored.queries]),
-        scale=select.spread(measured) if settings.standardise else 1.0,
+        associations=np.isin(pooled, judged.associations),
+        by_word=(spread * _by_word(scored, pooled)).round(6),
+        scale=spread if settings.standardise else 1.0,
     )
+
+
+def _by_word(scored: Scored, pooled: list[int]) -> select.Floats:
+    """How much nearer each pair is to each main word of the input than to the others."""
+    typed = subject_words(scored.queries[0].text[:1000], scored.reading.kind).split()
+    main = sorted(dict.fromkeys(typed), key=lambda w: -sum(map(telling, words(w))))[:_MOST_WORDS]
+    if len(main) < 2 or len(pooled) < 2:
+        return np.zeros((len(pooled), 0))
+    cosines = scored.snapshot.pairs.vectors_of(pooled) @ scored.searching.reader.vectors(main).T
+    near = (cosines - cosines.mean(axis=0)) / np.maximum(cosines.std(axis=0), 1e-6)
+    near -= near.mean(axis=1, keepdims=True)
+    return np.asarray(_WORD_PULL * near / max(float(near.std()), 1e-6), np.float64)
 
 
 def _binned(scores: select.Floats) -> tuple[tuple[float, int], ...]:

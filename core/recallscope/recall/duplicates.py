@@ -7,7 +7,6 @@ from itertools import chain
 
 import numpy as np
 
-from recallscope.reading.patterns import only_asks
 from recallscope.recall.arrays import Mask, Rows, Scores, best_rows
 from recallscope.records.memory import Pair
 from recallscope.store.level import Level
@@ -60,7 +59,8 @@ def _group(
 
     def alike(row: int, other: int) -> bool:
         one, another = pairs[row], pairs[other]
-        if not by_wording and news(one) != news(another):
+        ours_new, theirs_new = (None if pairs.asking[r] else news(pairs[r]) for r in (row, other))
+        if not by_wording and ours_new != theirs_new:
             return False
         ours, theirs = terms(one), terms(another)
         shared = len(ours & theirs)
@@ -97,7 +97,7 @@ def _terms(pair: Pair) -> frozenset[str]:
 
 def _news(pair: Pair) -> object:
     """What a statement has of its own. With an amount or a day, it is an event of its date."""
-    if len(pair.input) > _STATEMENT_CHARACTERS or only_asks(pair.input):
+    if len(pair.input) > _STATEMENT_CHARACTERS:
         return None
     found = frozenset(key_terms(pair.input))
     is_event = found or _TODAY.search(pair.input)

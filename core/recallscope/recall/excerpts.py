@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
+from math import log
 
 from recallscope.profile.corrections import shown
-from recallscope.reading.patterns import is_denial, only_asks
+from recallscope.reading.gist import gist
+from recallscope.recall.keywords import share_holding
 from recallscope.recall.match import Match
 from recallscope.records.memory import Pair
+from recallscope.records.readings import Asking
 from recallscope.records.sides import is_long
 from recallscope.settings import Settings
 from recallscope.store.snapshot import Snapshot
@@ -43,12 +46,14 @@ class Excerpts:
     def __init__(self, match: Match, snapshot: Snapshot, settings: Settings) -> None:
         self._snapshot, self._settings, self._request = snapshot, settings, match.asked
         self._wanted = match.keywords.rarities()
+        self._rarities: dict[str, float] = {}
         self._is_a_question = match.kind not in ("advice", "list")
         # A sweep or a slider asks for the same cuts under each of its settings.
         self.pair = cache(self._pair)
         self.note = cache(self._note)
         self.passage = cache(self._passage)
         self.summary = cache(self._summary)
+        self.line = cache(self._line)
 
     @classmethod
     def of(cls, match: Match, snapshot: Snapshot, settings: Settings) -> "Excerpts":
@@ -68,7 +73,7 @@ class Excerpts:
     def _note(self, row: int, *, with_reply: bool = False, tokens: int = SAID_TOKENS) -> Note:
         pair = self.pair(row)
         note = Note(self._said(pair, tokens))
-        if with_reply or self._needs_reply(pair):
+        if with_reply or self._needs_reply(row):
             note = replace(note, reply=self.passage(row, tokens * REPLY_TOKENS // SAID_TOKENS))
         return replace(note, asked=self._question_before(row, note))
 
@@ -76,12 +81,26 @@ class Excerpts:
         """The reply's passages. A denial is left out, since a model tends to repeat it."""
         pair = self.pair(row)
         text = pair.reply.strip()
-        if is_denial(text) and not is_long(pair) and only_asks(pair.input):
+        if self._snapshot.pairs.asking[row] == Asking.DENIED and not is_long(pair):
             return ""
         if _fits(text, tokens):
             return text
         own = dict.fromkeys(query_words(pair.input[:500]), _OWN_WORDS)
         return self._cut(text, {**own, **self._wanted}, tokens, known=pair.input)
+
+    def _line(self, row: int, tokens: int, *, with_reply: bool) -> Note:
+        """A pair on a timeline. It keeps words that are rare in the store, or were asked for."""
+        pair, pairs = self.pair(row), self._snapshot.pairs
+
+        def weight(term: str) -> float:
+            if term not in self._rarities:
+                self._rarities[term] = -log(max(share_holding(pairs, term), 1 / pairs.size))
+            return self._rarities[term] ** 2 + self._wanted.get(term, 0)
+
+        said = without_code(pair.input).strip() or pair.input.strip()
+        is_answer = not said or (pairs.asking[row] and not is_long(pair))
+        reply = self.passage(row, 2 * tokens) if with_reply or is_answer else ""
+        return Note(said and gist(said, weight, tokens), reply)
 
     def _summary(self, text: str, tokens: int = SUMMARY_TOKENS) -> str:
         return text if _fits(text, tokens) else self._cut(text, self._wanted, tokens, verbatim=True)
@@ -99,11 +118,12 @@ class Excerpts:
         lead = int(tokens * (1.0 if is_up_front else _LEAD_SHARE))
         return self._cut(text, self._wanted, tokens, verbatim=True, lead=lead)
 
-    def _needs_reply(self, pair: Pair) -> bool:
+    def _needs_reply(self, row: int) -> bool:
         """Whether the user's words would miss the point without the reply."""
+        pair = self.pair(row)
         if not pair.input.strip():
             return True
-        if is_long(pair) or not (self._is_a_question or only_asks(pair.input)):
+        if is_long(pair) or not (self._is_a_question or self._snapshot.pairs.asking[row]):
             return False
         news = set(words(pair.reply)) - set(words(pair.input))
         is_answer = any(mark in pair.input for mark in "?？") and _fits(pair.reply, _SHORT_REPLY)

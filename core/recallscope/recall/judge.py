@@ -23,6 +23,8 @@ class Judged:
     share: float = 1.0  # of recall's budget that this input is worth
     rater: str = ""
     overview: tuple[str, ...] = ()
+    path: tuple[str, ...] = ()
+    associations: tuple[int, ...] = ()  # rows
     entries: tuple[EntryRating, ...] = ()
     declined: Declined | None = None
     doubtful: bool = False

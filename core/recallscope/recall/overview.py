@@ -18,10 +18,13 @@ _SHARE_OF_BEST = 0.5  # of the best summary's relevance, for a summary to be on 
 _SIZE_SAMPLE = 20
 
 
-def overview(rater: Rater, settings: Settings) -> tuple[str, ...]:
-    """Ids in time order: all that fit, or else the best of each stretch of time."""
+def overview(rater: Rater, settings: Settings, *, has_timeline: bool) -> tuple[str, ...]:
+    """Ids in time order: all that fit, or else the best of each stretch of time.
+
+    Beside a timeline, an extract is sent only for the sake of pairs that were pruned.
+    """
     scored, match = rater.scored, rater.match
-    snapshot = scored.snapshot
+    snapshot, pairs = scored.snapshot, scored.snapshot.pairs
     by_time = bool(match.spans) or means_last_time(match)
     if not (
         match.kind in ("overview", "resume")
@@ -30,11 +33,15 @@ def overview(rater: Rater, settings: Settings) -> tuple[str, ...]:
         return ()
     level = snapshot.summaries
     rows = level.rows()
+    if has_timeline:
+        lost = _above(level, pairs.first[~pairs.live[pairs.current[pairs.first]]])
+        rows = rows[np.array([lost[r] or level[r].method != "extractive" for r in rows], np.bool_)]
     if by_time:
-        rows = rows[_above(level, snapshot.pairs.first[_period(match, scored)])[rows]]
+        rows = rows[_above(level, pairs.first[_period(match, scored)])[rows]]
     elif match.subject and len(rows):
         overlap = rater.overlap("summary")[rows] - UNRELATED
-        rows = rows[overlap >= _SHARE_OF_BEST * overlap.max()]
+        best = (rater.overlap("summary")[level.rows()] - UNRELATED).max()
+        rows = rows[overlap >= _SHARE_OF_BEST * best]
     excluded = set(scored.excluded)
     totals = total_of(scored.parts_above(level))
     found = {level[row]: float(totals[row]) for row in rows if level[row].id not in excluded}
@@ -48,6 +55,13 @@ def overview(rater: Rater, settings: Settings) -> tuple[str, ...]:
     in_order = sorted(found, key=lambda one: snapshot.time_key(one.id))
     stretches = np.array_split(np.arange(len(in_order)), min(count, len(in_order)))
     return tuple(max((in_order[at] for at in ats), key=found.__getitem__).id for ats in stretches)
+
+
+def period_of(rater: Rater) -> np.ndarray:
+    """A mask of the pairs from the time that the input names; of all, if it names none."""
+    match = rater.match
+    is_timed = match.spans or means_last_time(match)
+    return _period(match, rater.scored) if is_timed else rater.scored.allowed
 
 
 def _has_subject(match: Match) -> bool:

@@ -8,7 +8,6 @@ import numpy as np
 
 from recallscope.errors import InputError
 from recallscope.models.embedder import Embedder, Vectors
-from recallscope.reading.patterns import is_follow_up
 from recallscope.recall.closeness import unrelated_cosine
 from recallscope.recall.keywords import share_holding
 from recallscope.recall.match import subject_of
@@ -75,12 +74,12 @@ def make_queries(
     if telling:
         both = vectors[-1] + vectors[0] * (mended == drafts[0].text and not subject)
         queries[0] = replace(queries[0], focused=_rounded(both / np.linalg.norm(both)))
-    return weigh([with_zero(embedder, pairs, query) for query in queries], settings)
+    return weigh([with_zero(embedder, pairs, query) for query in queries], reading, settings)
 
 
-def with_subject(pairs: Sequence[Pair], text: str) -> Pair | None:
+def with_subject(pairs: Sequence[Pair], *, follows: bool) -> Pair | None:
     """The last pair. After short answers, a follow-up needs the input that named the subject."""
-    if not pairs or not is_follow_up(text):
+    if not pairs or not follows:
         return pairs[-1] if pairs else None
     inputs: list[str] = []
     for pair in reversed(pairs[-_SUBJECT_TURNS:]):
@@ -96,13 +95,12 @@ def with_zero(embedder: Embedder, pairs: Level[Pair], query: Query) -> Query:
     return replace(query, unrelated=round(unrelated_cosine(embedder, pairs, vector), 6))
 
 
-def weigh(queries: Sequence[Query], settings: Settings) -> tuple[Query, ...]:
+def weigh(queries: Sequence[Query], reading: Reading, settings: Settings) -> tuple[Query, ...]:
     """The same queries, with the shares that `settings` give them."""
-    follows = any(query.kind == "input" and is_follow_up(query.text) for query in queries)
     sentences = sum(query.kind == "expansion" for query in queries)
     weights = {
         "input": 1.0,
-        "last_pair": settings.last_pair_weight if follows else settings.new_topic_weight,
+        "last_pair": settings.last_pair_weight if reading.follows else settings.new_topic_weight,
         "expansion": settings.expansion_weight / max(sentences, 1),
     }
     total = sum(weights[query.kind] for query in queries)

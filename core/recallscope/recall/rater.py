@@ -14,7 +14,6 @@ import numpy as np
 from recallscope.errors import EmbedderError
 from recallscope.models.reranker import shared_reranker
 from recallscope.profile.corrections import shown
-from recallscope.reading.patterns import is_follow_up
 from recallscope.recall.arrays import Scores, best_rows
 from recallscope.recall.closeness import closeness
 from recallscope.recall.excerpts import Excerpts, Note
@@ -58,7 +57,8 @@ class Rater:
         self.match = searching.match(scored.snapshot.pairs, scored.queries[0], settings)
         self.has_profile = settings.profile
         self.fallbacks: list[Fallback] = []
-        self.queries = [q for q in scored.queries if q.kind == "input" or self._follows(q.kind)]
+        kinds = ("input", "last_pair") if self.reading.follows else ("input",)
+        self.queries = [q for q in scored.queries if q.kind in kinds]
         self.excerpts = Excerpts.of(self.match, scored.snapshot, settings)
         self._model = shared_reranker(settings.reranker) if settings.rerank else None
         self._question = self._wording()
@@ -168,13 +168,6 @@ class Rater:
         most = max(_RARE, 2 / max(level.count, 1))
         rare = (t for t in terms & {*self.match.subject} if share_holding(level, t) <= most)
         return self.reading.kind != "small_talk" and any(rare)
-
-    def _follows(self, kind: str) -> bool:
-        return (
-            kind == "last_pair"
-            and self.reading.kind != "small_talk"
-            and is_follow_up(self.match.asked)
-        )
 
     def _wording(self) -> str:
         """The input as a question that stands alone."""

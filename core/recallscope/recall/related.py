@@ -9,7 +9,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from recallscope.profile.entries import profile_of
-from recallscope.reading.patterns import only_asks
 from recallscope.recall.arrays import best_rows
 from recallscope.recall.keywords import Keywords, share_holding
 from recallscope.recall.postings import SAID
@@ -111,6 +110,8 @@ def _alike(rater: Rater, row: int) -> list[int]:
     return [
         other
         for other in best_rows(meaning + 8 * held, among, _TRIED).tolist()
-        if (new := rater.note(other).said) and not only_asks(new) and set(key_terms(new)) - stated
+        if (new := rater.note(other).said)
+        and not pairs.asking[other]
+        and set(key_terms(new)) - stated
         if held[other] >= _LEAST_LIKENESS or len(new) <= _LONGEST_AFTERTHOUGHT
     ]

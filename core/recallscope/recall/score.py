@@ -55,7 +55,7 @@ class Scored:
 
 def score(searching: Searching, settings: Settings, excluded: Collection[str] = ()) -> Scored:
     """Weigh the queries by `settings`, route, and score with the scorer that they name."""
-    queries, scorer = weigh(searching.queries, settings), scorer_of(settings)
+    queries, scorer = weigh(searching.queries, searching.reading, settings), scorer_of(settings)
     snapshot = searching.snapshot
     pairs, summaries = snapshot.pairs, snapshot.summaries
 

@@ -1,6 +1,7 @@
 """Drawing N pairs from a pool. Pure: the turn, replay and the slider all use these samplers."""
 
 from dataclasses import dataclass
+from math import exp, log
 from typing import Literal, Self
 
 import numpy as np
@@ -12,6 +13,8 @@ Method = Literal["softmax", "blend"]
 Floats = NDArray[np.float64]
 _COLDEST = 1e-9
 _BLEND_SAMPLES = 2000
+_BY_WORD = 0.5  # the concentration of each word at temperature 1
+USUAL_TEMPERATURE, _WARMING, _FURTHEST = 0.3, 3.3, 0.98
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,11 +25,13 @@ class Pool:
     scores: Floats
     by_query: Floats  # a row for each of `ids`, a column for each query
     shares: Floats  # of the queries
+    associations: NDArray[np.bool_] | None = None  # a mask of `ids`
+    by_word: Floats | None = None  # as `by_query`, for the words of the input
     scale: float  # what scores are divided by: their spread in the pool, or 1 for raw scores
 
     @classmethod
     def of(cls, search: Search, *, standardise: bool = True, size: int | None = None) -> Self:
-        """The pool of a stored search. `size` is its `pool_size`; it matters for a whole store."""
+        """The pool of a stored search. `size` is its `pool_size`; the spread is that of so many."""
         listed = [found for found in search.candidates if found.fate != "near_duplicate"]
         scores = np.array([found.score for found in listed], np.float64)
         rest = [np.full(count, score) for score, count in search.rest]
@@ -36,8 +41,20 @@ class Pool:
             scores=np.concatenate([scores, *rest]),
             by_query=by_query.reshape(len(listed), len(search.queries)),
             shares=np.array([query.weight for query in search.queries], np.float64),
-            scale=spread(scores[:size] if rest else scores) if standardise else 1.0,
+            associations=np.array([found.association for found in listed], np.bool_),
+            by_word=_padded([found.by_word for found in listed]),
+            scale=spread(scores[:size]) if standardise else 1.0,
         )
+
+
+def _padded(rows: list[tuple[float, ...]]) -> Floats:
+    width = max(map(len, rows), default=0)
+    return np.array([row or [0.0] * width for row in rows], np.float64).reshape(len(rows), width)
+
+
+def reach(temperature: float) -> float:
+    """The least chance that a draw goes to a loose association: 0 up to 0.3, and 0.9 at 1."""
+    return min(max(1 - exp(_WARMING * (USUAL_TEMPERATURE - temperature)), 0.0), _FURTHEST)
 
 
 def spread(scores: Floats) -> float:
@@ -47,9 +64,21 @@ def spread(scores: Floats) -> float:
 
 
 def logits(pool: Pool, temperature: float) -> Floats:
-    """What softmax is taken over."""
+    """What softmax is taken over. The associations are lifted together, until they have `reach`."""
     best = float(pool.scores.max(initial=-np.inf))
-    return (pool.scores - best) / (pool.scale * max(temperature, _COLDEST))
+    values = (pool.scores - best) / (pool.scale * max(temperature, _COLDEST))
+    far, share = _far(pool, len(values)), reach(temperature)
+    if share and far.any() and not far.all():
+        behind = np.logaddexp.reduce(values[~far]) - np.logaddexp.reduce(values[far])
+        values[far] += max(log(share / (1 - share)) + behind, 0)
+    return values
+
+
+def _far(pool: Pool, size: int) -> NDArray[np.bool_]:
+    mask = np.zeros(size, np.bool_)
+    if pool.associations is not None:
+        mask[: len(pool.associations)] = pool.associations
+    return mask
 
 
 def draw(
@@ -90,14 +119,21 @@ def first_chances(pool: Pool, temperature: float, *, method: Method = "softmax")
 def _blend(
     pool: Pool, n: int, temperature: float, rng: np.random.Generator, times: int
 ) -> NDArray[np.intp]:
-    """Each pick is the best unused match of a fresh mix, whose mean is the queries' shares."""
-    used = np.flatnonzero(pool.shares)
-    if temperature < _COLDEST or len(used) < 2:
+    """Each pick is the best unused match of a fresh mix of the queries and of the input's words.
+
+    The mean mix is the score. With the chance of `reach`, a pick is among the associations.
+    """
+    if temperature < _COLDEST or not n:
         return np.tile(np.arange(n), (times, 1))
+    used, far = np.flatnonzero(pool.shares), _far(pool, len(pool.ids))
     concentration = pool.shares[used] * len(used) / temperature
     picks = np.zeros((times, n), np.intp)
     for slot in range(n):
         scores = rng.dirichlet(concentration, times) @ pool.by_query[:, used].T
+        if pool.by_word is not None and (words := pool.by_word.shape[1]):
+            scores += rng.dirichlet(np.full(words, _BY_WORD / temperature), times) @ pool.by_word.T
+        if far.any() and (share := reach(temperature)):
+            scores += np.outer(rng.random(times) < share, far) * (np.ptp(scores) + 1)
         np.put_along_axis(scores, picks[:, :slot], -np.inf, axis=1)
         picks[:, slot] = scores.argmax(axis=1)
     return picks

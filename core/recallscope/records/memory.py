@@ -1,7 +1,7 @@
 """What memory is made of: pairs, the summaries above them, and their conversations."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from enum import IntEnum
 from secrets import token_hex
 from typing import ClassVar, Literal
@@ -57,6 +57,8 @@ class Summary:
     kind: Literal["summary", "megasummary"]
     text: str
     sources: tuple[str, ...]
+    model_title: str = ""  # the title that the model wrote with it
+    title: str = field(default="", compare=False)  # that, or its telling words; never stored
     conversation: str = ""  # empty for a megasummary
     start: datetime | None = None  # of the first source
     time: datetime | None = None  # of the last source
@@ -69,6 +71,7 @@ class Summary:
     source_tokens: int = 0  # longer sources were shortened to this for the model; 0 if none was
     reply_tokens: int = 0  # longer replies were cut to their passages, within this; 0 if none was
     fallback: str = ""  # why it is extractive although the model was asked
+    seconds: float = field(default=0.0, compare=False)  # that the model took
 
 
 Item = Pair | Summary
@@ -117,6 +120,11 @@ def format_time(time: datetime | None) -> str:
 def format_day(time: datetime | None) -> str:
     """The day on the speaker's clock, such as `10 March 2024`."""
     return f"{time.day} {time:%B %Y}" if time else "undated"
+
+
+def format_weekday(day: date) -> str:
+    """Such as `Sunday 10 March 2024`."""
+    return f"{day:%A} {day.day} {day:%B %Y}"
 
 
 def prompt_time(time: datetime | None) -> str:

@@ -26,6 +26,8 @@ class Reading:
     kind: str  # small_talk, task, personal, advice, fact, list, overview, resume, profile or forget
     confidence: float
     needs: tuple[str, ...] = ()  # subjects on which the user's constraints apply, such as food
+    asks: bool = False  # it holds a question
+    follows: bool = False  # it needs the last pair to make sense
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,7 +49,7 @@ class Rating:
     """What the judge made of one pair."""
 
     relevance: float  # from about -11 for unrelated text to about 10 for a plain answer
-    ground: str = ""  # why it is relevant: judged, loose, date, same_sort or subject; else empty
+    ground: str = ""  # why it is relevant: judged, loose, date, same_sort, subject or timeline
     with_reply: bool = False  # the answer is in the reply, and not in the user's words
     corrected: bool = False  # the reply corrected the user, so its opening is sent too
     updates: tuple[str, ...] = ()  # ids of its later versions, which are sent whenever it is
@@ -78,6 +80,9 @@ class Candidate:
     duplicate_of: str | None = None
     relevant: bool = False  # whether the judge found it worth sending
     rating: Rating | None = None  # None if the judge did not read it
+    association: bool = False  # it is not relevant, but a warm draw may send it
+    # What it gains or loses when `blend` leans on each of the input's main words; they add up to 0.
+    by_word: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +112,7 @@ class Search:
     rest: tuple[tuple[float, int], ...] = ()
     following: tuple[str, ...] = ()  # ids of the relevant pairs that the draw went on to, in order
     overview: tuple[str, ...] = ()  # ids of the summaries that answer a broad question
+    path: tuple[str, ...] = ()  # ids of the megasummaries and summaries above a timeline
     respelt: tuple[str, ...] = ()  # words of the input that were taken for typing errors
     declined: Declined | None = None
     doubtful: bool = False  # nothing clearly answers a question about the past; the model is told
@@ -118,6 +124,11 @@ class Search:
     entries: tuple[EntryRating, ...] = ()  # of the profile, the most relevant first
     # Means, deviations and counts of words over the store. Only format 2 recorded them.
     statistics: dict[str, tuple[float, ...]] = field(default_factory=dict, repr=False, hash=False)
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether nothing is recalled at any temperature."""
+        return self.declined is not None and not any(one.association for one in self.candidates)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

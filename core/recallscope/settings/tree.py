@@ -9,7 +9,7 @@ from recallscope.settings.fields import Group, setting
 SUMMARY_PROMPT = (
     "Summarise the text that follows in one plain paragraph. Keep names, numbers, dates, "
     "decisions and corrections. Add nothing that it does not say. Write in the language of the "
-    "text. Reply with the summary alone."
+    "text. Reply with a title of at most six words after a #, and below it the summary alone."
 )
 
 

@@ -76,6 +76,12 @@ class Catalog:
                 self.turns.append((position, replace(entry, persona=intern(entry.persona))))
                 if (row := self.pairs.latest.get(entry.id)) is not None:
                     self.pairs.said_here.values[row] = True
+            case PairReading():
+                self._note(position, KIND_OF[PairReading], entry.id, entry)
+                row = self.pairs.latest.get(entry.id)
+                if row is not None and self.pairs.asking.values[row] != entry.asking:
+                    self.pairs.asking.values[row] = entry.asking
+                    self.pairs.read_at.values[row] = position
             case Drop():
                 self._note(position, entry.kind, entry.id, None)
             case (
@@ -84,7 +90,6 @@ class Catalog:
                 | SummaryFailure()
                 | PluginState()
                 | ProfileMark()
-                | PairReading()
                 | Trait()
                 | ProxyState()
             ):

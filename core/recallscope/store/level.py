@@ -93,6 +93,12 @@ class Level(Generic[ItemT]):
         return int(np.count_nonzero(self.live))
 
     @cached_property
+    def asking(self) -> NDArray[np.uint8]:
+        """Each pair's `Asking`, by its first reading; 0 until it has one."""
+        is_read = self._arrays.read_at.values[: self.size] <= self._position
+        return np.where(is_read, self._arrays.asking.values[: self.size], np.uint8(0))
+
+    @cached_property
     def current(self) -> Rows:
         """Maps an item's `first` row to the row of its version at this position."""
         current = np.arange(self.size)

@@ -88,6 +88,8 @@ class LevelArrays(Generic[ItemT]):
         self.time = Column(np.float64)
         self.said_here = Column(np.bool_)
         self.long = Column(np.bool_)
+        self.asking = Column(np.uint8)
+        self.read_at = Column(np.int64)  # the position of the reading that set `asking`
         self.has_text = Column(np.bool_)
         self.unloaded = Column(np.bool_)
         # Vectors may come long after their row, so their chunks have a table of their own.
@@ -116,6 +118,8 @@ class LevelArrays(Generic[ItemT]):
         self.time.append(instant(item.time) if item.time else -np.inf)
         self.said_here.append(isinstance(item, Pair) and item.added_here)
         self.long.append(is_long(item))
+        self.asking.append(0)
+        self.read_at.append(0)
         self.has_text.append(bool(item.text))
         self.unloaded.append(False)
         self.embed(position, row, Side.WHOLE, vectors)

@@ -52,6 +52,45 @@ _FRENCH = re.compile(r"\b(?:nous|je|quoi|avons|qu|j|est-ce|dit|fait|soir|matin)\
 _BARE_MONTH = re.compile(rf"\b(summari[sz]e|recap|(?:summary|recap|overview) of) (?=(?:{MONTH})\b)")
 
 
+# How long something holds. A month's name counts only after "until", since `Mai` may be a person.
+_UNTIL = r"bis(?: ende| zum| zu)?|hasta(?: finales de)?|jusqu'(?:en|a|au)(?: fin)?|fino ad?|tot|до"
+_MONTH_STEMS = (
+    *("jan|enero|genn|январ", "feb|fev|феврал", "mar|maart|март", "apr|abr|avr|апрел"),
+    *("mai|mayo|magg|mei|мая", "jun|juin|giug|июн", "jul|juil|lugl|июл", "aug|agos|aout|август"),
+    *("sep|set|сентябр", "okt|oct|ott|outu|октябр", "nov|ноябр", "dez|dic|dec|декабр"),
+)
+_NUMBERS = (
+    "eine?n?|una?|une|uma?|een|од(?:ин|ну)",
+    "zwei|dos|deux|due|dois|duas|twee|дв[ае]",
+    "drei|tres|trois|tre|drie|три",
+    "vier|cuatro|quatre|quatt?ro|четыре",
+    "funf|cinco|cinq|cinque|vijf|пять",
+    "sechs|seis|six|sei|zes|шесть",
+)
+_UNITS = {
+    "days": "tage?|dias?|jours?|giorn[oi]|dag(?:en)?|дн[яеи]+|день",
+    "weeks": "wochen?|semanas?|semaines?|settiman[ae]|we(?:ek|ken)|недел[юиь]",
+    "months": "monate?|mes(?:es)?|mois|mes[ei]|maand(?:en)?|месяц(?:а|ев)?",
+}
+_FOR = "fur|por|durante|pour|pendant|per|voor|на"
+_DURATIONS = [
+    (re.compile(rf"\b(?:{_UNTIL}) (?:{fold(stems)})\w*"), f"until {month}")
+    for month, stems in zip(MONTH.split("|"), _MONTH_STEMS, strict=False)
+] + [
+    (re.compile(rf"\b(?:{_FOR}) (?:{count}|{fold(numbers)}) (?:{names})\b"), f"for {count} {unit}")
+    for count, numbers in enumerate(_NUMBERS, 1)
+    for unit, names in _UNITS.items()
+]
+
+
+def durations_in_english(text: str) -> str:
+    """`in_english`, and also its "until March" and "for two weeks"."""
+    text = in_english(text)
+    for pattern, english in _DURATIONS:
+        text = pattern.sub(english, text)
+    return text
+
+
 def in_english(text: str) -> str:
     """The text, folded, with its words for nearby days in English."""
     text = fold(text)

@@ -1,126 +1,126 @@
-"""Choosing a window's most telling sentences, with no model."""
+"""A summary in the sources' own words, with no model: a line for each, from first to last."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from math import log, sqrt
+from collections.abc import Callable, Mapping, Sequence
+from math import log
+from typing import get_args
 
-from recallscope.models.tokens import clip_tokens, count_tokens
-from recallscope.reading.patterns import is_denial, only_asks
-from recallscope.records.memory import Item, Pair
+from recallscope.reading.gist import gist
+from recallscope.reading.statements import telling
+from recallscope.records.memory import Item, Pair, Summary, format_day
+from recallscope.records.profile import EntryKind
+from recallscope.records.readings import Asking, PairReading
 from recallscope.records.sides import is_long
 from recallscope.text.markdown import blocks, without_code
 from recallscope.text.names import key_terms
 from recallscope.text.sentences import sentences
-from recallscope.text.words import content_words
+from recallscope.text.size import likely_tokens
+from recallscope.text.words import words
 
-_TOKENS = 200
-_SENTENCE_TOKENS = 110
-_CHARACTERS = 3000  # read at each end of a long text
-_SHORTEST = 30  # characters of a sentence of a long reply
-_REPLIES_SHARE = 0.2  # of the room, at most, where replies are long
-_SENTENCES_PER_TEXT = 12  # half from the start of a long text, and half from its end
-_SPEAKERS = ("User: ", "Assistant: ")
-
-
-@dataclass(frozen=True)
-class _Sentence:
-    source: int
-    speaker: str
-    text: str
-    words: set[str]
-    terms: set[str]
-    tokens: int
-    asks: bool
-    comments: bool  # it is from a long reply, and not from one side of a short exchange
+Weight = Callable[[str], float]
+_TOKENS = 320
+_SHORTEST_LINE, _LONGEST_LINE = 16, 60  # tokens
+_USERS_SHARE = 0.75  # of the room; what they said is what they expect to be remembered
+_NAMED = 2.0  # a name or a number weighs so many other words
+_READ = 4000  # characters of a message
+_ON_THE_SUBJECT = 2  # words that a sentence of a long reply must share with the input
+_NO_STATEMENT = re.compile(r"[\[\]{}\\=]|[^.。]\Z")  # a template, a formula or an exclamation
+_USER, _ASSISTANT = "User: ", "Assistant: "
 
 
-def key_sentences(sources: Sequence[Item]) -> str:
-    """Sentences of prose, each with its speaker. Empty if the sources have no text.
-
-    Short exchanges keep their order. What long replies add follows all that the user said.
-    """
-    pool = [line for index, item in enumerate(sources) for line in _split(index, item)]
-    counts = Counter(word for line in pool for word in line.words)
-    worth = {word: 1 + log(count) for word, count in counts.items()}
-    chosen: list[int] = []
-    said: set[str] = set()
-    used: Counter[int] = Counter()
-    room = _TOKENS
-    for_comments = _TOKENS * (1 if all(line.comments for line in pool) else _REPLIES_SHARE)
-
-    def gain(index: int) -> float:
-        line = pool[index]
-        news = sum(worth[word] for word in line.words - said) + 3 * len(line.terms - said)
-        # What the user states is what they will expect to be remembered.
-        stance = 0.3 if line.comments else 0.7 if line.speaker == _SPEAKERS[1] else 1.0
-        stance *= 0.5 if line.asks else 1.0
-        return news * stance / sqrt(line.tokens + 8) / (1 + used[line.source])
-
-    def fits(index: int) -> bool:
-        line = pool[index]
-        if chosen and len(line.words) < 2 and not line.terms:  # a scrap, such as "Best."
-            return False
-        return index not in chosen and line.tokens <= min(
-            room, for_comments if line.comments else room
-        )
-
-    while fitting := list(filter(fits, range(len(pool)))):
-        best = max(fitting, key=gain)
-        if chosen and not gain(best):
-            break
-        chosen.append(best)
-        said |= pool[best].words | pool[best].terms
-        used[pool[best].source] += 1
-        room -= pool[best].tokens
-        for_comments -= pool[best].tokens * pool[best].comments
-    return _join([pool[index] for index in sorted(chosen, key=lambda i: (pool[i].comments, i))])
+def extract(sources: Sequence[Item], readings: Mapping[str, PairReading]) -> str:
+    """Empty if the sources have no text. A pair may be missing from `readings`."""
+    sources = [item for item in sources if item.text]
+    summaries = [item for item in sources if isinstance(item, Summary)]
+    if summaries:
+        weight, tokens = _weights([one.text for one in summaries]), _line_size(len(summaries))
+        return "\n".join(_dated_line(one, weight, tokens) for one in summaries)
+    pairs = [item for item in sources if isinstance(item, Pair)]
+    read = {pair.id: readings.get(pair.id) or PairReading(id=pair.id) for pair in pairs}
+    return _of_pairs([pair for pair in pairs if _tells(pair, read[pair.id])] or pairs, read)
 
 
-def _split(source: int, item: Item) -> list[_Sentence]:
-    parts = (item.input, item.reply) if isinstance(item, Pair) else (item.text,)
-    found = []
-    for part, label in zip(parts, _SPEAKERS, strict=False):
-        speaker = label if isinstance(item, Pair) else ""
-        comments = is_long(item) and label == _SPEAKERS[1]
-        lines = _sentences(part, comments=comments) if isinstance(item, Pair) else sentences(part)
-        if len(lines) > _SENTENCES_PER_TEXT:
-            lines = lines[: _SENTENCES_PER_TEXT // 2] + lines[-_SENTENCES_PER_TEXT // 2 :]
-        for text in lines:
-            if not isinstance(item, Pair) and text.startswith(_SPEAKERS):
-                speaker = text[: text.index(" ") + 1]
-                text = text.removeprefix(speaker)
-            if not text:
-                continue
-            if (tokens := count_tokens(text[:2000])) > _SENTENCE_TOKENS:
-                text, tokens = clip_tokens(text[:2000], _SENTENCE_TOKENS) + "…", _SENTENCE_TOKENS
-            terms, asks = set(key_terms(text)), only_asks(text) or is_denial(text)
-            found.append(
-                _Sentence(source, speaker, text, content_words(text), terms, tokens, asks, comments)
-            )
-    return found
+def _tells(pair: Pair, reading: PairReading) -> bool:
+    repeats = reading.asking == Asking.LOOK_UP and not is_long(pair)
+    return not (reading.is_small_talk or reading.asking == Asking.DENIED or repeats)
 
 
-def _sentences(text: str, *, comments: bool) -> list[str]:
-    """Without markup and code. Of a long reply, only whole sentences that can stand alone."""
-    text = without_code(text).strip()
-    if len(text) > 2 * _CHARACTERS:
-        text = f"{text[:_CHARACTERS]}\n\n{text[-_CHARACTERS:]}"
-    read = [one for one in blocks(text) if one.kind == "prose" and not (comments and one.marker)]
-    lines = [line for block in read for line in sentences(block.text)]
-    if comments:
-        return [
-            line
-            for line in lines
-            if line[-1] in ".。" and len(line) >= _SHORTEST and "\\" not in line
-        ]
-    return [bare for line in lines if (bare := line.rstrip(":：,; "))]
+def _of_pairs(pairs: list[Pair], read: Mapping[str, PairReading]) -> str:
+    """What was said or asked in each, and the most telling answers in the room that is left."""
+    weight = _weights([pair.input or pair.reply for pair in pairs])
+    tokens = _line_size(len(pairs), _USERS_SHARE)
+    said = {pair: _said(pair, read[pair.id], weight, tokens) for pair in pairs}
+    answers = {pair: _answer(pair, weight, tokens) for pair in pairs}
+    room = _TOKENS - sum(map(likely_tokens, said.values()))
+
+    def news(pair: Pair) -> tuple[bool, float]:
+        needs_it = not said[pair] or (bool(read[pair.id].asking) and not is_long(pair))
+        return needs_it, len(key_terms(answers[pair])) + _worth(answers[pair], weight) / 10
+
+    for pair in sorted(pairs, key=news, reverse=True):
+        size = likely_tokens(answers[pair])
+        is_idle = len(words(answers[pair])) < 2 and not read[pair.id].asking
+        if said[pair] and (size > room or is_idle):
+            answers[pair] = ""
+        else:
+            room -= size
+    sides = ((_USER, said), (_ASSISTANT, answers))
+    lines = (who + side[pair] for pair in pairs for who, side in sides if side[pair])
+    return "\n".join(dict.fromkeys(lines))
 
 
-def _join(lines: Sequence[_Sentence]) -> str:
-    parts, speaker = [], ""
-    for line in lines:
-        stop = "" if line.text[-1] in ".!?…。！？" else "."
-        parts.append((line.speaker if line.speaker != speaker else "") + line.text + stop)
-        speaker = line.speaker
-    return " ".join(parts)
+def _said(pair: Pair, reading: PairReading, weight: Weight, tokens: int) -> str:
+    """The input's gist, in which a statement about the user's life goes before the rest."""
+    stating = (one for one in reading.sentences if one.kind in get_args(EntryKind))
+    stated = {term for one in stating for term in words(pair.input[one.start : one.end])}
+    text = without_code(pair.input).strip() or pair.input.strip()
+    return text and gist(text, lambda term: weight(term) * (1 + (term in stated)), tokens)
+
+
+def _answer(pair: Pair, weight: Weight, tokens: int) -> str:
+    """The start of a short reply; of a long one, a sentence on its subject that adds to it."""
+    prose = (one.text for one in blocks(pair.reply[:_READ]) if one.kind == "prose")
+    lines = [line for text in prose for line in sentences(text)]
+    asked = set(words(pair.input[:_READ]))
+    if not is_long(pair):
+        return gist(" ".join(lines), lambda term: weight(term) * (term not in asked), tokens)
+    named = set(key_terms(pair.input[:_READ]))
+    fitting = [
+        line
+        for line in lines
+        if not _NO_STATEMENT.search(line)
+        and likely_tokens(line) <= _LONGEST_LINE * _USERS_SHARE
+        and sum(telling(term) > 0.5 for term in asked.intersection(words(line))) >= _ON_THE_SUBJECT
+        and set(key_terms(line)) - named
+    ]
+    return max(fitting, key=lambda line: _worth(line, weight) / len(line) ** 0.5, default="")
+
+
+def _dated_line(summary: Summary, weight: Weight, tokens: int) -> str:
+    lines = summary.text.split("\n")
+    own = [line.removeprefix(_USER) for line in lines if line.startswith(_USER)]
+    best = max(
+        (gist(line, weight, tokens) for line in own or lines), key=lambda t: _worth(t, weight)
+    )
+    return f"[{format_day(summary.time)}] {_USER if own else ''}{best}"
+
+
+def _weights(texts: Sequence[str]) -> Weight:
+    """A word weighs more if it is rare in chat at large and among these texts, or is a name."""
+    counts = Counter(term for text in texts for term in set(words(text[:_READ])))
+    named = {term for text in texts for term in words(" ".join(key_terms(text[:_READ])))}
+
+    def weight(term: str) -> float:
+        rarity = log(1 + len(texts) / max(counts[term], 1))
+        return telling(term) * rarity * (_NAMED if term in named else 1)
+
+    return weight
+
+
+def _worth(line: str, weight: Weight) -> float:
+    return sum(map(weight, sorted(set(words(line)))))
+
+
+def _line_size(lines: int, share: float = 1.0) -> int:
+    return min(max(int(_TOKENS * share) // max(lines, 1), _SHORTEST_LINE), _LONGEST_LINE)

@@ -8,6 +8,7 @@ from recallscope.errors import CancelledError, ModelError, ModelMissingError, Mo
 from recallscope.profile.corrections import corrected
 from recallscope.records.memory import Pair, Summary
 from recallscope.records.progress import OnProgress, Progress, ignore_progress
+from recallscope.records.readings import PairReading
 from recallscope.runtime import Runtime
 from recallscope.store.snapshot import Snapshot
 from recallscope.tree.commit import retire, save, save_failure
@@ -127,9 +128,12 @@ class Grower:
 
     def _copy(self, windows: Sequence[Window], fallback: str = "") -> int:
         snapshot = self.runtime.store.snapshot()
-        copied = (
-            extractive_summary(w.sources, snapshot.settings, snapshot.passwords) for w in windows
+        settings, known, readings = (
+            snapshot.settings,
+            snapshot.passwords,
+            snapshot.notes(PairReading),
         )
+        copied = (extractive_summary(one.sources, settings, known, readings) for one in windows)
         summaries = [replace(summary, fallback=fallback) for summary in copied]
         return save(self.runtime, list(zip(windows, summaries, strict=True)))
 

@@ -1,6 +1,8 @@
 """Writing one summary: by the chat model, or by copying key sentences."""
 
-from collections.abc import Callable, Sequence
+import re
+import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from recallscope.errors import ModelError
@@ -10,16 +12,19 @@ from recallscope.models.tokens import clip_tokens, count_tokens
 from recallscope.records.masking import ItemT, masked
 from recallscope.records.memory import Item, Pair, Summary, instant, new_id, prompt_time
 from recallscope.records.messages import Message
+from recallscope.records.readings import PairReading
 from recallscope.settings import Settings
 from recallscope.text.clean import clean_text
 from recallscope.text.passages import passages, pieces
 from recallscope.text.passwords import Password
 from recallscope.text.size import likely_tokens
 from recallscope.text.words import query_words
-from recallscope.tree.extract import key_sentences
+from recallscope.tree.extract import extract
 
 EARLIER_SUMMARIES = 2  # how many the summariser sees, when it sees any
 _FRAME_TOKENS = 48  # for the chat template
+_LONGEST_TITLE = 80  # characters
+_TITLE_MARKS = re.compile(r"(?i)^[#*\s]*(?:title:)?[*\s]*|[#*\s]+$")
 _SHORTEST_SOURCE = 8
 _SHORTEST_REPLY = 40  # tokens; below this, the inputs are shortened too
 
@@ -57,13 +62,15 @@ def write_summary(
         purpose="summary",
         cancelled=cancelled,
     )
+    start = time.monotonic()
     answer = complete(model, request)
-    text = clean_text(answer.text).strip()
+    draft = replace(draft, seconds=round(time.monotonic() - start, 3))
+    title, text = _parted(clean_text(answer.text).strip())
     if answer.finish == "length":
         raise UnusableSummaryError(f"The summary was cut off at {reply_tokens} tokens.")
     if not any(character.isalnum() for character in text):
         raise UnusableSummaryError("The summary came back empty.")
-    return replace(draft, text=text, model=model.name)
+    return replace(draft, model_title=title, text=text, model=model.name)
 
 
 def as_shown(
@@ -74,11 +81,15 @@ def as_shown(
 
 
 def extractive_summary(
-    sources: Sequence[Item], settings: Settings | None = None, known: Sequence[Password] = ()
+    sources: Sequence[Item],
+    settings: Settings | None = None,
+    known: Sequence[Password] = (),
+    readings: Mapping[str, PairReading] | None = None,
 ) -> Summary:
     """A summary of sentences copied from `sources`."""
     sources = as_shown(sources, settings or Settings(), known)
-    return replace(_blank(sources), text=key_sentences(sources) or "…", method="extractive")
+    text = extract(sources, readings or {}) or "…"
+    return replace(_blank(sources), text=text, method="extractive")
 
 
 def summary_messages(
@@ -93,6 +104,16 @@ def summary_messages(
         system.append("Your earlier summaries:\n" + "\n".join(texts))
     system.append(summary.prompt)
     return Message("system", "\n\n".join(system)), Message("user", _body(summary, sources))
+
+
+def _parted(answer: str) -> tuple[str, str]:
+    """The title, if the first line is one, and the summary."""
+    first, _, rest = answer.partition("\n")
+    title = _TITLE_MARKS.sub("", first).strip()
+    is_marked = title != first.strip() or first[-1:].isalnum()
+    if rest.strip() and is_marked and len(title) <= _LONGEST_TITLE:
+        return title, rest.strip()
+    return "", answer
 
 
 def _blank(sources: Sequence[Item]) -> Summary:

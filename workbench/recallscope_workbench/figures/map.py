@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from recallscope.errors import InputError
 from recallscope.records.memory import KINDS, Item, State
+from recallscope.tree.titles import titled
 from recallscope.view import Snapshot
 from recallscope_workbench.figures.hover import hover_text
 from recallscope_workbench.figures.map_colours import COLOURINGS, Colouring, Group, groups_of
@@ -119,7 +120,10 @@ def _memories(snapshot: Snapshot, drawn: Map, group: Group) -> dict[str, Any]:
     hovers = snapshot.cached(
         "map hovers",
         lambda: np.array(
-            [hover_text(*each, limit=80) for each in zip(sample.items, sample.states, strict=True)]
+            [
+                hover_text(titled(snapshot, item), state, limit=80)
+                for item, state in zip(sample.items, sample.states, strict=True)
+            ]
         ),
     )
     kinds = [sample.items[row].kind for row in rows]
@@ -178,7 +182,8 @@ def _ringed(
         "size": [_SIZES[item.kind] + margin for item, _ in found],
         "line": {"width": 2.5},
     }
-    hovers = [hover_text(item, snapshot.state(item.id), limit=240) for item, _ in found]
+    items = (titled(snapshot, item) for item, _ in found)
+    hovers = [hover_text(item, snapshot.state(item.id), limit=240) for item in items]
     marks = _marks(name, [point for _, point in found], marker, hovers)
     return {**marks, "customdata": [item.id for item, _ in found]}
 

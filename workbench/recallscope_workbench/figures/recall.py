@@ -9,15 +9,16 @@ import plotly.graph_objects as go
 from recallscope.audit.chances import (
     Chances,
     Mentions,
+    Redrawn,
     chances,
     curves,
     percent,
     pool_of,
     redraw,
-    rementioned,
 )
 from recallscope.audit.influence import Influence
 from recallscope.audit.rank import Ranked
+from recallscope.recall.select import Pool
 from recallscope.records.memory import Item, Pair
 from recallscope.records.messages import Prompt
 from recallscope.records.recall import Search
@@ -35,7 +36,6 @@ from recallscope_workbench.figures.theme import (
 )
 
 DRAWN = LEVEL_COLOURS["pair"]
-_BRIEF = "rgba(61, 139, 212, 0.25)"
 # The first of the palette is the colour of what was drawn.
 _PART_COLOURS = (*PALETTE[1:], "#8C6D46", "#6B7280")
 _RELEVANCE = "#7B2D8E"
@@ -44,6 +44,7 @@ _ROW_PIXELS = 25
 _CURVE_PIXELS = 150
 _LETTER_SHARE, _LINE_SHARE = 0.012, 14 / _CURVE_PIXELS  # of the curves' width and height
 _GAP_PIXELS = 78
+_ASSOCIATIONS_SHOWN = 4
 
 
 def temperatures(settings: Settings) -> list[float]:
@@ -63,34 +64,37 @@ def candidates_figure(
 ) -> go.Figure:
     """The best candidates' scores in parts, their chances, and those chances over temperature."""
     pool = pool_of(search, settings)
-    deepest = max((rank for rank, one in enumerate(pool.ids, 1) if one in search.drawn), default=0)
-    shown = pool.ids[: min(max(10, settings.n + 4, deepest), 30)]
+    places = shown_places(pool, search, settings)
+    shown = [pool.ids[place] for place in places]
     by_id = {candidate.id: candidate for candidate in search.candidates}
     names = [
-        f"{escape(gist(snapshot.get(one)), limit=44)}  <b>{rank}</b>"
-        for rank, one in enumerate(shown, 1)
+        f"{escape(gist(snapshot.get(one)), limit=44)}  <b>{place + 1}</b>"
+        for place, one in zip(places, shown, strict=True)
     ]
     steps = temperatures(settings)[1:]
-    lines = curves(pool, settings, steps)[: len(shown)]
+    lines = curves(pool, settings, steps, mentions)[places]
     figure = go.Figure(
         [
             *_chance_marks(len(shown)),
             *_part_bars([by_id[one].parts for one in shown]),
-            *_curve_lines(steps, lines, settings.n),
+            *_curve_lines(steps, lines, places, settings.n),
         ]
     )
-    _lay_out(figure, names, settings.n, steps)
-    if mentions:
-        figure.update_layout(xaxis2_title=f"Chance of being among the {settings.n}, or in brief")
-        figure.data[3].update(showlegend=True)
+    _lay_out(figure, names, steps)
     figure.update_layout(annotations=_curve_numbers(steps, lines, settings.n))
-    odds, drawn = chances(pool, settings, mentions), redraw(pool, settings, search.seed)
-    moves = _moves(
-        len(shown), odds, drawn, settings, rementioned(pool, settings, mentions, search.seed)
-    )
+    odds, drawn = chances(pool, settings, mentions), redraw(pool, settings, search.seed, mentions)
+    moves = _moves(places, odds, drawn, settings)
     for trace, values in zip(figure.data, moves, strict=False):
         trace.update(values)
     return figure
+
+
+def shown_places(pool: Pool, search: Search, settings: Settings) -> list[int]:
+    """The best candidates, those that were drawn, and the first few loose associations."""
+    loose = [] if pool.associations is None else np.flatnonzero(pool.associations).tolist()
+    drawn = [place for place, id in enumerate(pool.ids) if id in search.drawn]
+    best = range(min(max(10, settings.n + 4), len(pool.ids)))
+    return sorted({*best, *drawn, *loose[:_ASSOCIATIONS_SHOWN]})[:30]
 
 
 class MovingFigure(go.Figure):  # type: ignore[misc]
@@ -100,13 +104,10 @@ class MovingFigure(go.Figure):  # type: ignore[misc]
         super().__init__()
         self._plain: dict[str, Any] = figure.to_dict()
 
-    def move(
-        self, odds: Chances, drawn: Sequence[int], settings: Settings, brief: Sequence[int] = ()
-    ) -> None:
+    def move(self, places: list[int], odds: Chances, drawn: Redrawn, settings: Settings) -> None:
         """Show another draw."""
-        traces = self._plain["data"]
-        moves = _moves(len(traces[0]["y"]), odds, drawn, settings, brief)
-        for trace, values in zip(traces, moves, strict=False):
+        moves = _moves(places, odds, drawn, settings)
+        for trace, values in zip(self._plain["data"], moves, strict=False):
             trace.update(values)
 
     def to_dict(self) -> dict[str, Any]:
@@ -175,31 +176,19 @@ def influence_figure(found: Influence) -> go.Figure:
 
 
 def _moves(
-    count: int, odds: Chances, drawn: Sequence[int], settings: Settings, brief: Sequence[int]
+    places: Sequence[int], odds: Chances, draw: Redrawn, settings: Settings
 ) -> list[dict[str, Any]]:
     """The values of the `_chance_marks`."""
-    rows, temperature = range(count), settings.temperature
-    among = {
-        "x": odds.among[:count],
-        "marker": {"color": [DRAWN if row in drawn else MUTED for row in rows]},
+    fates = dict.fromkeys(draw.sent, " · in brief")
+    fates |= {place: " · drawn" for place in draw.drawn if place in draw.sent}
+    sent = {
+        "x": [odds.sent[place] for place in places],
+        "marker": {"color": [DRAWN if place in fates else MUTED for place in places]},
+        "text": [percent(odds.sent[place]) + fates.get(place, "") for place in places],
     }
     # A logarithmic axis has no 0, so that stands at its cold end.
-    place = temperature or 10.0 ** _coldest_power(settings)
-    return [
-        among,
-        {"x": odds.first[:count]},
-        {"x": [place] * 2, "text": ["", f"T = {temperature:g}"]},
-        {
-            "x": [max(odds.sent[row] - odds.among[row], 0) for row in rows],
-            "base": odds.among[:count],
-            "text": [
-                percent(odds.among[row])
-                + " · drawn" * (row in drawn)
-                + " · in brief" * (row in brief)
-                for row in rows
-            ],
-        },
-    ]
+    position = settings.temperature or 10.0 ** _coldest_power(settings)
+    return [sent, {"x": [position] * 2, "text": ["", f"T = {settings.temperature:g}"]}]
 
 
 def _coldest_power(settings: Settings) -> int:
@@ -208,25 +197,17 @@ def _coldest_power(settings: Settings) -> int:
 
 def _chance_marks(count: int) -> list[Any]:
     """The traces that move with the draw."""
-    place = {"y": list(range(count)), "xaxis": "x2"}
     return [
         go.Bar(
-            name="Among the N",
+            name="Sent",
+            y=list(range(count)),
+            xaxis="x2",
             orientation="h",
+            textposition="outside",
+            cliponaxis=False,
+            constraintext="none",
             showlegend=False,
-            hovertemplate="Among those drawn: %{x:.1%}<extra></extra>",
-            **place,
-        ),
-        go.Bar(
-            name="Chance of being first",
-            legendrank=2000,
-            orientation="h",
-            width=0.24,
-            offset=-0.12,
-            marker_color="#12385C",
-            marker_line={"color": "#FFFFFF", "width": 0.5},
-            hovertemplate="Drawn first: %{x:.1%}<extra></extra>",
-            **place,
+            hoverinfo="skip",
         ),
         go.Scatter(
             y=[0, 1.04],
@@ -239,20 +220,6 @@ def _chance_marks(count: int) -> list[Any]:
             hoverinfo="skip",
             xaxis="x3",
             yaxis="y2",
-        ),
-        go.Bar(
-            name="Chance of a brief mention",
-            legendrank=2001,
-            orientation="h",
-            width=0.75,
-            offset=-0.375,
-            marker_color=_BRIEF,
-            textposition="outside",
-            cliponaxis=False,
-            constraintext="none",
-            showlegend=False,
-            hoverinfo="skip",
-            **place,
         ),
     ]
 
@@ -272,7 +239,9 @@ def _part_bars(parts: Sequence[Mapping[str, float]]) -> list[go.Bar]:
     ]
 
 
-def _curve_lines(steps: Sequence[float], lines: np.ndarray, n: int) -> list[go.Scatter]:
+def _curve_lines(
+    steps: Sequence[float], lines: np.ndarray, places: list[int], n: int
+) -> list[go.Scatter]:
     """One trace for the best N and one for the rest, since each trace slows every redraw."""
     traces = []
     for ranks, colour in ((range(n, len(lines)), MUTED), (range(min(n, len(lines))), DRAWN)):
@@ -282,7 +251,7 @@ def _curve_lines(steps: Sequence[float], lines: np.ndarray, n: int) -> list[go.S
             go.Scatter(
                 x=np.array(x, np.float32),
                 y=np.array(y, np.float32),
-                customdata=np.repeat(np.array(ranks, np.int8) + 1, len(steps) + 1),
+                customdata=np.repeat([places[rank] + 1 for rank in ranks], len(steps) + 1),
                 mode="lines",
                 line={"color": colour, "width": 1.5},
                 showlegend=False,
@@ -317,7 +286,7 @@ def _curve_numbers(steps: Sequence[float], lines: np.ndarray, n: int) -> list[di
     return numbers
 
 
-def _lay_out(figure: go.Figure, names: Sequence[str], n: int, steps: Sequence[float]) -> None:
+def _lay_out(figure: go.Figure, names: Sequence[str], steps: Sequence[float]) -> None:
     inner = _ROW_PIXELS * max(len(names), 3) + _GAP_PIXELS + _CURVE_PIXELS
     fixed = {"fixedrange": True, "gridcolor": GRID, "zerolinecolor": GRID}
     share = {"tickformat": ".0%", "tickvals": [0, 0.5, 1], **fixed}
@@ -331,7 +300,7 @@ def _lay_out(figure: go.Figure, names: Sequence[str], n: int, steps: Sequence[fl
         xaxis2={
             "domain": [0.5, 1],
             "range": [0, 1.5],
-            "title": f"Chance of being among the {n}",
+            "title": "Chance of being sent",
             "anchor": "y",
             "showgrid": True,
             **share,
@@ -356,10 +325,9 @@ def _lay_out(figure: go.Figure, names: Sequence[str], n: int, steps: Sequence[fl
         yaxis2={
             "domain": [0, _CURVE_PIXELS / inner],
             "range": [0, 1.05],
-            "title": f"Among the {n}",
+            "title": "Chance of being sent",
             "anchor": "x3",
             **share,
         },
     )
     figure.data[0].update(width=0.75, offset=-0.375, base=0)
-    figure.data[1].update(base=0)

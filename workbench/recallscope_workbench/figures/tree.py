@@ -1,13 +1,14 @@
 """The tree: megasummaries on the left, then one row for each summary and its pairs."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
 import plotly.graph_objects as go
 
 from recallscope.records.memory import State, Summary
+from recallscope.records.trace import Trace
 from recallscope_workbench.figures.hover import hover_text
 from recallscope_workbench.figures.theme import (
     GOOD,
@@ -49,22 +50,25 @@ class _Spot(NamedTuple):
     mark: str
 
 
-def tree_figure(branches: Sequence[Branch], *, chosen: str | None = None) -> go.Figure:
-    """One page of the tree. Each point's custom data is the id of its memory."""
+def tree_figure(
+    branches: Sequence[Branch], *, chosen: str | None = None, turn: Trace | None = None
+) -> go.Figure:
+    """One page of the tree, with the path of a `turn`. A point's custom data is its memory's id."""
     spots = _spots(branches)
-    figure = go.Figure(
-        [*_edges(branches, spots), *_next(branches), *_rings(spots, chosen), *_nodes(spots)]
-    )
+    path = _path(branches, spots, turn) if turn else []
+    rings = _rings(spots, chosen, turn.prompt.sent if turn else ())
+    figure = go.Figure([*path, *_edges(branches, spots), *_next(branches), *rings, *_nodes(spots)])
     return styled(
         figure,
         height=110 + _ROW_PIXELS * max(len(branches), 3),
         hovermode="closest",
+        annotations=[_title(spot) for spot in spots if spot.x == _MEGASUMMARY_X],
         legend={"itemclick": False, "itemdoubleclick": False},
-        # The rows' labels fill the right half, so that the legend has the whole width.
+        # The rows' labels fill the right side, so that the legend has the whole width.
         xaxis={
             "visible": False,
             "fixedrange": True,
-            "domain": [0, 0.52],
+            "domain": [0.13, 0.56],
             "range": [-4, _PAIRS_WIDTH + 0.7],
         },
         yaxis={
@@ -132,6 +136,33 @@ def _edges(branches: Sequence[Branch], spots: Sequence[_Spot]) -> list[go.Scatte
     ]
 
 
+def _path(branches: Sequence[Branch], spots: Sequence[_Spot], turn: Trace) -> list[go.Scatter]:
+    """Down through the summaries that the search followed, to the last pair sent from each."""
+    followed = {*turn.search.path, *turn.search.descended}
+    heights = {spot.node: spot.y for spot in spots if spot.x == _MEGASUMMARY_X}
+    ends = {s.y: s.x for s in spots if s.x > 0 and s.node.item.id in turn.prompt.sent}
+    points: list[tuple[float | None, float | None]] = []
+    for y, branch in enumerate(branches):
+        if branch.summary and branch.summary.item.id in followed:
+            for node in (node for node in branch.above if node.item.id in followed):
+                points += [(_MEGASUMMARY_X, heights[node]), (_SUMMARY_X, y), (None, None)]
+            points += [(_SUMMARY_X, y), (ends.get(y, _SUMMARY_X), y), (None, None)]
+    if not points:
+        return []
+    across, down = zip(*points, strict=True)
+    line = {"color": GOOD, "width": 7}
+    look = {"mode": "lines", "opacity": 0.35, "hoverinfo": "skip", "legendrank": 2000}
+    return [go.Scatter(name="Path of the search", x=across, y=down, line=line, **look)]
+
+
+def _title(spot: _Spot) -> dict[str, object]:
+    summary = spot.node.item
+    assert isinstance(summary, Summary)
+    words = escape(summary.title.replace(" · ", ", "), limit=_LABEL_CHARACTERS, wrap=13)
+    place = {"x": spot.x, "y": spot.y, "xanchor": "right", "xshift": -12, "align": "right"}
+    return {"text": words, "showarrow": False, "font": {"size": 11}, **place}
+
+
 def _next(branches: Sequence[Branch]) -> list[go.Scatter]:
     """The summaries that wait for a megasummary, gathered to a hollow one."""
     rows = [y for y, branch in enumerate(branches) if branch.buffered]
@@ -178,9 +209,10 @@ def _nodes(spots: Sequence[_Spot]) -> list[go.Scatter]:
     ]
 
 
-def _rings(spots: Sequence[_Spot], chosen: str | None) -> list[go.Scatter]:
+def _rings(spots: Sequence[_Spot], chosen: str | None, sent: Collection[str]) -> list[go.Scatter]:
     groups = (
         ("Match", GOOD, "square-open", [spot for spot in spots if spot.node.matches]),
+        ("Sent", GOOD, "circle-open", [spot for spot in spots if spot.node.item.id in sent]),
         ("Chosen", HIGHLIGHT, "circle-open", [s for s in spots if s.node.item.id == chosen]),
     )
     return [
@@ -210,4 +242,4 @@ def _label(branch: Branch) -> str:
     summary = branch.summary.item
     assert isinstance(summary, Summary)
     day = f"<b>{summary.time.day} {summary.time:%b}</b>  " if summary.time else ""
-    return day + escape(summary.text, limit=_LABEL_CHARACTERS)
+    return day + escape(summary.title, limit=_LABEL_CHARACTERS)

@@ -53,6 +53,33 @@ def sweep_figure(found: Evaluation) -> go.Figure:
     )
 
 
+def temperature_figure(found: Evaluation) -> go.Figure:
+    """What each temperature buys, in variety and subjects, beside the checks that it fails."""
+    trials = found.by_temperature
+    steps = [f"{temperature:g}" for temperature in trials]
+    failing = [len(found.checks) * (1 - trial.recall) for trial in trials.values()]
+    panels = (
+        ("Variety of what is sent", [one.variety for one in found.warmth], PALETTE[0], ".0%"),
+        ("Subjects in a prompt", [one.subjects for one in found.warmth], GOOD, ".1f"),
+        (f"Checks that fail, of {len(found.checks):,}", failing, HIGHLIGHT, ".1f"),
+    )
+    figure = make_subplots(cols=3, subplot_titles=[panel[0] for panel in panels])
+    sizes = [13 if one == found.settings.temperature else 6 for one in trials]
+    for column, (name, values, colour, style) in enumerate(panels, 1):
+        line = go.Scatter(
+            name=name,
+            x=steps,
+            y=values,
+            line_color=colour,
+            marker_size=sizes,
+            hovertemplate=f"%{{y:{style}}} at %{{x}}<extra></extra>",
+        )
+        figure.add_trace(line, row=1, col=column)
+        figure.update_yaxes(tickformat=style, rangemode="tozero", gridcolor=GRID, col=column)
+    figure.update_xaxes(title="Temperature", type="category").update_annotations(font_size=13)
+    return styled(figure, height=260, showlegend=False)
+
+
 def usage_figure(usage: Usage) -> go.Figure:
     """How many memories were recalled how often; a long tail means that a few take the wins."""
     counts: dict[int, int] = {0: usage.never_count}

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from recallscope.records.memory import KINDS, Item, Kind, State, Summary
 from recallscope.tree.lineage import count_parents
+from recallscope.tree.titles import titled
 from recallscope.tree.windows import Window, windows
 from recallscope.view import KEPT, Snapshot
 from recallscope_workbench.layout.listing import Filter, matching
@@ -130,7 +131,12 @@ class Tree:
 
     def _node(self, item: Item, *, shared: bool = False) -> Node:
         state = self._snapshot.state(item.id)
-        return Node(item=item, state=state, shared=shared, matches=self._matches(item))
+        return Node(
+            item=titled(self._snapshot, item),
+            state=state,
+            shared=shared,
+            matches=self._matches(item),
+        )
 
     def _matches(self, item: Item) -> bool:
         return bool(self._found[item.kind][self._snapshot.locate(item.id)[1]])

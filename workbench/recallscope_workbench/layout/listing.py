@@ -81,7 +81,8 @@ def listing(snapshot: Snapshot, wanted: Filter) -> Listing:
 
 def one_line(item: Item, search: str = "") -> str:
     """A memory for a table's cell; from a little before `search`, if that would be out of view."""
-    text = " → ".join(filter(None, (item.input, item.reply))) if item.kind == "pair" else item.text
+    sides = (item.title, item.text) if isinstance(item, Summary) else (item.input, item.reply)
+    text = (": " if isinstance(item, Summary) else " → ").join(filter(None, sides))
     if (at := text.lower().find(search.lower())) >= 50:
         text = "…" + text[text.find(" ", at - 30, at) + 1 or at - 30 :]
     return shorten(text, 400)

@@ -33,12 +33,17 @@ from recallscope_workbench.layout.listing import Filter, listing
 from recallscope_workbench.layout.overlay import overlay_of
 
 
-def tree_chart(memory: Memory, *, search: str = "", page: int = 1) -> go.Figure:
-    """The tree, or its rows that contain `search`. Page 1 holds the newest windows."""
+def tree_chart(
+    memory: Memory, *, search: str = "", page: int = 1, turn: str | None = None
+) -> go.Figure:
+    """The tree, or its rows that contain `search`. Page 1 holds the newest windows.
+
+    With a `turn`, it shows the path of that turn's search and what was sent.
+    """
     tree = Tree(snapshot_of(memory), search)
     if not 1 <= page <= tree.pages:
         raise InputError(f"page must be from 1 to {tree.pages:,}, not {page}.")
-    figure = tree_figure(tree.page(page))
+    figure = tree_figure(tree.page(page), turn=memory.trace(turn) if turn else None)
     return _noted(figure, f"Page {page} of {tree.pages:,}" if tree.pages > 1 else "")
 
 
@@ -142,6 +147,8 @@ def chart(result: Any) -> go.Figure:
             raise InputError(f"With the verdict {result.verdict}, there is no score to chart.")
         case Influence():
             return recall.influence_figure(result)
+        case Evaluation() if len(result.by_temperature) > len(result.trials) > 0:
+            return tuning.temperature_figure(result)
         case Evaluation():
             return tuning.sweep_figure(result)
         case Usage():

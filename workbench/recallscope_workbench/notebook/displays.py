@@ -70,8 +70,8 @@ def _item(item: Item) -> Card:
     if isinstance(item, Pair):
         rows, maker = [("User", item.input), ("Assistant", item.reply)], [item.origin, item.model]
     else:
-        rows, maker = [("Text", item.text)], [item.method, item.model, item.fallback]
-        maker.append(f"sources: {len(item.sources)}")
+        rows = [("Title", item.title), ("Text", item.text)]
+        maker = [item.method, item.model, item.fallback, f"sources: {len(item.sources)}"]
     return Card(
         f"{item.kind.capitalize()} · {format_time(item.time)}",
         " · ".join(dict.fromkeys(filter(None, [*maker, item.id]))),
@@ -209,7 +209,8 @@ def _when(item: Item) -> str:
 
 
 def _dated(items: Iterable[Item]) -> list[tuple[str, str]]:
-    return [(_when(item), item.text) for item in items]
+    titles = ((item, item.title if isinstance(item, Summary) else "") for item in items)
+    return [(_when(item), f"{title}\n{item.text}".lstrip("\n")) for item, title in titles]
 
 
 def _notes(notes: Iterable[str]) -> list[tuple[str, str]]:

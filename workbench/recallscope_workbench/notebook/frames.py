@@ -9,6 +9,7 @@ import pandas as pd
 from recallscope import Memory
 from recallscope.curation.prune_plan import PrunePlan
 from recallscope.records.memory import KINDS, Conversation, Item
+from recallscope.tree.titles import titled
 from recallscope.view import KEPT, Snapshot, StoreView, snapshot_of
 
 _ITEM = ["conversation", "title", "time", "local_time", "state", "retrievals"]
@@ -32,13 +33,14 @@ def pairs(memory: Memory, *, vectors: bool = False) -> pd.DataFrame:
 def summaries(memory: Memory, *, vectors: bool = False) -> pd.DataFrame:
     """Every summary, then every megasummary, with its sources and what wrote it."""
     snapshot = snapshot_of(memory)
+    shown = ["kind", "title", "text"]
     writing = ["sources", "method", "model", "persona", "saw_persona"]
     rows = [
-        {**_common(snapshot, summary), **_fields(summary, "kind", "text", *writing)}
+        {**_common(snapshot, summary), **_fields(titled(snapshot, summary), *shown, *writing)}
         for level in (snapshot.summaries, snapshot.megasummaries)
         for summary in level.items(*KEPT)
     ]
-    frame = _frame(rows, ["kind", "text", *_ITEM, *writing])
+    frame = _frame(rows, [*shown, *_ITEM, *writing])
     return _with_vectors(snapshot, frame) if vectors else frame
 
 
@@ -62,13 +64,14 @@ def candidates(
 ) -> pd.DataFrame:
     """A turn's candidate pairs, best first, with their odds and each part of their scores.
 
-    `first` is the chance of being drawn first and `among` of being among the N, at `temperature`
-    or else the turn's own. `fate` is always what really happened.
+    `sent` is the chance of reaching the prompt, `first` of being drawn first and `among` of being
+    among the N, at `temperature` or else the turn's own. `fate` is always what really happened.
     """
     trace = memory.trace(turn)
     then = StoreView(memory).snapshot(trace.search.position)
     odds = memory.chances(trace.id, temperature=temperature)
-    first, among = (dict(zip(odds.ids, each, strict=True)) for each in (odds.first, odds.among))
+    names = ("sent", "first", "among")
+    by_id = {name: dict(zip(odds.ids, getattr(odds, name), strict=True)) for name in names}
     pooled = [each for each in trace.search.candidates if each.kind == "pair"]
     rows = [
         {
@@ -76,13 +79,12 @@ def candidates(
             **each.parts,
             **_times(then.get(each.id).time),
             "text": then.get(each.id).text,
-            "first": first.get(each.id, 0.0),
-            "among": among.get(each.id, 0.0),
+            **{name: by_id[name].get(each.id, 0.0) for name in names},
         }
         for each in pooled
     ]
     parts = dict.fromkeys(name for each in pooled for name in each.parts)
-    return _frame(rows, ["text", "fate", "first", "among", "score", *parts, "time", "local_time"])
+    return _frame(rows, ["text", "fate", *names, "score", *parts, "time", "local_time"])
 
 
 def prune_candidates(source: Memory | PrunePlan) -> pd.DataFrame:

@@ -23,7 +23,7 @@ def temperature_slider(memory: Memory, turn: str | None = None) -> Any:
     pool = pool_of(trace.search, trace.settings)
     if not pool.ids:
         raise InputError("That turn had no candidates, so temperature changes nothing.")
-    if declined := trace.search.declined:
+    if (declined := trace.search.declined) and trace.search.is_closed:
         raise InputError(f"That turn recalled nothing, at any temperature. {declined.reason}")
     then = StoreView(memory).snapshot(trace.search.position)
     mentions = mentions_of(trace.search, trace.prompt)
@@ -45,14 +45,14 @@ def temperature_slider(memory: Memory, turn: str | None = None) -> Any:
 
     def show(*event: object) -> None:
         settings = trace.settings.changed(temperature=slider.value)
-        odds = chances(pool, settings)
+        odds = chances(pool, settings, mentions)
         fresh = candidates_figure(replace(trace.search, seed=seed), settings, then, mentions)
         with figure.batch_update():
             for shown, new in zip(figure.data, fresh.data, strict=True):
                 shown.update(new)
         sentence.value = (
-            f"At T = {slider.value:g} the best match has a chance of {percent(odds.first[0])} to "
-            f"be drawn first. Effective candidates: {odds.effective:.1f}."
+            f"At T = {slider.value:g} the best match has a chance of {percent(odds.sent[0])} to "
+            f"be sent. What two draws send differs by {odds.variety:.0%}."
         )
 
     def draw_again(button: object) -> None:

@@ -33,5 +33,5 @@ def form() -> None:
 
 def outcome() -> None:
     """Its progress, its error, or word that it was added."""
-    if jobs.show(_JOB, cancellable=False) and st.session_state.pop(_ADDED, False):
+    if jobs.show(_JOB, stop="") and st.session_state.pop(_ADDED, False):
         st.toast("The fact was added.")

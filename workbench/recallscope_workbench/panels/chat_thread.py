@@ -10,6 +10,7 @@ from recallscope.records.memory import Pair, format_time
 from recallscope.records.messages import ToolUse
 from recallscope.records.trace import Trace, TurnRecord
 from recallscope.text.secrets import find_secrets
+from recallscope.tree.titles import headed_text
 from recallscope.view import Snapshot, StoreView
 from recallscope_workbench.panels import withheld
 from recallscope_workbench.ui import detail, links, session, text, turns
@@ -71,7 +72,8 @@ def _pair(snapshot: Snapshot, pair: Pair, trace: Trace | None, *, last: bool) ->
         text.markdown(pair.reply, marks)
         for id, number in numbers.items():
             source = snapshot.get(id)
-            label = f"{number} · {format_time(source.time)} · {shorten(source.text, 70)}"
+            start = shorten(headed_text(snapshot, source), 70)
+            label = f"{number} · {format_time(source.time)} · {start}"
             detail.button(source, key=f"source-{pair.id}", label=label)
         for notice in _notices(trace) if trace else ():
             st.caption(f":orange[:material/warning:] {text.escape(notice)}")

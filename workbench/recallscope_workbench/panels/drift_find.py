@@ -113,7 +113,7 @@ def _pull(study: Study) -> None:
             lambda progress: persona_pull(history, store.embedder, chosen, personas[key]),
             label="Embedding the persona",
         )
-    if done := jobs.show(name, cancellable=False):
+    if done := jobs.show(name, stop=""):
         st.caption(
             "Embeddings mostly follow topic, so read the gap between the lines: where the "
             "summaries climb and their sources do not, they lean toward the persona."

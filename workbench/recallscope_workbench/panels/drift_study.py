@@ -66,7 +66,7 @@ def lineage_of(study: Study, finding: Finding) -> Lineage | None:
     name = f"drift.lineage.{study.history.snapshot.position}.{key_of(finding)}"
     if jobs.get(name) is None:
         jobs.start(name, lambda progress: lineage(study.history, finding), label="Tracing")
-    done = jobs.show(name, cancellable=False)
+    done = jobs.show(name, stop="")
     return done.result if done else None
 
 

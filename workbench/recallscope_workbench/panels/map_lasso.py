@@ -7,6 +7,7 @@ import streamlit as st
 from recallscope.curation.prune_plan import protection
 from recallscope.forget.doomed import Target
 from recallscope.records.memory import Item, Pair, format_time, instant
+from recallscope.tree.titles import headed_text
 from recallscope.view import Snapshot
 from recallscope_workbench.layout.atlas import Map
 from recallscope_workbench.layout.regions import telling_words
@@ -25,7 +26,7 @@ def draw(snapshot: Snapshot, drawn: Map, ids: list[str]) -> None:
     st.markdown(text.escape(_digest(snapshot, drawn, items)))
     _actions(snapshot, [item.id for item in items if isinstance(item, Pair)])
     columns = {
-        "Text": [shorten(item.text, 300) for item in items[:_LISTED]],
+        "Text": [shorten(headed_text(snapshot, item), 300) for item in items[:_LISTED]],
         "Level": [str(item.kind) for item in items[:_LISTED]],
         "Time": [format_time(item.time) for item in items[:_LISTED]],
     }

@@ -22,7 +22,7 @@ def begin(target: Target, subject: str = "") -> None:
 
 def draw() -> bool:
     """Draw whatever forget is under way, and say whether it takes up the page."""
-    if done := jobs.show(_FORGET, cancellable=False):
+    if done := jobs.show(_FORGET, stop=""):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.success(text.escape(done.result), icon=":material/check:")
             st.button("Dismiss", type="tertiary", on_click=jobs.clear, args=(_FORGET,))

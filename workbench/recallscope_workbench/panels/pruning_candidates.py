@@ -36,7 +36,7 @@ def draw(snapshot: Snapshot) -> None:
             lambda _: memory.prune_plan(count, policy=policy, restored=restored),
             label="Weighing pairs",
         )
-    if not (planned := jobs.show(name, cancellable=False)):
+    if not (planned := jobs.show(name, stop="")):
         return
     plan: PrunePlan = planned.result
     with headline:

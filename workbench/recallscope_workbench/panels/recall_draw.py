@@ -1,6 +1,5 @@
 """The draw, live: the slider redraws from the search alone, with no model, embedder or write."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from secrets import randbits
 from typing import Any
@@ -9,16 +8,15 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from recallscope.audit.chances import (
-    BLEND_DRAWS,
+    DRAWS,
     Chances,
     Mentions,
+    Redrawn,
     chances,
-    if_drawn,
     mentions_of,
     percent,
     pool_of,
     redraw,
-    rementioned,
 )
 from recallscope.audit.replayer import Outcome
 from recallscope.recall.select import Pool
@@ -28,16 +26,21 @@ from recallscope.records.sides import said
 from recallscope.settings import Settings
 from recallscope.settings.parts import label_of
 from recallscope.view import Snapshot
-from recallscope_workbench.figures.recall import MovingFigure, candidates_figure
+from recallscope_workbench.figures.recall import MovingFigure, candidates_figure, shown_places
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.panels import recall_apply
-from recallscope_workbench.panels.temperature_slider import slider
+from recallscope_workbench.panels.temperature_slider import slider, what_is_sent
 from recallscope_workbench.ui import detail, page, text
 
 _METHODS = ("softmax", "blend")
 _RESETS = "draw.resets"  # in each control's key, so that counting it up makes new ones
 _FATES = {"drawn": "drawn", "not_drawn": "", "near_duplicate": "near-duplicate, skipped"}
-_GROUNDS = {"date": "for its date", "same_sort": "as a list item", "loose": "as a loose match"}
+_GROUNDS = {
+    "date": "for its date",
+    "same_sort": "as a list item",
+    "loose": "as a loose match",
+    "timeline": "on the timeline",
+}
 _RATING = "The judge's rating of its relevance: about -11 if unrelated, and 10 for a plain answer."
 _ODDS: dict[str, Any] = {
     "min_value": 0.0,
@@ -59,6 +62,7 @@ class _Board:
     pool: Pool
     mentions: Mentions | None
     figure: MovingFigure
+    charted: list[int]  # places in the pool
     places: list[int | None]  # for each row of the table, its place in the pool
     words: dict[str, list[Any]]
     numbers: dict[str, list[Any]]
@@ -74,7 +78,7 @@ def draw(
     if not pool.ids:
         page.answer(_nothing(search))
         return
-    if search.declined:
+    if search.declined and search.is_closed:
         page.answer(f"Nothing was recalled. {search.declined.reason}")
         st.caption(
             "To recall for every input, turn off “Recall only when needed” in Settings, or try "
@@ -94,10 +98,11 @@ def draw(
         pool=pool,
         mentions=mentions,
         figure=MovingFigure(candidates_figure(search, settings, snapshot, mentions)),
+        charted=shown_places(pool, search, settings),
         places=[places.get(candidate.id) for candidate in search.candidates],
         words=words,
         numbers=numbers,
-        config=_config(numbers, settings.n, budgeted=mentions is not None),
+        config=_config(numbers),
     )
     _live(board)
 
@@ -111,30 +116,23 @@ def _live(board: _Board) -> None:
     odds = chances(board.pool, settings, board.mentions)
     as_it_was = settings == board.outcome.settings and seed == search.seed
     if as_it_was:
-        drawn = [board.pool.ids.index(item_id) for item_id in search.drawn]
-        brief = [
-            board.pool.ids.index(item_id)
-            for item_id in board.outcome.prompt.mentioned
-            if item_id in board.pool.ids
-        ]
+        places = {id: place for place, id in enumerate(board.pool.ids)}
+        sent = [places[id] for id in board.outcome.prompt.sent if id in places]
+        drawn = Redrawn([places[id] for id in search.drawn], sent)
     else:
-        drawn = redraw(board.pool, settings, seed)
-        brief = rementioned(board.pool, settings, board.mentions, seed)
-    due = if_drawn(board.pool, settings, board.mentions).tolist()
-    fates = {at: "drawn" if at >= len(due) or due[at] else "drawn, not relevant" for at in drawn}
-    fates |= dict.fromkeys(brief, "in brief")
+        drawn = redraw(board.pool, settings, seed, board.mentions)
+    fates = dict.fromkeys(drawn.sent, "in brief")
+    fates |= {at: "drawn" if at in drawn.sent else "drawn, not sent" for at in drawn.drawn}
     with headline:
-        page.answer(_sentence(board, odds, drawn, len(brief), due, as_it_was))
+        page.answer(_sentence(board, odds, drawn, as_it_was))
         st.caption(_spread(odds, settings, seed))
-    board.figure.move(odds, drawn, settings, brief)
+    board.figure.move(board.charted, odds, drawn, settings)
     page.chart(board.figure, key="draw.chart", config={"displayModeBar": False})
     detail.table(
         [candidate.id for candidate in search.candidates],
         {
             **board.words,
             "This draw": ["" if place is None else fates.get(place, "") for place in board.places],
-            "First": [0.0 if place is None else odds.first[place] for place in board.places],
-            "Among": [0.0 if place is None else odds.among[place] for place in board.places],
             "Sent": [0.0 if place is None else odds.sent[place] for place in board.places],
             **board.numbers,
         },
@@ -182,28 +180,21 @@ def _controls(board: _Board) -> tuple[float, int]:
     return temperature, st.session_state.get(f"{key}.seed", board.outcome.search.seed)
 
 
-def _sentence(
-    board: _Board, odds: Chances, drawn: list[int], brief: int, due: Sequence[bool], as_it_was: bool
-) -> str:
-    search, ids = board.outcome.search, board.pool.ids
-    count = f"{len(drawn)} of {text.count(search.searched, 'pair')}"
-    best = f"The best match's chance {'was' if as_it_was else 'is'} {percent(odds.among[0])}."
-    sent = sum(place >= len(ids) or due[place] for place in drawn) + brief
-    more = f", and {brief} more in brief" if brief else ""
-    more += f"; {sent} sent, since the others are not relevant" * (sent < len(drawn) + brief)
-    if as_it_was:
-        return f"Drawn: {count}{more}. {best}"
-    new = sum(place >= len(ids) or ids[place] not in search.drawn for place in drawn)
-    return f"Redrawn: {count}, {new or 'none'} of them new{more}. {best}"
+def _sentence(board: _Board, odds: Chances, draw: Redrawn, as_it_was: bool) -> str:
+    search = board.outcome.search
+    what = what_is_sent(board.pool, draw, board.outcome.prompt.sent, is_redrawn=not as_it_was)
+    if as_it_was and search.declined:
+        return f"Nothing was recalled. {search.declined.reason} A warmer draw sends associations."
+    best = f"The best match's chance {'was' if as_it_was else 'is'} {percent(odds.sent[0])}."
+    return f"Of {text.count(search.searched, 'pair')}, {what}. {best}"
 
 
 def _spread(odds: Chances, settings: Settings, seed: int) -> str:
-    method = "exact" + ", but sampled for mentions" * (odds.sent != odds.among)
-    if settings.selection == "blend":
-        method = f"counted in {BLEND_DRAWS:,} draws"
+    is_exact = settings.selection == "softmax" and odds.sent == odds.among
+    method = "exact" if is_exact else f"counted in {DRAWS:,} draws"
     return (
-        f"Entropy of the first draw **{odds.entropy:.2f} bits** · effective number of candidates "
-        f"**{odds.effective:.1f}** · two draws differ by **{odds.variety:.0%}** · "
+        f"What two draws send differs by **{odds.variety:.0%}** · entropy of the first draw "
+        f"**{odds.entropy:.2f} bits** · effective number of candidates **{odds.effective:.1f}** · "
         f"chances are {method} · seed {seed}"
     )
 
@@ -255,23 +246,24 @@ def _fate(candidate: Candidate, outcome: Outcome) -> str:
             if candidate.id in updates
             else _GROUNDS.get(rating.ground if rating else "")
         )
+        why = "as an association" if candidate.association else why
         return f"{how}, {why}" if why else how
+    if candidate.association:
+        return "an association"
     if candidate.relevant:
         return "over the budget"
     unsent = "not rated" if outcome.search.rater and not rating else "not relevant"
     return f"drawn, but {unsent}" if candidate.fate == "drawn" else unsent
 
 
-def _config(numbers: dict[str, list[Any]], n: int, *, budgeted: bool) -> dict[str, Any]:
+def _config(numbers: dict[str, list[Any]]) -> dict[str, Any]:
     column = st.column_config
     return {
         "#": column.TextColumn(width=36, pinned=True),
         "Pair": column.TextColumn(width=300, help="Click a row to read it."),
         "Fate": column.TextColumn(help="What became of it, as it was."),
         "This draw": column.TextColumn(help="With the controls as they are now."),
-        "Among": column.ProgressColumn(f"Among the {n}", **_ODDS),
-        **({"Sent": column.ProgressColumn("Sent at all", **_ODDS)} if budgeted else {}),
-        "First": column.ProgressColumn("Drawn first", **_ODDS),
+        "Sent": column.ProgressColumn("Chance of being sent", **_ODDS),
         **{name: column.NumberColumn(format="%.3f") for name in numbers},
         **(
             {"Rating": column.NumberColumn(format="%.1f", help=_RATING)}

@@ -13,6 +13,7 @@ from recallscope.records.trace import Trace
 from recallscope.settings import PRESETS, Settings
 from recallscope.settings.recall import RecallSettings
 from recallscope.settings.tree import SummarySettings
+from recallscope.tree.titles import headed_text
 from recallscope.view import Snapshot
 from recallscope_workbench.figures.recall import influence_figure
 from recallscope_workbench.figures.theme import shorten
@@ -62,8 +63,8 @@ def influence(trace: Trace, then: Snapshot) -> None:
         page.answer("This turn recalled nothing, so there is nothing to take away.")
         return
     labels = {
-        item.id: f"{item.kind} · {format_time(item.time)} · {shorten(item.text, 100)}"
-        for item in items.values()
+        id: f"{item.kind} · {format_time(item.time)} · {shorten(headed_text(then, item), 100)}"
+        for id, item in items.items()
     }
     labels |= {
         one.id: f"profile · {format_time(one.time)} · {shorten(one.text, 100)}" for one in entries

@@ -54,7 +54,7 @@ def draw(question: str, trace: Trace | None, *, key: str, fact: str = "") -> Non
         elif fact:
             ask(fact=fact)
     st.session_state[_ASKED] = key, chosen
-    if job := jobs.show(name, cancellable=False):
+    if job := jobs.show(name, stop=""):
         found = _under_remedy(job, name)
         _verdict(found)
         _next_steps(job.result, trace)
@@ -72,7 +72,7 @@ def _under_remedy(job: jobs.Job, name: str) -> WhyNot:
     name += f" {id(job)}"
     if jobs.get(name) is None:
         jobs.start(name, lambda _: job.state(**remedy.changes), label="Replaying")
-    if not (again := jobs.show(name, cancellable=False)):
+    if not (again := jobs.show(name, stop="")):
         return found
     st.success(text.escape(f"This is under the new settings. Before: {found.sentence}"))
     now: WhyNot = again.result

@@ -6,22 +6,21 @@ from tempfile import TemporaryDirectory
 import streamlit as st
 
 from recallscope import Memory
-from recallscope.tree.windows import TIERS
 from recallscope.upkeep.verify import Health
-from recallscope.view import KEPT, Snapshot, StoreView
-from recallscope_workbench.ui import jobs, model, text
+from recallscope.view import Snapshot, StoreView
+from recallscope_workbench.panels import tree_rewrite
+from recallscope_workbench.ui import jobs, text
 
 
 def draw(memory: Memory, snapshot: Snapshot) -> None:
     """The Store tab."""
     _facts(memory, snapshot)
-    with st.grid(3, border=True):
+    with st.grid(2, border=True):
         with st.container():
             _check(memory, snapshot)
         with st.container():
             _backup(memory)
-        with st.container():
-            _rewrite(memory, snapshot)
+    tree_rewrite.offer(snapshot)
 
 
 def _facts(memory: Memory, snapshot: Snapshot) -> None:
@@ -49,7 +48,7 @@ def _check(memory: Memory, snapshot: Snapshot) -> None:
     st.caption("Reads every record from disk, and verifies the tree's links.")
     if st.button("Check the store", icon=":material/fact_check:"):
         jobs.start("check", lambda _: memory.check(), label="Checking", state=snapshot.position)
-    if job := jobs.show("check", cancellable=False):
+    if job := jobs.show("check", stop=""):
         health: Health = job.result
         for problem in health.problems:
             st.error(text.escape(problem))
@@ -74,30 +73,3 @@ def _backup(memory: Memory) -> None:
         icon=":material/download:",
         on_click="ignore",
     )
-
-
-def _rewrite(memory: Memory, snapshot: Snapshot) -> None:
-    def extractive() -> int:
-        levels = (snapshot.level(kind).items(*KEPT) for kind in TIERS)
-        return sum(summary.method == "extractive" for level in levels for summary in level)
-
-    count = snapshot.cached("extractive summaries", extractive)
-    st.markdown("**Rewrite summaries**")
-    st.caption(
-        text.escape(
-            f"Imports are summarised by copying sentences, which {model.name()} can improve on."
-        )
-    )
-    if st.button(
-        f"Rewrite {text.count(count, 'extractive summary')}",
-        icon=":material/edit_note:",
-        disabled=not count,
-        help="You can stop at any time; what has been rewritten is kept.",
-    ):
-        jobs.start(
-            "rewrite",
-            lambda progress: memory.rewrite_summaries(progress=progress),
-            label="Rewriting summaries",
-        )
-    if job := jobs.show("rewrite"):
-        st.success(f"Rewrote {text.count(job.result, 'summary')}.")

@@ -9,7 +9,7 @@ from recallscope.audit.evaluation import Evaluation
 from recallscope.records.recall import Check
 from recallscope.view import Snapshot
 from recallscope_workbench.figures.theme import shorten
-from recallscope_workbench.figures.tuning import sweep_figure
+from recallscope_workbench.figures.tuning import sweep_figure, temperature_figure
 from recallscope_workbench.panels import recall_apply
 from recallscope_workbench.ui import jobs, links, page, session, text
 
@@ -88,6 +88,11 @@ def _sweep(snapshot: Snapshot) -> None:
         now = (snapshot.settings, tuple(snapshot.notes(Check).values()))
         if (found.settings, found.checks) != now:
             st.caption("The settings or the checks have changed since this sweep.")
+        st.caption(
+            "What a temperature buys for open-ended requests, and what it costs in your checks. "
+            "The large point is your temperature."
+        )
+        page.chart(temperature_figure(found), key="sweep.warmth", config={"displayModeBar": False})
         page.chart(sweep_figure(found), key="sweep.chart", config={"displayModeBar": False})
         with st.expander(f"All {text.count(len(found.trials) + 1, 'setting')} that were tried"):
             _trials(found)

@@ -6,6 +6,7 @@ import streamlit as st
 
 from recallscope.audit.usage import Standing
 from recallscope.records.memory import format_time
+from recallscope.tree.titles import headed_text
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.figures.tuning import usage_figure
 from recallscope_workbench.ui import detail, page, session
@@ -44,7 +45,9 @@ def _table(standings: Sequence[Standing], *, key: str) -> None:
     detail.table(
         [one.item.id for one in standings],
         {
-            "Memory": [shorten(one.item.text, 200) for one in standings],
+            "Memory": [
+                shorten(headed_text(session.snapshot(), one.item), 200) for one in standings
+            ],
             "Said": [format_time(one.item.time) for one in standings],
             "Wins": [one.wins for one in standings],
             "Turns": [one.turns for one in standings],

@@ -39,7 +39,7 @@ def draw(snapshot: Snapshot, request: str) -> None:
         )
         for one in others or held:
             text.plain(one.quote)
-        jobs.show(key, cancellable=False)
+        jobs.show(key, stop="")
         if st.session_state.get(f"{key}.asked"):
             target = Target(ids=tuple(dict.fromkeys([*(one.source for one in held), request])))
             forget_preview.draw(target, "this", key=key, erase=erase, cancel=lambda: show(False))

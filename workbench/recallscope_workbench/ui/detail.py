@@ -8,6 +8,7 @@ import streamlit as st
 
 from recallscope.records.memory import Conversation, Item, Pair, State, Summary, format_time
 from recallscope.tree.summarisers import as_shown, summary_messages
+from recallscope.tree.titles import headed_text, titled
 from recallscope.tree.windows import INTERIM
 from recallscope.view import KEPT, Snapshot, StoreView
 from recallscope_workbench.figures.theme import shorten
@@ -41,11 +42,12 @@ def open(item_id: str) -> None:
     st.rerun()
 
 
-def button(item: Item, *, key: str, label: str | None = None) -> None:
+def button(item: Item, *, key: str, label: str | None = None, badges: Sequence[str] = ()) -> None:
     """A line with a memory's date and first words, or plain `label`, that opens the panel."""
-    words = text.escape(item.text, 200) or "(erased)"
+    words = text.escape(headed_text(session.snapshot(), item), 200) or "(erased)"
+    lead = " ".join(badges) or f":gray[{text.escape(format_time(item.time))}]"
     st.button(
-        text.escape(label) if label else f":gray[{text.escape(format_time(item.time))}] {words}",
+        text.escape(label) if label else f"{lead} {words}",
         key=f"rs-item-{item.kind}-{key}-{item.id}",
         type="tertiary",
         wrap=label is not None,
@@ -93,7 +95,7 @@ def panel(item_id: str, *, key: str = "panel") -> None:
     if item_id not in snapshot:
         st.info("That memory is not in this store.")
         return
-    item, state = snapshot.get(item_id), snapshot.state(item_id)
+    item, state = titled(snapshot, snapshot.get(item_id)), snapshot.state(item_id)
     _facts(snapshot, item, state)
     _words(item)
     with page.errors():
@@ -149,6 +151,7 @@ def _words(item: Item) -> None:
         return
     with st.container(border=True, gap="xsmall"):
         if isinstance(item, Summary):
+            st.markdown(f"**{text.escape(item.title or 'Untitled')}**")
             text.plain(item.text)
             return
         if item.input:

@@ -34,8 +34,8 @@ def draw(snapshot: Snapshot, item: Item, *, key: str) -> None:
                 on_click=_toggle,
                 args=((key, action),),
             )
-    jobs.show(f"edit:{item.id}", cancellable=False)
-    jobs.show(f"forget:{item.id}", cancellable=False)
+    jobs.show(f"edit:{item.id}", stop="")
+    jobs.show(f"forget:{item.id}", stop="")
     if st.session_state.get(_OPEN) == (key, "Edit"):
         _edit(snapshot, item, key)
     elif st.session_state.get(_OPEN) == (key, "Forget…"):

@@ -98,7 +98,7 @@ def _plan(target: Target) -> ForgetPlan | None:
         jobs.start(
             name, lambda _: memory.forget_plan(**asdict(target)), label="Finding what it touches"
         )
-    planned = jobs.show(name, cancellable=False)
+    planned = jobs.show(name, stop="")
     return planned.result if planned else None
 
 

@@ -119,13 +119,16 @@ def clear(name: str) -> None:
             del jobs[name]
 
 
-def show(name: str, *, cancellable: bool = True, key: str = "") -> Job | None:
-    """Draw a job's progress, or its error. Returns the job once it has succeeded."""
+def show(name: str, *, stop: str = "Stop", key: str = "") -> Job | None:
+    """Draw a job's progress, or its error. Returns the job once it has succeeded.
+
+    `stop` is the label of the button that stops it; with none, it cannot be stopped.
+    """
     job = get(name)
     if job is None:
         return None
     if job.running:
-        _watch(f"{key}.{name}", job, cancellable)
+        _watch(f"{key}.{name}", job, stop)
         return None
     if job.error:
         st.error(text.escape(str(job.error)), icon=":material/error:")
@@ -146,7 +149,7 @@ def _all() -> dict[str, Job]:
 
 
 @st.fragment(run_every=0.5)
-def _watch(name: str, job: Job, cancellable: bool) -> None:
+def _watch(name: str, job: Job, stop: str) -> None:
     if not job.running:
         st.rerun()
     progress, share, words = job.progress, 0.0, job.label
@@ -161,5 +164,5 @@ def _watch(name: str, job: Job, cancellable: bool) -> None:
             words += f", {time_left(progress.seconds_left)}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(share, "Stopping…" if job.stopping.is_set() else text.escape(words))
-        if cancellable:
-            st.button("Stop", key=f"jobs.stop.{name}", on_click=job.stopping.set)
+        if stop:
+            st.button(stop, key=f"jobs.stop.{name}", on_click=job.stopping.set)

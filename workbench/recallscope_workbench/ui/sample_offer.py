@@ -30,7 +30,7 @@ def follow() -> None:
     job = jobs.get(_JOB)
     if job is None or not job.running:
         del st.session_state[_WAITING]
-    if done := jobs.show(_JOB, cancellable=False):
+    if done := jobs.show(_JOB, stop=""):
         jobs.clear(_JOB)
         session.switch(done.result)
         st.rerun()

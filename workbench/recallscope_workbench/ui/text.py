@@ -6,7 +6,7 @@ memories away. So such text goes through `escape`, `plain` or `markdown`, and no
 
 import html
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from itertools import groupby
 from typing import Any
@@ -49,10 +49,16 @@ def marked(text: str, spans: Sequence[tuple[int, int]]) -> None:
     st.html(f'<div class="rs-marked" dir="auto">{"".join(pieces)}{html.escape(text[done:])}</div>')
 
 
-def markdown(text: str, marks: Mapping[str, tuple[str, str]] | None = None) -> None:
+def markdown(
+    text: str,
+    marks: Mapping[str, tuple[str, str]] | None = None,
+    *,
+    new_words: Collection[str] = (),
+) -> None:
     """Show a reply with its lists, tables and code. Images, links and HTML stay as written.
 
     `marks` gives, for words that are to be underlined, a small label and what hovering says.
+    `new_words` are highlighted.
     """
     if len(text) > _MOST_PARSED:
         plain(text)
@@ -61,7 +67,8 @@ def markdown(text: str, marks: Mapping[str, tuple[str, str]] | None = None) -> N
     tokens = parser.parse(text)
     for is_code, run in groupby(tokens, lambda token: token.type == "fence" and not token.level):
         if not is_code:
-            body = parser.renderer.render(list(run), parser.options, {"marks": marks})
+            env = {"marks": marks, "new": {*new_words}}
+            body = parser.renderer.render(list(run), parser.options, env)
             st.html(f'<div class="rs-prose" dir="auto">{body}</div>')
             continue
         for token in run:
@@ -81,7 +88,10 @@ def _parser() -> MarkdownIt:
 def _marked_text(renderer: Any, tokens: Any, at: int, options: Any, env: dict[str, Any]) -> str:
     content: str = tokens[at].content
     if not (marks := env.get("marks")):
-        return html.escape(content)
+        return "".join(
+            f"<mark>{piece}</mark>" if piece.lower() in env["new"] else html.escape(piece)
+            for piece in re.split(r"(\w+)", content)
+        )
     longest_first = "|".join(map(re.escape, sorted(marks, key=len, reverse=True)))
     pieces = re.split(rf"(?<!\w)({longest_first})(?!\w)", content)
     return "".join(

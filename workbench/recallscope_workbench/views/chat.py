@@ -4,6 +4,7 @@ import streamlit as st
 
 from recallscope_workbench.panels import (
     bypassed,
+    chat_compare,
     chat_draw,
     chat_reply,
     chat_sidebar,
@@ -15,16 +16,19 @@ from recallscope_workbench.ui import links, model, page, sample_offer, session, 
 conversation = chat_sidebar.shown_conversation(session.snapshot())
 # The job is read first: a reply that ends in between is then drawn, and never missing.
 job = chat_reply.under_way(conversation)
-snapshot = session.snapshot()
+snapshot, is_comparing = session.snapshot(), chat_compare.is_open(conversation)
 
 with st.sidebar:
     chat_sidebar.conversations(snapshot, conversation)
+    st.toggle("Compare temperatures", key="chat.compare", help=chat_compare.HELP)
     chat_sidebar.settings()
 
 page.heading("Chat", text.escape(chat_sidebar.title(snapshot, conversation)))
 has_turns = snapshot.cached("chatted in", lambda: {turn.conversation for turn in snapshot.turns})
 thread, beside = (
-    st.columns([5, 2.4], gap="large") if conversation in has_turns else (st.container(), None)
+    st.columns([5, 2.4], gap="large")
+    if conversation in has_turns and not is_comparing
+    else (st.container(), None)
 )
 with thread.container():
     last = chat_thread.draw(snapshot, conversation, without=job.state.replaces if job else "")
@@ -36,6 +40,8 @@ with thread.container():
     is_waiting = chat_reply.unsent(conversation)
     if job:
         chat_reply.draw(job)
+    elif is_comparing:
+        chat_compare.draw(snapshot, conversation)
     elif last and is_turn:
         chat_reply.second_thoughts(conversation, last)
     elif not (snapshot.pairs.size or is_waiting):
@@ -68,8 +74,10 @@ with thread.container():
 
 
 def _send(box: str) -> None:
-    chat_reply.send(chat_sidebar.meant(conversation), st.session_state[box])
+    send = chat_compare.start if st.session_state.get("chat.compare") else chat_reply.send
+    send(chat_sidebar.meant(conversation), st.session_state[box])
 
 
 box = chat_reply.input_key()
-st.chat_input(f"Message {model.name()}", key=box, on_submit=_send, args=(box,))
+prompt = "Keep one of the replies to go on" if is_comparing else f"Message {model.name()}"
+st.chat_input(prompt, key=box, on_submit=_send, args=(box,), disabled=is_comparing)

@@ -4,6 +4,7 @@ import streamlit as st
 
 from recallscope.forget.doomed import Target
 from recallscope.records.memory import Conversation, Item, Pair, State, format_time
+from recallscope.tree.titles import titled
 from recallscope.view import KEPT, Snapshot
 from recallscope_workbench.figures.memories import timeline_figure
 from recallscope_workbench.figures.theme import shorten
@@ -76,7 +77,7 @@ def columns(snapshot: Snapshot, items: list[Item], search: str) -> dict[str, lis
     return {
         "Date": [format_time(item.time) for item in items],
         "Level": [item.kind for item in items],
-        "Text": [one_line(item, search) for item in items],
+        "Text": [one_line(titled(snapshot, item), search) for item in items],
         "Conversation": [shorten(note.title) if note else "" for note in notes],
         "Recalled": [snapshot.retrievals[item.id] for item in items],
         "Marks": [marks(snapshot, item) for item in items],

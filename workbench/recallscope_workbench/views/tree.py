@@ -3,12 +3,13 @@
 import streamlit as st
 
 from recallscope.records.memory import State, format_time
+from recallscope.records.trace import Trace
 from recallscope.tree.windows import windows
 from recallscope.view import Snapshot
 from recallscope_workbench.figures.tree import tree_figure
 from recallscope_workbench.layout.branches import Branch, Tree
-from recallscope_workbench.panels import chart_choice, tree_rebuild
-from recallscope_workbench.ui import links, page, session, text
+from recallscope_workbench.panels import chart_choice, tree_rebuild, tree_rewrite
+from recallscope_workbench.ui import links, page, session, text, turns
 
 CHART, PAGE, SEARCH, SHOWN = "tree.chart", "tree.page", "tree.search", "tree.shown"
 
@@ -26,6 +27,13 @@ def overview(snapshot: Snapshot) -> str:
 def matches(tree: Tree) -> str:
     found = [text.count(number, kind) for kind, number in tree.found.items() if number]
     return f"Found in {', '.join(found)}." if found else "No memory contains that text."
+
+
+def searched(trace: Trace) -> str:
+    sent = f"This turn sent {text.count(len(trace.prompt.sent), 'memory')}, in green rings."
+    if followed := {*trace.search.path, *trace.search.descended}:
+        return f"{sent} Its search went down through {text.count(len(followed), 'summary')}."
+    return f"{sent} Its search scored the pairs directly."
 
 
 def span(branches: list[Branch]) -> str:
@@ -69,7 +77,11 @@ if SEARCH not in st.session_state:  # the page has just been opened
 search = st.session_state.get(SEARCH, "").strip()
 tree, chosen = Tree(snapshot, search), chart_choice.chosen(snapshot)
 turn_to(tree, chosen)
-page.answer(matches(tree) if search else overview(snapshot))
+headline = st.container()
+tree_rewrite.offer(snapshot)
+trace = turns.pick(optional=True)
+with headline:
+    page.answer(matches(tree) if search else searched(trace) if trace else overview(snapshot))
 
 left, right = st.columns([5, 3], gap="medium")
 with left:
@@ -94,14 +106,18 @@ with left:
     if branches := tree.page(st.session_state[PAGE]):
         chosen = chosen or newest(branches)
         page.chart(
-            tree_figure(branches, chosen=chosen),
+            tree_figure(branches, chosen=chosen, turn=trace),
             key=CHART,
             on_select=clicked,
             selection_mode="points",
             config={"displayModeBar": False},
         )
+        shown = st.session_state[PAGE]
+        pages = {tree.page_of(id) or shown for id in trace.prompt.sent} if trace else {shown}
+        others = ", ".join(map(str, sorted(pages - {shown})))
         st.caption(
-            f"{span(branches)}Click a point to read it. "
+            (f"More of what was sent is on these pages: {others}. " if others else "")
+            + f"{span(branches)}Click a point to read it. "
             "Each row is a window of pairs; an overlap pair stands in two rows. "
             "What is hollow is still filling."
         )

@@ -1,6 +1,5 @@
 """Turns whose reply denied knowing what the store held."""
 
-import re
 from dataclasses import replace
 from math import log
 
@@ -11,7 +10,7 @@ from recallscope.audit.drift.wording import quoted
 from recallscope.audit.replayer import Outcome, past_replayer, typed_replayer
 from recallscope.audit.verdicts import rule
 from recallscope.audit.why_not import why_not_memory
-from recallscope.reading.patterns import asks, is_denial, is_small_talk
+from recallscope.reading.read import Reader
 from recallscope.recall.postings import Postings
 from recallscope.recall.weakness import weakness
 from recallscope.records.memory import Pair, format_time
@@ -21,7 +20,6 @@ from recallscope.records.trace import Trace
 from recallscope.runtime import Runtime
 from recallscope.settings import Settings
 from recallscope.store.snapshot import Snapshot
-from recallscope.text.folding import fold
 from recallscope.text.passages import passages, pieces
 from recallscope.text.sentences import sentences
 from recallscope.text.words import query_words, words
@@ -32,28 +30,12 @@ _ASKED = 3  # the weight of the words in the question itself, against those that
 _IN_A_REPLY = 0.7  # a long reply has many words by chance
 _QUOTED_TOKENS = 45
 _SHARED_CAUSES = ("not_on_route", "declined")
-_FINDS_NONE = re.compile(
-    r"\bI (?:can )?(?:find|found|see|recall|know of) (?:no|nothing)\b"
-    r"|\b(?:notes?|memor(?:y|ies)|records?|history|context|conversations?|chats?)\b[^.,]{0,30}"
-    r"\bdo(?:es)?(?: not|n't) (?:say|mention|show|contain|include|specify|state|record|cover)\b"
-    r"|(?:n't|\bnot|\bnever) (?:c[ao]me up|(?:been )?(?:mentioned|discussed|recorded))\b"
-    r"|\bI (?:do not|don't|cannot|can't) (?:retain|store|keep)\b",
-    re.IGNORECASE,
-)
-_LEADS_IN = re.compile(
-    r"sorry|unfortunately|afraid|apolog|hmm|question|let me|\bI(?:'ve| have)? (?:looked|checked"
-    r"|searched)|抱歉",
-    re.IGNORECASE,
-)
 
 
-def denies(trace: Trace) -> bool:
+def denies(reader: Reader, trace: Trace) -> bool:
     """Whether the reply to a question opens by saying that the assistant does not know."""
-    first, second, *_ = (*sentences(trace.reply[:600]), "", "")
-    opening = [first, second] if _LEADS_IN.search(first) or is_small_talk(first) else [first]
-    is_denied = any(is_denial(one) or _FINDS_NONE.search(fold(one)) for one in opening)
-    is_about_the_past = (read := trace.search.reading) is not None and read.kind in ABOUT_THE_PAST
-    return is_denied and (asks(trace.input) or is_about_the_past)
+    read = reader.read(trace.input)
+    return (read.asks or read.kind in ABOUT_THE_PAST) and reader.denies(trace.reply)
 
 
 def usual_search(runtime: Runtime, trace: Trace) -> tuple[Snapshot, Outcome]:

@@ -12,6 +12,7 @@ from recallscope.audit.diagnose.stale import stale
 from recallscope.audit.diagnose.store_wide import store_problems
 from recallscope.audit.diagnose.waste import waste
 from recallscope.errors import InputError
+from recallscope.reading.read import reader_of
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.trace import Trace
 from recallscope.runtime import Runtime
@@ -59,15 +60,15 @@ def _sightings(
     runtime: Runtime, traces: Sequence[Trace], progress: OnProgress
 ) -> Iterator[Sighting]:
     """At most one for each turn, the latest first: a denial explains the correction after it."""
-    denied = 0
+    denied, reader = 0, reader_of(runtime.store.snapshot(), runtime.embedder)
     for at, trace in reversed(list(enumerate(traces))):
         progress(Progress("Examining turns", len(traces) - 1 - at, len(traces)))
-        if denies(trace):
+        if denies(reader, trace):
             found = denial(runtime, trace, with_remedy=denied < _MOST_REMEDIES)
             denied += bool(found and found.problem.kind == "missed")
         else:
             found = stale(runtime.store.snapshot(trace.search.position), trace)
-        reacted = reaction(trace, traces[at + 1 : at + _AHEAD]) if trace.reply else None
+        reacted = reaction(reader, trace, traces[at + 1 : at + _AHEAD]) if trace.reply else None
         if found and reacted:  # the user did not take the denial for right
             found = replace(found, problem=replace(found.problem, doubt=""))
         if found := found or reacted or waste(runtime, trace):

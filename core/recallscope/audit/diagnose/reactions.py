@@ -7,7 +7,7 @@ import numpy as np
 
 from recallscope.audit.diagnose.problems import Problem, Sighting
 from recallscope.audit.drift.wording import quoted
-from recallscope.reading.patterns import asks
+from recallscope.reading.read import Reader
 from recallscope.records.memory import instant
 from recallscope.records.trace import Trace
 from recallscope.text.folding import fold_spacing
@@ -47,7 +47,7 @@ _NOT_THAT = re.compile(r"^[^.?]{1,40}, not (?:an? |the )?([\w$-]+)\W*$")
 _AGAIN = re.compile(r"\b(?:ask(?:ing)? (?:you )?(?:again|once more)|try again|rephrase)\b|再问")
 
 
-def reaction(trace: Trace, later: Sequence[Trace]) -> Sighting | None:
+def reaction(reader: Reader, trace: Trace, later: Sequence[Trace]) -> Sighting | None:
     """What the turns after it say of a turn."""
     following = [one for one in later if one.conversation == trace.conversation][:_LOOK_AHEAD]
     remedy = "Open the turn, and ask why the right memory was not recalled."
@@ -59,7 +59,9 @@ def reaction(trace: Trace, later: Sequence[Trace]) -> Sighting | None:
         problem = Problem(kind="corrected", sentence=sentence, turn=trace.id, remedy=remedy)
         return Sighting(problem, trace.id)
     for other in (*following, *later[:1]):
-        if abs(instant(other.time) - instant(trace.time)) < _SOON and _is_repeat(trace, other):
+        if abs(instant(other.time) - instant(trace.time)) < _SOON and _is_repeat(
+            reader, trace, other
+        ):
             sentence = f"You asked {quoted(trace.input)}, and then again: {quoted(other.input)}."
             problem = Problem(kind="asked_again", sentence=sentence, turn=trace.id, remedy=remedy)
             return Sighting(problem, frozenset(query_words(trace.input)))
@@ -75,14 +77,15 @@ def _corrects(said: str, reply: str) -> bool:
     return bool(_CORRECTS.search(text))
 
 
-def _is_repeat(first: Trace, second: Trace) -> bool:
+def _is_repeat(reader: Reader, first: Trace, second: Trace) -> bool:
     old, new = set(query_words(first.input)), set(query_words(second.input))
-    if not (old & new and asks(first.input)):
+    if not (old & new and reader.read(first.input).asks):
         return False
     if _AGAIN.search(fold_spacing(second.input[:_OPENING])):
         return True
     # The same question about another name or number is another question.
-    if not asks(second.input) or set(key_terms(second.input)) - set(key_terms(first.input)):
+    is_other = set(key_terms(second.input)) - set(key_terms(first.input))
+    if is_other or not reader.read(second.input).asks:
         return False
     shared = len(old & new) / len(old | new)
     return shared >= _SAME_WORDS or (

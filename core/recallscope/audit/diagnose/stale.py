@@ -7,7 +7,6 @@ from recallscope.audit.diagnose.asked_for import asked_for
 from recallscope.audit.diagnose.problems import Problem, Sighting
 from recallscope.audit.drift.wording import quoted
 from recallscope.profile.entries import profile_of
-from recallscope.reading.patterns import only_asks
 from recallscope.records.memory import Pair, format_time
 from recallscope.records.trace import Trace
 from recallscope.store.snapshot import Snapshot
@@ -85,7 +84,7 @@ def _by_values(then: Snapshot, trace: Trace) -> Iterator[_Change]:
     lines = [
         (line, pair)
         for pair in pairs
-        if not only_asks(pair.input)
+        if not then.pairs.asking[then.locate(pair.id)[1]]
         for line in sentences(pair.input[:2000])
         if len(asked.intersection(words(line))) >= max(_ON_THE_MATTER * len(asked), 1)
     ]

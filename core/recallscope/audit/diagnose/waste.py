@@ -4,7 +4,6 @@ from recallscope.audit.diagnose.denials import usual_search
 from recallscope.audit.diagnose.problems import Problem, Sighting
 from recallscope.audit.drift.wording import quoted
 from recallscope.audit.replayer import settings_today
-from recallscope.reading.patterns import is_follow_up
 from recallscope.records.trace import Trace
 from recallscope.runtime import Runtime
 from recallscope.settings.strategies import declines
@@ -18,8 +17,8 @@ def waste(runtime: Runtime, trace: Trace) -> Sighting | None:
     if tokens < _LEAST_TOKENS or declines(settings):
         return None
     usual = usual_search(runtime, trace)[1].search
-    kind = usual.reading.kind if usual.reading else ""
-    is_idle = kind == "small_talk" or (kind == "task" and not is_follow_up(trace.input))
+    read = usual.reading
+    is_idle = read and read.kind in ("small_talk", "task") and not read.follows
     if not (usual.declined and is_idle):
         return None
     wanted = {"scorer": "hybrid", "judge": "auto", "skip_unneeded": True}

@@ -12,10 +12,11 @@ from recallscope.context.packers.whole import heading
 from recallscope.context.profile_text import ProfileText
 from recallscope.models.tokens import clip_tokens, count_tokens
 from recallscope.profile.corrections import shown
-from recallscope.recall.draw import is_sent_if_drawn
+from recallscope.recall.draw import is_sent_if_drawn, most_associations, spends_share
 from recallscope.recall.excerpts import SAID_TOKENS, SUMMARY_TOKENS, Excerpts, Note
 from recallscope.recall.match import Match
-from recallscope.records.memory import Pair, format_day
+from recallscope.recall.timeline import LINE_TOKENS
+from recallscope.records.memory import Pair, format_day, format_weekday
 from recallscope.records.messages import LeftOut, Spending
 from recallscope.records.recall import Candidate, Search
 from recallscope.store.snapshot import Snapshot
@@ -25,6 +26,10 @@ from recallscope.text.passages import GAP
 from recallscope.text.sentences import sentences
 from recallscope.text.size import likely_tokens
 
+ASSOCIATIONS = (
+    "Loose associations from other conversations. They are not about this request. Draw on one "
+    "if it gives you a fresh idea, and otherwise ignore them."
+)
 _HEADING_TOKENS = 10
 _LEAST_TOKENS = 24  # a shorter excerpt says too little
 _SUMMARIES_SHARE, _SUMMARY_SHARE = 0.7, 0.5
@@ -58,26 +63,36 @@ class _Notes:
         match = Match(snapshot.pairs, search.queries[0], draft.time, kind)
         self._excerpts = Excerpts.of(match, snapshot, settings)
         self._pool = {one.id: one for one in search.candidates if one.fate != "near_duplicate"}
+        self._timeline = {
+            id: one.rating
+            for id, one in self._pool.items()
+            if one.rating and one.rating.ground == "timeline"
+        }
+        self._days = {format_day(snapshot.get(id).time) for id in self._timeline}
 
     def within(self, ceiling: int, blank: str | None = None) -> Recalled:
         """The N drawn pairs may take all of `ceiling`; further ones stop at the input's share."""
         search, budget = self._search, self._settings.recall_tokens
         tokens = max(min(max(SAID_TOKENS, budget // _NOTES), ceiling // 4), _LEAST_TOKENS)
-        lines = {id: self._lines(one, tokens) for id, one in self._sendable().items()}
-        costs = self._costs(lines)
         summaries = self._summaries(ceiling)
         for_summaries = sum(
             likely_tokens(text) + 2 * _HEADING_TOKENS for text in summaries.values()
         )
         worth = int(self._settings.recall_tokens * search.share) - self._profile.tokens
         room = max(min(worth, ceiling) - for_summaries, 0)
+        lines = {id: self._lines(one, tokens) for id, one in self._sendable().items()}
+        lines |= self._timeline_lines(room)
+        costs = self._costs(lines)
 
         drawn = [id for id in self._pool if id in search.drawn and self._is_due(id, lines)]
+        extra = list(filter(self._is_association, drawn))[most_associations(self._settings) :]
+        drawn = [id for id in drawn if id not in extra or search.bar is None]
         kept, spent = [], 0
         for id in drawn:
             if spent + costs[id] <= ceiling - for_summaries:
                 kept.append(id)
                 spent += costs[id]
+        spent = sum(costs[id] for id in kept if spends_share(self._pool[id], search))
         mentioned = []
         for id in (id for id in search.following if lines.get(id)):
             if (spent := spent + costs[id]) > room:
@@ -109,7 +124,29 @@ class _Notes:
     def _sendable(self) -> dict[str, Candidate]:
         """All that was rated, since the odds are worked out for other temperatures too."""
         is_open = self._search.bar is None
-        return {id: one for id, one in self._pool.items() if one.rating or is_open}
+        return {
+            id: one
+            for id, one in self._pool.items()
+            if (one.rating or one.association or is_open) and id not in self._timeline
+        }
+
+    def _timeline_lines(self, room: int) -> dict[str, str]:
+        """As long as they can be for all to fit, but never shorter than `LINE_TOKENS`."""
+        room -= len(self._timeline) * self._heading_tokens(next(iter(self._timeline), ""))
+        for tokens in (SAID_TOKENS, 2 * LINE_TOKENS, 3 * LINE_TOKENS // 2, LINE_TOKENS):
+            lines = {}
+            for id, rating in self._timeline.items():
+                row = self._snapshot.locate(id)[1]
+                lines[id] = _spoken(self._excerpts.line(row, tokens, with_reply=rating.with_reply))
+            if sum(map(likely_tokens, lines.values())) <= room:
+                break
+        return lines
+
+    def _heading_tokens(self, id: str) -> int:
+        """The lines of a timeline share their days' headings."""
+        if id not in self._timeline:
+            return _HEADING_TOKENS
+        return 1 + _HEADING_TOKENS * len(self._days) // len(self._timeline)
 
     def _is_due(self, id: str, lines: dict[str, str]) -> bool:
         is_wanted = is_sent_if_drawn(self._pool[id], self._search, self._settings.temperature)
@@ -128,12 +165,11 @@ class _Notes:
         if rating and rating.corrected and pair.reply.strip() != note.reply:
             note = replace(note, reply=_opening(pair.reply))
         said = note.said + _days_meant(note, pair, day_first=self._settings.day_first)
-        sides = (("Assistant", note.asked), ("User", said), ("Assistant", note.reply))
-        return "\n".join(f"{speaker}: {text}" for speaker, text in sides if text)
+        return _spoken(replace(note, said=said))
 
     def _costs(self, lines: dict[str, str]) -> dict[str, int]:
         """Each pair pays for a heading, and for the later versions that come with it."""
-        own = {id: likely_tokens(text) + _HEADING_TOKENS for id, text in lines.items() if text}
+        own = {id: likely_tokens(t) + self._heading_tokens(id) for id, t in lines.items() if t}
         extra = {id: size for id, size in own.items() if not self._pool[id].relevant}
         return {id: own[id] + sum(extra.get(u, 0) for u in self._updates(id)) for id in own}
 
@@ -152,6 +188,17 @@ class _Notes:
         return {id: self._excerpts.summary(text, each) for id, text in texts.items()}
 
     def _laid_out(self, texts: dict[str, str]) -> str:
+        """What is relevant, and then the associations under a heading of their own."""
+        far = {id: text for id, text in texts.items() if self._is_association(id)}
+        near = self._by_day({id: text for id, text in texts.items() if id not in far})
+        if not far:
+            return near
+        return "\n\n".join(filter(None, [near, f"{ASSOCIATIONS}\n{self._by_day(far)}"]))
+
+    def _is_association(self, id: str) -> bool:
+        return id in self._pool and self._pool[id].association
+
+    def _by_day(self, texts: dict[str, str]) -> str:
         """Summaries, and then the pairs under one heading for each day."""
         snapshot = self._snapshot
         items = [snapshot.get(id) for id in _in_order(snapshot, texts)]
@@ -167,6 +214,11 @@ class _Notes:
     def _left_out(self, id: str) -> LeftOut:
         tokens = count_tokens(self._snapshot.get(id).text[:100_000])
         return LeftOut(section="recalled", tokens=tokens, reason="There was no room for it.", id=id)
+
+
+def _spoken(note: Note) -> str:
+    sides = (("Assistant", note.asked), ("User", note.said), ("Assistant", note.reply))
+    return "\n".join(f"{speaker}: {text}" for speaker, text in sides if text)
 
 
 def _in_order(snapshot: Snapshot, ids: Iterable[str]) -> list[str]:
@@ -208,4 +260,4 @@ def _relative_days(said: str, pair: Pair, day_first: bool) -> Iterator[str]:
     moving = [a for a, b in zip(spans, later, strict=False) if b.first - a.first == timedelta(7)]
     if len(moving) == len(spans) and all(one.first == one.last for one in spans):
         for day in dict.fromkeys(one.first for one in moving if one.first != today):
-            yield f"{day:%A} {day.day} {day:%B %Y}"
+            yield format_weekday(day)

@@ -47,7 +47,7 @@ _SIDES: dict[str, tuple[str, ...]] = {
         ),
     ),
 }
-_SUMMARY_TEXTS = ("text", "prompt", "persona", "fallback")
+_SUMMARY_TEXTS = ("text", "model_title", "prompt", "persona", "fallback")
 _OTHERS: dict[str, tuple[str, ...]] = {
     "time": ("timestamp", "datetime", "created_at", "created", "create_time", "sent_at", "when"),
     "date": ("day",),
@@ -57,7 +57,8 @@ _OTHERS: dict[str, tuple[str, ...]] = {
     ),
     **dict.fromkeys(("instruction", "title", "model", "origin", "pinned", "open", "kind"), ()),
     **dict.fromkeys(
-        ("id", "fingerprint", "sources", "start", "method", "quarantined", "profile"), ()
+        ("id", "fingerprint", "sources", "start", "method", "quarantined", "profile"),
+        (),
     ),
     **dict.fromkeys(
         ("saw_persona", "saw_summaries", "source_tokens", "reply_tokens", *_SUMMARY_TEXTS), ()

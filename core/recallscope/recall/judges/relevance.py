@@ -13,14 +13,16 @@ from math import inf
 import numpy as np
 
 from recallscope.profile.entries import profile_of
-from recallscope.reading.patterns import asks, is_follow_up, only_asks
 from recallscope.recall.arrays import best_rows
+from recallscope.recall.associations import associations
+from recallscope.recall.draw import mentions_follow
 from recallscope.recall.entries import rate_entries
 from recallscope.recall.judge import Judged
-from recallscope.recall.overview import overview
+from recallscope.recall.overview import overview, period_of
 from recallscope.recall.rater import UNRELATED, Rater
 from recallscope.recall.related import later_versions, same_sort
 from recallscope.recall.score import Scored, with_part
+from recallscope.recall.timeline import timeline
 from recallscope.records.memory import Pair, State
 from recallscope.records.recall import ABOUT_THE_PAST, LEADING, Declined, EntryRating, Rating
 from recallscope.settings import Settings
@@ -42,10 +44,12 @@ _WANTS = {
     "advice": _Want(floor=-8.5, window=8, depth=30, share=0.3),
     "fact": _Want(floor=-7, window=8, depth=20, share=0.3),
     "list": _Want(floor=-8, window=8, depth=30, share=0.33),
-    "overview": _Want(floor=-11, window=inf, depth=36, share=1),
+    "overview": _Want(floor=-11, window=inf, depth=12, share=1),
     "resume": _Want(floor=0, window=4, depth=4, share=0.4),
     "profile": _Want(floor=0, window=4, depth=4, share=1),
 }
+_MAY_STRAY = ("task", "personal", "advice", "fact", "list")  # these get loose associations
+_CLEAR = 0.0  # a question with an answer that rates this well gets none
 _UNREACHABLE = 100.0
 _GOOD = -3.0  # a leading pair that rates this well is sent, however far below the best
 _FULL_DEPTH = 20  # when pairs are drawn whatever their relevance, it still ranks them
@@ -87,6 +91,14 @@ def judge(judged: Judged, settings: Settings) -> Judged:
         relevant = dict.fromkeys(loose[:_LOOSE_PAIRS], "loose")
     ratings |= {row: Rating(relevance=rater.of_pair(row)) for row in relevant.keys() - ratings}
     ratings |= {row: replace(ratings[row], ground=ground) for row, ground in relevant.items()}
+    path: tuple[str, ...] = ()
+    if kind == "overview" and (relevant or not rater.match.subject) and mentions_follow(settings):
+        line = timeline(rater, period_of(rater), settings.recall_tokens)
+        ratings, path = (
+            _on_a_timeline(rater, ratings, line.rows) if line.rows else ratings,
+            line.path,
+        )
+        relevant = {row: one.ground for row, one in ratings.items() if one.ground}
     ratings = _with_updates(rater, ratings, bar)
 
     if rater.uses_model:
@@ -94,8 +106,7 @@ def judge(judged: Judged, settings: Settings) -> Judged:
         scored = with_part(scored, "rerank", lift, settings.rerank_weight)
     if stated := dict.fromkeys(relevant.keys() & tastes, 1.0):
         scored = with_part(scored, "taste", stated, _TASTE_WEIGHT)
-    pooled = sorted(dict.fromkeys([*judged.pooled, *ratings]), key=lambda row: -scored.total[row])
-    summaries = overview(rater, settings)
+    summaries = overview(rater, settings, has_timeline="timeline" in relevant.values())
     summary = _summary(rater, bar, has_pairs=bool(relevant)) if settings.skip_unneeded else None
     is_found = bool(relevant or summaries or summary)
     is_told = (
@@ -104,10 +115,16 @@ def judge(judged: Judged, settings: Settings) -> Judged:
         and not any(one.answers for one in entries)
         and not ((is_loose or not is_found) and _is_in_the_history(rater, want.floor))
     )
+    is_answered = kind in ABOUT_THE_PAST and any(r.relevance >= _CLEAR for r in ratings.values())
+    may_stray = kind in _MAY_STRAY and (is_found or not is_told) and not is_answered
+    far = associations(scored, [*relevant, *judged.copies]) if may_stray else []
+    pooled = dict.fromkeys([*judged.pooled, *ratings, *far])
     judged = replace(
         judged,
         scored=scored,
-        pooled=pooled,
+        pooled=sorted(pooled, key=lambda row: -scored.total[row]),
+        associations=tuple(far),
+        path=path,
         copies={row: twin for row, twin in judged.copies.items() if row not in ratings},
         ratings=ratings,
         share=_A_LONG_LIST if "same_sort" in relevant.values() else want.share,
@@ -131,6 +148,16 @@ def judge(judged: Judged, settings: Settings) -> Judged:
         unanswered=unanswered,
         fallbacks=tuple(rater.fallbacks),
     )
+
+
+def _on_a_timeline(rater: Rater, ratings: dict[int, Rating], rows: list[int]) -> dict[int, Rating]:
+    """The timeline takes the place of the relevant pairs. Most of it is rated by overlap alone."""
+    overlap = rater.overlap("pair")
+    listed = {
+        row: ratings.get(row) or Rating(relevance=round(float(overlap[row]), 3)) for row in rows
+    }
+    passed = {row: replace(one, ground="") for row, one in ratings.items()}
+    return passed | {row: replace(one, ground="timeline") for row, one in listed.items()}
 
 
 def _is_unanswered(
@@ -172,7 +199,8 @@ def _says_something(rater: Rater, row: int) -> bool:
         return False
     if rater.reading.kind not in ABOUT_THE_PAST and _is_only_a_rule(rater, pair):
         return False
-    return not (rater.reading.kind in ("advice", "list") and only_asks(pair.input)) or (
+    only_asks = rater.scored.snapshot.pairs.asking[row]
+    return not (rater.reading.kind in ("advice", "list") and only_asks) or (
         rater.match.said_keywords.coverage[row] > 0.99 and len(rater.match.subject) > 1
     )
 
@@ -230,7 +258,7 @@ def _with_others(
     timely = _timely(scored, settings)
     is_about_time = match.is_only_about_time or (kind == "overview" and bool(match.spans))
     if timely and (
-        is_about_time or (not relevant and (kind in ABOUT_THE_PAST or asks(match.asked)))
+        is_about_time or (not relevant and (kind in ABOUT_THE_PAST or rater.reading.asks))
     ):
         dated = [row for row in timely if _says_something(rater, row)]
         return {row: "date" for row in dated if not _is_a_pleasantry(rater, row)}
@@ -267,7 +295,8 @@ def _with_updates(rater: Rater, ratings: dict[int, Rating], bar: float) -> dict[
         later = later_versions(rater, row, bar, by_likeness=is_followed)
         ratings |= {r: Rating(relevance=rater.of_pair(r)) for r in later if r not in ratings}
         updates = tuple(pair.id for pair in pairs.take(later))
-        is_corrected = not ratings[row].with_reply and rater.is_corrected(row)
+        is_brief = ratings[row].with_reply or ratings[row].ground == "timeline"
+        is_corrected = not is_brief and rater.is_corrected(row)
         ratings[row] = replace(ratings[row], updates=updates, corrected=is_corrected)
     return ratings
 
@@ -295,7 +324,7 @@ def _is_in_the_history(rater: Rater, floor: float) -> bool:
     rows = np.flatnonzero(scored.on_route & ~scored.allowed)[-_FULL_DEPTH:].tolist()
     rows = [row for row in rows if rater.pair(row).id not in scored.searching.abandoned]
     rows = [row for row in rows if rater.pair(row).text and not rater.is_denied(row)]
-    if rater.reading.kind in ("overview", "resume") or is_follow_up(rater.match.asked):
+    if rater.reading.kind in ("overview", "resume") or rater.reading.follows:
         return bool(rows)
     return any(max(rater.of_pair(row), rater.of_reply(row)) >= floor for row in rows)
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from recallscope.reading.patterns import asks, only_asks
 from recallscope.recall.arrays import Scores
 from recallscope.recall.scoring import Scoring
 from recallscope.records.memory import Item, Pair
@@ -29,13 +28,13 @@ def score(scoring: Scoring) -> Scores:
         match.kept["event"] = values = np.zeros(level.size, np.float32)
         text, today = in_english(match.asked), match.now.date()
         is_asked = match.query.kind == "input" and (
-            match.kind in ABOUT_THE_PAST or asks(match.asked)
+            match.kind in ABOUT_THE_PAST or (match.reader and match.reader.read(match.asked).asks)
         )
         spans = named_spans(text, today, day_first=match.day_first, ahead=True) if is_asked else []
         if spans := [span for span in spans if _is_short(span)]:
             signs = level.column("may name a day", _may_name_a_day)
             known: dict[int, list[Span]] = level.index(f"days {match.day_first}", dict)
-            for row in np.flatnonzero(signs).tolist():
+            for row in np.flatnonzero((signs > 0) & (level.asking == 0)).tolist():
                 if row not in known:
                     known[row] = _spoken_of(level[row], match.day_first)
                 if known[row]:
@@ -48,7 +47,7 @@ def _may_name_a_day(items: list[Item]) -> object:
 
 
 def _spoken_of(pair: Pair, day_first: bool) -> list[Span]:
-    if pair.time is None or only_asks(pair.input):
+    if pair.time is None:
         return []
     text = in_english(said(pair)[:_CHARACTERS])
     spans = named_spans(text, pair.time.date(), day_first=day_first, ahead=True)

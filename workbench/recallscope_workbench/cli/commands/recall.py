@@ -75,7 +75,7 @@ def _text(found: "Found") -> str:
         blocks.append("\n".join([f"{heading} ({parts})" if parts else heading, *lines]))
     if summary := found.summary:
         heading = f"Summary ({summary.method}), {format_time(summary.time)}"
-        blocks.append(f"{heading}\n{_quoted(summary.text)}")
+        blocks.append(f"{heading}\n{_quoted(summary.title)}\n{_quoted(summary.text)}")
     return "\n\n".join([*blocks, *(f"Note: {note.reason}" for note in search.fallbacks)])
 
 

@@ -1,0 +1,66 @@
+"""Loose associations: pairs that do not answer the input, but have something in common with it.
+
+They are chosen whatever the temperature, so that a stored search can be drawn again at any.
+"""
+
+from collections import Counter
+from collections.abc import Collection
+
+import numpy as np
+
+from recallscope.profile.entries import profile_of
+from recallscope.recall.arrays import best_rows
+from recallscope.recall.score import Scored
+from recallscope.recall.weakness import QUESTION, weakness
+from recallscope.records.memory import Pair
+from recallscope.records.readings import PairReading
+from recallscope.store.snapshot import Snapshot
+from recallscope.text.words import query_words
+
+_COUNT, _CONSIDERED = 20, 150
+_LEAST_WORDS = 3  # with fewer, a note means nothing outside its conversation
+# What a pair loses, where the best has 1 and the store's average 0: for being as like a chosen one
+# as any two are, and for each chosen one from its conversation.
+_ALIKE, _SAME_CONVERSATION = 0.5, 0.06
+
+
+def associations(scored: Scored, relevant: Collection[int]) -> list[int]:
+    """Rows that score above the average, and differ from the relevant ones and from each other."""
+    snapshot, total = scored.snapshot, scored.total
+    pairs, among = snapshot.pairs, scored.allowed & (weakness(scored.snapshot.pairs) <= QUESTION)
+    among[list(relevant)] = False
+    if not among.any():
+        return []
+    average = float(total[among].mean())
+    best = best_rows(total, among & (total >= average), _CONSIDERED).tolist()
+    rows = [row for row in best if _stands_alone(snapshot, pairs[row])]
+    if not rows:
+        return []
+    worth = (total[rows] - average) / max(float(total[rows[0]]) - average, 1e-6)
+    vectors = pairs.vectors_of([*rows, *relevant])
+    vectors -= vectors.mean(axis=0)
+    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
+    likeness = vectors[: len(rows)] @ vectors.T
+    nearest = likeness[:, len(rows) :].max(axis=1, initial=0)
+    used = Counter(pairs.conversation[list(relevant)].tolist())
+    conversations, chosen = pairs.conversation[rows].tolist(), list[int]()
+    while len(chosen) < min(_COUNT, len(rows)):
+        crowding = np.array([used[conversation] for conversation in conversations])
+        gain = worth - _ALIKE * nearest - _SAME_CONVERSATION * crowding
+        gain[chosen] = -np.inf
+        chosen.append(at := int(gain.argmax()))
+        nearest = np.maximum(nearest, likeness[:, at])
+        used[conversations[at]] += 1
+    return [rows[at] for at in chosen]
+
+
+def _stands_alone(snapshot: Snapshot, pair: Pair) -> bool:
+    """No greeting, follow-up or rule, and nothing that was updated or overruled since."""
+    reading, profile = snapshot.note(PairReading, pair.id), profile_of(snapshot)
+    if reading is None or not reading.has_subject:
+        return False
+    for entry in profile.by_source.get(pair.id, ()):
+        is_outdated = entry.id in profile.changes.superseded_by or profile.changes.chain(entry.id)
+        if entry.kind == "rule" or entry.is_hidden or is_outdated:
+            return False
+    return len(query_words(pair.input[:500])) >= _LEAST_WORDS
