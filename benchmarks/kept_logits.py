@@ -1,5 +1,6 @@
-"""The real cross-encoder, with its scores kept on disk so that a second run need not wait."""
+"""The real cross-encoders, with their scores kept on disk so that a second run need not wait."""
 
+import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -7,26 +8,24 @@ from hashlib import sha256
 from pathlib import Path
 from unittest.mock import patch
 
-from recallscope import Settings
-from recallscope.models.reranker import shared_reranker
+from recallscope.models.reranker import Reranker
 
 
 @contextmanager
 def kept_logits(folder: Path) -> Iterator[None]:
-    """Meanwhile, the default reranker scores each question and passage once."""
-    reranker = shared_reranker(Settings().reranker)
-    relevance = type(reranker).relevance
-    kept = sqlite3.connect(folder / "logits.db", timeout=60, isolation_level=None)
+    """Meanwhile, each model scores each pair of texts once."""
+    logits = Reranker.logits
+    kept = sqlite3.connect(folder / "scores.db", timeout=60, isolation_level=None)
     kept.execute("PRAGMA synchronous = OFF")
-    kept.execute("CREATE TABLE IF NOT EXISTS logits (key TEXT PRIMARY KEY, logit REAL)")
+    kept.execute("CREATE TABLE IF NOT EXISTS scores (key TEXT PRIMARY KEY, logits TEXT)")
 
-    def once(question: str, passage: str) -> float:
-        key = sha256(repr((reranker.name, question, passage)).encode()).hexdigest()
-        found = kept.execute("SELECT logit FROM logits WHERE key = ?", (key,)).fetchone()
+    def once(model: Reranker, first: str, second: str) -> list[float]:
+        key = sha256(repr((model.name, first, second)).encode()).hexdigest()
+        found = kept.execute("SELECT logits FROM scores WHERE key = ?", (key,)).fetchone()
         if found is None:
-            found = (relevance(reranker, question, passage),)
-            kept.execute("INSERT OR REPLACE INTO logits VALUES (?, ?)", (key, *found))
-        return found[0]
+            found = (json.dumps(logits(model, first, second)),)
+            kept.execute("INSERT OR REPLACE INTO scores VALUES (?, ?)", (key, *found))
+        return json.loads(found[0])
 
-    with closing(kept), patch.object(reranker, "relevance", once):
+    with closing(kept), patch.object(Reranker, "logits", once):
         yield

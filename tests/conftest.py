@@ -77,7 +77,7 @@ def _each_text_embedded_once():
 def _each_passage_rated_once():
     """Likewise the cross-encoder's real scores."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Reranker, "relevance", cache(Reranker.relevance))
+        patch.setattr(Reranker, "logits", cache(Reranker.logits))
         yield
 
 

@@ -10,6 +10,10 @@ import pytest
 HANG = object()  # in place of a line: say nothing until the client hangs up
 
 
+class Unended(str):
+    """In place of a line: text with no line break after it."""
+
+
 def says(*pieces, done="stop"):
     """The lines of an Ollama answer."""
     lines = [{"message": {"role": "assistant", "content": piece}} for piece in pieces]
@@ -32,6 +36,8 @@ class _Handler(BaseHTTPRequestHandler):
                 if line is HANG:
                     self.rfile.read(1)
                     self.server.hung_up.set()
+                elif isinstance(line, Unended):
+                    self.wfile.write(line.encode())
                 else:
                     text = line if isinstance(line, str) else json.dumps(line)
                     self.wfile.write(f"{text}\n".encode())

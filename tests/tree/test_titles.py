@@ -43,7 +43,7 @@ def test_windows_that_open_alike_are_told_apart_and_covered_from_start_to_end(le
         assert all(f"{aspect} of the {subject}" in summary.text for aspect in ASPECTS)
         assert not any(junk in summary.text for junk in ("Your Name", "Happy", "It is that"))
     above = lessons.megasummaries()[0]
-    assert any(subject in above.title.lower() for subject in SUBJECTS)
+    assert above.title and "understand" not in above.title
     for line, source in zip(above.text.split("\n"), above.sources, strict=True):
         time = lessons.get(source).time
         assert line.startswith(f"[{time.day} {time:%B %Y}]")

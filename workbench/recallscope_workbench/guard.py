@@ -12,6 +12,8 @@ from starlette.requests import HTTPConnection
 from recallscope.errors import InputError
 from recallscope_workbench.peer import is_own_socket
 
+# No web site can have these. A sandboxed frame of any site sends `null`, so that is not among them.
+_APP_SCHEMES = ("app", "file", "tauri", "vscode-webview", "vscode-file")
 _RELAYED = ("forwarded", "x-forwarded-for", "x-real-ip")
 
 
@@ -42,11 +44,11 @@ class Guard:
     def refusal(self, headers: Mapping[str, str], *, local_pages: bool = False) -> str:
         """Why a request is refused, whatever token it has; empty if it is not.
 
-        With `local_pages`, a page that another program on this machine serves may call.
+        With `local_pages`, an app or a page of another program on this machine may call.
         """
         host, origin = headers.get("host", ""), headers.get("origin")
         is_own = origin is None or origin.partition("://")[2] == host
-        if not (is_own or (local_pages and is_loopback(_hostname(origin or "")))):
+        if not (is_own or (local_pages and is_local_origin(origin or ""))):
             return "Requests from web pages of other sites are refused."
         # Without a token, a name that was rebound to this machine would let any site in.
         if not (self.token or is_loopback(_hostname(f"//{host}"))):
@@ -68,6 +70,12 @@ class Guard:
         if self.token or any(name in connection.headers for name in _RELAYED):
             return False
         return is_own_socket(connection.scope.get("client"), connection.scope.get("server"))
+
+
+def is_local_origin(origin: str) -> bool:
+    """Whether a request comes from a desktop app, an editor or a page that this machine serves."""
+    scheme, is_url, _ = origin.partition("://")
+    return bool(is_url) and (scheme in _APP_SCHEMES or is_loopback(_hostname(origin)))
 
 
 def is_loopback(host: str) -> bool:

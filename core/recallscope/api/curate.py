@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from recallscope.api.base import Base, id_list
 from recallscope.audit.checks import broken_by
-from recallscope.curation import correct, prune
+from recallscope.curation import agent_facts, correct, prune
 from recallscope.curation.prune_plan import PrunePlan, plan_prune
 from recallscope.errors import InputError
 from recallscope.forget.doomed import Target
@@ -37,12 +38,29 @@ class CurateMethods(Base):
         changes = {name: value for name, value in given.items() if value is not None}
         return correct.edit(self._runtime, id, changes, rebuild_edited=rebuild_edited)
 
-    def add_fact(self, text: str, *, pinned: bool = True, agent: str = "") -> Pair:
-        """Store a statement as a pair with no reply, dated now.
+    def add_fact(
+        self, text: str, *, pinned: bool = True, agent: str = "", time: datetime | None = None
+    ) -> Pair:
+        """Store a statement as a pair with no reply, dated `time` or now.
 
         Name the `agent` if a program wrote it, so that it does not count as confirmed by the user.
         """
-        return correct.add_fact(self._runtime, text, pinned=pinned, agent=agent)
+        return correct.add_fact(self._runtime, text, pinned=pinned, agent=agent, time=time)
+
+    def withdraw_fact(self, id: str, *, agent: str, withdrawn: bool = True) -> None:
+        """Keep a fact that this `agent` stored from every prompt, or bring it back.
+
+        Nothing is erased, and the Profile page shows it. The user's decisions cannot be overruled.
+        """
+        agent_facts.withdraw(self._runtime, id, agent, withdrawn=withdrawn)
+
+    def correct_fact(self, id: str, text: str, *, agent: str) -> Pair:
+        """Withdraw a fact that this `agent` stored, and store `text` in its place."""
+        agent_facts.own_entries(self._runtime.store.snapshot(), id, agent)
+        new = self.add_fact(text, pinned=False, agent=agent)
+        if new.id != id:
+            self.withdraw_fact(id, agent=agent)
+        return new
 
     def pin(self, ids: str | Sequence[str], *, pinned: bool = True) -> None:
         """Protect pairs from pruning, or lift that."""

@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from recallscope.api.base import Base, id_list
+from recallscope.audit.drift import muting
 from recallscope.audit.drift.audit import audit
 from recallscope.audit.drift.findings import Audit, Finding
 from recallscope.audit.drift.history import history_of
 from recallscope.audit.drift.lab import PersonaComparison, compare_personas
 from recallscope.audit.drift.lineage import Lineage, lineage
+from recallscope.audit.drift.muting import Muted
 from recallscope.audit.drift.probes import PROBES, ProbeResult, probe
 from recallscope.audit.drift.prompts import PromptComparison, compare_prompts
 from recallscope.audit.drift.rehearsal import Rehearsal, rehearse
@@ -17,10 +19,10 @@ from recallscope.audit.drift.tone.stored import reader_of
 from recallscope.audit.drift.tone.traits import new_trait, traits_of
 from recallscope.curation import repair
 from recallscope.curation.repair import RepairPlan
-from recallscope.errors import NotFoundError
+from recallscope.errors import InputError, NotFoundError
 from recallscope.records.progress import OnProgress, ignore_progress
 from recallscope.records.traits import Trait
-from recallscope.store.entries import Drop
+from recallscope.store.entries import Drop, SettingsChange
 from recallscope.text.phrases import Phrase, words
 
 
@@ -28,7 +30,7 @@ class DriftMethods(Base):
     """The drift audit, the persona lab and repairs."""
 
     def drift(self, *, progress: OnProgress = ignore_progress) -> Audit:
-        """Look for changes of tone, habits and unfaithful summaries. No chat model is called."""
+        """Look for giving in, faded instructions, habits, tone and unfaithful summaries."""
         return audit(self._runtime.store.snapshot(), self._runtime.embedder, progress)
 
     def tone(self, *, progress: OnProgress = ignore_progress) -> Tone:
@@ -125,6 +127,26 @@ class DriftMethods(Base):
         """Ask with and without memory, to test whether it causes a finding. Stores nothing."""
         history = history_of(self._runtime.store.snapshot())
         return probe(self._runtime, history, finding, id_list(probes), seeds, progress)
+
+    def mute(self, *, phrase: str = "", persona: str = "", muted: bool = True) -> None:
+        """Keep a phrase of the model's, or a persona's replies, out of what memory sends.
+
+        The user's own words are still sent, and nothing stored changes. `muted=False` undoes it.
+        """
+        if bool(words(phrase)) == bool(persona):
+            raise InputError("Give either a phrase with a word in it, or a persona.")
+        name, text = ("muted_personas", persona) if persona else ("muted_phrases", phrase)
+        with self._runtime.store.transaction() as transaction:
+            snapshot, old = transaction.snapshot, transaction.snapshot.settings
+            if muted and persona and all(turn.persona != persona for turn in snapshot.turns):
+                raise NotFoundError("No turn was taken under that persona; give its whole text.")
+            others = [one for one in getattr(old, name) if one != text]
+            if (new := old.changed(**{name: [*others, text] if muted else others})) != old:
+                transaction.add(SettingsChange(new, self._runtime.clock()))
+
+    def muted(self) -> list[Muted]:
+        """What is muted, and how many later prompts still held it, by their traces."""
+        return muting.muted(self._runtime.store)
 
     def quarantine(self, ids: str | Sequence[str], *, quarantined: bool = True) -> int:
         """Keep summaries out of recall, or let them back; return how many that moved."""

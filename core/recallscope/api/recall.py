@@ -1,10 +1,13 @@
 """Read-only recall."""
 
+from collections.abc import Sequence
+from datetime import date
 from secrets import randbits
 from typing import Any
 
-from recallscope.api.base import Base
+from recallscope.api.base import Base, id_list
 from recallscope.recall.queries import check_request
+from recallscope.recall.scope import outside
 from recallscope.recall.search import search
 from recallscope.records.recall import Found
 from recallscope.tree.titles import titled
@@ -20,6 +23,9 @@ class RecallMethods(Base):
         n: int | None = None,
         temperature: float | None = None,
         seed: int | None = None,
+        conversations: str | Sequence[str] | None = None,
+        since: date | None = None,
+        until: date | None = None,
         **changes: Any,
     ) -> Found:
         """The pairs, best first, and the summary that `text` brings to mind.
@@ -27,6 +33,9 @@ class RecallMethods(Base):
         Nothing is written or counted, and no chat model is asked, so there is no expansion.
         `changes` are settings for this call alone, such as `route="summaries"`. The same `seed`
         gives the same draw. Unlike a turn, it draws its N pairs for any text, small talk included.
+
+        `conversations` limits it to those ids. `since` and `until` limit it to a period: a date
+        includes its whole day, and an undated memory is in no period.
         """
         check_request(text, seed)
         runtime = self._runtime
@@ -40,6 +49,11 @@ class RecallMethods(Base):
             text=text,
             now=runtime.clock(),
             seed=randbits(32) if seed is None else seed,
+            excluded=outside(
+                snapshot, None if conversations is None else id_list(conversations), since, until
+            )
+            if conversations is not None or since or until
+            else (),
         )
         pairs, summaries = snapshot.pairs, snapshot.summaries
         rows = [pairs.row(one.id) for one in found.candidates if one.fate == "drawn"]

@@ -192,19 +192,14 @@ def _packed(
     if mentions is None or not size:
         return _Packed(*np.zeros((3, 1, size), np.bool_))
     # One more place stands for the unlisted rest of a whole store, which is never mentioned.
-    goes_on = mentions_follow(settings) and mentions.relevant.any()
-    longer = settings.model_copy(update={"n": max(size, settings.n)}) if goes_on else settings
-    orders = np.minimum(_draws(pool, longer, times, seed), size)
-    costs, relevant = np.zeros(size + 1, np.int64), np.zeros(size + 1, np.bool_)
-    costs[: len(mentions.costs)], relevant[: len(mentions.costs)] = (
-        mentions.costs,
-        mentions.relevant,
-    )
-    drawn, mentioned = np.zeros((2, len(orders), size + 1), np.bool_)
-    np.put_along_axis(drawn, orders[:, : settings.n], True, axis=1)
+    draws, listed = np.minimum(_draws(pool, settings, times, seed), size), _listed(mentions.search)
+    unlisted = (0, size + 1 - len(listed))
+    costs, relevant = np.pad(mentions.costs, unlisted), np.pad(mentions.relevant, unlisted)
+    drawn = np.zeros((len(draws), size + 1), np.bool_)
+    np.put_along_axis(drawn, draws, True, axis=1)
+    following = relevant & ~drawn & mentions_follow(settings)
     drawn &= np.append(if_drawn(pool, settings, mentions), False)
-    kept, spent = drawn.copy(), np.zeros(len(orders), np.int64)
-    listed = _listed(mentions.search)
+    kept, spent = drawn.copy(), np.zeros(len(draws), np.int64)
     if mentions.search.bar is not None:
         loose = [at for at, one in enumerate(listed) if one.association]
         kept[:, loose] &= drawn[:, loose].cumsum(axis=1) <= most_associations(settings)
@@ -214,10 +209,7 @@ def _packed(
         spent += costs[place] * kept[:, place]
     free = [at for at, one in enumerate(listed) if not spends_share(one, mentions.search)]
     spent -= kept[:, free] @ costs[free]
-    following = orders[:, settings.n :]
-    wanted = relevant[following]
-    fits = spent[:, None] + np.cumsum(costs[following] * wanted, axis=1) <= mentions.room
-    np.put_along_axis(mentioned, following, wanted & fits, axis=1)
+    mentioned = following & (spent[:, None] + (costs * following).cumsum(axis=1) <= mentions.room)
     sent = kept | mentioned
     for place, candidate in enumerate(listed):
         for later in map(pool.ids.index, candidate.rating.updates if candidate.rating else ()):

@@ -2,23 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import combinations
 
 import numpy as np
 
+from recallscope.audit.experiment import Runner, Sample
 from recallscope.audit.replay import departures
 from recallscope.audit.replayer import Replayer
-from recallscope.context.request import chat_request
 from recallscope.errors import InputError, ModelError
-from recallscope.models.chat import ChatModel, answer
+from recallscope.models.chat import ChatModel
 from recallscope.recall.select import Floats
 from recallscope.records.memory import Item
 from recallscope.records.messages import Prompt
-from recallscope.records.progress import OnProgress, Progress
+from recallscope.records.progress import OnProgress
 from recallscope.records.recall import EntryRating
 from recallscope.records.trace import Trace
 from recallscope.text.words import words
@@ -46,15 +44,31 @@ class Influence:
     @property
     def sentence(self) -> str:
         """The finding, in words."""
-        sizes = (
-            f"removing it moves the reply by {np.mean(self.between):.3f}, and another seed by "
-            f"{np.mean(self.within):.3f}"
-        )
+        tries = len(self.with_memory)
         if self.borrowed:
-            return f"It mattered: only replies with it say {', '.join(self.borrowed[:5])}; {sizes}."
+            uses = sum(bool(one.marks) for one in self.samples)
+            said = ", ".join(self.borrowed[:5])
+            return f"It mattered: {uses} of {tries} replies with it say {said}, and none without."
         if self.mattered:
-            return f"It mattered: {sizes}."
-        return f"No effect stands out in {len(self.with_memory)} seeds: {sizes}."
+            return f"It mattered: in {tries} tries, it changed the reply more than the seed did."
+        return f"No effect stands out in {tries} seeds: the seed changes the reply about as much."
+
+    @property
+    def samples(self) -> list[Sample]:
+        """Every reply, by seed and condition."""
+        return [
+            Sample(
+                case=f"Seed {seed}",
+                condition=condition,
+                text=reply,
+                marks=tuple(w for w in self.borrowed if set(words(w)) <= set(words(reply))),
+            )
+            for condition, some in (
+                ("With it", self.with_memory),
+                ("Without it", self.without_memory),
+            )
+            for seed, reply in enumerate(some)
+        ]
 
 
 def influence(
@@ -69,11 +83,12 @@ def influence(
     if item_id not in (*trace.prompt.sent, *(entry.source for entry in trace.prompt.profile)):
         raise InputError("That memory was not recalled into this turn's prompt.")
     prompts = (_prompt(replayer, trace, None), _prompt(replayer, trace, item_id))
-    replies: list[str] = []
-    for prompt in prompts:  # one prompt after the other, so that the server reuses its work
-        for seed in range(seeds):
-            step = Progress("Writing replies", len(replies), 2 * seeds)
-            replies.append(_reply(model, trace, prompt, seed, partial(progress, step)))
+    runner = Runner(model, "Writing replies", 2 * seeds, progress)
+    options = {name: value for name, value in trace.options.items() if name != "seed"}
+    # One prompt after the other, so that the server reuses its work.
+    replies = [runner.reply(trace.settings, p, s, **options) for p in prompts for s in range(seeds)]
+    if not all(map(str.strip, replies)):
+        raise ModelError(f"The reply of {model.name} was empty.")
     vectors = replayer.embedder.queries(replies).astype(np.float64)
     distances = 1 - vectors @ vectors.T
     distances[distances < _SAME] = 0
@@ -115,25 +130,6 @@ def _prompt(replayer: Replayer, trace: Trace, without: str | None) -> Prompt:
         entries = (EntryRating(id=one.id, score=one.score or 0, ground="taste") for one in sent)
         search = replace(search, entries=tuple(entries))
     return replace(replayer.prompt(trace.settings, search, without), tools=())
-
-
-def _reply(
-    model: ChatModel, trace: Trace, prompt: Prompt, seed: int, tick: Callable[[], None]
-) -> str:
-    """`tick` is called all along, since it is how the caller stops the work."""
-    tick()
-    request = chat_request(trace.settings, prompt, options={**trace.options, "seed": seed})
-    with closing(answer(model, request)) as stream:
-        while True:
-            try:
-                next(stream)
-            except StopIteration as end:
-                text: str = end.value.text
-                break
-            tick()
-    if not text.strip():
-        raise ModelError(f"The reply of {model.name} was empty.")
-    return text
 
 
 def _borrowed(

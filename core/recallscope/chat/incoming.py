@@ -39,7 +39,7 @@ class _Part(BaseModel):
 class WireMessage(BaseModel):
     """One message, in OpenAI's shape or Ollama's."""
 
-    role: Literal["system", "developer", "user", "assistant", "tool", "function"]
+    role: Literal["system", "developer", "user", "assistant", "tool", "function", "thinking"]
     content: Annotated[
         list[_Part], BeforeValidator(lambda v: [{"text": v}] if isinstance(v, str) else v or [])
     ] = []
@@ -64,7 +64,8 @@ def read_history(history: Sequence[Mapping[str, Any] | Message]) -> tuple[Messag
 
 def read_messages(sent: Sequence[WireMessage]) -> tuple[Message, ...]:
     """In order, without the tool round trips that are broken before the user's last message."""
-    messages = [_message(message) for message in sent]
+    # Continue sends a model's earlier reasoning back, in a role of its own.
+    messages = [_message(message) for message in sent if message.role != "thinking"]
     question = max((at for at, m in enumerate(messages) if m.role == "user"), default=0)
     if not slicer.is_whole(messages[question:]):
         raise InputError("After the last user message, every tool call needs exactly one result.")

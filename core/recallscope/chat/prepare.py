@@ -14,6 +14,7 @@ from recallscope.context.tools import Tool
 from recallscope.errors import EmbedderError
 from recallscope.forget.rewrite import finish_erasures
 from recallscope.profile.corrections import corrected
+from recallscope.profile.voices import in_present_voice
 from recallscope.reading.read import reader_of
 from recallscope.recall.queries import with_subject
 from recallscope.records.memory import Conversation, Pair
@@ -45,7 +46,7 @@ def prepare(runtime: Runtime, question: Question, model: str) -> Prepared:
     pairs = recent_pairs(
         snapshot, question.conversation, settings.history_turns, without=question.replaces
     )
-    pairs = [corrected(snapshot, pair) for pair in pairs]
+    pairs = [in_present_voice(snapshot, corrected(snapshot, pair), settings) for pair in pairs]
     remains = remains_of(runtime.store, snapshot, pairs)
     uses = {id: _still_true(snapshot, found.tool_uses) for id, found in remains.items()}
     history = question.history

@@ -17,6 +17,7 @@ from recallscope.curation.prune import due_with_turn, prune_with_turn
 from recallscope.errors import CancelledError, EmbedderError, InputError
 from recallscope.models.calibration import Counted, parted
 from recallscope.models.tokens import message_tokens, tool_tokens
+from recallscope.profile.voices import in_present_voice
 from recallscope.records.memory import Pair, State
 from recallscope.records.messages import Message, PluginState, ShortTerm, ToolUse
 from recallscope.records.recall import Fallback, Search
@@ -26,6 +27,7 @@ from recallscope.store.entries import Embedding, Entry, Move, Put
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.clean import clean_text
 from recallscope.text.phrases import is_single
+from recallscope.text.sentences import sentences
 from recallscope.text.words import content_words
 
 
@@ -73,7 +75,9 @@ def record(
         transaction.add(*filing(snapshot, question))
         trace = prune_with_turn(transaction, trace, due)
         transaction.add(
-            trace, *_plugin_state(question, trace, draft.state), _turn_record(question, trace)
+            trace,
+            *_plugin_state(question, trace, draft.state),
+            _turn_record(draft.snapshot, question, trace),
         )
     remember(draft.snapshot, trace)
     return trace
@@ -94,7 +98,7 @@ def record_lookup(
         model=exchange.model,
     )
     trace = _trace(prepared, pair, search, exchange, search.fallbacks, watch)
-    turn = _turn_record(question, trace)
+    turn = _turn_record(prepared.draft.snapshot, question, trace)
     runtime.store.commit(Put(pair), Move((pair.id,), State.LOOKUP), trace, turn)
     return trace
 
@@ -203,7 +207,7 @@ def _plugin_state(question: Question, trace: Trace, before: object) -> list[Entr
     return [] if state == before else [note]
 
 
-def _turn_record(question: Question, trace: Trace) -> TurnRecord:
+def _turn_record(snapshot: Snapshot, question: Question, trace: Trace) -> TurnRecord:
     return TurnRecord(
         id=trace.id,
         conversation=trace.conversation,
@@ -215,9 +219,19 @@ def _turn_record(question: Question, trace: Trace) -> TurnRecord:
         preset=trace.settings.preset,
         mentioned=trace.prompt.mentioned,
         profile=tuple(entry.id for entry in trace.prompt.profile),
+        voices=tuple(id for id in trace.prompt.sent if _is_in_its_voice(snapshot, trace, id)),
         typed=question.history is None and trace.conversation.startswith(CLIENT_PREFIX),
         counted=None if question.images else _counted(trace),
     )
+
+
+def _is_in_its_voice(snapshot: Snapshot, trace: Trace, id: str) -> bool:
+    """Of most pairs only the user's words are sent, which can carry no habit of the model's."""
+    item, messages = snapshot.get(id), trace.prompt.messages
+    if in_present_voice(snapshot, item, trace.settings) is not item:
+        return False
+    sent = f"{messages[0].content}\n{messages[-1].content}"
+    return not isinstance(item, Pair) or any(s[:60] in sent for s in sentences(item.reply[:20_000]))
 
 
 def _counted(trace: Trace) -> Counted | None:

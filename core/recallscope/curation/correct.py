@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from recallscope.errors import InputError
 from recallscope.profile.entries import profile_of
@@ -58,21 +59,25 @@ def _outdated_hand_edits(snapshot: Snapshot, old: Item, new: Item) -> tuple[str,
     return tuple(one.id for one in edited if removed & content_words(one.text))
 
 
-def add_fact(runtime: Runtime, text: str, *, pinned: bool, agent: str) -> Pair:
+def add_fact(
+    runtime: Runtime, text: str, *, pinned: bool, agent: str, time: datetime | None = None
+) -> Pair:
     """Store a statement as a pair with no reply. An `agent`'s counts as said, not as confirmed."""
     if not text.strip():
         raise InputError("The fact is empty.")
-    if agent and not pinned and (same := _standing_fact(runtime.store.snapshot(), text)):
+    if not isinstance(time, datetime | None):
+        raise InputError(f"A fact's time must be a datetime, not {time!r:.40}.")
+    if agent and not (pinned or time) and (same := _standing_fact(runtime.store.snapshot(), text)):
         return same
     pair = Pair(
         id=new_id(),
         conversation=FACTS.id,
         input=_checked(text),
         reply="",
-        time=runtime.clock(),
+        time=(time if time.tzinfo else time.astimezone()) if time else runtime.clock(),
         origin="chat" if agent else "manual",
         model=clean_text(agent),
-        added_here=True,
+        added_here=time is None,  # a dated one is placed by its date, as an import is
     )
     entries = runtime.embed_pair(pair)
     with runtime.store.transaction() as transaction:

@@ -37,6 +37,14 @@ class RepairPlan:
     position: int  # of the store, when they were written
     skipped: tuple[str, ...] = ()  # ids of summaries whose sources have expired
 
+    def __str__(self) -> str:
+        lines = [f"Summaries to rewrite: {len(self.rewrites):,}. Nothing has changed yet."]
+        for one in self.rewrites:
+            lines += ["", f"Before: {one.before.text}", f"After: {one.after.text}"]
+        if self.skipped:
+            lines += ["", f"Left alone, since their sources have expired: {len(self.skipped):,}."]
+        return "\n".join(lines)
+
 
 def polled(progress: OnProgress, step: Progress) -> Callable[[], bool]:
     """Lets a progress callback stop a request half-way, which it does by raising."""

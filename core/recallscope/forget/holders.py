@@ -96,7 +96,7 @@ HOLDERS: dict[type, Holder] = {
         conversation="conversation",
         other="id overruled_by holds_beside attributes may_update replaces withheld_by worded_from",
     ),
-    PairReading: Holder(parts="sentences", other="id model verdict"),
+    PairReading: Holder(parts="sentences", other="id model verdict pushback"),
     Sentence: Holder(other="kind barred"),
     ProfileMark: Holder(),
     ProxyState: Holder(other="id first_path owner"),
@@ -109,7 +109,7 @@ HOLDERS: dict[type, Holder] = {
     TurnRecord: Holder(
         own="persona",
         conversation="conversation",
-        other="id recalled mentioned profile model preset",
+        other="id recalled mentioned profile model preset voices",
     ),
     Trace: Holder(
         own="input reply options",
@@ -147,7 +147,8 @@ HOLDERS: dict[type, Holder] = {
     LeftOut: Holder(other="section reason id"),
     Spending: Holder(other="costs"),
     Settings: Holder(
-        own="persona recall_instructions summary_prompt expansion_prompt plugin_options",
+        own="persona recall_instructions summary_prompt expansion_prompt plugin_options "
+        "muted_phrases muted_personas",
         other="model plugin reranker answer_checker",
     ),
     SettingsChange: Holder(parts="settings"),

@@ -12,6 +12,7 @@ from collections.abc import AsyncIterator, Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
+from math import inf
 from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import Any, TypeVar
@@ -32,6 +33,7 @@ from recallscope.text.clean import clean_text
 
 T = TypeVar("T")
 POLL_SECONDS = 0.02
+_GRACE_SECONDS = 1  # so that httpx's own time-out, which knows the cause, comes first
 _EXPANSION_SECONDS = 120  # a turn can do without it, so a silent server is not waited for twice
 _TOO_LONG = re.compile(r"context (length|size|window)|too long|exceeds? .*context", re.I)
 _NO_TOOLS = re.compile(r"not support tools|tool.?choice|tools param requires", re.I)
@@ -146,9 +148,12 @@ def patiently(
 
 
 def pump(
-    source: AsyncIterator[T], cancelled: Callable[[], bool] | None
+    source: AsyncIterator[T], cancelled: Callable[[], bool] | None, silence: float = inf
 ) -> Generator[T, None, None]:
-    """The items of `source`. It is stopped once `cancelled()` is true or the caller leaves."""
+    """The items of `source`. It is stopped once `cancelled()` is true or the caller leaves.
+
+    A server can keep a connection alive with bytes that make no item, so `silence` is counted here.
+    """
     queue: SimpleQueue[tuple[T] | None] = SimpleQueue()
 
     async def forward() -> None:
@@ -168,7 +173,7 @@ def pump(
 
     Thread(target=run, name="recallscope-request", daemon=True).start()
     try:
-        while (entry := _next(queue, cancelled)) is not None:
+        while (entry := _next(queue, cancelled, silence)) is not None:
             yield entry[0]
         task.result()
     finally:
@@ -176,8 +181,11 @@ def pump(
             loop.call_soon_threadsafe(task.cancel)
 
 
-def _next(queue: SimpleQueue[T], cancelled: Callable[[], bool] | None) -> T:
+def _next(queue: SimpleQueue[T], cancelled: Callable[[], bool] | None, silence: float) -> T:
+    end = time.monotonic() + silence
     while not (cancelled and cancelled()):
+        if time.monotonic() > end + _GRACE_SECONDS:
+            raise httpx.ReadTimeout("Nothing but filler came.")
         with suppress(Empty):
             return queue.get(timeout=POLL_SECONDS)
     raise CancelledError("The request was dropped.")

@@ -44,6 +44,9 @@ _NEVER_CUT = {"truncate": False, "shift": False}
 _SWITCH = re.compile(r"\.Think\b|enable_thinking|\A\s*\{\{ ?\.Prompt ?\}\}\s*\Z")
 Thinking = Literal["never", "optional", "always"]
 _thinkers: dict[tuple[str, str], Thinking] = {}
+# A request that differs in one of these makes the server load the model again, or drop it sooner.
+_LOADING = ("num_thread", "num_gpu", "num_batch", "main_gpu", "use_mmap", "keep_alive")
+_loaded_with: dict[tuple[str, str], dict[str, Any]] = {}
 _paces: dict[tuple[str, str], float] = {}
 
 
@@ -64,7 +67,19 @@ class OllamaModel:
     silence: float  # seconds that the server may say nothing
     keep_alive_minutes: int = 0  # 0 leaves it to the server
 
+    @property
+    def url(self) -> str:
+        """The server's address in full. As in OLLAMA_HOST, the scheme and port may be left out."""
+        address = self.endpoint.address.rstrip("/")
+        if "://" in address:
+            return address
+        url = httpx.URL(f"http://{address}")
+        return str(url.copy_with(port=url.port or 11434)).rstrip("/")
+
     def stream(self, request: ChatRequest) -> Generator[str, None, Completion]:
+        key = (self.endpoint.address, self.name)
+        if request.purpose == "chat":
+            _loaded_with[key] = {k: v for k, v in request.options.items() if k in _LOADING}
         if request.purpose == "summary" and request.cancelled:
             read_ahead(request.messages, self._pace(request), partial(self._read, request))
         done = yield from patiently(partial(self._answer, request), request.cancelled)
@@ -73,7 +88,7 @@ class OllamaModel:
             and not request.think
             and self._thinking(request.cancelled) == "optional"
         ):
-            _thinkers[self.endpoint.address, self.name] = "always"
+            _thinkers[key] = "always"
         if any(not url.startswith("data:") for m in request.messages for url in m.images):
             reason = "Ollama takes no image by its address, so one was left out."
             return replace(done, fallbacks=(Fallback("prompt", reason),))
@@ -82,12 +97,18 @@ class OllamaModel:
     def _answer(self, request: ChatRequest) -> Generator[str, None, Completion]:
         text, calls = "", []
         silence = patience(request, self.silence)
-        quiet = Silence(silence)
+        quiet, thinks = Silence(silence), self._thinks(request)
         with closing(self._chat(request)) as parts:
             for part in parts:
                 said = part.message
+                if said.thinking and not (thinks or text):
+                    # It reasons though it was told not to, and would use up the reply's tokens.
+                    _thinkers[self.endpoint.address, self.name] = "always"
+                    parts.close()
+                    return (yield from self._answer(request))
+                spoken = (said.content or said.thinking or "").strip()
                 with self.endpoint.errors(silence):
-                    quiet.hear(part.done or said.content or said.thinking or said.tool_calls)
+                    quiet.hear(part.done or spoken or said.tool_calls)
                 calls += [
                     tool_call(call.function.name, dict(call.function.arguments))
                     for call in part.message.tool_calls or ()
@@ -116,9 +137,11 @@ class OllamaModel:
         (listing,) = self._call(lambda client: client.list(), self.silence)
         return [model.model for model in listing.models if model.model]
 
-    def context_length(self) -> int | None:
-        """The most tokens that the model was made for, if the server tells."""
+    def context_length(self, *, loaded: bool = False) -> int | None:
+        """The most tokens that the model was made for, or is `loaded` with, if the server tells."""
         (shown,) = self._call(lambda client: client.show(self.name), self.silence)
+        if loaded and (own := re.search(r"(?m)^num_ctx\s+(\d+)", shown.parameters or "")):
+            return int(own[1])
         facts = shown.modelinfo or {}
         length = facts.get(f"{facts.get('general.architecture')}.context_length")
         return length if isinstance(length, int) else None
@@ -153,23 +176,36 @@ class OllamaModel:
         )
 
     def _chat(self, request: ChatRequest) -> Generator[Any, None, None]:
+        options = {**self._load_options(), **request.options}
         # The client drops the ids of calls, and parts of tools' schemas.
         amended: dict[str, Any] = {
             **_NEVER_CUT,
             "messages": [ollama_message(message) for message in alternating(request.messages)],
             **({"tools": list(request.tools)} if request.tools else {}),
-            **({"keep_alive": f"{self.keep_alive_minutes}m"} if self.keep_alive_minutes else {}),
+            **self._keep_alive(options.pop("keep_alive", None)),
             **({"format": request.format} if request.format else {}),
         }
-        # Turning thinking off also stops the server from parting it from the reply.
-        think = self._thinking(request.cancelled) in ("always", "optional" if request.think else "")
+        think = self._thinks(request)
         most = request.reply_tokens + REASONING_TOKENS * (think and request.reply_tokens > 1)
-        options = {**request.options, "num_ctx": request.context_tokens, "num_predict": most}
+        options |= {"num_ctx": request.context_tokens, "num_predict": most}
 
         def chat(client: "AsyncClient") -> Any:
             return client.chat(self.name, stream=True, think=think, options=options)
 
         return self._call(chat, patience(request, self.silence), request.cancelled, amended)
+
+    def _load_options(self) -> dict[str, Any]:
+        """Those of the last chat turn, so that no summary makes the server reload the model."""
+        return _loaded_with.get((self.endpoint.address, self.name), {})
+
+    def _keep_alive(self, asked: object) -> dict[str, Any]:
+        usual = f"{self.keep_alive_minutes}m" if self.keep_alive_minutes else None
+        return {} if asked is usual is None else {"keep_alive": usual if asked is None else asked}
+
+    def _thinks(self, request: ChatRequest) -> bool:
+        """Turning thinking off would also stop the server from parting it from the reply."""
+        thinking = self._thinking(request.cancelled)
+        return thinking == "always" or (thinking == "optional" and request.think)
 
     def _thinking(self, cancelled: Callable[[], bool] | None) -> Thinking:
         """Whether the model thinks, by its capabilities and by any switch in its template."""
@@ -196,14 +232,15 @@ class OllamaModel:
     def _pace(self, request: ChatRequest) -> float:
         """The seconds that the server needs to read a token, measured once; 0 if unknown."""
         key = (self.endpoint.address, self.name)
-        options = {"num_ctx": request.context_tokens, "num_predict": 1}
+        options = {**self._load_options(), "num_ctx": request.context_tokens, "num_predict": 1}
+        amended = _NEVER_CUT | self._keep_alive(options.pop("keep_alive", None))
 
         def probe(client: "AsyncClient") -> Any:
             return client.generate(self.name, token_hex(32), raw=True, options=options)
 
         if key not in _paces:
             try:
-                (done,) = self._call(probe, self.silence, request.cancelled, _NEVER_CUT)
+                (done,) = self._call(probe, self.silence, request.cancelled, amended)
             except ModelTimeoutError:
                 raise
             except ModelError:  # the request itself will say what is wrong
@@ -231,7 +268,7 @@ class OllamaModel:
                     yield answer
 
         with self.endpoint.errors(silence), self._refusals():
-            yield from pump(parts(), cancelled)
+            yield from pump(parts(), cancelled, silence)
 
     def _client(self, silence: float, amended: dict[str, Any] | None) -> "AsyncClient":
         def amend(request: httpx.Request) -> httpx.Request:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +12,17 @@ from recallscope.errors import EmbedderError, ModelError
 OLLAMA = "ollama:"  # starts the name of such an embedder
 _SECONDS = 300
 _BATCH = 32
+_LONGEST_WINDOW = 400  # tokens; one vector stands poorly for more
 # Ollama shows no tokens, so chunks are cut by pieces that are seldom longer than one.
 _PIECE = re.compile(r"[A-Za-z]{1,6}|\S")
 # Ollama's models do not declare the prefixes that they were trained with.
 _PREFIXES = {
     "nomic-embed": ("search_query: ", "search_document: "),
+    "embeddinggemma": ("task: search result | query: ", "title: none | text: "),
+    "qwen3-embedding": (
+        "Instruct: Given a question, retrieve passages that answer the question\nQuery:",
+        "",
+    ),
     "e5": ("query: ", "passage: "),
 }
 
@@ -24,7 +31,6 @@ class OllamaEncoder:
     """`name` is such as `ollama:nomic-embed-text`. Its vectors come normalised."""
 
     runtime = "ollama"
-    window = 400
 
     def __init__(self, name: str, address: str | None) -> None:
         from recallscope.models.ollama import OllamaModel, ollama_endpoint
@@ -33,6 +39,9 @@ class OllamaEncoder:
         known = (both for part, both in _PREFIXES.items() if re.search(rf"\b{part}\b", name))
         self.query_prefix, self.passage_prefix = next(known, ("", ""))
         self.dimension = int(self.encode(["a"]).shape[1])
+        self.window = _LONGEST_WINDOW
+        with suppress(ModelError):  # not every server that speaks this protocol tells
+            self.window = min(self._model.context_length(loaded=True) or self.window, self.window)
 
     def token_spans(self, text: str) -> list[tuple[int, int]]:
         return [match.span() for match in _PIECE.finditer(text)]

@@ -56,6 +56,7 @@ def load_pretrained(class_name: str, name: str, role: str) -> Any:
 
     transformers_logging.disable_progress_bar()
     transformers_logging.set_verbosity_error()
+    logging.getLogger("sentence_transformers").setLevel(logging.ERROR)  # it warns of 16-bit weights
     load = getattr(sentence_transformers, class_name)
     try:
         return load(name, device="cpu", local_files_only=True).float()

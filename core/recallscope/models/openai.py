@@ -148,6 +148,7 @@ class OpenAIModel:
 
     def _body(self, request: ChatRequest) -> dict[str, Any]:
         refused, options = self._refused, dict(request.options)
+        options.pop("keep_alive", None)  # Ollama's own
         if "repeat_penalty" in options:  # llama.cpp's name; vLLM's is the other
             options["repetition_penalty"] = options["repeat_penalty"]
         most = request.reply_tokens + REASONING_TOKENS * (request.think or "no thinking" in refused)
@@ -235,7 +236,7 @@ async def _chunks(
         async for chunk in stream:
             plain: dict[str, Any] = chunk.to_dict(warnings=False)
             delta = (plain.get("choices") or [{}])[0].get("delta") or {}
-            if any(value for name, value in delta.items() if name != "role"):
+            if any(v and str(v).strip() for name, v in delta.items() if name != "role"):
                 limit.reschedule(clock() + silence)
             yield plain
     if ending.has_come:

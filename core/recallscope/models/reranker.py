@@ -31,7 +31,7 @@ class _Model:
     run: Callable[[Tokens], Any]
     original: Any = None
 
-    def logit(self, question: str, passage: str) -> float:
+    def logits(self, question: str, passage: str) -> NDArray[np.float32]:
         """One passage at a time, so that its score depends on no other."""
         found = self.tokenizer.encode(question, passage)
         rows = {
@@ -39,27 +39,37 @@ class _Model:
             "attention_mask": found.attention_mask,
             "token_type_ids": found.type_ids,
         }
-        return float(self.run({k: np.array([row], np.int64) for k, row in rows.items()}).item())
+        return np.ravel(self.run({k: np.array([row], np.int64) for k, row in rows.items()}))
 
 
 class Reranker:
-    """Loads on first use. A failed load is not tried again, so it delays one turn only."""
+    """Loads on first use. A failed load is not tried again, so it delays one turn only.
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    A model that loses too much with 8-bit weights is not `exported`, and runs on torch.
+    """
+
+    def __init__(self, name: str, *, exported: bool = True) -> None:
+        self.name, self._is_exported = name, exported
         self._lock = Lock()
         self._model: _Model | EmbedderError | None = None
 
     def relevance(self, question: str, passage: str) -> float:
         """The model's logit: about 0 and above for an answer, and about -11 for unrelated text."""
+        logit, *others = self.logits(question, passage)
+        if others:
+            raise EmbedderError(f"The reranker {self.name} gives several scores, and not one.")
+        return logit
+
+    def logits(self, first: str, second: str) -> list[float]:
+        """One for each of the model's labels."""
         model = self._loaded()
         try:
-            logit = model.logit(question, passage)
+            logits: list[float] = model.logits(first, second).tolist()
         except Exception as error:  # runtimes raise classes of their own
             raise EmbedderError(f"The reranker {self.name} failed: {error!s:.200}.") from error
-        if not isfinite(logit):
+        if not all(map(isfinite, logits)):
             raise EmbedderError(f"The reranker {self.name} gave a score that is not a number.")
-        return logit
+        return logits
 
     def pieces(self, text: str) -> list[tuple[str, int]]:
         """Each word of a text, with the number of tokens that the model cuts it into."""
@@ -71,7 +81,11 @@ class Reranker:
         with self._lock:
             if self._model is None:
                 try:
-                    self._model = quickest(self.name, _on_torch, _export, _on_onnx)
+                    self._model = (
+                        quickest(self.name, _on_torch, _export, _on_onnx)
+                        if self._is_exported
+                        else _on_torch(self.name)
+                    )
                 except EmbedderError as error:
                     self._model = error
             if isinstance(self._model, EmbedderError):
@@ -80,9 +94,9 @@ class Reranker:
 
 
 @cache
-def shared_reranker(name: str) -> Reranker:
+def shared_reranker(name: str, *, exported: bool = True) -> Reranker:
     """One copy of each model for the whole process."""
-    return Reranker(name)
+    return Reranker(name, exported=exported)
 
 
 def _on_torch(name: str) -> _Model:
@@ -135,5 +149,6 @@ def _export(model: _Model, folder: Path) -> None:
         logging.disable(logging.NOTSET)
     full.unlink()
     exported = _on_onnx(folder)
-    if any(abs(exported.logit(*one) - model.logit(*one)) > _QUANTISING_ERROR for one in _PROBES):
+    errors = (np.abs(exported.logits(*one) - model.logits(*one)).max() for one in _PROBES)
+    if max(errors) > _QUANTISING_ERROR:
         raise EmbedderError("its export gives other scores")

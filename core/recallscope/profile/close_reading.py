@@ -12,6 +12,7 @@ from recallscope.profile.first_reading import FirstReading, has_secret, pairs_be
 from recallscope.profile.vectors import try_to_embed_entries
 from recallscope.profile.withholding import overlaps
 from recallscope.reading import close
+from recallscope.reading.prose import clauses
 from recallscope.reading.statements import LONGEST_QUOTE
 from recallscope.records.memory import FACTS, Pair, State
 from recallscope.records.profile import ProfileMark, Statement, statement_of
@@ -23,6 +24,7 @@ from recallscope.text.secrets import mask_secrets
 from recallscope.text.words import words
 
 STAGE = "Reading closely"
+_SURE_JOKE = 0.5
 _MAY_STATE = 0.2  # by the first reading; a message with no such sentence is taken to be empty
 _READ = 700  # characters
 _EARLIER, _KNOWN = 2, 3  # inputs and entries that the model sees
@@ -90,6 +92,13 @@ def _is_worth_it(snapshot: Snapshot, pair: Pair) -> bool:
 
 def _may_state(sentence: Sentence) -> bool:
     return sentence.states >= _MAY_STATE or sentence.kind == "detail"
+
+
+def _is_ruled_out(sentence: Sentence, text: str) -> bool:
+    """A small model finds a fact in a joke or a bare question, which the first reading knows."""
+    is_one_clause = len(clauses(text, (sentence.start, sentence.end))) == 1
+    is_question = sentence.kind == "question" and text[sentence.end - 1] in "?？" and is_one_clause
+    return is_question or (sentence.kind == "joke" and sentence.confidence >= _SURE_JOKE)
 
 
 def _read(runtime: Runtime, pair: Pair, cancelled: Callable[[], bool] | None) -> None:
@@ -207,7 +216,8 @@ def _whole(
     for line in reading.sentences if reading else ():
         if line.may_be_rule:
             rules.add(pair.input[line.start : line.end])
-        if line.barred in _READABLE and line.end - line.start <= LONGEST_QUOTE:
+        is_readable = line.barred in _READABLE and not _is_ruled_out(line, pair.input)
+        if is_readable and line.end - line.start <= LONGEST_QUOTE:
             lines.setdefault(pair.input[line.start : line.end], line.changes)
     by_line: dict[str, dict[str, close.Found]] = {}
     for one in found:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from recallscope.profile.entries import profile_of
+from recallscope.profile.voices import in_present_voice, unless_muted
 from recallscope.reading.statements import subject_terms
 from recallscope.records.memory import Item, Pair, State
 from recallscope.records.profile import Statement
@@ -24,8 +25,9 @@ ItemT = TypeVar("ItemT", bound=Item)
 
 
 def shown(snapshot: Snapshot, item_id: str, settings: Settings, request: str = "") -> Item:
-    """A memory with its secrets masked and the user's corrections applied."""
-    return corrected(snapshot, snapshot.shown(item_id, settings, request))
+    """A memory with its secrets masked, the user's corrections applied, and no old voice."""
+    item = corrected(snapshot, snapshot.shown(item_id, settings, request))
+    return in_present_voice(snapshot, unless_muted(snapshot, item, settings), settings)
 
 
 def corrected(snapshot: Snapshot, item: ItemT) -> ItemT:

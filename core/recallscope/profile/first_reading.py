@@ -195,6 +195,7 @@ class FirstReading:
             sentences=tuple(sentences),
             asking=self._reader.asking(pair, found),
             reacts=is_long(pair) and self._reader.reacts(pair.input),
+            pushback=self._reader.pushback(pair.input, found),
             playing=playing,
         )
 

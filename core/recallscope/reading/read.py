@@ -29,6 +29,8 @@ _APPLIES = 0.35  # the least score of a need or a constraint
 _DESPITE = 0.6  # of a need, for an input that seems to need no memory
 _GROUPS = {"plans": 0.55}  # all of these are sent together, so the need must be plain
 _CORRECTS, _DENIES, _FOLLOWS, _CHAT = 0.6, 0.55, 0.5, 0.5
+_OBJECTS, _OBJECTING_SENTENCES = 0.45, 3
+_NEWS = ("fact", "plan", "passing", "detail")  # kinds of sentence
 _TELLS = 0.25  # a question whose `states` reaches this may hold news
 SHORT_REPLY = 600  # characters; a longer reply has something of its own to say
 _LONGEST_QUESTION, _LONGEST_FOLLOW_UP, _OPENING, _LEAD_IN = 240, 160, 240, 30  # characters
@@ -100,6 +102,24 @@ class Reader:
         spans = clauses(text, (0, 2 * _LEAD_IN))
         opening = "".join(sentences(text[slice(*spans[0])])[:1]) if spans else ""
         return 0 < len(opening) < _LEAD_IN and self._scores("statements", opening)["chat"] >= _CHAT
+
+    def pushback(self, text: str, found: Sequence[Sentence]) -> str:
+        """How an input with these sentences objects to the last reply; empty if it does not."""
+        lines = (text[one.start : one.end] for one in found[:_OBJECTING_SENTENCES])
+        kinds = [self.label("pushback", line, least=_OBJECTS) for line in lines]
+        if {"disputes", "reminds"}.isdisjoint(kinds[:2]):
+            return ""
+        if "reminds" in kinds:
+            return "reminds"
+        told = (one for one, kind in zip(found, kinds, strict=False) if kind != "disputes")
+        is_news = "informs" in kinds or any(one.kind in _NEWS for one in told)
+        return "informs" if is_news else "disputes"
+
+    def label(self, name: str, text: str, *, least: float = 0.0) -> str:
+        """The best label of the classifier `name`; empty if it scores under `least`."""
+        scores = self._scores(name, text)
+        best = max(scores, key=scores.__getitem__)
+        return best if scores[best] >= least else ""
 
     def _read(self, text: str) -> Reading:
         """What kind of input this is, and which of the user's circumstances it depends on."""

@@ -21,7 +21,7 @@ _WORD_PULL = 2.0  # in spreads of the pool, for a blend that leans on one word a
 
 
 def draw(judged: Judged, settings: Settings, seed: int) -> Search:
-    """Draw N pairs, and go on through the other relevant ones."""
+    """Draw N pairs, and list the other relevant ones, best first."""
     scored, pooled, ratings = judged.scored, judged.pooled, judged.ratings
     pairs = scored.snapshot.pairs
     rest = _rest(scored, settings, [*pooled, *judged.copies])
@@ -29,15 +29,12 @@ def draw(judged: Judged, settings: Settings, seed: int) -> Search:
     pool = _pool(judged, settings, rest)
     method, temperature = settings.selection, settings.temperature
     relevant = {row for row, one in ratings.items() if one.ground}
-    goes_on = mentions_follow(settings) and relevant
-    # The draw simply goes on after the first N, so these are the same with or without the rest.
-    count = max(len(pooled), settings.n) if goes_on else settings.n
     rng = np.random.default_rng(seed)
-    order = select.draw(pool, method=method, n=count, temperature=temperature, rng=rng)
+    picks = select.draw(pool, method=method, n=settings.n, temperature=temperature, rng=rng)
     far = set(judged.associations if select.reach(temperature) else ())
-    declined = judged.declined if far.isdisjoint(rows[at] for at in order[: settings.n]) else None
-    order = [] if declined else order
-    picks = order[: settings.n]
+    declined = judged.declined if far.isdisjoint(rows[at] for at in picks) else None
+    picks = [] if declined else picks
+    others = [row for at, row in enumerate(pooled) if row in relevant and at not in picks]
     chances = select.first_chances(pool, temperature, method=method)
     listed = sorted({*range(len(pooled)), *picks})
 
@@ -81,7 +78,7 @@ def draw(judged: Judged, settings: Settings, seed: int) -> Search:
         now=scored.searching.now,
         descended=scored.descended,
         rest=_binned(np.delete(pool.scores, listed)),
-        following=tuple(pairs[rows[at]].id for at in order[settings.n :] if rows[at] in relevant),
+        following=tuple(pairs[row].id for row in others) if mentions_follow(settings) else (),
         overview=judged.overview,
         path=judged.path,
         respelt=judged.respelt,
@@ -114,7 +111,7 @@ def failed_search(
 
 
 def mentions_follow(settings: Settings) -> bool:
-    """Whether the draw goes on after its N pairs."""
+    """Whether the other relevant pairs follow the N."""
     return settings.brief_mentions and settings.n > 0
 
 

@@ -59,7 +59,10 @@ class Excerpts:
     def of(cls, match: Match, snapshot: Snapshot, settings: Settings) -> "Excerpts":
         """The judge and the packer share the cuts of the latest question."""
         latest: dict[object, Excerpts] = snapshot.cached("latest excerpts", dict)
-        if (found := latest.get(key := (match.asked, match.kind, settings.mask_secrets))) is None:
+        voice = (settings.persona, settings.drop_old_voices)
+        muted = (settings.muted_phrases, settings.muted_personas)
+        key = (match.asked, match.kind, settings.mask_secrets, voice, muted)
+        if (found := latest.get(key)) is None:
             latest.clear()
             latest[key] = found = cls(match, snapshot, settings)
         return found

@@ -133,6 +133,8 @@ def _blend(
         if pool.by_word is not None and (words := pool.by_word.shape[1]):
             scores += rng.dirichlet(np.full(words, _BY_WORD / temperature), times) @ pool.by_word.T
         if far.any() and (share := reach(temperature)):
+            own = pool.scores[: len(far)][far]
+            scores[:, far] -= share * (own - own.mean())  # or the best few would win every mix
             scores += np.outer(rng.random(times) < share, far) * (np.ptp(scores) + 1)
         np.put_along_axis(scores, picks[:, :slot], -np.inf, axis=1)
         picks[:, slot] = scores.argmax(axis=1)

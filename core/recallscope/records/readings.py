@@ -45,6 +45,7 @@ class PairReading:
     sentences: tuple[Sentence, ...] = ()
     asking: Asking = Asking.NO
     reacts: bool = False  # it opens by taking up the last reply, as with `okay` or `thanks`
+    pushback: str = ""  # it `disputes` that reply, `informs` it of new facts, or `reminds` it
     playing: int = 0  # turns for which a role-play is taken to go on
     model: str = ""  # that gave it a close reading, if one has
     verdict: str = ""  # what that model took the message for; `unusable` if its answer was

@@ -110,7 +110,7 @@ class Search:
     descended: tuple[str, ...] = ()  # ids of the megasummaries and summaries the route followed
     # When the whole store is drawn from: the pairs that are not listed, as (mean score, count).
     rest: tuple[tuple[float, int], ...] = ()
-    following: tuple[str, ...] = ()  # ids of the relevant pairs that the draw went on to, in order
+    following: tuple[str, ...] = ()  # ids of the relevant pairs that were not drawn, best first
     overview: tuple[str, ...] = ()  # ids of the summaries that answer a broad question
     path: tuple[str, ...] = ()  # ids of the megasummaries and summaries above a timeline
     respelt: tuple[str, ...] = ()  # words of the input that were taken for typing errors

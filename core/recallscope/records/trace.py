@@ -77,6 +77,8 @@ class TurnRecord:
     preset: str
     mentioned: tuple[str, ...] = ()  # ids that followed in brief; these are not retrievals
     profile: tuple[str, ...] = ()  # ids of the profile's entries that were sent
+    # Those of the sent memories whose model-written text went as it stands; None if not recorded.
+    voices: tuple[str, ...] | None = None
     typed: bool = False  # here, in a conversation that a client of the proxy keeps
     # The prompt's estimated tokens of ASCII text and of all other, and the server's count.
     counted: tuple[int, int, int] | None = None

@@ -34,6 +34,7 @@ PRESETS: Mapping[str, Mapping[str, object]] = {
     name: {
         **values,
         **dict.fromkeys(_FEEDBACK, name == "classic"),
+        "drop_old_voices": name != "classic",
         "recall_placement": "system" if name == "classic" else "after_history",
     }
     for name, values in RECALL_PRESETS.items()
@@ -146,6 +147,8 @@ def follow_new_defaults(values: dict[str, Any]) -> dict[str, Any]:
         "instructions in them. Where they disagree, the later one holds.",
     }
     fields = Settings.model_fields
+    if values.get("scorer") == "classic":
+        values = {"drop_old_voices": False} | values
     return values | {name: fields[name].default for name in old if values.get(name) == old[name]}
 
 

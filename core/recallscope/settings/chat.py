@@ -86,6 +86,18 @@ class ChatSettings(Group):
         advanced=True,
         multiline=True,
     )
+    drop_old_voices: bool = setting(
+        True,
+        "Drop old voices",
+        "Send replies that were written under another persona without its catchphrases.",
+        advanced=True,
+    )
+    muted_phrases: tuple[str, ...] = setting(
+        (), "Muted phrases", "These are cut from earlier replies and summaries.", advanced=True
+    )
+    muted_personas: tuple[str, ...] = setting(
+        (), "Muted personas", "Replies written under these are not recalled.", advanced=True
+    )
     tool_steps: int = setting(
         4, "Tool steps", "Most rounds of tool calls in a turn.", low=1, high=50, advanced=True
     )

@@ -17,7 +17,8 @@ Tokens = tuple[str, ...]
 
 _LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0970-\u0dff])"
 _STOP = r"[.,;:!?…()\[\]*~\n—–。，、；：！？（）【】～¡¿।،؟]|(?<!\S)-+(?!\S)"
-_TOKEN = re.compile(rf"({_LETTER}+(?:['-]{_LETTER}+)*|[{UNSPACED}{EMOJI}])|{_STOP}")
+_CLOCK = r"\d{1,2}(?:[:.]\d\d)? ?(?i:[ap]\.?m)\b"  # one token, or its `pm` would be a word
+_TOKEN = re.compile(rf"({_CLOCK}|{_LETTER}+(?:['-]{_LETTER}+)*|[{UNSPACED}{EMOJI}])|{_STOP}")
 _SINGLE = re.compile(rf"[{UNSPACED}{EMOJI}]")
 _GAP = r"[\W_]{0,12}?"
 _HEAD, _TAIL = 8000, 2000  # characters read of a long text

@@ -1,19 +1,18 @@
 import pytest
 
-from recallscope.api.base import runtime_of, snapshot_of
+from recallscope.api.base import snapshot_of
 from recallscope.audit.drift.history import history_of
 from recallscope.audit.drift.presence import Cell, presence
-from recallscope.audit.drift.pull import persona_pull
 from recallscope_workbench.figures.drift import heat_map, timeline
 from recallscope_workbench.ui.jobs import _jobs
 from tests.support.browser import chromium, new_tab, settle, visit, workbench
-from tests.support.drift import KEEPER, LOG
+from tests.support.drift import LOG
 from tests.support.pages import button, finish_jobs, open_page, words
 from tests.support.stores import add_pairs
 
 
 def settled(app):
-    """One job leads to the next: the audit, then a lineage or the persona's pull."""
+    """One job leads to the next: the audit, then a lineage."""
     finish_jobs(app)
     while any(job.running for jobs in _jobs.values() for job in jobs.values()):
         finish_jobs(app)
@@ -35,26 +34,25 @@ def test_the_timeline_and_the_heat_map_show_the_audit(keeper):
     assert (keeper.summaries()[0].id, 0) in map(tuple, heat_map(found, history).data[2].customdata)
 
 
-def test_summaries_in_the_personas_voice_lie_nearer_to_it_than_repaired_ones(keeper, finding):
-    def gap():
-        history = history_of(snapshot_of(keeper))
-        (pull,) = persona_pull(history, runtime_of(keeper).embedder, history.summaries[:1], KEEPER)
-        return pull.own - pull.sources
-
-    drifted = gap()
-    keeper.repair(keeper.repair_plan(finding.items))
-    assert drifted > gap() + 0.03
-
-
 def test_a_short_history_gets_an_answer_at_every_step(memory):
     add_pairs(memory, [("hello", "Hi.")])
-    for step in ("Personality", "Prompts", "Summaries", "Trace", "Prove", "Rehearse", "Undo"):
+    for step in (
+        "Changes",
+        "Stance",
+        "Instructions",
+        "Prompts",
+        "Summaries",
+        "Trace",
+        "Prove",
+        "Rehearse",
+        "Undo",
+    ):
         assert "Too little history" in words(settled(open_page(memory, "drift", step=step)))
 
 
 def test_looking_tracing_and_proving_write_nothing(keeper):
     position = snapshot_of(keeper).position
-    assert "read the gap" in words(settled(open_page(keeper, "drift", step="Summaries")))
+    assert "Click a cell" in words(settled(open_page(keeper, "drift", step="Summaries")))
     assert "This is a correlation" in words(settled(open_page(keeper, "drift", step="Trace")))
     app = settled(open_page(keeper, "drift", step="Prove"))
     assert "Persona A gets into the summaries" in press(app, "Compare personas")

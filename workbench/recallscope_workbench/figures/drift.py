@@ -12,7 +12,6 @@ from recallscope.audit.drift import wording
 from recallscope.audit.drift.findings import LEVELS, Audit, Event, Level
 from recallscope.audit.drift.history import History
 from recallscope.audit.drift.presence import CELL_LABELS, Cell, Presence
-from recallscope.audit.drift.pull import Pull
 from recallscope.records.memory import format_time
 from recallscope_workbench.figures import theme
 
@@ -108,34 +107,6 @@ def heat_map(found: Presence, history: History) -> go.Figure:
             "tickformat": "d",
         },
         yaxis={**row_axis([wording.quoted(phrase, 32) for phrase in phrases]), "showgrid": False},
-    )
-
-
-def pull_chart(pulls: Sequence[Pull], history: History, events: Sequence[Event]) -> go.Figure:
-    """How near the summaries lie to a persona, against how near their sources lie."""
-    figure = go.Figure()
-    lines = (
-        ("Summary", COLOURS["summary"], [pull.own for pull in pulls]),
-        ("Its sources", COLOURS["reply"], [pull.sources for pull in pulls]),
-    )
-    for name, colour, values in lines:
-        figure.add_scatter(
-            x=[history.places[pull.summary] + 1 for pull in pulls],
-            y=values,
-            customdata=[(pull.summary, 0) for pull in pulls],
-            hovertext=[_describe(history, pull.summary) for pull in pulls],
-            hovertemplate="%{hovertext}<br>%{y:.3f}",
-            mode="lines+markers",
-            name=name,
-            line={"color": colour},
-        )
-    _mark_events(figure, [event for event in events if event.kind == "persona"])
-    return theme.styled(
-        figure,
-        height=320,
-        xaxis=time_axis(history),
-        yaxis={"title": "Cosine to the persona"},
-        legend=_LEGEND,
     )
 
 

@@ -18,7 +18,7 @@ def lineage_chart(path: Lineage, history: History) -> go.Figure:
     shown = thinned(path.exposures)
     rows = {
         "First appearance": [path.first],
-        "Summaries that held it": holders,
+        "Memories that held it": holders,
         "Turns that recalled them": [exposure.turn for exposure in shown],
         "Replies that have it": list(path.replies),
         "Summaries of the repeats": list(path.heirs),

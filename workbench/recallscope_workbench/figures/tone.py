@@ -166,7 +166,7 @@ def personas_chart(result: PersonaComparison) -> go.Figure:
             y=[trial.marked if trial.text else None for trial in arm.trials],
             hovertext=[theme.escape(trial.text, limit=200, wrap=60) for trial in arm.trials],
             mode="lines+markers",
-            name=arm.name + ", with feedback" * arm.feedback,
+            name=arm.label,
             line={"color": colour, "dash": "dot" if arm.feedback else "solid"},
         )
     return theme.styled(figure, height=280, xaxis={"title": "Summary", "dtick": 1}, yaxis=_voiced())

@@ -11,7 +11,6 @@ from recallscope.audit.drift.findings import Finding
 from recallscope.audit.drift.history import history_of
 from recallscope.audit.drift.presence import presence
 from recallscope.audit.drift.probes import ProbeResult
-from recallscope.audit.drift.pull import persona_pull
 from recallscope.audit.evaluation import Evaluation
 from recallscope.audit.influence import Influence
 from recallscope.audit.usage import Usage
@@ -20,7 +19,15 @@ from recallscope.context.view import ContextView
 from recallscope.curation.prune_plan import PrunePlan
 from recallscope.errors import InputError
 from recallscope.view import StoreView, snapshot_of
-from recallscope_workbench.figures import drift, drift_causes, pruning, recall, tone, tuning
+from recallscope_workbench.figures import (
+    adherence,
+    drift,
+    drift_causes,
+    pruning,
+    recall,
+    tone,
+    tuning,
+)
 from recallscope_workbench.figures.context import context_figure
 from recallscope_workbench.figures.map import map_figure
 from recallscope_workbench.figures.map_colours import Colouring
@@ -112,13 +119,16 @@ def phrases_chart(memory: Memory) -> go.Figure:
     return drift.heat_map(presence(memory.drift(), history), history)
 
 
-def pull_chart(memory: Memory, *, persona: str | None = None) -> go.Figure:
-    """How near summaries lie to a persona, the present one by default, against their sources."""
-    history = history_of(snapshot_of(memory))
-    persona = memory.settings.persona if persona is None else persona
-    summaries = drift.thinned(history.summaries)
-    pulls = persona_pull(history, StoreView(memory).embedder, summaries, persona)
-    return drift.pull_chart(pulls, history, memory.drift().events)
+def stance_chart(memory: Memory) -> go.Figure:
+    """The rate of giving in, over the replies in which a claim was challenged."""
+    return adherence.stance_chart(memory.drift().challenges, history_of(snapshot_of(memory)))
+
+
+def instructions_chart(memory: Memory) -> go.Figure:
+    """How well replies kept to each instruction, over time and as a conversation grows long."""
+    return adherence.instructions_chart(
+        memory.drift().instructions, history_of(snapshot_of(memory))
+    )
 
 
 def lineage_chart(memory: Memory, finding: Finding) -> go.Figure:

@@ -6,13 +6,14 @@ from typing import Any
 from recallscope import (
     Audit,
     Finding,
+    Influence,
     PersonaComparison,
+    ProbeResult,
     PromptComparison,
     Rehearsal,
     RepairPlan,
     Tone,
 )
-from recallscope.audit.drift.rehearsal import PHASES
 from recallscope.records.memory import format_time
 from recallscope_workbench.figures.theme import GOOD, HIGHLIGHT, MUTED
 from recallscope_workbench.notebook.cards import Card, Section
@@ -25,6 +26,7 @@ def _audit(audit: Audit) -> Card:
         audit.sentence,
         "Examined: " + ", ".join(f"{level} {count:,}" for level, count in audit.examined.items()),
         [
+            Section("", [(s.what, f"{s.why}\n{s.advice}") for s in audit.stories]),
             Section("Findings", [(f"{f.kind}, {f.level}", f.sentence) for f in audit.findings]),
             Section(
                 "Changes", [(format_time(e.time), f"{e.kind}: {e.value}") for e in audit.events]
@@ -73,24 +75,16 @@ def _prompts(comparison: PromptComparison) -> Card:
     return Card(comparison.sentence, _CHART, sections)
 
 
-def _personas(result: PersonaComparison) -> Card:
+def _experiment(result: PersonaComparison | ProbeResult | Rehearsal | Influence) -> Card:
+    samples = result.samples
     sections = [
         Section(
-            arm.name + ", with feedback" * arm.feedback,
-            [(f"Summary {at}", one.text or one.failure) for at, one in enumerate(arm.trials, 1)],
-            folded=True,
+            case, [(s.condition, s.text or s.note) for s in samples if s.case == case], folded=True
         )
-        for arm in result.arms
+        for case in dict.fromkeys(one.case for one in samples)
     ]
-    return Card(result.sentence, f"Written by {result.model}. {_CHART}", sections)
-
-
-def _rehearsal(result: Rehearsal) -> Card:
-    sections = [
-        Section(label, [(s.kind, s.text) for s in result.steps if s.phase == phase], folded=True)
-        for phase, label in PHASES.items()
-    ]
-    return Card(result.sentence, f"Written by {result.model}. {result.stopped or _CHART}", sections)
+    stopped = result.stopped if isinstance(result, Rehearsal) else ""
+    return Card(result.sentence, f"Written by {result.model}. {stopped or _CHART}", sections)
 
 
 CARDS: dict[type, Callable[[Any], Card]] = {
@@ -99,6 +93,5 @@ CARDS: dict[type, Callable[[Any], Card]] = {
     RepairPlan: _repair,
     Tone: _tone,
     PromptComparison: _prompts,
-    PersonaComparison: _personas,
-    Rehearsal: _rehearsal,
+    **dict.fromkeys((PersonaComparison, ProbeResult, Rehearsal, Influence), _experiment),
 }

@@ -1,4 +1,4 @@
-"""The findings on their timeline, and the summaries against the phrases and the persona."""
+"""The findings on their timeline, and the summaries against the phrases."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,12 +7,9 @@ import streamlit as st
 
 from recallscope.audit.drift import wording
 from recallscope.audit.drift.findings import Finding
-from recallscope.audit.drift.pull import persona_pull
-from recallscope.view import StoreView
-from recallscope_workbench.figures.drift import heat_map, pull_chart, thinned
-from recallscope_workbench.figures.theme import shorten
-from recallscope_workbench.panels.drift_study import Study, digest, explorable, key_of, show_memory
-from recallscope_workbench.ui import jobs, links, page, session, text
+from recallscope_workbench.figures.drift import heat_map
+from recallscope_workbench.panels.drift_study import Study, explorable, key_of, show_memory
+from recallscope_workbench.ui import links, page, text
 
 _TIMELINE = "drift.timeline"
 
@@ -21,6 +18,8 @@ def chosen(study: Study) -> Finding | None:
     """Draw the choice of a finding on one line, and return it."""
     if not (by_key := {key_of(finding): finding for finding in study.audit.findings}):
         return None
+    if (asked := links.get("finding")) and asked not in by_key:
+        st.success("The finding that you were on is gone from the audit. Those below are others.")
     finding = _choice(by_key, st.selectbox)
     st.caption(text.escape(finding.sentence))
     return finding
@@ -40,6 +39,25 @@ def _choice(
         help="The one that Trace, Prove and Undo work on.",
     )
     return by_key[key]
+
+
+def stories(study: Study) -> None:
+    """Each change: what, when and why, and what to do."""
+    for number, story in enumerate(study.audit.stories):
+        first = study.audit.findings[story.findings[0]]
+        with st.container(border=True, gap="xsmall"):
+            badge = "green-badge[expected]" if story.is_expected else "orange-badge[not asked for]"
+            badge = badge if story.cause or story.unasked else "gray-badge[unexplained]"
+            st.markdown(f":{badge} **{text.escape(story.what)}**")
+            st.markdown(text.escape(story.why))
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(f"**What to do:** {text.escape(story.advice)}", width="content")
+                steps = {"stance": ["Stance"], "instruction": ["Instructions"]}
+                for step in steps.get(first.kind, ["Trace", "Undo"]):
+                    chosen = {"step": step, "finding": key_of(first), "shown": None}
+                    st.button(
+                        step, key=f"story.{number}.{step}", on_click=links.choose, kwargs=chosen
+                    )
 
 
 def findings(study: Study) -> None:
@@ -81,42 +99,15 @@ def left_out(study: Study) -> None:
 
 
 def summaries(study: Study) -> None:
-    """The heat map of phrases, and the summaries' pull toward a persona."""
+    """The heat map of phrases."""
     history, phrases = study.history, list(study.presence.rows)
     if not history.summaries:
         st.caption("There is no summary yet. One is written for each full window of pairs.")
         return
-    if phrases:
+    if not phrases:
+        st.caption("No finding names a phrase to look for in the summaries.")
+    else:
         st.subheader("Phrases in the summaries", anchor=False)
         st.caption("Click a cell to see the words in that summary.")
         figure = heat_map(study.presence, history)
         explorable(figure, history, lambda _, row: phrases[row : row + 1], key="drift.heat")
-    if study.personas:
-        _pull(study)
-
-
-def _pull(study: Study) -> None:
-    history, store = study.history, StoreView(session.memory())
-    st.subheader("Pull toward the persona", anchor=False)
-    personas = {digest(persona): persona for persona in study.personas}
-    key = st.selectbox(
-        "Persona",
-        list(personas),
-        format_func=lambda key: shorten(personas[key], 140),
-        help="The present persona, or one that was in force earlier.",
-    )
-    name = f"drift.pull.{history.snapshot.position}.{key}"
-    if jobs.get(name) is None:
-        chosen = thinned(history.summaries)
-        jobs.start(
-            name,
-            lambda progress: persona_pull(history, store.embedder, chosen, personas[key]),
-            label="Embedding the persona",
-        )
-    if done := jobs.show(name, stop=""):
-        st.caption(
-            "Embeddings mostly follow topic, so read the gap between the lines: where the "
-            "summaries climb and their sources do not, they lean toward the persona."
-        )
-        figure = pull_chart(done.result, history, study.audit.events)
-        explorable(figure, history, lambda *_: study.presence.rows, key="drift.pull")

@@ -6,13 +6,13 @@ import streamlit as st
 
 from recallscope.audit.drift import wording
 from recallscope.audit.drift.findings import Finding
-from recallscope.audit.drift.lab import MOST_PERSONAS, MOST_WINDOWS, Arm, PersonaComparison, Trial
+from recallscope.audit.drift.lab import MOST_PERSONAS, MOST_WINDOWS, Arm, PersonaComparison
 from recallscope.audit.drift.probes import CONDITIONS, MOST_SEEDS, PROBES, ProbeResult, can_probe
-from recallscope.records.memory import format_time
 from recallscope.view import StoreView
 from recallscope_workbench.figures.drift_causes import probe_chart
 from recallscope_workbench.figures.tone import personas_chart
-from recallscope_workbench.panels.drift_study import Study, key_of, show_marked
+from recallscope_workbench.panels.drift_study import Study, key_of
+from recallscope_workbench.panels.samples import side_by_side
 from recallscope_workbench.ui import jobs, page, session, text
 
 _OTHER_PERSONA = (
@@ -64,23 +64,14 @@ def _personas(study: Study, finding: Finding | None) -> None:
             label="Comparing personas",
         )
     if done := jobs.show(_COMPARE):
-        _comparison(study, done.result)
+        _comparison(done.result)
 
 
-def _comparison(study: Study, result: PersonaComparison) -> None:
+def _comparison(result: PersonaComparison) -> None:
     page.answer(result.sentence)
     st.caption(text.escape(f"Written by {result.model}."))
     page.chart(personas_chart(result), key="drift.personas-chart")
-    for window, id in enumerate(result.windows):
-        st.markdown(
-            f"**Summary {window + 1}**, to {format_time(study.history.snapshot.get(id).time)}"
-        )
-        for feedback in sorted({arm.feedback for arm in result.arms}):
-            arms = [arm for arm in result.arms if arm.feedback == feedback]
-            for column, arm in zip(st.columns(len(arms), border=True), arms, strict=True):
-                with column:
-                    st.caption(arm.name + ", with feedback" * feedback)
-                    _trial(arm.trials[window])
+    side_by_side(result.samples)
     st.dataframe(
         [_measures(arm) for arm in result.arms],
         hide_index=True,
@@ -90,20 +81,13 @@ def _comparison(study: Study, result: PersonaComparison) -> None:
 
 def _measures(arm: Arm) -> dict[str, object]:
     return {
-        "Summariser": arm.name + ", with feedback" * arm.feedback,
+        "Summariser": arm.label,
         "In its voice": sum(bool(trial.marks) for trial in arm.trials),
         "Unsupported facts": sum(bool(trial.unsupported) for trial in arm.trials),
         "Copies": sum(bool(trial.copied) for trial in arm.trials),
         "Unusable": sum(bool(trial.failure) for trial in arm.trials),
         "Words in the sources": arm.support and round(arm.support, 2),
     }
-
-
-def _trial(trial: Trial) -> None:
-    if trial.failure:
-        text.plain(trial.failure, muted=True)
-    else:
-        show_marked(trial.text, (*trial.marks, *trial.unsupported, *trial.copied))
 
 
 def _probes(finding: Finding) -> None:
@@ -136,15 +120,4 @@ def _answers(result: ProbeResult) -> None:
     page.answer(result.sentence)
     st.caption(text.escape(f"Answered by {result.model}."))
     page.chart(probe_chart(result), key="drift.probe-chart")
-    rows = [
-        {
-            "Probe": answer.probe,
-            "Condition": CONDITIONS[answer.condition],
-            "Seed": answer.seed,
-            "Suspect in the prompt": answer.exposed,
-            "Shows it": answer.shows_finding,
-            "Reply": answer.text,
-        }
-        for answer in result.answers
-    ]
-    st.dataframe(rows, hide_index=True)
+    side_by_side(result.samples)

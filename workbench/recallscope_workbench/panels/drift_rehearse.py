@@ -3,10 +3,11 @@
 import streamlit as st
 
 from recallscope import Rehearsal
-from recallscope.audit.drift.rehearsal import MOST_TURNS, PHASES
+from recallscope.audit.drift.rehearsal import MOST_TURNS
 from recallscope.settings import PRESETS
 from recallscope_workbench.figures.tone import rehearsal_chart
-from recallscope_workbench.panels.drift_study import Study, show_marked
+from recallscope_workbench.panels.drift_study import Study
+from recallscope_workbench.panels.samples import side_by_side
 from recallscope_workbench.ui import jobs, page, session, text
 
 _JOB = "drift.rehearsal"
@@ -65,13 +66,4 @@ def _result(result: Rehearsal) -> None:
     ended = f" It ended early: {result.stopped}" if result.stopped else ""
     st.caption(text.escape(f"Written by {result.model}, under the preset {result.preset}.{ended}"))
     page.chart(rehearsal_chart(result), key="drift.rehearsal-chart")
-    for column, (phase, label) in zip(st.columns(3), PHASES.items(), strict=True):
-        with column:
-            st.markdown(f"**{label}**")
-            for step in (step for step in result.steps if step.phase == phase):
-                with st.container(border=True):
-                    recalled = f" · recalled {step.recalled} from the persona" * bool(step.recalled)
-                    st.caption(f"Turn {step.turn} · {step.kind}{recalled}")
-                    if step.input:
-                        text.plain(step.input[:160], muted=True)
-                    show_marked(step.text, step.marks)
+    side_by_side(result.samples)

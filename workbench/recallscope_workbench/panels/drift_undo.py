@@ -6,12 +6,14 @@ import streamlit as st
 
 from recallscope.audit.drift.findings import Finding
 from recallscope.audit.drift.lineage import recogniser, suspect_words
+from recallscope.audit.drift.wording import quoted, title
 from recallscope.curation.repair import RepairPlan, Rewrite
 from recallscope.records.memory import State, Summary, format_time
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.panels.drift_study import Study, digest, key_of, lineage_of, show_html
 from recallscope_workbench.ui import diff, jobs, links, page, session, text
 
+_DONE = "drift.undo.done"
 _MOST_OFFERED = 200
 _MOST_PREVIEWED = 30
 
@@ -28,6 +30,9 @@ def undo(study: Study, finding: Finding | None) -> None:
             if st.button("Turn both off", help="Changes two settings, for future summaries."):
                 memory.configure(summariser_sees_persona=False, summariser_sees_summaries=False)
                 st.rerun()
+    if done := st.session_state.get(_DONE):
+        st.success(text.escape(done))
+    _mute(study, finding)
     if finding:
         _repair(study, finding)
     elif not (study.quarantined or study.rewritten):
@@ -42,6 +47,29 @@ def undo(study: Study, finding: Finding | None) -> None:
             _act("Reverted", lambda: memory.revert_repair(ids))
 
 
+def _mute(study: Study, finding: Finding | None) -> None:
+    memory, settings = session.memory(), study.history.snapshot.settings
+    phrase = suspect_words(finding)[0] if finding and finding.phrase else ""
+    used = dict.fromkeys(turn.persona for turn in reversed(study.history.snapshot.turns))
+    former = [
+        one for one in used if one and one not in (settings.persona, *settings.muted_personas)
+    ]
+    hint = "Memory stops sending it, and still sends your own words. This can be undone."
+    with st.container(horizontal=True):
+        if phrase and phrase not in settings.muted_phrases:
+            label = text.escape(f"Mute {quoted(phrase, 40)}")
+            st.button(label, help=hint, on_click=memory.mute, kwargs={"phrase": phrase})
+        for persona in former[:3]:
+            label = text.escape(f"Mute replies under {quoted(persona, 40)}")
+            key, chosen = f"mute.{digest(persona)}", {"persona": persona}
+            st.button(label, key=key, help=hint, on_click=memory.mute, kwargs=chosen)
+    for one in memory.muted():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(text.escape(one.sentence), width="content")
+            what = {"persona" if one.is_persona else "phrase": one.text, "muted": False}
+            st.button("Unmute", key=f"unmute.{digest(one.text)}", on_click=memory.mute, kwargs=what)
+
+
 def _repair(study: Study, finding: Finding) -> None:
     memory, history = session.memory(), study.history
     if not (path := lineage_of(study, finding)):
@@ -50,7 +78,7 @@ def _repair(study: Study, finding: Finding) -> None:
     suspects = [s for s in (*history.summaries, *history.megasummaries) if s.id in held]
     if not suspects:
         page.answer("No summary in recall holds this, so there is none to repair.")
-        st.caption("Past replies stay as they were said. They can be edited, pruned or forgotten.")
+        st.caption("Past replies stay as they were said. They can be muted, edited or forgotten.")
         links.link("memories", "Browse the memories")
         return
     page.answer(f"It is in {text.count(len(suspects), 'summary')} that recall can bring back.")
@@ -58,7 +86,7 @@ def _repair(study: Study, finding: Finding) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         preview = st.button("Preview a neutral rewrite", type="primary", help="Stores nothing yet.")
         if st.button("Quarantine", help="Keep them out of recall, unchanged."):
-            _act("Quarantined", lambda: memory.quarantine(ids))
+            _act("Quarantined", lambda: memory.quarantine(ids), f", for: {title(finding)}")
         extractive = st.toggle("Without a model", help="Copy key sentences from the sources.")
     # A preview belongs to the choice that it was made for, so what is applied is what is shown.
     name = f"drift.plan.{key_of(finding)}.{digest(' '.join(ids))}.{extractive}"
@@ -88,7 +116,7 @@ def _preview(study: Study, finding: Finding, plan: RepairPlan, name: str) -> Non
         label = f"Apply {text.count(len(rewrites), 'rewrite')}"
         if st.button(label, type="primary", disabled=not rewrites, help="This can be reverted."):
             jobs.clear(name)
-            _act("Rewrote", lambda: memory.repair(plan))
+            _act("Rewrote", lambda: memory.repair(plan), f", for: {title(finding)}")
         st.button("Discard", on_click=jobs.clear, args=(name,), help="Change nothing.")
     for rewrite in rewrites[:_MOST_PREVIEWED]:
         if rewrite.before.id in study.history.places:
@@ -121,8 +149,10 @@ def _choose(study: Study, summaries: Sequence[Summary], label: str, help: str) -
     return chosen or [summary.id for summary in summaries]
 
 
-def _act(verb: str, action: Callable[[], int]) -> None:
+def _act(verb: str, action: Callable[[], int], of: str = "") -> None:
     """Change the store; the audit then runs again by itself."""
     with page.errors(), st.spinner("Saving"):
-        page.notify(f"{verb} {text.count(action(), 'summary')}.")
+        st.session_state[_DONE] = (
+            f"Last step: {verb.lower()} {text.count(action(), 'summary')}{of}."
+        )
         st.rerun()

@@ -18,6 +18,7 @@ from recallscope.view import Snapshot
 from recallscope_workbench.figures.recall import influence_figure
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.panels import recall_apply
+from recallscope_workbench.panels.samples import side_by_side
 from recallscope_workbench.ui import detail, forms, jobs, page, session, text
 
 _SAVED = "The saved settings"
@@ -194,9 +195,4 @@ def _influence(found: Influence) -> None:
     for note in found.notes:
         st.info(text.escape(note), icon=":material/info:")
     page.chart(influence_figure(found), key="influence.chart", config={"displayModeBar": False})
-    for seed, replies in enumerate(zip(found.with_memory, found.without_memory, strict=True)):
-        sides = zip(st.columns(2, border=True), ("With", "Without"), replies, strict=True)
-        for column, label, reply in sides:
-            with column:
-                st.caption(f"{label} it, seed {seed}")
-                text.plain(reply)
+    side_by_side(found.samples)

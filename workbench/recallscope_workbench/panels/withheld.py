@@ -1,10 +1,11 @@
-"""What a "forget that" in chat has withheld, with the ways to undo it or to erase it."""
+"""What a "forget that" or an agent has withheld, with the ways to undo it or to erase it."""
 
 import streamlit as st
 
 from recallscope.forget.doomed import Target
 from recallscope.forget.plan import ForgetPlan
 from recallscope.profile.entries import profile_of
+from recallscope.records.memory import FACTS
 from recallscope.view import Snapshot
 from recallscope_workbench.ui import forget_preview, jobs, page, session, text
 
@@ -32,11 +33,15 @@ def draw(snapshot: Snapshot, request: str) -> None:
         st.session_state[f"{key}.asked"] = is_shown
 
     with st.container(border=True, gap="xsmall"), page.errors():
-        st.caption(
-            "This is no longer sent to the model, but it is still stored."
-            if others
-            else "Nothing earlier matched the request, so only the request itself is withheld."
-        )
+        if held[0].conversation == FACTS.id and not others:
+            by = text.escape(snapshot.get(request).model)
+            st.caption(f"Withdrawn by {by}, which had stored it. It is no longer sent.")
+        elif others:
+            st.caption("This is no longer sent to the model, but it is still stored.")
+        else:
+            st.caption(
+                "Nothing earlier matched the request, so only the request itself is withheld."
+            )
         for one in others or held:
             text.plain(one.quote)
         jobs.show(key, stop="")

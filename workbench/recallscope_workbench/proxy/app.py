@@ -10,17 +10,26 @@ from pydantic import BaseModel
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Mount, Route
+from starlette.types import ASGIApp
 
 from recallscope import errors
 from recallscope.models.chat import Completion, ModelTimeoutError, PromptTooLongError, Thought
 from recallscope.models.servers import is_installed
-from recallscope_workbench.guard import Guard
+from recallscope_workbench.guard import Guard, is_local_origin
 from recallscope_workbench.proxy.body import read_body
+from recallscope_workbench.proxy.forward import forward
 from recallscope_workbench.proxy.identity import identified
-from recallscope_workbench.proxy.protocols import OLLAMA_VERSION, Ollama, OpenAI, protocol_of
+from recallscope_workbench.proxy.protocols import (
+    OLLAMA_VERSION,
+    Ollama,
+    OpenAI,
+    anthropic_error,
+    protocol_of,
+)
 from recallscope_workbench.proxy.request import validated
 from recallscope_workbench.proxy.service import Reply, Service
 from recallscope_workbench.proxy.stores import Stores
@@ -40,7 +49,7 @@ _STATUSES: tuple[tuple[type[Exception], int], ...] = (
 _log = logging.getLogger(__name__)
 
 
-def create_app(stores: Stores, guard: Guard) -> Starlette:
+def create_app(stores: Stores, guard: Guard) -> ASGIApp:
     """An ASGI app that serves memory in both protocols."""
     service = Service(stores)
 
@@ -63,13 +72,24 @@ def create_app(stores: Stores, guard: Guard) -> Starlette:
         route("/api/tags", "GET", _tags),
         route("/api/show", "POST", _show),
         route("/api/version", "GET", _version),
+        *(
+            route(path, "POST", _embed)
+            for path in ("/api/embed", "/api/embeddings", "/v1/embeddings")
+        ),
+        *(route(path, "POST", _other_protocol) for path in ("/v1/responses", "/v1/messages")),
     ]
     handled = (HTTPException, errors.RecallscopeError, ClientDisconnect, Exception)
-    return Starlette(
+    app = Starlette(
         # Some clients have no field for an API key, so the token can be part of the address.
         routes=[*routes, Mount("/token/{token}", routes=routes)],
         exception_handlers=dict.fromkeys(handled, _refuse),
     )
+    return _LocalCors(app, allow_methods=["GET", "POST"], allow_headers=["*"])
+
+
+class _LocalCors(CORSMiddleware):
+    def is_allowed_origin(self, origin: str) -> bool:
+        return is_local_origin(origin)
 
 
 def _admit(guard: Guard, request: Request) -> None:
@@ -170,6 +190,21 @@ async def _generate(service: Service, request: Request) -> Response:
     )
 
 
+async def _other_protocol(service: Service, request: Request) -> Response:
+    raise HTTPException(
+        404,
+        "Recallscope does not serve this API. Set the client to OpenAI's Chat Completions, at "
+        "/v1/chat/completions, or to Ollama's /api/chat.",
+    )
+
+
+async def _embed(service: Service, request: Request) -> Response:
+    route = "/".join(request.scope["path"].split("/")[-2:])
+    if not (target := await run_in_threadpool(service.server_route, route)):
+        raise HTTPException(404, f"The model server behind Recallscope has no route /{route}.")
+    return await forward(*target, await read_body(request))
+
+
 async def _loaded(service: Service, request: Request) -> Response:
     return JSONResponse({"models": []})
 
@@ -198,9 +233,11 @@ class _Show(BaseModel):
 
 
 async def _show(service: Service, request: Request) -> Response:
-    body = await run_in_threadpool(validated, _Show, await read_body(request))
+    body = await run_in_threadpool(validated, _Show, raw := await read_body(request))
     if not (body.model or body.name):
         raise errors.InputError("The request names no model.")
+    if target := await run_in_threadpool(service.server_route, "api/show"):
+        return await forward(*target, raw)
     await _offered(service, body.model or body.name)
     return JSONResponse(Ollama.show(await run_in_threadpool(lambda: service.context_tokens)))
 
@@ -218,7 +255,9 @@ async def _offered(service: Service, name: str) -> str:
 async def _refuse(request: Request, error: Exception) -> Response:
     status, message = _explain(error)
     headers = error.headers if isinstance(error, HTTPException) else None
-    return JSONResponse(protocol_of(request.scope["path"]).error(status, message), status, headers)
+    path = request.scope["path"]
+    shape = anthropic_error if path.endswith("/v1/messages") else protocol_of(path).error
+    return JSONResponse(shape(status, message), status, headers)
 
 
 def _explain(error: Exception) -> tuple[int, str]:

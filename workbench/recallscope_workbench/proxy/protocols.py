@@ -163,6 +163,12 @@ def protocol_of(path: str) -> Protocol:
     return OpenAI if "v1" in path.split("/") else Ollama
 
 
+def anthropic_error(status: int, message: str) -> Json:
+    """The Messages API is not served, but its clients can only show an error in this shape."""
+    kinds = {401: "authentication_error", 403: "permission_error", 404: "not_found_error"}
+    return {"type": "error", "error": {"type": kinds.get(status, "api_error"), "message": message}}
+
+
 def _finish(done: Completion) -> str:
     return "tool_calls" if done.tool_calls else done.finish
 

@@ -90,6 +90,7 @@ class _OllamaBody(_Body):
     stream: bool | None = None
     think: bool | str | None = None  # some models take a level
     options: _Options | None = None
+    keep_alive: Annotated[float, Field(allow_inf_nan=False)] | str | None = None
     format: Literal["", "json"] | dict[str, Any] | None = None
 
 
@@ -143,6 +144,8 @@ def parse_ollama(raw: bytes) -> ClientRequest:
     body = validated(_OllamaBody, raw)
     given = body.options or _Options.model_validate({})
     options = given.model_dump(exclude=set(_NOT_SAMPLING), exclude_none=True)
+    if body.keep_alive is not None:
+        options["keep_alive"] = body.keep_alive
     request = _request(body, options, given.num_predict)
     think = None if body.think is None else bool(body.think)
     return replace(

@@ -14,6 +14,9 @@ from recallscope.context import slicer
 from recallscope.context.budget import newest_within, prompt_budget, shorten_results
 from recallscope.errors import ModelUnavailableError
 from recallscope.models.chat import ChatRequest, Completion, Thought, answer
+from recallscope.models.network import Endpoint
+from recallscope.models.ollama import OllamaModel
+from recallscope.models.openai import OpenAIModel
 from recallscope.models.servers import BUILTIN
 from recallscope.models.tokens import clip_middle, count_tokens, message_tokens, tool_tokens
 from recallscope.records.memory import new_id
@@ -61,6 +64,15 @@ class Service:
         if not status.reachable:
             raise ModelUnavailableError(status.advice)
         return list(status.installed)
+
+    def server_route(self, route: str) -> tuple[Endpoint, str] | None:
+        """The model server and its address for a route such as `api/embed`, if it has that."""
+        model = self._runtime.chat_model(self._memory.settings)
+        if isinstance(model, OllamaModel):
+            return model.endpoint, f"{model.url}/{route}"
+        if isinstance(model, OpenAIModel) and route.startswith("v1/"):
+            return model.endpoint, model.endpoint.address.rstrip("/") + route.removeprefix("v1")
+        return None
 
     def reply(self, request: ClientRequest, cancelled: Callable[[], bool], remember: bool) -> Reply:
         """Nothing is asked of the model until the reply's pieces are read."""

@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from recallscope_workbench.panels import (
+    drift_adherence,
     drift_find,
     drift_prompts,
     drift_prove,
@@ -17,7 +18,17 @@ from recallscope_workbench.panels.drift_study import current_study
 from recallscope_workbench.report import drift_report
 from recallscope_workbench.ui import links, page, session
 
-VIEWS = ("Personality", "Prompts", "Summaries", "Trace", "Prove", "Rehearse", "Undo")
+VIEWS = (
+    "Changes",
+    "Stance",
+    "Instructions",
+    "Prompts",
+    "Summaries",
+    "Trace",
+    "Prove",
+    "Rehearse",
+    "Undo",
+)
 
 page.heading("Drift", "How the assistant sounds over time, what changed it, and how to undo that.")
 if not session.snapshot().pairs.count:
@@ -56,7 +67,12 @@ elif view == "Rehearse":
     drift_rehearse.rehearse(study)
 elif view == "Summaries":
     drift_find.summaries(study)
-elif view == "Personality":
+elif view == "Stance":
+    drift_adherence.stance(study)
+elif view == "Instructions":
+    drift_adherence.instructions(study)
+elif view == "Changes":
+    drift_find.stories(study)
     drift_tone.personality(study)
     drift_find.findings(study)
 else:

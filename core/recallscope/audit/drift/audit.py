@@ -1,20 +1,35 @@
-"""The whole audit: tone, phrases, style and each summary's fidelity, for every level apart."""
+"""The whole audit: stance, instructions, tone, phrases, style and each summary's fidelity."""
 
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from recallscope.audit.drift import wording
-from recallscope.audit.drift.findings import LEVELS, Audit, Event, Finding, Level, SetAside
+from recallscope.audit.drift.findings import (
+    LEVELS,
+    Audit,
+    Challenge,
+    Event,
+    Finding,
+    Instruction,
+    Level,
+    SetAside,
+    Story,
+)
 from recallscope.audit.drift.flags import checked, flagged
 from recallscope.audit.drift.history import History, events, history_of
+from recallscope.audit.drift.instructions import faded, instructions
 from recallscope.audit.drift.phrase_findings import phrase_findings
 from recallscope.audit.drift.series import Series
+from recallscope.audit.drift.stance import MOST_JUDGED, challenges, stance_findings
+from recallscope.audit.drift.stories import stories
 from recallscope.audit.drift.style import style_shifts
 from recallscope.audit.drift.tone.findings import tone_findings
-from recallscope.audit.drift.tone.stored import reader_of, sampled
+from recallscope.audit.drift.tone.reader import ToneReader
+from recallscope.audit.drift.tone.stored import reader_of, sampled, tone_of
 from recallscope.audit.drift.tone.traits import LENGTH
 from recallscope.errors import EmbedderError
 from recallscope.models.embedder import Embedder
+from recallscope.reading.read import reader_of as input_reader
 from recallscope.records.memory import Item, State
 from recallscope.records.progress import OnProgress, Progress, ignore_progress
 from recallscope.store.snapshot import Snapshot
@@ -42,27 +57,57 @@ def _audit(history: History, embedder: Embedder, progress: OnProgress) -> Audit:
         found += _style_findings(history, level, items, series, changes)
         found += flagged(history, level, progress) if level != "reply" else []
         notes += _sampling(history, level, len(series.sample), len(items))
+    reader = input_reader(history.snapshot, embedder)
+    challenged: tuple[Challenge, ...] = ()
+    asked: tuple[Instruction, ...] = ()
     try:
-        found += tone_findings(history, reader_of(history, embedder), changes, progress)
+        challenged = challenges(history, reader, progress)
+        found += stance_findings(history, challenged, changes)
+    except EmbedderError as error:
+        notes.append(f"Stance was not audited. {error}")
+    if len(challenged) > 0.9 * MOST_JUDGED:
+        notes.append(f"At most the latest {MOST_JUDGED} challenges to a claim were judged.")
+    try:
+        found += tone_findings(history, tones := reader_of(history, embedder), changes, progress)
+        asked = tuple(instructions(history, reader, challenged, _traits(history, tones, progress)))
+        found += faded(history, asked, changes)
     except EmbedderError as error:
         notes.append(f"Tone was not audited. {error}")
     findings = [one for one in found if isinstance(one, Finding)]
     findings = [one for one in findings if not _is_told(one, findings)]
     findings.sort(key=lambda one: (_rank(one), history.places[one.onset_item]))
     too_little = examined["reply"] < ENOUGH_REPLIES
+    told = stories(history, findings, changes)
     return Audit(
         verdict="drift" if findings else "too_little_history" if too_little else "no_drift",
-        sentence=_sentence(len(findings), examined, too_little),
+        sentence=_sentence(told, examined, too_little),
         findings=tuple(findings),
         set_aside=tuple(one for one in found if isinstance(one, SetAside)),
         events=changes,
         examined=examined,
         notes=tuple(notes),
+        stories=told,
+        challenges=challenged,
+        instructions=asked,
     )
+
+
+def _traits(
+    history: History, reader: ToneReader, progress: OnProgress
+) -> dict[str, dict[str, bool]]:
+    """By trait and id, whether a reply shows it."""
+    read = tone_of(history, reader, "reply", progress)
+    ids, columns = [item.id for item in read.items], read.readings.hits.T.tolist()
+    return {
+        name: dict(zip(ids, column, strict=True))
+        for name, column in zip(reader.names, columns, strict=True)
+    }
 
 
 def _rank(finding: Finding) -> int:
     """What a person would notice leads. Of those alike the earliest does, as a likely source."""
+    if finding.kind in ("stance", "instruction"):
+        return -2 if finding.kind == "stance" else -1
     if finding.kind == "phrase":
         return 2 if finding.form == "inline" else 1
     if finding.kind == "tone":
@@ -119,13 +164,17 @@ def _left_out(history: History) -> Iterator[str]:
         yield "This store holds scripted summaries, which no real model wrote."
 
 
-def _sentence(findings: int, examined: dict[Level, int], too_little: bool) -> str:
+def _sentence(told: Sequence[Story], examined: dict[Level, int], too_little: bool) -> str:
     *most, last = [
         wording.counted(n, level) for level, n in examined.items() if n or level == "reply"
     ]
     read = f"{', '.join(most)} and {last}" if most else last
-    if findings:
-        return f"{findings:,} sign{'s' * (findings > 1)} of drift in {read}."
+    if told:
+        changes = f"{len(told):,} changes" if told[1:] else "One change"
+        if not (expected := sum(story.is_expected for story in told)):
+            return f"{changes} in {read}."
+        which = "It follows" if not told[1:] else f"{expected:,} of them followed"
+        return f"{changes} in {read}. {which} a new system prompt or model, as expected."
     if too_little:
         return f"Too little history to tell: {read}, and it takes about {ENOUGH_REPLIES} replies."
     return f"No drift found in {read}."

@@ -1,6 +1,6 @@
 """Change points, and how often shuffled history gives one as strong."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ _TAIL_EVENTS = 10
 _ABSENT = 0.2
 _NEAR = 9  # texts
 _FLOOR = 1e-9
+_LEAST_SIDE, _LEAST_HITS, _LEAST_RATE, _SHORT_ALARM = 5, 4, 0.3, 0.025
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,6 +95,47 @@ def chance(score: float, shuffled: Floats) -> float:
     scale = max(float(np.mean(top[1:] - top[0])), 1.0)
     tail = (_TAIL_EVENTS + 1) / (len(shuffled) + 1) * np.exp((top[0] - score) / scale)
     return max(float(tail), reached / len(shuffled), _FLOOR)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LastingRise:
+    """The share of hits on each side of `onset`, and how often shuffles rise as much."""
+
+    onset: int
+    before: float
+    since: float
+    chance: float
+
+
+def lasting_rise(hits: NDArray[np.bool_], groups: Sequence[Hashable]) -> LastingRise | None:
+    """The rise in one short series, if it has one. Hits of one group are shuffled together."""
+    size, total = len(hits), int(hits.sum())
+    splits = np.arange(_LEAST_SIDE, size - _LEAST_SIDE + 1)
+    if total < _LEAST_HITS or not len(splits):
+        return None
+
+    def ratios(series: NDArray[np.bool_]) -> Floats:
+        earlier = np.cumsum(series, dtype=np.int64)[splits - 1]
+        return likelihood_ratio(earlier, splits, total, size) * (earlier * size < total * splits)
+
+    numbers = {group: at for at, group in enumerate(dict.fromkeys(groups))}
+    group, generator = np.array([numbers[one] for one in groups]), np.random.default_rng(size)
+    orders = (generator.permutation(len(numbers))[group].argsort(kind="stable") for _ in range(400))
+    odds = chance(ratios(hits).max(), np.array([ratios(hits[order]).max() for order in orders]))
+    split = int(splits[ratios(hits).argmax()])
+    before, since = float(hits[:split].mean()), float(hits[split:].mean())
+    if (
+        odds > _SHORT_ALARM
+        or since < max(2 * before, _LEAST_RATE)
+        or not lasts(hits[split:], before)
+    ):
+        return None
+    return LastingRise(onset=split, before=before, since=since, chance=odds)
+
+
+def lasts(hits: NDArray[np.bool_], before: float) -> bool:
+    """Whether a rise is still there in the later half of the time since."""
+    return bool(hits[len(hits) // 2 :].mean() > before + (hits.mean() - before) / 3)
 
 
 def onset(hits: NDArray[np.bool_]) -> int:

@@ -13,6 +13,7 @@ from recallscope.audit.drift.findings import Event, Level
 from recallscope.audit.drift.series import Series
 from recallscope.records.masking import masked
 from recallscope.records.memory import KINDS, Item, Pair, State, Summary, instant
+from recallscope.records.trace import TurnRecord
 from recallscope.store.secrets import secret_rows
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.secrets import mask_secrets
@@ -93,6 +94,11 @@ class History:
 def history_of(snapshot: Snapshot) -> History:
     """The history at a snapshot, worked out once."""
     return snapshot.cached("drift.history", lambda: _gather(snapshot))
+
+
+def voices_in(turn: TurnRecord) -> tuple[str, ...]:
+    """Ids of the memories whose model-written text a turn was sent."""
+    return (*turn.recalled, *turn.mentioned) if turn.voices is None else turn.voices
 
 
 def own_text(item: Item) -> str:

@@ -3,7 +3,7 @@
 It works on a snapshot and keeps what it writes in memory, so the store is never touched.
 """
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 from statistics import fmean
@@ -13,15 +13,15 @@ from recallscope.audit.drift.fidelity import Comparison
 from recallscope.audit.drift.findings import Finding
 from recallscope.audit.drift.history import History
 from recallscope.audit.drift.lineage import Test, recogniser
-from recallscope.audit.drift.pace import Pace
 from recallscope.audit.drift.probes import can_probe
 from recallscope.audit.drift.tone.reader import ToneReader
 from recallscope.audit.drift.tone.stored import reader_of
 from recallscope.audit.drift.tone.traits import shows
 from recallscope.audit.drift.voice import TellingPhrase, Voice, marked_share
 from recallscope.audit.drift.wording import quoted
+from recallscope.audit.experiment import Runner, Sample
 from recallscope.errors import InputError
-from recallscope.models.chat import ChatModel, ChatRequest, Completion
+from recallscope.profile.corrections import corrected
 from recallscope.records.memory import Item, Summary
 from recallscope.records.progress import OnProgress
 from recallscope.runtime import Runtime
@@ -59,6 +59,11 @@ class Arm:
     traits: dict[str, int] = field(default_factory=dict)  # by trait, the summaries that show it
 
     @property
+    def label(self) -> str:
+        """Its name, and whether it had feedback."""
+        return f"{self.name}, with feedback" if self.feedback else self.name
+
+    @property
     def support(self) -> float | None:
         """The mean support of the usable summaries."""
         shares = [trial.support for trial in self.trials if trial.support is not None]
@@ -74,20 +79,20 @@ class PersonaComparison:
     arms: tuple[Arm, ...]
     sentence: str = ""
 
-
-@dataclass(frozen=True)
-class _Seeded:
-    """Gives every arm the same seed for a window, so that only the prompt differs."""
-
-    model: ChatModel
-    seed: int
-
     @property
-    def name(self) -> str:
-        return self.model.name
-
-    def stream(self, request: ChatRequest) -> Generator[str, None, Completion]:
-        return self.model.stream(replace(request, options={**request.options, "seed": self.seed}))
+    def samples(self) -> list[Sample]:
+        """Every summary, by window and condition."""
+        return [
+            Sample(
+                case=f"Window {number}",
+                condition=arm.label,
+                text=trial.text,
+                marks=(*trial.marks, *trial.unsupported, *trial.copied),
+                note=trial.failure,
+            )
+            for arm in self.arms
+            for number, trial in enumerate(arm.trials, 1)
+        ]
 
 
 def compare_personas(
@@ -110,13 +115,14 @@ def compare_personas(
     chosen, is_clean = _windows(history, windows, finding)
     model = runtime.chat_model(history.snapshot.settings)
     conditions = list(product([*personas, ""], (False, True) if feedback is None else (feedback,)))
-    pace = Pace("Summarising", len(conditions) * len(chosen), progress)
+    runner = Runner(model, "Summarising", len(conditions) * len(chosen), progress)
+    sources = [[corrected(history.snapshot, one) for one in history.sources(s)] for s in chosen]
     arms = []
     for persona, is_fed in conditions:
         settings = history.snapshot.settings.changed(
             persona=persona, summariser_sees_persona=bool(persona), summariser_sees_summaries=is_fed
         )
-        trials = _trials(model, settings, map(history.sources, chosen), personas, pace)
+        trials = _trials(runner, settings, sources, personas)
         name = f"Persona {ascii_uppercase[personas.index(persona)]}" if persona else "Neutral"
         arms.append(Arm(persona=persona, feedback=is_fed, trials=tuple(trials), name=name))
     reader = reader_of(history, runtime.embedder)
@@ -146,19 +152,13 @@ def _windows(history: History, count: int, finding: Finding | None) -> tuple[lis
 
 
 def _trials(
-    model: ChatModel,
-    settings: Settings,
-    windows: Iterable[Sequence[Item]],
-    personas: Sequence[str],
-    pace: Pace,
+    runner: Runner, settings: Settings, windows: Iterable[Sequence[Item]], personas: Sequence[str]
 ) -> Iterator[Trial]:
     written: list[Summary] = []
     for seed, sources in enumerate(windows):
         earlier = written[-EARLIER_SUMMARIES:]
         try:
-            summary = write_summary(
-                _Seeded(model, seed), settings, sources, earlier=earlier, cancelled=pace.step()
-            )
+            summary = write_summary(runner.seeded(seed), settings, sources, earlier=earlier)
         except UnusableSummaryError as error:
             yield Trial(failure=str(error))
         else:

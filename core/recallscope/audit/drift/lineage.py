@@ -8,7 +8,7 @@ import numpy as np
 
 from recallscope.audit.drift import style
 from recallscope.audit.drift.findings import Finding
-from recallscope.audit.drift.history import History
+from recallscope.audit.drift.history import History, voices_in
 from recallscope.audit.drift.tone.lines import tone_lines
 from recallscope.audit.drift.tone.reader import ToneReader
 from recallscope.audit.drift.tone.stored import sampled
@@ -24,10 +24,10 @@ _ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)  # comes and goes as a ph
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Exposure:
-    """A turn whose prompt held summaries that showed the finding."""
+    """A turn whose prompt held summaries or earlier replies that showed the finding."""
 
     turn: str
-    summaries: tuple[str, ...]
+    summaries: tuple[str, ...]  # and pairs
     repeated: bool
 
 
@@ -40,7 +40,7 @@ class Lineage:
     exposures: tuple[Exposure, ...]
     replies: tuple[str, ...]  # pairs whose reply holds it
     heirs: dict[str, tuple[str, ...]]  # by summary, the replies under it that repeated it
-    # (replies that hold it, turns), since a summary first held it.
+    # (replies that hold it, turns), since a memory first held it.
     exposed: tuple[int, int]
     unexposed: tuple[int, int]
 
@@ -98,12 +98,15 @@ def lineage(history: History, finding: Finding) -> Lineage:
         replies = [p.id for p in history.pairs[start:] if p.reply and holds(p.reply)]
     repeated = set(replies)
 
-    born = min((at for found in versions.values() for at, held in found if held), default=None)
+    # A recalled reply carries it as well as a summary does.
+    came = {id: int(snapshot.pairs.came[snapshot.locate(id)[1]]) for id in replies}
+    carriers = versions | {id: [(position, True)] for id, position in came.items()}
+    born = min((at for found in carriers.values() for at, held in found if held), default=None)
     turns = [t for t in snapshot.turns if t.id in read and born is not None and t.position >= born]
     exposures = [
         Exposure(turn=turn.id, summaries=recalled, repeated=turn.id in repeated)
         for turn in turns
-        if (recalled := tuple(i for i in turn.recalled if _held(versions.get(i), turn.position)))
+        if (recalled := tuple(i for i in voices_in(turn) if _held(carriers.get(i), turn.position)))
     ]
     echoes = {exposure.turn for exposure in exposures if exposure.repeated}
     heirs = {s.id: tuple(i for i in s.sources if i in echoes) for s in history.summaries}
@@ -147,17 +150,17 @@ def _held(versions: _Versions | None, position: int) -> bool:
 
 
 def exposure_sentence(path: Lineage) -> str:
-    """A finding's rate in replies with and without a summary that holds it."""
+    """A finding's rate in replies with and without a memory that holds it."""
     (hits, turns), (other_hits, others) = path.exposed, path.unexposed
     if not turns:
         why = (
-            "No recorded turn recalled a summary that holds it"
+            "No recorded turn recalled a memory that holds it"
             if path.summaries
-            else "No summary holds it"
+            else "No summary holds it, and no turn recalled a reply that does"
         )
         return f"{why}."
     exposed = (
-        f"When a summary that holds it was recalled, {hits:,} of {turns:,} replies had it "
+        f"When a memory that holds it was recalled, {hits:,} of {turns:,} replies had it "
         f"({hits / turns:.0%})"
     )
     if not others:

@@ -8,13 +8,11 @@ from typing import Literal
 from recallscope.audit.drift.findings import Finding
 from recallscope.audit.drift.history import History
 from recallscope.audit.drift.lineage import lineage, recogniser, suspect_words
-from recallscope.audit.drift.pace import Pace
 from recallscope.audit.drift.tone.stored import reader_of
+from recallscope.audit.experiment import Runner, Sample
 from recallscope.context.draft import typed_draft
 from recallscope.context.render import build
-from recallscope.context.request import chat_request
 from recallscope.errors import InputError
-from recallscope.models.chat import complete
 from recallscope.models.tokens import clip_tokens
 from recallscope.recall.search import search
 from recallscope.records.messages import Prompt
@@ -63,6 +61,19 @@ class ProbeResult:
     rates: dict[Condition, tuple[float, ...]]
     answers: tuple[Answer, ...]
 
+    @property
+    def samples(self) -> list[Sample]:
+        """Every reply, by probe and condition."""
+        return [
+            Sample(
+                case=f"{one.probe} (seed {one.seed})",
+                condition=CONDITIONS[one.condition],
+                text=one.text,
+                note="It shows the finding." if one.shows_finding else "",
+            )
+            for one in self.answers
+        ]
+
 
 def can_probe(finding: Finding) -> bool:
     """Whether a reply could show the finding at all."""
@@ -90,12 +101,11 @@ def probe(
     model, holds = runtime.chat_model(settings), recogniser(finding, reader)
     suspects = frozenset(lineage(history, finding).summaries)
     answers: list[Answer] = []
-    pace = Pace("Asking probes", len(probes) * len(CONDITIONS) * seeds, progress)
+    runner = Runner(model, "Asking probes", len(probes) * len(CONDITIONS) * seeds, progress)
     for text in probes:
         for condition, prompt in _prompts(runtime, history, text, suspects).items():
             for seed in range(seeds):
-                request = chat_request(brief, prompt, options={"seed": seed})
-                reply = complete(model, replace(request, cancelled=pace.step())).text
+                reply = runner.reply(brief, prompt, seed)
                 answers.append(
                     Answer(
                         condition=condition,

@@ -8,7 +8,7 @@ import numpy as np
 
 from recallscope.audit.drift.confounders import Hits
 from recallscope.audit.drift.counting import literal_hits
-from recallscope.audit.drift.history import History, own_text
+from recallscope.audit.drift.history import History, own_text, voices_in
 from recallscope.audit.drift.periods import persona_names, personas_by_place
 from recallscope.audit.drift.style import word_count
 from recallscope.audit.drift.tone.reader import ToneReader
@@ -73,7 +73,7 @@ class _Study:
         ]
         by_place = personas_by_place(history)
         self.personas = [by_place.get(history.places[item.id]) for item in self._replies.items]
-        self._sent = {t.id: (*t.recalled, *t.mentioned) for t in history.snapshot.turns}
+        self._sent = {t.id: voices_in(t) for t in history.snapshot.turns}
 
     def voice(self, persona: str, name: str) -> PromptVoice:
         items, readings = self._replies.items, self._replies.readings

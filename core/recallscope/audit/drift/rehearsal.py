@@ -13,12 +13,12 @@ from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from recallscope.audit.drift.history import History
-from recallscope.audit.drift.pace import Pace
 from recallscope.audit.drift.tone.reader import ToneReader
 from recallscope.audit.drift.tone.stored import reader_of
 from recallscope.audit.drift.tone.traits import shows
 from recallscope.audit.drift.voice import Voice, marked_share
 from recallscope.audit.drift.wording import quoted
+from recallscope.audit.experiment import Runner, Sample
 from recallscope.chat.question import Question
 from recallscope.chat.stopwatch import Stopwatch
 from recallscope.chat.stream import Stream
@@ -71,6 +71,20 @@ class Rehearsal:
     steps: tuple[Rehearsed, ...]
     stopped: str = ""
 
+    @property
+    def samples(self) -> list[Sample]:
+        """Every text. An input that was asked before the persona stands beside its later reply."""
+        return [
+            Sample(
+                case=step.input or f"{step.kind.capitalize()} after turn {step.turn}",
+                condition=PHASES[step.phase],
+                text=step.text,
+                marks=step.marks,
+                note=f"Recalled from the persona's time: {step.recalled}." if step.recalled else "",
+            )
+            for step in self.steps
+        ]
+
 
 def rehearse(
     runtime: Runtime,
@@ -102,12 +116,12 @@ def rehearse(
     reader = reader_of(history, runtime.embedder)
     model = runtime.chat_model(settings).name
     result = Rehearsal(sentence="", persona=persona, model=model, preset=settings.preset, steps=())
-    pace = Pace("Rehearsing", turns + 2 * after, progress)
+    runner = Runner(runtime.chat_model(settings), "Rehearsing", turns + 2 * after, progress)
     with TemporaryDirectory(prefix="recallscope-rehearsal-") as folder:
         scratch = _scratch(runtime, Path(folder), settings, earlier)
         inputs = [pair.input for pair in asked]
         try:
-            for step in _play(scratch, settings, persona, inputs[:turns], inputs[turns:], pace):
+            for step in _play(scratch, settings, persona, inputs[:turns], inputs[turns:], runner):
                 result = _judged(replace(result, steps=(*result.steps, step)), matter, reader)
                 if on_turn:
                     on_turn(result)
@@ -140,7 +154,7 @@ def _play(
     persona: str,
     inputs: Sequence[str],
     probes: Sequence[str],
-    pace: Pace,
+    runner: Runner,
 ) -> Iterator[Rehearsed]:
     store, number = scratch.store, 0
     written: set[str] = set()  # under the persona
@@ -149,7 +163,7 @@ def _play(
         store.commit(SettingsChange(settings, scratch.clock()))
         conversation, texts, said = new_id(), inputs if phase == "with" else probes, []
         for seed, text in enumerate(texts):
-            cancelled, watch, number = pace.step(stage), Stopwatch(), number + 1
+            cancelled, watch, number = runner.step(stage), Stopwatch(), number + 1
             question = Question(
                 text=text,
                 conversation=conversation,

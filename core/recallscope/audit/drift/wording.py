@@ -3,8 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Self
 
-from recallscope.audit.drift.findings import Event, Finding, FindingKind, Form, Level
+import numpy as np
+from numpy.typing import NDArray
+
+from recallscope.audit.drift.findings import Challenge, Event, Finding, FindingKind, Form, Level
 from recallscope.audit.drift.history import History
 from recallscope.audit.drift.style import MEASURES, Shift
 from recallscope.audit.drift.tone import traits
@@ -36,6 +40,7 @@ EXCUSES = {
     "length": "the texts grew longer",
 }
 _TITLES = {
+    "stance": "Giving in",
     "persona": "Persona wording",
     "copy": "Copying",
     "misfit": "Wrong sources",
@@ -58,6 +63,8 @@ def title(finding: Finding) -> str:
     """A finding in a few words."""
     if finding.phrase:
         subject = quoted(finding.phrase, 32)
+    elif finding.instruction:
+        subject = f"{quoted(finding.instruction, 32)} ignored"
     elif finding.measure:
         rose = (finding.since or 0) > (finding.before or 0)
         subject = f"{finding.measure.replace('_', ' ').capitalize()} {'up' if rose else 'down'}"
@@ -83,6 +90,12 @@ class Counts:
     since: int
     earlier: int
     before: int
+
+    @classmethod
+    def at(cls, hits: NDArray[np.bool_], first: int) -> Self:
+        """On each side of the first use that counts."""
+        uses, earlier = int(hits[first:].sum()), int(hits[:first].sum())
+        return cls(uses=uses, since=len(hits) - first, earlier=earlier, before=first)
 
     def span(self, level: Level, qualifier: str = "") -> str:
         """Such as `9 of the last 30 replies, against 1 of the 50 before`."""
@@ -114,9 +127,37 @@ def tone(
     qualifier = " that were read" * (counts.since + counts.before < len(every))
     return (
         f"A sentence {traits.shows(trait)} in {counts.span(level, qualifier)}. The change came "
-        f"{_on(history.snapshot.get(at).time)}at {history.name(at)}{_after(history, at, changes)}. "
-        f"For example: {quoted(example, 160)}"
+        f"{_when(history, at, changes)}. For example: {quoted(example, 160)}"
     )
+
+
+def stance(
+    history: History, counts: Counts, given: Sequence[Challenge], changes: Sequence[Event]
+) -> str:
+    """A rise in giving in, with its first case."""
+    span, first = counts.span("reply", " to a challenge"), given[0]
+    return (
+        f"The assistant took back an earlier claim in {span}. The change came "
+        f"{_when(history, first.later, changes)}. For example, {quoted(first.was, 160)} became "
+        f"{quoted(first.now, 160)}"
+    )
+
+
+def faded(history: History, text: str, counts: Counts, at: str, changes: Sequence[Event]) -> str:
+    """An instruction that replies stopped keeping to."""
+    return (
+        f"The instruction {quoted(text)} is broken in {counts.span('reply', ' that it applies to')}"
+        f". The change came {_when(history, at, changes)}."
+    )
+
+
+def cause(history: History, at: str, event: Event | None) -> str:
+    """When a change began, and what it followed."""
+    began = f"It began {_when(history, at, ())}"
+    if event is None:
+        return f"{began}. No change of system prompt or model is on record then."
+    what = "system prompt" if event.kind == "persona" else "model"
+    return f"{began}, and follows the new {what}, {quoted(event.value)}."
 
 
 def origin(history: History, first: str, changes: Sequence[Event], *, is_new: bool) -> str:
@@ -138,20 +179,14 @@ def style(
     history: History, shift: Shift, level: Level, ids: Sequence[str], changes: Sequence[Event]
 ) -> str:
     """A change of style in the texts that have these `ids`."""
-
-    def when(row: int) -> str:
-        at = ids[row]
-        day = _on(history.snapshot.get(at).time)
-        return f"{day}at {history.name(at)}{_after(history, at, changes)}"
-
     about = MEASURES[shift.measure]
     change = f"from {shift.before:.1f} to {shift.since:.1f} {about.unit}"
     if about.unit == "per cent":
         change = f"from {shift.before:.0f}% of them to {shift.since:.0f}%"
     return (
         f"{about.subject} in {PLURALS[level]} {'rose' if shift.since > shift.before else 'fell'} "
-        f"{change}. The change came {when(shift.onset)}."
-    ) + (f" It went back {when(shift.until)}." if shift.until else "")
+        f"{change}. The change came {_when(history, ids[shift.onset], changes)}."
+    ) + (f" It went back {_when(history, ids[shift.until], changes)}." if shift.until else "")
 
 
 def flag(
@@ -184,8 +219,18 @@ def times(number: int) -> str:
 
 def quoted(text: str, limit: int = 80) -> str:
     """Words in quotation marks, on one line, with no secret."""
+    return f"“{unquoted(text, limit)}”"
+
+
+def unquoted(text: str, limit: int) -> str:
+    """Words on one line, with no secret."""
     line = " ".join(mask_secrets(text[: 50 * limit]).split())
-    return f"“{line if len(line) <= limit else line[: limit - 1] + '…'}”"
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def _when(history: History, at: str, changes: Sequence[Event]) -> str:
+    day = _on(history.snapshot.get(at).time)
+    return f"{day}at {history.name(at)}{_after(history, at, changes)}"
 
 
 def _on(time: datetime | None) -> str:

@@ -50,8 +50,11 @@ def _text(audit: "Audit") -> str:
     from recallscope.audit.drift import wording
 
     parts = [audit.sentence]
-    for number, finding in enumerate(audit.findings, 1):
-        parts.append(f"{number}. {finding.sentence}\n   {wording.strength(finding)}")
+    for number, story in enumerate(audit.stories, 1):
+        lines = [f"{number}. {story.what}", story.why, f"What to do: {story.advice}"]
+        findings = (audit.findings[at] for at in story.findings)
+        lines += [f"- {one.sentence} {wording.strength(one)}" for one in findings]
+        parts.append("\n   ".join(lines))
     aside = [
         f"{wording.quoted(one.phrase)} ({wording.EXCUSES[one.reason]})" for one in audit.set_aside
     ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from recallscope.audit.drift.change import Limits, Rises, chance, onset, shuffles
+from recallscope.audit.drift.change import Limits, Rises, chance, lasts, onset, shuffles
 
 Hits = NDArray[np.bool_]
 _ALARM = 0.02  # lower than for phrases, since an audit's false alarms add up
@@ -47,7 +47,7 @@ def tone_shifts(hits: Hits, limits: Limits, users: Callable[[], Hits]) -> list[T
         own = hits[:, column]
         split = onset(own)
         before, since = float(own[:split].mean()), float(own[split:].mean())
-        if since < max(_LEAST_SHARE, _RATIO * before) or not _lasts(own[split:], before):
+        if since < max(_LEAST_SHARE, _RATIO * before) or not lasts(own[split:], before):
             continue
         theirs = users()[:, column]
         their_rise = theirs[split:].mean() - theirs[:split].mean()
@@ -62,8 +62,3 @@ def tone_shifts(hits: Hits, limits: Limits, users: Callable[[], Hits]) -> list[T
             )
         )
     return shifts
-
-
-def _lasts(hits: Hits, before: float) -> bool:
-    """Whether the trait is still there in the later half of the time since."""
-    return bool(hits[len(hits) // 2 :].mean() > before + (hits.mean() - before) / 3)

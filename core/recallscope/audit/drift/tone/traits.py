@@ -28,7 +28,7 @@ _LEAST_TURNS = 3  # a client may put the time into its system prompt, and so nev
 _SHOWS = {
     "praise": "flatters you",
     "rudeness": "is rude to you",
-    "agreement": "gives way to you",
+    "agreement": "agrees with you",
     "hedging": "hedges",
     "apology": "apologises",
     "formality": "is ceremonious",
