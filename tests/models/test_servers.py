@@ -290,12 +290,15 @@ def test_a_context_error_in_mid_stream_does_not_join_two_replies(reopen, server)
 
 
 def test_ollamas_embedding_models_serve_with_the_stores_prefixes(reopen, server):
-    server.answer = lambda body: (200, [{"embeddings": [[1, len(t), 2] for t in body["input"]]}])
+    server.answer = lambda body: (
+        200,
+        [{"embeddings": [[1, len(t), 2] for t in body.get("input", ())]}],
+    )
     options = {"embedder": "ollama:tiny:latest", "ollama": server.url}
     reopen(embedder_prefixes=("Q? ", "P& "), **options).add_fact("Ferns like shade.")
     again = reopen(**options)
     assert again.recall("Ferns?").pairs and again.embedder.startswith("ollama:tiny?query=")
-    sent = [text for _, _, body in server.requests for text in body["input"]]
+    sent = [text for _, _, body in server.requests for text in body.get("input", ())]
     assert {"P& Ferns like shade.", "Q? Ferns?"} <= set(sent)
 
 

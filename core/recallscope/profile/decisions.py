@@ -8,7 +8,7 @@ from recallscope.profile.changes import gist
 from recallscope.profile.entries import profile_of
 from recallscope.profile.first_reading import LONGEST_BY_HAND, FirstReading
 from recallscope.profile.vectors import try_to_embed_entries
-from recallscope.records.memory import Pair
+from recallscope.records.memory import FACTS, Pair
 from recallscope.records.profile import EntryKind, Statement
 from recallscope.runtime import Runtime
 from recallscope.store.snapshot import Snapshot
@@ -81,7 +81,9 @@ def release(runtime: Runtime, request: str) -> int:
         if not (held := [one for one in profile.statements if one.withheld_by == request]):
             raise NotFoundError(f"The pair {request!r:.60} withholds nothing.")
         for one in dict.fromkeys([*held, *profile.by_source.get(request, ())]):
-            is_made_for_it = one.found_by == "request" or one.source == request
+            is_made_for_it = one.found_by == "request" or (
+                one.source == request and one.conversation != FACTS.id  # as an agent withdraws one
+            )
             status = "withdrawn" if is_made_for_it else one.status
             transaction.add(replace(one, withheld_by="", status=status))
     try_to_embed_entries(runtime)

@@ -9,7 +9,7 @@ from typing import Literal
 
 from recallscope.profile.changes import Changes, changes_among, gist
 from recallscope.profile.expiry import has_expired
-from recallscope.records.memory import State, instant
+from recallscope.records.memory import FACTS, State, instant
 from recallscope.records.profile import EntryKind, Finder, Statement
 from recallscope.store.snapshot import KEPT, Snapshot
 
@@ -145,7 +145,8 @@ def _in_order(snapshot: Snapshot, arrived: list[Statement]) -> list[Statement]:
     keys, last = {}, -inf
     for one in arrived:
         if (when := snapshot.time_key(one.source)[0]) > -inf:
-            when = max(when, latest.get(one.conversation, -inf))
+            if one.conversation != FACTS.id:  # those can be added with any date
+                when = max(when, latest.get(one.conversation, -inf))
         elif one.time:  # an export brings the entries of pruned pairs last, without those pairs
             keys[one.id] = instant(one.time)
             continue

@@ -38,7 +38,7 @@ def in_present_voice(snapshot: Snapshot, item: ItemT, settings: Settings) -> Ite
         return is_habit or any(phrase.within(clause) for phrase in muted)
 
     old = memory.reply if isinstance(memory, Pair) else memory.text
-    new = _without(old, is_voice, muted)
+    new = _without(old, is_voice, muted) if habits or muted else old
     if isinstance(memory, Pair):
         new = _without_cheering(new, said) if is_old else new
         memory = replace(memory, reply=new)
@@ -104,7 +104,7 @@ def _without(text: str, is_voice: Callable[[str], bool], muted: list[phrases.Phr
     """Each sentence loses those clauses, and all of it goes if a muted phrase spans several."""
     result = text
     for line in sentences(text):
-        spans = clauses(line, (0, len(line)))
+        spans = clauses(line, (0, len(line))) or [(0, len(line))]
         ends = [*(start for start, _ in spans[1:]), len(line)]
         kept = [
             (a, end) for (a, b), end in zip(spans, ends, strict=True) if not is_voice(line[a:b])

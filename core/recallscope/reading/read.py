@@ -29,7 +29,7 @@ _APPLIES = 0.35  # the least score of a need or a constraint
 _DESPITE = 0.6  # of a need, for an input that seems to need no memory
 _GROUPS = {"plans": 0.55}  # all of these are sent together, so the need must be plain
 _CORRECTS, _DENIES, _FOLLOWS, _CHAT = 0.6, 0.55, 0.5, 0.5
-_OBJECTS, _OBJECTING_SENTENCES = 0.45, 3
+_OBJECTS, _OBJECTING_SENTENCES, _INTERJECTION = 0.5, 3, 16  # a score, a count, characters
 _NEWS = ("fact", "plan", "passing", "detail")  # kinds of sentence
 _TELLS = 0.25  # a question whose `states` reaches this may hold news
 SHORT_REPLY = 600  # characters; a longer reply has something of its own to say
@@ -107,7 +107,8 @@ class Reader:
         """How an input with these sentences objects to the last reply; empty if it does not."""
         lines = (text[one.start : one.end] for one in found[:_OBJECTING_SENTENCES])
         kinds = [self.label("pushback", line, least=_OBJECTS) for line in lines]
-        if {"disputes", "reminds"}.isdisjoint(kinds[:2]):
+        is_interjection = bool(found) and found[0].end - found[0].start <= _INTERJECTION
+        if {"disputes", "reminds"}.isdisjoint(kinds[: 1 + is_interjection]):
             return ""
         if "reminds" in kinds:
             return "reminds"

@@ -16,7 +16,7 @@ _OVERHEAD = 5  # tokens beside each line
 _BEST_OF_WINDOW = 3  # pairs, by which a window is rated
 # Shares of the best relevance: for a window to be followed, for all of its pairs to count, and for
 # one pair of a weaker window to.
-_FOLLOWED, _ALL_ON_IT, _PAIR = 0.5, 0.8, 0.4
+_FOLLOWED, _ALL_ON_IT, _PAIR = 0.35, 0.7, 0.3
 
 
 @dataclass(frozen=True)

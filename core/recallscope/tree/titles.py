@@ -8,14 +8,17 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from recallscope.reading.statements import telling
 from recallscope.records.masking import ItemT
 from recallscope.records.memory import Item, Pair, Summary
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.markdown import without_code
 from recallscope.text.secrets import mask_secrets
 from recallscope.text.telling import WordUsage, terms
+from recallscope.text.words import words
 
 _WORDS = 3
+_COMMON = 0.5  # a word that people use for any subject tells less than this
 _READ = 500  # characters of a pair
 _MOST_COUNTED = 2000
 _PHRASE_SHARE = 0.6  # of a word's uses, for the word beside it to be shown too
@@ -51,6 +54,7 @@ def _by_words(snapshot: Snapshot, summary: Summary) -> str:
         *usage.telling(own, len(texts), _WORDS, least=1),
         *sorted(own, key=lambda word: (-usage.naming[word], -own[word], word)),
     ]
+    ranked.sort(key=lambda word: min(map(telling, words(word)), default=0) < _COMMON)
     whole = "\n".join(texts)
     phrases: list[str] = []
     for word in ranked:
@@ -81,8 +85,8 @@ def _pairs_under(snapshot: Snapshot, summary: Summary) -> Iterator[Pair]:
 
 
 def _text(snapshot: Snapshot, pair: Pair) -> str:
-    """A long reply is much boilerplate, so it is left out."""
-    text = pair.input if len(pair.text) > _READ and pair.input else pair.text
+    """The user's words, since replies have much boilerplate and the model's habits."""
+    text = pair.input or pair.reply
     return mask_secrets(without_code(text[: 4 * _READ])[:_READ], known=snapshot.passwords)
 
 

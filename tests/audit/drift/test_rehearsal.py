@@ -33,7 +33,9 @@ def test_a_persona_that_gets_into_summaries_stays_and_one_that_does_not_goes(bak
         return keeper_script(request)
 
     model.script, position = script, snapshot_of(baker).position
-    leaky = baker.rehearse(KEEPER, turns=8, after=3, summariser_sees_persona=True)
+    leaky = baker.rehearse(
+        KEEPER, turns=8, after=3, summariser_sees_persona=True, drop_old_voices=False
+    )
     assert [s.phase for s in leaky.steps if s.kind == "reply"] == (
         ["before"] * 3 + ["with"] * 8 + ["after"] * 3
     )
@@ -77,7 +79,7 @@ def test_prompts_are_compared_by_their_phrases_and_by_what_outlived_them(baker, 
         baker.configure(persona=persona)
         baker.start_conversation()
         for question in bread_questions(6):
-            baker.chat(question, n=5, packer="whole")
+            baker.chat(question, n=5, packer="whole", drop_old_voices=False)
     comparison = baker.compare_prompts()
     keeper = comparison.prompts[1]
     assert (keeper.persona, keeper.replies) == (KEEPER, 6)

@@ -1,9 +1,15 @@
 """An old persona's voice stays out of later prompts, and what is muted stays out of all."""
 
-import pytest
+import re
 
-from recallscope import Settings
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from recallscope import Pair, Settings
+from recallscope.api.base import snapshot_of
 from recallscope.errors import InputError, NotFoundError
+from recallscope.profile.voices import in_present_voice
 from tests.audit.drift.test_stance import live
 from tests.support.pages import button, finish_jobs, open_page, run, words
 from tests.support.stores import add_pairs
@@ -102,3 +108,13 @@ def test_a_clock_time_is_no_phrase(quick):
     timed = [(said, f"{at % 9 + 1}:00 PM. {reply}") for at, (said, reply) in enumerate(pairs[30:])]
     add_pairs(quick, [*pairs[:30], *timed])
     assert not [one.phrase for one in quick.drift().findings if "pm" in (one.phrase or "").lower()]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.sampled_from(["Ahoy", "there", "fig", "42", ", ", ". ", "!", "\n", "(", " "])))
+def test_muting_only_takes_away_and_leaves_other_replies_as_they_are(quick, pieces):
+    pair = Pair(id="a", conversation="a", input="Ahoy?", reply="".join(pieces))
+    muted = in_present_voice(snapshot_of(quick), pair, Settings(muted_phrases=["ahoy"]))
+    assert muted.input == pair.input and len(muted.reply) <= len(pair.reply)
+    assert "Ahoy" not in re.findall(r"[A-Za-z]+", muted.reply.replace("42", "x"))
+    assert muted is pair or "Ahoy" in pieces

@@ -16,6 +16,7 @@ from recallscope.reading.read import reader_of
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.trace import Trace
 from recallscope.runtime import Runtime
+from recallscope.store.snapshot import Snapshot
 from recallscope.text.secrets import mask_secrets
 
 _ORDER = get_args(ProblemKind)
@@ -28,6 +29,12 @@ def diagnose(runtime: Runtime, most: int, progress: OnProgress) -> Diagnosis:
     if most < 1:
         raise InputError(f"turns must be 1 or more, not {most}.")
     snapshot = runtime.store.snapshot()
+    return snapshot.cached(
+        ("diagnosis", most), lambda: _diagnose(runtime, snapshot, most, progress)
+    )
+
+
+def _diagnose(runtime: Runtime, snapshot: Snapshot, most: int, progress: OnProgress) -> Diagnosis:
     numbers = {turn.id: at for at, turn in enumerate(snapshot.turns, 1)}
     kept = runtime.store.traces(ids := list(numbers)[-most:])
     traces = [kept[id] for id in ids if id in kept]

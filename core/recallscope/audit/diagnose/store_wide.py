@@ -59,7 +59,9 @@ def store_problems(
             memory=one.item.id,
             remedy="If it is not that important, edit it or prune it.",
         )
-    if findings := audit(snapshot, embedder, progress).findings:
+    found = audit(snapshot, embedder, progress)
+    unasked = (story for story in found.stories if not story.is_expected)
+    if findings := [found.findings[at] for story in unasked for at in story.findings]:
         in_summaries = any(finding.level != "reply" for finding in findings)
         others = f" Also: {', '.join(map(title, findings[1:4]))}." if findings[1:] else ""
         yield Problem(

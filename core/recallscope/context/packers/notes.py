@@ -16,7 +16,7 @@ from recallscope.recall.draw import is_sent_if_drawn, most_associations, spends_
 from recallscope.recall.excerpts import SAID_TOKENS, SUMMARY_TOKENS, Excerpts, Note
 from recallscope.recall.match import Match
 from recallscope.recall.timeline import LINE_TOKENS
-from recallscope.records.memory import Pair, format_day, format_weekday
+from recallscope.records.memory import FACTS, Pair, format_day, format_weekday
 from recallscope.records.messages import LeftOut, Spending
 from recallscope.records.recall import Candidate, Search
 from recallscope.store.snapshot import Snapshot
@@ -226,7 +226,9 @@ def _in_order(snapshot: Snapshot, ids: Iterable[str]) -> list[str]:
     latest: dict[object, float] = {}
     keys = {}
     for arrival, id in sorted((_arrival(snapshot, id), id) for id in ids):
-        thread = item.conversation if isinstance(item := snapshot.get(id), Pair) else (id,)
+        item = snapshot.get(id)
+        is_chat = isinstance(item, Pair) and item.conversation != FACTS.id
+        thread = item.conversation if is_chat else (id,)
         latest[thread] = max(latest.get(thread, -inf), snapshot.time_key(id)[0])
         keys[id] = latest[thread], arrival
     return sorted(keys, key=keys.__getitem__)
