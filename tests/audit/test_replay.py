@@ -103,3 +103,9 @@ def test_bad_settings_and_seeds_are_refused(home_life):
         home_life.replay(route="up")
     with pytest.raises(InputError, match="seed"):
         home_life.replay(seed=-1)
+
+
+def test_recorded_settings_equal_those_that_ran(quick):
+    settings = quick.configure(muted_phrases=["ahoy"])
+    quick.chat("Hello.")
+    assert {quick.trace().settings} == {settings}

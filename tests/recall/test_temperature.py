@@ -55,7 +55,13 @@ def test_a_clear_answer_is_sent_however_warm_and_with_no_association(everyday, s
 
 
 def test_a_greeting_neither_gets_nor_becomes_an_association(everyday):
-    hellos = said(everyday, 5, "Hey, how are you doing today?", "Good morning, my friend!")
+    hellos = said(
+        everyday,
+        5,
+        "Hey, how are you doing today?",
+        "Good morning, my friend!",
+        "No, I think that covers everything for today. Thanks so much for the help!",
+    )
     assert prepared(everyday, "hello there", temperature=100).memory_text == ""
     search = prepared(everyday, OPEN_ENDED[0])._turn.search
     loose = {one.id for one in search.candidates if one.association}

@@ -10,20 +10,22 @@ from recallscope.text.size import likely_tokens
 from recallscope.text.words import words
 
 _READ = 3000  # characters
-_MID_SENTENCE = 0.75  # a line that starts there is harder to understand alone
 _OVERRUN = 1.3  # a single clause is cut only beyond this, since its point may come last
 _MARKUP = re.compile(r"\*\*|`")
 
 
-def gist(text: str, weight: Callable[[str], float], tokens: int) -> str:
-    """The run of clauses whose words weigh most. It never starts inside a clause, after a `not`."""
+def gist(text: str, weight: Callable[[str], float], tokens: int, *, midway: float = 0.75) -> str:
+    """The run of clauses whose words weigh most. It never starts inside a clause, after a `not`.
+
+    One that starts `midway` through a sentence is harder to understand, and counts for that share.
+    """
     text = _MARKUP.sub("", text.strip()[:_READ])
     lines = own_sentences(text) or [(0, len(text))]
     starts = {start for start, _ in lines}
 
     def worth(span: Span) -> float:
         total = sum(map(weight, sorted(set(words(_clipped(text[slice(*span)], tokens))))))
-        return total * (1 if span[0] in starts else _MID_SENTENCE)
+        return total * (1 if span[0] in starts else midway)
 
     start, end = max(_runs(text, lines, tokens), key=worth)
     line = _clipped(" ".join(text[start:end].split()), tokens)

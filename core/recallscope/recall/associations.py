@@ -9,6 +9,7 @@ from collections.abc import Collection
 import numpy as np
 
 from recallscope.profile.entries import profile_of
+from recallscope.reading.read import Reader
 from recallscope.recall.arrays import best_rows
 from recallscope.recall.score import Scored
 from recallscope.recall.weakness import QUESTION, weakness
@@ -18,6 +19,7 @@ from recallscope.store.snapshot import Snapshot
 from recallscope.text.words import query_words
 
 _COUNT, _CONSIDERED = 20, 150
+_LONGEST_SIGN_OFF = 200  # characters
 _LEAST_WORDS = 3  # with fewer, a note means nothing outside its conversation
 # What a pair loses, where the best has 1 and the store's average 0: for being as like a chosen one
 # as any two are, and for each chosen one from its conversation.
@@ -34,6 +36,7 @@ def associations(scored: Scored, relevant: Collection[int]) -> list[int]:
     average = float(total[among].mean())
     best = best_rows(total, among & (total >= average), _CONSIDERED).tolist()
     rows = [row for row in best if _stands_alone(snapshot, pairs[row])]
+    reader = scored.searching.reader
     if not rows:
         return []
     worth = (total[rows] - average) / max(float(total[rows[0]]) - average, 1e-6)
@@ -44,14 +47,26 @@ def associations(scored: Scored, relevant: Collection[int]) -> list[int]:
     nearest = likeness[:, len(rows) :].max(axis=1, initial=0)
     used = Counter(pairs.conversation[list(relevant)].tolist())
     conversations, chosen = pairs.conversation[rows].tolist(), list[int]()
-    while len(chosen) < min(_COUNT, len(rows)):
+    seen: list[int] = []
+    while len(chosen) < _COUNT and len(seen) < len(rows):
         crowding = np.array([used[conversation] for conversation in conversations])
         gain = worth - _ALIKE * nearest - _SAME_CONVERSATION * crowding
-        gain[chosen] = -np.inf
-        chosen.append(at := int(gain.argmax()))
+        gain[seen] = -np.inf
+        seen.append(at := int(gain.argmax()))
+        if _is_idle(reader, snapshot, pairs[rows[at]]):
+            continue
+        chosen.append(at)
         nearest = np.maximum(nearest, likeness[:, at])
         used[conversations[at]] += 1
     return [rows[at] for at in chosen]
+
+
+def _is_idle(reader: Reader, snapshot: Snapshot, pair: Pair) -> bool:
+    """A sign-off can hold a sentence that seems to say something, so such a one is read whole."""
+    reading = snapshot.note(PairReading, pair.id)
+    has_chat = reading is not None and any(one.kind == "chat" for one in reading.sentences)
+    is_short = len(pair.input) <= _LONGEST_SIGN_OFF
+    return has_chat and is_short and reader.read(pair.input).kind == "small_talk"
 
 
 def _stands_alone(snapshot: Snapshot, pair: Pair) -> bool:

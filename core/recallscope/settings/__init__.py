@@ -132,6 +132,7 @@ def recorded_settings(values: Any) -> Settings:
         return values
     options = PluginOptions(values.get("plugin_options", {}))
     weights = dict.fromkeys(part_weights().model_fields, 0.0)
+    values = {name: tuple(one) if isinstance(one, list) else one for name, one in values.items()}
     return Settings.model_construct(**weights | values | {"plugin_options": options})
 
 

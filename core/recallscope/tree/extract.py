@@ -14,6 +14,7 @@ from recallscope.records.readings import Asking, PairReading
 from recallscope.records.sides import is_long
 from recallscope.text.markdown import blocks, without_code
 from recallscope.text.names import key_terms
+from recallscope.text.passages import GAP
 from recallscope.text.sentences import sentences
 from recallscope.text.size import likely_tokens
 from recallscope.text.words import words
@@ -22,6 +23,7 @@ Weight = Callable[[str], float]
 _TOKENS = 320
 _SHORTEST_LINE, _LONGEST_LINE = 16, 60  # tokens
 _USERS_SHARE = 0.75  # of the room; what they said is what they expect to be remembered
+_MIDWAY = 0.35  # people read these, so a line should start where its sentence does
 _NAMED = 2.0  # a name or a number weighs so many other words
 _READ = 4000  # characters of a message
 _ON_THE_SUBJECT = 2  # words that a sentence of a long reply must share with the input
@@ -35,7 +37,10 @@ def extract(sources: Sequence[Item], readings: Mapping[str, PairReading]) -> str
     summaries = [item for item in sources if isinstance(item, Summary)]
     if summaries:
         weight, tokens = _weights([one.text for one in summaries]), _line_size(len(summaries))
-        return "\n".join(_dated_line(one, weight, tokens) for one in summaries)
+        lines: list[str] = []
+        for one in summaries:
+            lines.append(_dated_line(one, weight, tokens, lines[-1] if lines else ""))
+        return "\n".join(lines)
     pairs = [item for item in sources if isinstance(item, Pair)]
     read = {pair.id: readings.get(pair.id) or PairReading(id=pair.id) for pair in pairs}
     return _of_pairs([pair for pair in pairs if _tells(pair, read[pair.id])] or pairs, read)
@@ -75,7 +80,9 @@ def _said(pair: Pair, reading: PairReading, weight: Weight, tokens: int) -> str:
     stating = (one for one in reading.sentences if one.kind in get_args(EntryKind))
     stated = {term for one in stating for term in words(pair.input[one.start : one.end])}
     text = without_code(pair.input).strip() or pair.input.strip()
-    return text and gist(text, lambda term: weight(term) * (1 + (term in stated)), tokens)
+    return text and gist(
+        text, lambda term: weight(term) * (1 + (term in stated)), tokens, midway=_MIDWAY
+    )
 
 
 def _answer(pair: Pair, weight: Weight, tokens: int) -> str:
@@ -97,13 +104,14 @@ def _answer(pair: Pair, weight: Weight, tokens: int) -> str:
     return max(fitting, key=lambda line: _worth(line, weight) / len(line) ** 0.5, default="")
 
 
-def _dated_line(summary: Summary, weight: Weight, tokens: int) -> str:
+def _dated_line(summary: Summary, weight: Weight, tokens: int, before: str) -> str:
+    """Its title and its best line. Windows overlap, so that is not the line `before` again."""
     lines = summary.text.split("\n")
     own = [line.removeprefix(_USER) for line in lines if line.startswith(_USER)]
-    best = max(
-        (gist(line, weight, tokens) for line in own or lines), key=lambda t: _worth(t, weight)
-    )
-    return f"[{format_day(summary.time)}] {_USER if own else ''}{best}"
+    gists = (gist(line, weight, tokens, midway=_MIDWAY) for line in own or lines)
+    best = max(gists, key=lambda t: (t not in before, not t.startswith(GAP), _worth(t, weight)))
+    title = f"{summary.title}. " if summary.title else ""
+    return f"[{format_day(summary.time)}] {title}{_USER if own else ''}{best}"
 
 
 def _weights(texts: Sequence[str]) -> Weight:

@@ -13,6 +13,7 @@ from recallscope.runtime import Runtime
 from recallscope.store.snapshot import Snapshot
 from recallscope.tree.commit import retire, save, save_failure
 from recallscope.tree.summarisers import EARLIER_SUMMARIES, extractive_summary, write_summary
+from recallscope.tree.titles import titled
 from recallscope.tree.windows import INTERIM, TIERS, Window, due
 
 _BATCH = 128
@@ -133,7 +134,8 @@ class Grower:
             snapshot.passwords,
             snapshot.notes(PairReading),
         )
-        copied = (extractive_summary(one.sources, settings, known, readings) for one in windows)
+        sources = ([titled(snapshot, item) for item in one.sources] for one in windows)
+        copied = (extractive_summary(some, settings, known, readings) for some in sources)
         summaries = [replace(summary, fallback=fallback) for summary in copied]
         return save(self.runtime, list(zip(windows, summaries, strict=True)))
 

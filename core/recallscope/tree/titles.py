@@ -45,7 +45,8 @@ def headed_text(snapshot: Snapshot, item: Item) -> str:
 def _by_words(snapshot: Snapshot, summary: Summary) -> str:
     if not summary.text:
         return ""
-    texts = [_text(snapshot, pair) for pair in dict.fromkeys(_pairs_under(snapshot, summary))]
+    pairs = list(dict.fromkeys(_pairs_under(snapshot, summary)))
+    texts = [_text(snapshot, pair) for pair in pairs]
     texts = list(filter(None, texts)) or [mask_secrets(summary.text, known=snapshot.passwords)]
     own, usage = Counter(word for text in texts for word in terms(text)), _usage(snapshot)
     # A small store has nothing to tell a window from, and a short window may repeat no word.
@@ -54,7 +55,9 @@ def _by_words(snapshot: Snapshot, summary: Summary) -> str:
         *usage.telling(own, len(texts), _WORDS, least=1),
         *sorted(own, key=lambda word: (-usage.naming[word], -own[word], word)),
     ]
-    ranked.sort(key=lambda word: min(map(telling, words(word)), default=0) < _COMMON)
+    # A word of the replies alone may be a mere habit of the model's.
+    said = terms(" ".join(pair.input[:_READ] for pair in pairs))
+    ranked.sort(key=lambda w: w not in said or min(map(telling, words(w)), default=0) < _COMMON)
     whole = "\n".join(texts)
     phrases: list[str] = []
     for word in ranked:
@@ -85,8 +88,8 @@ def _pairs_under(snapshot: Snapshot, summary: Summary) -> Iterator[Pair]:
 
 
 def _text(snapshot: Snapshot, pair: Pair) -> str:
-    """The user's words, since replies have much boilerplate and the model's habits."""
-    text = pair.input or pair.reply
+    """A long reply is much boilerplate, so it is left out."""
+    text = pair.input if len(pair.text) > _READ and pair.input else pair.text
     return mask_secrets(without_code(text[: 4 * _READ])[:_READ], known=snapshot.passwords)
 
 

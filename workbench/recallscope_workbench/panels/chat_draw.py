@@ -5,6 +5,7 @@ import streamlit as st
 from recallscope import Pair, Trace
 from recallscope.audit.chances import chances, mentions_of, pool_of, redraw
 from recallscope.errors import NotFoundError
+from recallscope.records.memory import instant
 from recallscope.settings import Settings
 from recallscope.view import Snapshot
 from recallscope_workbench.figures.odds import odds_figure, reach_figure
@@ -32,7 +33,10 @@ def draw(snapshot: Snapshot, last: Pair, *, is_busy: bool) -> None:
     elif not pool_of(trace.search, trace.settings).ids:
         st.caption("There was nothing to draw from, beyond the history that was sent anyway.")
     else:
-        is_changed = preset in _CHOICES and preset != trace.settings.preset
+        is_later = any(
+            instant(c.time) >= instant(trace.time) for c in snapshot.settings_changes[-1:]
+        )
+        is_changed = is_later and preset in _CHOICES and preset != trace.settings.preset
         _live(snapshot, trace, snapshot.settings if is_changed else trace.settings, is_busy)
 
 
