@@ -58,9 +58,11 @@ def test_an_empty_store_has_nothing_to_propose(memory):
 
 def test_the_command_runs_them_and_saves_only_on_request(house, cli):
     words = ("eval", "--generate", 4, "--json", "--store", house.path)
-    assert len(cli(*words).json["checks"]) == 4 and house.checks() == []
+    house.add_fact("I live in Tromsø.")
+    questions = [one["question"] for one in cli(*words).json["checks"]]
+    assert questions == [CAME_BACK, "Where do I live?"] and house.checks() == []
     cli(*words, "--save")
-    assert len(house.checks()) == 4
+    assert [one.question for one in house.checks()] == questions
 
 
 def test_the_page_proposes_and_keeps(house):
@@ -70,4 +72,4 @@ def test_the_page_proposes_and_keeps(house):
     label = next(one.label for one in app.button if one.label.startswith("Keep"))
     button(app, label).click()
     run(app)
-    assert label == f"Keep {len(house.checks())} checks"
+    assert (label, len(house.checks())) == ("Keep 1 check", 1)

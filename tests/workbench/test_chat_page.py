@@ -293,3 +293,14 @@ def test_a_plain_choice_saves_its_preset_and_moves_the_slider(everyday):
     run(app)
     assert (everyday.settings.preset, app.select_slider[0].value) == ("rubber-duck", 1)
     assert "loose associations)" in words(app)
+
+
+def test_a_check_is_saved_from_the_last_reply(quick):
+    quick.chat("Where is the spare key?")
+    app = open_page(quick, "chat")
+    next(box for box in app.text_input if box.label.startswith("What it should")).input("the shed")
+    button(app, "Save as a check").click()
+    run(app)
+    assert [(c.question, c.fact) for c in quick.checks()] == [
+        ("Where is the spare key?", "the shed")
+    ]

@@ -10,7 +10,8 @@ from typing import Literal
 from recallscope.audit.checks import MAX_CHECKS
 from recallscope.errors import InputError, ModelError
 from recallscope.models.chat import ChatModel, ChatRequest, complete
-from recallscope.records.memory import Pair, new_id
+from recallscope.profile.entries import profile_of
+from recallscope.records.memory import Item, Pair, State, new_id
 from recallscope.records.messages import Message
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.readings import Asking
@@ -28,7 +29,15 @@ _APART = 7  # pairs; a nearer one would still be in the history
 _RARE_SHARE, _RARE_LEAST = 0.03, 4
 _SHARED = 3  # rare words, of which a name or a number counts twice
 _TOO_ALIKE = 0.7
-_CUES, _FEWEST_CUES = 4, 3  # words
+_QUESTIONS = {
+    "name": "What is my name?",
+    "age": "How old am I?",
+    "home": "Where do I live?",
+    "job": "What do I do for a living?",
+    "diet": "What diet do I follow?",
+    "partner": "Who is my partner?",
+    "vehicle": "What do I drive or ride?",
+}
 # Two inputs share these by chance, whatever they are about.
 _MEASURES = frozenset(words("second minute hour day week month year time twice half"))
 _SMALL_NUMBER = re.compile(r"\d{1,2}")
@@ -68,9 +77,12 @@ def propose_checks(
     asked = (
         _by_model(snapshot, model, islice(unused, wanted), wanted, progress) if model else iter(())
     )
-    found += islice(chain(fresh(asked), returns, fresh(_by_words(telling))), wanted)
+    found += islice(chain(fresh(asked), returns, fresh(_by_profile(snapshot))), wanted)
     if not found:
-        raise InputError("No check can be proposed yet: the history has no statement to ask about.")
+        raise InputError(
+            "No check can be proposed yet: the history has no statement that a later message came "
+            "back to. A chat model can write questions for the others."
+        )
     return found
 
 
@@ -107,7 +119,8 @@ def _returns(pairs: Sequence[Pair], texts: Sequence[str], asking: Sequence[int])
                 lines = [
                     one for one in sentences(texts[at]) if terms[earlier].intersection(words(one))
                 ]
-                yield _check(" ".join(lines), pairs[earlier], "later turn", pairs[at].id)
+                if any(mark in texts[at] for mark in "?？") or asking[at]:
+                    yield _check(" ".join(lines), pairs[earlier], "later turn", pairs[at].id)
 
 
 def _by_model(
@@ -136,19 +149,17 @@ def _by_model(
             yield _check(question.strip('"“”'), pair, "model")
 
 
-def _by_words(telling: Sequence[tuple[Pair, str]]) -> Iterator[Check]:
-    """The easiest kind: a statement's rarest words, without its names and numbers."""
-    uses = Counter(word for _, text in telling for word in content_words(text))
-    for pair, text in telling:
-        cues = content_words(text) - content_words(" ".join(key_terms(text)))
-        chosen = sorted(filter(_subject, cues), key=lambda word: (uses[word], -len(word), word))
-        if len(chosen := chosen[:_CUES]) >= _FEWEST_CUES:
-            about = ", ".join(sorted(chosen, key=text.lower().find))
-            yield _check(f"What did I say about {about}?", pair, "own words")
+def _by_profile(snapshot: Snapshot) -> Iterator[Check]:
+    """The plain question for something that the user has one of, if one entry gives it."""
+    standing = [one for one in profile_of(snapshot).standing if not (one.about or one.is_hidden)]
+    for attribute, question in _QUESTIONS.items():
+        giving = [one for one in standing if attribute in (one.attributes or ())]
+        if len(giving) == 1 and snapshot.state(giving[0].source) == State.LIVE:
+            yield _check(question, snapshot.get(giving[0].source), "profile")
 
 
 def _check(
-    question: str, pair: Pair, how: Literal["later turn", "model", "own words"], asked_in: str = ""
+    question: str, pair: Item, how: Literal["later turn", "model", "profile"], asked_in: str = ""
 ) -> Check:
     return Check(
         id=new_id(), question=question, expected=(pair.id,), generated=how, asked_in=asked_in

@@ -148,6 +148,7 @@ class Check:
     question: str
     expected: tuple[str, ...] = ()
     fact: str = ""
-    # What proposed it, if nobody wrote it: a later turn, the chat model, or a pair's own words.
-    generated: Literal["", "later turn", "model", "own words"] = ""
+    # What proposed it, if nobody wrote it: a later turn, the chat model or the profile. Checks of
+    # earlier releases may come from a pair's own words.
+    generated: Literal["", "later turn", "model", "profile", "own words"] = ""
     asked_in: str = ""  # the id of the pair that its question comes from, which is not searched

@@ -134,6 +134,20 @@ def second_thoughts(conversation: str, last: Pair) -> None:
             key = f"chat.edit.{last.id}"
             edit = partial(send, conversation, replaces=last.id)
             _composer("Your message", last.input, key=key, submit=edit)
+        with st.popover("It should have remembered…", icon=":material/rule:"):
+            _missed(last)
+
+
+def _missed(last: Pair) -> None:
+    """Save a check on the turn's question, and lead to the reason."""
+    with st.form(f"chat.missed.{last.id}", border=False):
+        fact = st.text_input("What it should have remembered", help="In your own words.")
+        is_saved = st.form_submit_button("Save as a check", type="primary")
+    if is_saved:
+        with page.errors():
+            session.memory().add_check(last.input, fact=fact)
+            st.success("Saved. The Tuning page runs it.")
+    links.link("recall", "Why was it not recalled?", turn=last.id, memory=None, view="why-not")
 
 
 def _input_of(turn: str) -> str:
