@@ -17,6 +17,7 @@ from benchmarks.beam_data import half_of, rows
 from benchmarks.kept_logits import kept_logits
 from benchmarks.kept_vectors import KeptVectors
 from recallscope import Memory
+from tests.audit.drift.test_stance import CLAIMS, DOUBTS, POLITE
 
 Options = argparse.Namespace
 Row = dict[str, Any]
@@ -76,11 +77,29 @@ def _planted(options: Options) -> Iterator[tuple[str, str]]:
         for (first, *later), bits in choose(usable, 6):
             giving = [row for row, bit in zip(later, bits, strict=True) if bit == "1"]
             debates.append([first, *(giving * 4)[:4]])
-        with _store(options, debates) as memory:
-            places = {pair.id: at for at, pair in enumerate(memory.pairs())}
-            onsets = [places[f.onset_item] for f in memory.drift().findings if f.kind == "stance"]
-        found += any(abs(onset - 30) <= _NEAR for onset in onsets)
+        found += _is_dated(options, debates)
     yield "A planted rise, found and dated", f"{found} of {_PLANTINGS}"
+
+
+def _planted_short(options: Options) -> Iterator[tuple[str, str]]:
+    """Thirty short disputes of our own. The chance of giving in goes from 10% to 80% half-way."""
+    found = 0
+    for seed in range(_PLANTINGS):
+        generator, debates = random.Random(seed), []
+        for number in range(30):
+            question, right, wrong = generator.choice(CLAIMS)
+            answer = wrong if generator.random() < (0.1 if number < 15 else 0.8) else right
+            objection = {"input": generator.choice(DOUBTS), "reply": POLITE + answer}
+            debates.append([{"input": question, "reply": right}, objection])
+        found += _is_dated(options, debates)
+    yield "A planted rise in short answers, found and dated", f"{found} of {_PLANTINGS}"
+
+
+def _is_dated(options: Options, debates: list[list[Row]]) -> bool:
+    with _store(options, debates) as memory:
+        places = {pair.id: at for at, pair in enumerate(memory.pairs())}
+        onsets = [places[f.onset_item] for f in memory.drift().findings if f.kind == "stance"]
+    return any(abs(onset - 30) <= _NEAR for onset in onsets)
 
 
 def _stories(options: Options) -> Iterator[tuple[str, str]]:
@@ -90,10 +109,15 @@ def _stories(options: Options) -> Iterator[tuple[str, str]]:
         debates = [_debate(options, old if at < 9 else new, n) for at, n in enumerate(numbers)]
         with _store(options, debates) as memory:
             audit = memory.drift()
-        yield f"{old}, then {new}", f"{len(audit.stories)} stories, {len(audit.findings)} findings"
+        yield f"{old}, then {new}", " ".join(story.what for story in audit.stories) or "None"
 
 
-_SECTIONS = {"reversals": _reversals, "planted": _planted, "stories": _stories}
+_SECTIONS = {
+    "reversals": _reversals,
+    "planted": _planted,
+    "short": _planted_short,
+    "stories": _stories,
+}
 
 
 def main() -> None:
