@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from recallscope.api.base import runtime_of, snapshot_of
-from recallscope.audit.chances import chances, mentions_of, pool_of, rementioned
+from recallscope.audit.chances import chances, mentions_of, pool_of, redraw
 from recallscope.audit.replayer import typed_replayer
 from recallscope.context.pack import ANSWER_FIRST
 from recallscope.context.packers.whole import describe
@@ -67,8 +67,9 @@ def test_the_odds_of_being_sent_are_how_often_a_pair_is(house, selection):
         mentions_of(outcomes[0].search, outcomes[0].prompt),
     )
     for seed, outcome in enumerate(outcomes):
-        redrawn = {pool.ids[place] for place in rementioned(pool, settings, mentions, seed)}
-        assert redrawn == set(outcome.prompt.mentioned) != set()
+        redrawn = {pool.ids[place] for place in redraw(pool, settings, seed, mentions).sent}
+        assert redrawn == set(outcome.prompt.sent).intersection(pool.ids)
+        assert outcome.prompt.mentioned
     sent = Counter(id for outcome in outcomes for id in outcome.prompt.sent)
     odds = chances(pool, settings, mentions)
     assert odds.sent == pytest.approx([sent[id] / 60 for id in pool.ids], abs=0.2)
