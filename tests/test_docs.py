@@ -22,7 +22,7 @@ from recallscope_workbench import notebook
 from recallscope_workbench.cli import build
 from scripts import reference
 from tests.support.exports import gpt_chat
-from tests.support.model_server import running_model_server
+from tests.support.model_server import running_model_server, says
 from tests.support.proxy import running_proxy, user
 from tests.support.stores import add_pairs, chores, stock_answer
 
@@ -177,15 +177,22 @@ def test_what_the_prose_names_exists(page):
             assert name in {*source_words(), *described(), *NOT_OURS}
 
 
-def test_the_proxy_answers_on_every_route_that_is_listed(quick):
+def test_the_proxy_answers_on_every_route_that_is_listed(reopen, monkeypatch):
+    monkeypatch.setattr(Servers, "model", Servers._served)  # some routes go to the server itself
     routes = [span for span in spans(ROOT / "docs/proxy.md") if re.match(r"/(api|v1)/\w", span)]
     assert "/api/chat" in routes
-    with running_proxy(quick) as proxy:
+    with (
+        running_model_server() as server,
+        running_proxy(reopen(model="tiny", ollama=server.url)) as proxy,
+    ):
+        server.answer = lambda body: (200, says("Hi.") if body.get("stream") else [{"models": []}])
         for route in routes:
             if (response := proxy.http.get(route)).status_code == 405:
-                body = {"model": "scripted", "messages": [user("Hello.")]}
+                body = {"model": "tiny", "messages": [user("Hello.")]}
                 response = proxy.http.post(route, json=body)
-            assert response.is_success, (route, response.text)
+            is_served = route not in ("/v1/responses", "/v1/messages")
+            assert response.is_success == is_served, (route, response.text)
+            assert is_served or "/v1/chat/completions" in response.text
 
 
 @pytest.mark.parametrize("page", reference.PAGES)

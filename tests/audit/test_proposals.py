@@ -27,13 +27,16 @@ def test_a_later_turn_that_came_back_to_a_fact_is_a_check(house):
     assert house.checks() == []
     house.keep_checks([check])
     assert house.checks() == [check]
-    assert all(one.expected != check.expected for one in house.propose_checks(5, by_model=False))
+    house.add_fact("My dentist is Dr Pellow.")
+    (other,) = house.propose_checks(5, by_model=False)
+    assert other.question == "What did I tell you about Pellow?"
 
 
 def test_inputs_that_share_only_small_numbers_and_units_are_no_return(memory):
-    told, later = "The pills are 2.5 mg, twice a day for a week.", "Parking is £5 a day, all week."
+    told, later = "The pills are 2.5 mg, twice a day for a week.", "Is parking £5 a day, all week?"
     add_pairs(memory, long_pairs([told, *errands(14), later]), left=True)
-    assert memory.pairs()[-1].id not in {c.asked_in for c in memory.propose_checks(by_model=False)}
+    with pytest.raises(InputError, match="came back"):
+        memory.propose_checks(by_model=False)
 
 
 def test_a_model_writes_some_questions_and_they_say_so(house, model):

@@ -11,6 +11,7 @@ from recallscope.audit.checks import MAX_CHECKS
 from recallscope.errors import InputError, ModelError
 from recallscope.models.chat import ChatModel, ChatRequest, complete
 from recallscope.profile.entries import profile_of
+from recallscope.recall.postings import Postings
 from recallscope.records.memory import Item, Pair, State, new_id
 from recallscope.records.messages import Message
 from recallscope.records.progress import OnProgress, Progress
@@ -150,12 +151,23 @@ def _by_model(
 
 
 def _by_profile(snapshot: Snapshot) -> Iterator[Check]:
-    """The plain question for something that the user has one of, if one entry gives it."""
+    """The plain question for something that the user has one of, and then for a rare name."""
     standing = [one for one in profile_of(snapshot).standing if not (one.about or one.is_hidden)]
     for attribute, question in _QUESTIONS.items():
         giving = [one for one in standing if attribute in (one.attributes or ())]
         if len(giving) == 1 and snapshot.state(giving[0].source) == State.LIVE:
             yield _check(question, snapshot.get(giving[0].source), "profile")
+    for entry in standing:
+        names = (term for term in key_terms(entry.quote) if term.istitle() and term.isalpha())
+        name = next((one for one in names if _is_in_one_pair(snapshot, one)), "")
+        if name and entry.kind == "fact" and snapshot.state(entry.source) == State.LIVE:
+            question = f"What did I tell you about {name}?"
+            yield _check(question, snapshot.get(entry.source), "profile")
+
+
+def _is_in_one_pair(snapshot: Snapshot, name: str) -> bool:
+    pairs = snapshot.pairs
+    return all(len(Postings.of(pairs).find(term, pairs.size)[0]) == 1 for term in words(name))
 
 
 def _check(

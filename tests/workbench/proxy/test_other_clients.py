@@ -156,9 +156,9 @@ def test_an_ollama_embedder_gets_its_prompt_and_its_window(name, prefix, paramet
 def test_the_manuals_chat_loop_keeps_users_apart(proxy, model, monkeypatch, tmp_path):
     manual = (Path(__file__).parents[3] / "docs" / "agents.md").read_text()
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("OPENAI_BASE_URL", f"{proxy.url}/v1")
-    monkeypatch.setenv("OPENAI_API_KEY", "none")
-    exec(re.search(r"(?s)```py\n(from functools.*?)```", manual)[1], loop := {})
+    code = re.search(r"(?s)```py\n(from functools.*?)```", manual)[1]
+    exec(re.sub(r"http://[\d.:]+", proxy.url, code), loop := {})
+    assert str(loop["client"].base_url).startswith(proxy.url)
     loop["client"] = loop["client"].with_options(default_headers={"X-Recallscope-Memory": "off"})
     loop["answer"]("one", "a", "My locker number is 5521.")
     for name in ("one", "two"):
