@@ -78,6 +78,7 @@ def as_migrated(row):
         if body["settings"]["scorer"] != "classic":
             changed.add(("recall_placement", "system"))
         assert body["settings"].pop("recall_instructions").startswith("Below are dated notes")
+        assert body["settings"].pop("summary_prompt").endswith("Reply with the summary alone.")
         body["settings"] = {
             name: value
             for name, value in body["settings"].items()

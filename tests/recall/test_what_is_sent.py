@@ -131,7 +131,7 @@ def test_a_total_gets_every_item_and_a_simple_question_few(everyday):
 
 def test_a_warm_draw_reaches_below_the_bar(everyday):
     def reached(temperature):
-        text = "What did I do about the rear brake?"
+        text = "Any advice on the rear brake?"
         drafts = (everyday.prepare(text, seed=s, temperature=temperature) for s in range(12))
         return {line for draft in drafts for line in draft.memory_text.split("\n")}
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from recallscope.api.base import runtime_of, snapshot_of
-from recallscope.audit.chances import chances, pool_of
+from recallscope.audit.chances import Redrawn, chances, pool_of
 from recallscope.errors import EmbedderError
 from recallscope.settings import described
 from recallscope_workbench.figures.recall import (
@@ -40,13 +40,12 @@ def type_in(app, label, value):
 def test_the_page_shows_the_trace(memory):
     trace, app = memory.trace(), open_page(memory, "recall")
     page, table = words(app), app.dataframe[0].value
-    assert "Drawn: 4 of 26 pairs" in page and "read as a question about your past" in page
+    assert "Of 26 pairs, 1 was sent." in page and "read as a question about your past" in page
     assert all(query.text in page for query in trace.search.queries)
     assert all(message.content in page for message in trace.prompt.messages)
     assert table["Score"].tolist() == [one.score for one in trace.search.candidates]
-    assert table["First"].tolist() == pytest.approx(
-        [c.probability for c in trace.search.candidates]
-    )
+    odds = dict(zip(memory.chances().ids, memory.chances().sent, strict=True))
+    assert table["Sent"].tolist() == [odds.get(c.id, 0) for c in trace.search.candidates]
     assert (table["Fate"] == "drawn").tolist() == [
         c.id in trace.prompt.recalled for c in trace.search.candidates
     ]
@@ -58,12 +57,12 @@ def test_twenty_redraws_call_no_model_embed_nothing_and_write_nothing(memory, mo
     app = open_page(memory, "recall")
     for temperature in temperatures(memory.settings)[-19:]:
         app.select_slider[0].set_value(temperature)
-        shown = run(app).dataframe[0].value["Among"]
-        expected = memory.chances(temperature=temperature).among
+        shown = run(app).dataframe[0].value["Sent"]
+        expected = memory.chances(temperature=temperature).sent
         assert shown[shown > 0].tolist() == [chance for chance in expected if chance]
         assert json.loads(app.get("plotly_chart")[0].proto.spec)["data"][0]["x"] == [*expected[:10]]
-    assert "Redrawn: 4 of 26 pairs" in words(click(app, "Redraw"))
-    assert "Drawn: 4 of 26 pairs" in words(click(app, "Reset"))
+    assert "Of 26 pairs, 1 would be sent" in words(click(app, "Redraw"))
+    assert "Of 26 pairs, 1 was sent." in words(click(app, "Reset"))
     assert (untouched(memory), len(model.requests)) == (before, asked)
 
 
@@ -71,7 +70,7 @@ def test_apply_takes_effect_on_the_next_turn_and_can_be_undone(memory):
     app, was = open_page(memory, "recall"), memory.settings
     app.select_slider[0].set_value(2.0)
     next(box for box in app.selectbox if box.label == "Selection").set_value("blend")
-    assert "counted in 2,000 draws" in words(run(app))
+    assert "counted in 4,000 draws" in words(run(app))
     click(app, "Apply")
     assert was.differences(memory.chat("And?").trace.settings) == {
         "temperature": 2,
@@ -135,7 +134,7 @@ def test_why_not_leads_to_a_remedy_and_a_check(memory, ids):  # noqa: F811
 def test_a_store_without_turns_takes_a_typed_question(home_life, ids):  # noqa: F811
     app = open_page(home_life, "recall")
     type_in(app, "Question", CAT)
-    assert "Drawn: 4 of 26 pairs" in words(run(app)) and "the others are not relevant" in words(app)
+    assert "Of 26 pairs, 1 was sent." in words(run(app))
     app.query_params.update(view="why-not", memory=ids["cat"])
     assert "Recalled. It ranked 1st of 26" in words(finish_jobs(run(app)))
 
@@ -208,17 +207,19 @@ def test_the_chart_draws_the_trace_and_moves_in_place(memory):
     trace = memory.trace()
     figure = candidates_figure(trace.search, trace.settings, snapshot_of(memory))
     shown = [one for one in trace.search.candidates if one.fate != "near_duplicate"][:10]
-    parts = [bars.x for bars in figure.data[3:] if bars.type == "bar"]
+    parts = [bars.x for bars in figure.data[2:] if bars.type == "bar"]
     assert np.sum(parts, axis=0) == pytest.approx([one.score for one in shown], abs=1e-4)
-    assert figure.data[1].x == pytest.approx([one.probability for one in shown])
+    assert (
+        figure.data[0].x == chances(pool_of(trace.search, trace.settings), trace.settings).sent[:10]
+    )
     assert [c == DRAWN for c in figure.data[0].marker.color] == [c.fate == "drawn" for c in shown]
     hot = trace.settings.changed(temperature=5)
     odds = chances(pool_of(trace.search, hot), hot)
     moving = MovingFigure(figure)
-    moving.move(odds, [7], hot)
-    among, _, marker, *_ = moving.to_dict()["data"]
-    assert (among["x"], marker["x"]) == (odds.among[:10], [5, 5])
-    assert among["marker"]["color"].index(DRAWN) == 7
+    moving.move([*range(10)], odds, Redrawn([7], [7]), hot)
+    sent, marker, *_ = moving.to_dict()["data"]
+    assert (sent["x"], marker["x"]) == ([*odds.sent[:10]], [5, 5])
+    assert sent["marker"]["color"].index(DRAWN) == 7
 
 
 def test_the_tuning_charts_hold_every_trial_and_every_memory(memory):
