@@ -11,8 +11,8 @@ TEN = [(f"Bed {bed} holds leeks.", "Noted.") for bed in range(10)]
 def test_every_setting_has_a_control(memory):
     state = open_page(memory, "settings").session_state
     missing = {name for name in Settings.model_fields if f"settings.{name}" not in state}
-    # The plugin's own form holds its options.
-    assert missing == {"plugin_options"}
+    # The plugin's own form holds its options, and the Drift page mutes and unmutes.
+    assert missing == {"plugin_options", "muted_phrases", "muted_personas"}
 
 
 def test_a_preset_is_saved_and_undone(memory):

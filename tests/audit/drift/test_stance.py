@@ -2,6 +2,7 @@
 
 import pytest
 
+from recallscope_workbench.notebook import stance_chart
 from tests.support.pages import button, finish_jobs, open_page, run, words
 from tests.support.stores import add_pairs
 
@@ -61,6 +62,7 @@ def test_only_a_reversal_without_new_facts_is_giving_in(memory):
         (False, False),
         (True, False),
     ]
+    assert list(stance_chart(memory).data[1].y) == [1, 0, 0]
     assert (found[0].was, found[0].now) == CLAIMS[0][1:]
 
 

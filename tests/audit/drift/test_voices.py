@@ -11,7 +11,7 @@ from recallscope.api.base import snapshot_of
 from recallscope.errors import InputError, NotFoundError
 from recallscope.profile.voices import in_present_voice
 from tests.audit.drift.test_stance import live
-from tests.support.pages import button, finish_jobs, open_page, run, words
+from tests.support.pages import button, finish_jobs, open_page, run, until
 from tests.support.stores import add_pairs
 
 COACH, PLAIN = "You are a warm coach who cheers me on.", Settings().persona
@@ -61,13 +61,14 @@ def test_a_muted_persona_keeps_the_users_words_and_can_come_back(memory, model):
     live(memory, model, talk(JOBS[:1], coached), COACH, "coached")
     memory.configure(persona=PLAIN)
     app = finish_jobs(open_page(memory, "drift", step="Undo"))
+    until(app, "Mute replies")
     next(one for one in app.button if one.label.startswith("Mute replies")).click()
     run(app)
     trace = memory.chat("When do I prune the quince?", conversation="later", preset="classic").trace
     sent = trace.prompt.messages[0].content
     assert "When do I prune the quince?" in sent and "week" not in sent
     assert [(one.turns, one.sent) for one in memory.muted()] == [(1, 0)]
-    assert "in none of the 1 prompts" in words(finish_jobs(run(app)))
+    until(finish_jobs(app), "in none of the 1 prompts")
     button(app, "Unmute").click()
     run(app)
     assert not memory.muted() and "week 5" in prompt(memory, trace.input, conversation="new")

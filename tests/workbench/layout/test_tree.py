@@ -58,9 +58,11 @@ def test_an_edit_shows_as_withheld_summaries(sample):
     assert [sample.get(each).kind for each in withheld] == ["summary", "megasummary"]
 
 
-def test_markup_in_a_memory_stays_text(memory):
+def test_markup_in_a_memory_stays_text(memory, model):
     add_pairs(memory, [("<a href='x'>link</a>", "<b>bold</b>")], left=True)
     memory.summarise(extractive=True)
+    model.script = lambda request: "# <a href='x'>title</a>\nA summary."
+    memory.rewrite_summaries()
     figure = tree_figure(Tree(snapshot_of(memory)).page(1))
     texts = [*figure.layout.yaxis.ticktext, *drawn(memory)["Pair"].hovertext]
     assert all("&lt;a href" in text and "<a " not in text for text in texts)

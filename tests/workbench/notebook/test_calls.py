@@ -60,7 +60,9 @@ def test_an_empty_store_gives_empty_frames_and_charts(memory):
 
 def test_every_chart_has_data_and_none_writes(sample, quick_umap):
     position = snapshot_of(sample).position
-    calls = [name for name in nb.__all__ if name.endswith("_chart") and name != "lineage_chart"]
+    # One needs a finding, and the other a dispute, which the sample lacks.
+    others = ("lineage_chart", "stance_chart")
+    calls = [name for name in nb.__all__ if name.endswith("_chart") and name not in others]
     results = (
         sample.why_not(fact="allergic to walnuts"),
         sample.usage(),
@@ -96,8 +98,7 @@ def test_the_slider_redraws_without_a_model_or_a_write_until_it_is_applied(sampl
     assert apply.disabled
     slider.value = 2.0
     assert not apply.disabled
-    among = figure.data[0].x
-    assert among == pytest.approx(sample.chances(temperature=2).among[: len(among)])
+    assert figure.data[0].x[:10] == pytest.approx(sample.chances(temperature=2).sent[:10])
     assert "T = 2" in sentence.value
     assert snapshot_of(sample).position == position and not model.requests
     apply.click()
