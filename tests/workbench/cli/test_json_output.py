@@ -28,9 +28,9 @@ COMMANDS = (
 def test_each_command_prints_one_json_value(cli, memory, model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(Servers, "model", lambda servers, settings: model)
-    add_pairs(
-        memory, [("My grey cat Biscuit sleeps in the laundry.", "Cosy."), *chores(11)], left=True
-    )
+    told = ("My grey cat Biscuit sleeps in the laundry.", "Cosy.")
+    asked = ("Is the laundry too damp for Biscuit in winter?", "It may be.")
+    add_pairs(memory, [told, *chores(11), asked], left=True)
     for line in COMMANDS:
         assert isinstance(cli(*line.split(), "--json", "--store", memory.path).json, dict | list)
     assert cli("restore", "copy.zip", "--json", "--store", "new").json

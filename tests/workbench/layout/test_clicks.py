@@ -11,8 +11,8 @@ _WHERE = """([name, index]) => {
     const plot = document.querySelector('.js-plotly-plot'), box = plot.getBoundingClientRect();
     const trace = plot._fullData.find(each => each.name === name), layout = plot._fullLayout;
     return [
-        box.x + layout._size.l + layout.xaxis.l2p(trace.x[index]),
-        box.y + layout._size.t + layout.yaxis.l2p(trace.y[index]),
+        box.x + layout.xaxis._offset + layout.xaxis.l2p(trace.x[index]),
+        box.y + layout.yaxis._offset + layout.yaxis.l2p(trace.y[index]),
     ];
 }"""
 
