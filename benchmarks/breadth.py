@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
+from benchmarks.arguments import sections_parser
 from benchmarks.beam_data import Chat, half_of, load
 from benchmarks.kept_logits import kept_logits
 from benchmarks.kept_vectors import KeptVectors
@@ -109,11 +110,7 @@ _SECTIONS = {"temperature": _temperature, "timelines": _timelines}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("sections", nargs="*", help=f"of {', '.join(_SECTIONS)}; all by default")
-    parser.add_argument("--half", choices=["tuning", "held-out"], default="held-out")
-    parser.add_argument("--keep", type=Path, help="keep vectors and stores here, for the next run")
+    parser = sections_parser(__doc__, _SECTIONS)
     parser.add_argument("--stores", default="usual", help="their folder; one for each release")
     parser.add_argument("--prompts", type=argparse.FileType("w"), help="write what was sent here")
     options = parser.parse_args()

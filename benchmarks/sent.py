@@ -15,6 +15,7 @@ from pathlib import Path
 from statistics import fmean, median
 
 from benchmarks import beam_peers, preferences
+from benchmarks.arguments import sections_parser
 from benchmarks.beam_data import Chat, half_of, holds, load, rows
 from benchmarks.kept_logits import kept_logits
 from benchmarks.kept_vectors import KeptVectors
@@ -104,12 +105,8 @@ _SECTIONS = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("sections", nargs="*", help=f"of {', '.join(_SECTIONS)}; all by default")
-    parser.add_argument("--half", choices=["tuning", "held-out", "all"], default="held-out")
+    parser = sections_parser(__doc__, _SECTIONS, ("tuning", "held-out", "all"))
     parser.add_argument("--set", nargs="+", default=[], metavar="NAME=VALUE", help="settings")
-    parser.add_argument("--keep", type=Path, help="keep vectors and stores here, for the next run")
     parser.add_argument("--stores", default="usual", help="their folder; one for each release")
     parser.add_argument("--prompts", type=argparse.FileType("w"), help="write what was sent here")
     parser.add_argument("--mem0", metavar="PYTHON", help="an interpreter that has mem0")

@@ -13,6 +13,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from benchmarks.arguments import sections_parser
 from benchmarks.beam_data import half_of, rows
 from benchmarks.kept_logits import kept_logits
 from benchmarks.kept_vectors import KeptVectors
@@ -121,11 +122,7 @@ _SECTIONS = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("sections", nargs="*", help=f"of {', '.join(_SECTIONS)}; all by default")
-    parser.add_argument("--half", choices=["tuning", "held-out"], default="held-out")
-    parser.add_argument("--keep", type=Path, help="keep vectors and logits here, for the next run")
+    parser = sections_parser(__doc__, _SECTIONS)
     options = parser.parse_args()
     print("| Measure | Result |\n| --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
