@@ -54,10 +54,19 @@ _BARE_MONTH = re.compile(rf"\b(summari[sz]e|recap|(?:summary|recap|overview) of)
 
 # How long something holds. A month's name counts only after "until", since `Mai` may be a person.
 _UNTIL = r"bis(?: ende| zum| zu)?|hasta(?: finales de)?|jusqu'(?:en|a|au)(?: fin)?|fino ad?|tot|до"
-_MONTH_STEMS = (
-    *("jan|enero|genn|январ", "feb|fev|феврал", "mar|maart|март", "apr|abr|avr|апрел"),
-    *("mai|mayo|magg|mei|мая", "jun|juin|giug|июн", "jul|juil|lugl|июл", "aug|agos|aout|август"),
-    *("sep|set|сентябр", "okt|oct|ott|outu|октябр", "nov|ноябр", "dez|dic|dec|декабр"),
+_MONTH_NAMES = (
+    "januari?|janner|janvier|janeiro|enero|gennaio|январ[ьяю]",
+    "februari?|febrero|febbraio|fevrier|fevereiro|феврал[ьяю]",
+    "marzo?|mars|marco|maart|март[ау]?",
+    "aprile?|abril|avril|апрел[ьяю]",
+    "maio?|mayo|maggio|mei|мая",
+    "junio?|junho|juin|giugno|июн[ьяю]",
+    "julio?|julho|juillet|luglio|июл[ьяю]",
+    "august(?:us)?|agosto|aout|август[ау]?",
+    "septemb(?:er|re)|sep?tiembre|settembre|setembro|сентябр[ьяю]",
+    "oktober|oct[ou]bre|ottobre|outubro|октябр[ьяю]",
+    "novemb(?:er|re|ro)|noviembre|ноябр[ьяю]",
+    "de[cz]emb(?:er|re|ro)|dici?embre|декабр[ьяю]",
 )
 _NUMBERS = (
     "eine?n?|una?|une|uma?|een|од(?:ин|ну)",
@@ -74,8 +83,8 @@ _UNITS = {
 }
 _FOR = "fur|por|durante|pour|pendant|per|voor|на"
 _DURATIONS = [
-    (re.compile(rf"\b(?:{_UNTIL}) (?:{fold(stems)})\w*"), f"until {month}")
-    for month, stems in zip(MONTH.split("|"), _MONTH_STEMS, strict=False)
+    (re.compile(rf"\b(?:{_UNTIL}) (?:{names})\b"), f"until {month}")
+    for month, names in zip(MONTH.split("|"), _MONTH_NAMES, strict=False)
 ] + [
     (re.compile(rf"\b(?:{_FOR}) (?:{count}|{fold(numbers)}) (?:{names})\b"), f"for {count} {unit}")
     for count, numbers in enumerate(_NUMBERS, 1)
