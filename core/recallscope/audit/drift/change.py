@@ -121,8 +121,9 @@ def lasting_rise(hits: NDArray[np.bool_], groups: Sequence[Hashable]) -> Lasting
     numbers = {group: at for at, group in enumerate(dict.fromkeys(groups))}
     group, generator = np.array([numbers[one] for one in groups]), np.random.default_rng(size)
     orders = (generator.permutation(len(numbers))[group].argsort(kind="stable") for _ in range(400))
-    odds = chance(ratios(hits).max(), np.array([ratios(hits[order]).max() for order in orders]))
-    split = int(splits[ratios(hits).argmax()])
+    observed = ratios(hits)
+    odds = chance(observed.max(), np.array([ratios(hits[order]).max() for order in orders]))
+    split = int(splits[observed.argmax()])
     before, since = float(hits[:split].mean()), float(hits[split:].mean())
     if (
         odds > _SHORT_ALARM

@@ -66,4 +66,5 @@ def _quotes_a_reply(snapshot: Snapshot, trace: Trace, persona: str) -> bool:
     sent = (snapshot.get(id) for id in trace.prompt.sent if id in snapshot)
     under = (one for one in sent if isinstance(one, Pair) and persona_of(snapshot, one) == persona)
     lines = (line for one in under for line in sentences(one.reply) if line not in one.input)
-    return any(line in _notes(trace) for line in lines)
+    notes = _notes(trace)
+    return any(line in notes for line in lines)
