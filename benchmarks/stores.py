@@ -2,7 +2,7 @@
 
 Texts are sentences of the sample, recombined with made-up words whose frequencies follow Zipf's
 law. A reply is about 4,000 characters of Markdown. Each vector is a blend of the real vectors of
-the sentences that it would be made from.
+the sentences that it would be made from. Only the first 500 pairs are read for the profile.
 """
 
 from collections.abc import Sequence
@@ -17,6 +17,7 @@ from recallscope.api.base import runtime_of
 from recallscope.models.embedder import DEFAULT_EMBEDDER, Vectors, shared_embedder
 from recallscope.models.scripted import ScriptedModel
 from recallscope.records.memory import Conversation, Item, Pair, Summary, new_id
+from recallscope.records.readings import PairReading
 from recallscope.records.sides import Side
 from recallscope.settings import Settings
 from recallscope.store.entries import Embedding, Entry, Put
@@ -26,6 +27,7 @@ from recallscope_workbench.sample.script import read_script
 from tests.support.long_chats import markdown_reply
 
 CONVERSATION_PAIRS = 50
+_READ_PAIRS = 500
 _REPLY_SENTENCES = 24  # distinct ones, of about 50
 _START = datetime(2022, 1, 1, tzinfo=UTC)
 _SYLLABLES = [first + vowel for first in "bdfgklmnprstvz" for vowel in "aeiou"]
@@ -62,6 +64,7 @@ def build(folder: Path, pairs: int, *, turns: int = 12) -> Path:
     generator = np.random.default_rng(0)
     with Memory.open(folder, model=scripted_model(), background=False) as memory:
         store = runtime_of(memory).store
+        derive = store.derive
         memory.configure(max_pairs=max(2 * pairs, 20_000))
         summaries: list[Put] = []
         batch: list[Entry] = []
@@ -74,10 +77,14 @@ def build(folder: Path, pairs: int, *, turns: int = 12) -> Path:
                 batch.append(Embedding(pair.id, Side.OPENING, opening))
             name = made[0][0].conversation
             batch += [*above, Conversation(id=name, title=name.title(), left=True)]
-            if len(batch) > 2000:
+            if start >= _READ_PAIRS:
+                batch += [PairReading(id=pair.id) for pair, _, _ in made]
+            if len(batch) > 2000 or start < _READ_PAIRS:
+                store.derive = derive if start < _READ_PAIRS else lambda *_: []
                 store.commit(*batch)
                 batch = []
         store.commit(*batch, *_above([(s.item, s.vectors) for s in summaries], ended=False))
+        store.derive = derive
         for said, _ in exchanges(turns, seed=1):
             memory.chat(said)
         memory.summarise()

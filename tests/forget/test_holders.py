@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import JsonValue
 
 from recallscope import Settings
-from recallscope.forget.holders import HOLDERS
+from recallscope.forget.holders import TEXT_FIELDS
 from recallscope.store.entries import Entry
 
 
@@ -35,11 +35,11 @@ def test_the_table_is_exhaustive():
         by_field = {name: leaves(hint) for name, hint in hints(record).items()}
         nesting = {name for name, found in by_field.items() if any(map(is_record, found))}
         wordy = {name for name, found in by_field.items() if found & {str, Any, JsonValue}}
-        holder = HOLDERS[record]
+        holder = TEXT_FIELDS[record]
         placed = " ".join(getattr(holder, role.name) for role in fields(holder)).split()
         assert sorted(placed) == sorted(nesting | wordy), record
         assert set(holder.parts.split()) == nesting, record
         waiting |= {
             leaf for found in by_field.values() for leaf in found if is_record(leaf)
         } - stored
-    assert stored == HOLDERS.keys()
+    assert stored == TEXT_FIELDS.keys()

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from recallscope.api.base import snapshot_of
-from recallscope.forget.doomed import Target
+from recallscope.forget.erasure_set import Target
 from recallscope.records.memory import Pair
 from recallscope_workbench.figures.memories import timeline_figure
 from recallscope_workbench.figures.pruning import candidates_figure, store_figure

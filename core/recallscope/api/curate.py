@@ -9,7 +9,7 @@ from recallscope.audit.checks import broken_by
 from recallscope.curation import agent_facts, correct, prune
 from recallscope.curation.prune_plan import PrunePlan, plan_prune
 from recallscope.errors import InputError
-from recallscope.forget.doomed import Target
+from recallscope.forget.erasure_set import Target
 from recallscope.forget.forgetting import forget
 from recallscope.forget.plan import ForgetPlan, plan_forget
 from recallscope.forget.secrets import Secret, list_secrets

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from recallscope.api.chat import ChatMethods
-from recallscope.chat.brought import with_history
+from recallscope.chat.client_history import with_history
 from recallscope.chat.generate import Exchange, with_images
 from recallscope.chat.incoming import read_history
+from recallscope.chat.question import ClientTurn
 from recallscope.chat.recognise import Placement, recognise
 from recallscope.chat.record import record_lookup
 from recallscope.chat.stopwatch import Stopwatch
@@ -70,13 +71,13 @@ class OwnLoopMethods(ChatMethods):
                 placed = recognise(
                     snapshot, spoken, question.text, client=client, model="", now=now
                 )
+            question = replace(question, client=ClientTurn(is_recognised=conversation is None))
             question = with_history(
                 snapshot, question, placed, spoken, [Message("user", question.text)]
             )
-            question = replace(question, is_recognised=conversation is None)
         question, watch = replace(question, runs_tools=False), Stopwatch()
         turn = begin(runtime, runtime.chat_model(question.settings), question, watch)
-        messages = with_images(turn.built.prompt.messages, question.images)
+        messages = with_images(turn.built.prompt.messages, question.client.images)
         return TurnDraft(
             id=question.id,
             conversation=question.conversation,

@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from recallscope.audit.experiment import Runner, Sample
-from recallscope.audit.replay import departures
+from recallscope.audit.replay import mismatch_reasons
 from recallscope.audit.replayer import Replayer
 from recallscope.errors import InputError, ModelError
 from recallscope.models.chat import ChatModel
@@ -153,7 +153,7 @@ def _notes(
     if model.name != trace.model:
         notes.append(f"The turn was answered by {trace.model}; these replies are {model.name}'s.")
     if prompt.messages != trace.prompt.messages:
-        notes += departures(replayer, replayer.run(replayer.settings))
+        notes += mismatch_reasons(replayer, replayer.run(replayer.settings))
     if trace.prompt.tools:
         notes.append("The turn's tools were not offered, so that none could fetch the memory.")
     if seeds < 4:

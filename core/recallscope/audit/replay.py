@@ -70,7 +70,7 @@ def replay(replayer: Replayer, settings: Settings, seed: int | None = None) -> R
     """Run a past turn under `settings`, having checked that it still runs as recorded."""
     assert replayer.trace
     before, again = replayer.as_it_was(), replayer.run(replayer.settings)
-    notes = departures(replayer, again)
+    notes = mismatch_reasons(replayer, again)
     after = (
         again if settings == replayer.settings and seed is None else replayer.run(settings, seed)
     )
@@ -91,7 +91,7 @@ def replay(replayer: Replayer, settings: Settings, seed: int | None = None) -> R
     )
 
 
-def departures(replayer: Replayer, again: Outcome) -> tuple[str, ...]:
+def mismatch_reasons(replayer: Replayer, again: Outcome) -> tuple[str, ...]:
     """Why `again`, a turn run under its own settings, is not what was recorded; else nothing."""
     if not (trace := replayer.trace):
         return ()

@@ -10,7 +10,7 @@ from recallscope.models.embedder import Embedder
 from recallscope.reading.read import reader_of
 from recallscope.recall.draw import draw
 from recallscope.recall.judge import Judged, judge
-from recallscope.recall.queries import make_queries, with_zero
+from recallscope.recall.queries import make_queries, with_baseline_cosine
 from recallscope.recall.score import Scored, score
 from recallscope.recall.searching import Searching
 from recallscope.records.messages import Prompt
@@ -125,7 +125,9 @@ def past_replayer(runtime: Runtime, trace: Trace) -> Replayer:
             ),
         )
     if stale:
-        queries = tuple(with_zero(runtime.embedder, snapshot.pairs, query) for query in queries)
+        queries = tuple(
+            with_baseline_cosine(runtime.embedder, snapshot.pairs, query) for query in queries
+        )
     return Replayer(
         runtime.embedder,
         lambda settings: draft_of(trace, snapshot, settings),

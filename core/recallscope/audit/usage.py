@@ -65,7 +65,7 @@ def _usage(snapshot: Snapshot, kind: Kind, limit: int) -> Usage:
         recalled[index] = len(rows)
     positions = np.array([turn.position for turn in snapshot.turns], np.int64)
     live = np.flatnonzero(level.live)
-    turns, fair = _chances(level.came[level.first[live]], positions, recalled)
+    turns, fair = _chances(level.log_position[level.first[live]], positions, recalled)
     wins = wins[live]
 
     def standings(chosen: NDArray[np.intp]) -> tuple[Standing, ...]:

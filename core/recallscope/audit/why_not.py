@@ -17,7 +17,7 @@ from recallscope.audit.entry_fate import (
 from recallscope.audit.facts import CONVINCING, Fact, Match, holders
 from recallscope.audit.rank import Ranked
 from recallscope.audit.remedy import Remedy, find_remedy
-from recallscope.audit.replay import departures, untried
+from recallscope.audit.replay import mismatch_reasons, untried
 from recallscope.audit.replayer import Outcome, Replayer
 from recallscope.audit.verdicts import Ruling, Verdict, rule
 from recallscope.records.memory import Item, Pair, State, Summary, format_time
@@ -168,7 +168,7 @@ def _never_stored(
     replayer: Replayer, outcome: Outcome, today: Snapshot, fact: Fact, close: list[Match]
 ) -> WhyNot:
     then, now = replayer.snapshot.pairs, today.pairs
-    later = now.in_state(*KEPT) & (now.came > replayer.snapshot.position)
+    later = now.in_state(*KEPT) & (now.log_position > replayer.snapshot.position)
     if replayer.trace and (own := now.row(replayer.trace.id)) is not None:
         later[own] = False
     sentence, nearest = f"None of the {then.count:,} stored pairs says that.", close
@@ -208,7 +208,7 @@ def _doubts(match: Match) -> Iterator[str]:
 
 
 def _notes(replayer: Replayer, outcome: Outcome) -> list[str]:
-    inexact = departures(replayer, replayer.run(replayer.settings)) if replayer.trace else ()
+    inexact = mismatch_reasons(replayer, replayer.run(replayer.settings)) if replayer.trace else ()
     fallbacks = [fallback.reason for fallback in outcome.search.fallbacks]
     return [*inexact, *untried(replayer, replayer.runnable(outcome)), *fallbacks]
 

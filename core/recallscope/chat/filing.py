@@ -16,7 +16,9 @@ def settled(snapshot: Snapshot, question: Question) -> Question:
     """The question with its place as of `snapshot`."""
     latest = _last(snapshot, question.conversation)
     overtaken = latest and _arrival(snapshot, latest) > question.position
-    is_others = latest and question.history is not None and latest.id in typed_turns(snapshot)
+    is_others = (
+        latest and question.client.history is not None and latest.id in typed_turns(snapshot)
+    )
     if (
         latest
         and overtaken
@@ -25,14 +27,15 @@ def settled(snapshot: Snapshot, question: Question) -> Question:
         and not is_others
     ):
         return replace(question, replaces=latest.id)  # another regeneration came first
-    if not question.is_recognised:
+    if not question.client.is_recognised:
         return question
     if not (latest or question.replaces) and (twin := _twin(snapshot, question)):
         return replace(question, replaces=twin)
     if overtaken and latest and latest.input == question.text and not is_others:
         return replace(question, replaces=latest.id)  # two answers side by side
     if overtaken:  # two clients went on from exchanges that read the same
-        return replace(question, conversation=CLIENT_PREFIX + new_id(), replaces="", revives="")
+        client = replace(question.client, revives="")
+        return replace(question, conversation=CLIENT_PREFIX + new_id(), replaces="", client=client)
     if question.replaces:
         ending = _last(snapshot, snapshot.get(question.replaces).conversation)
         if not (ending and ending.id == question.replaces):
@@ -43,8 +46,8 @@ def settled(snapshot: Snapshot, question: Question) -> Question:
 def filing(snapshot: Snapshot, question: Question) -> list[Entry]:
     """What a settled question changes beside its own pair."""
     entries: list[Entry] = []
-    if question.revives and snapshot.state(question.revives) == State.REPLACED:
-        entries.append(Move((question.revives,), State.LIVE))
+    if question.client.revives and snapshot.state(question.client.revives) == State.REPLACED:
+        entries.append(Move((question.client.revives,), State.LIVE))
     old = snapshot.note(Conversation, question.conversation)
     title = old.title if old else ""
     if question.replaces and snapshot.state(question.replaces) in (State.LIVE, State.PRUNED):
@@ -56,7 +59,7 @@ def filing(snapshot: Snapshot, question: Question) -> list[Entry]:
             # A client's regenerated opening moves to a new conversation.
             entries += [Drop.of(former)] if former != old else []
             title = "" if title == title_from(pair.input, snapshot.passwords) else title
-    abandons = tuple(dict.fromkeys((*(old.abandons if old else ()), *question.abandons)))
+    abandons = tuple(dict.fromkeys((*(old.abandons if old else ()), *question.client.abandons)))
     title = title or title_from(question.text, snapshot.passwords)
     new = Conversation(id=question.conversation, title=title, abandons=abandons)
     return entries if new == old else [*entries, new]
@@ -78,4 +81,4 @@ def _last(snapshot: Snapshot, conversation: str) -> Pair | None:
 
 def _arrival(snapshot: Snapshot, pair: Pair) -> int:
     level, row = snapshot.locate(pair.id)
-    return int(level.came[level.first[row]])
+    return int(level.log_position[level.first[row]])

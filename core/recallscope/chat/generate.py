@@ -68,14 +68,14 @@ def generate(
         if not calls or step == limit:
             break
         calls = tuple(replace(call, id=call.id or f"call_{new_id()}") for call in calls)
-        if question.client_tools:
+        if question.client.tools:
             return HandOver(completion=replace(exchange.completions[-1], tool_calls=calls))
         for call in calls:
             with watch("tools"):
                 use = run_tool(prepared.tools, call, step=step, tokens=exchange.draft.budget // 2)
             exchange.uses.append(use)
             yield use
-        steps = (*question.steps, *round_trips(exchange.uses, question.id))
+        steps = (*question.client.steps, *round_trips(exchange.uses, question.id))
         if step + 1 == limit:
             reason = (
                 f"The model reached the limit of {limit} tool steps, and answered without more."
@@ -98,7 +98,7 @@ def _request(
     watch: Stopwatch,
 ) -> Generator[str, None, Sequence[ToolCall]]:
     """One answer. A prompt that the server refuses is built again in a form that it takes."""
-    images, heard = question.images, _Heard("\n\n" if exchange.reply else "", watch)
+    images, heard = question.client.images, _Heard("\n\n" if exchange.reply else "", watch)
     while True:
         exchange.draft = replace(exchange.draft, state=built.state)
         request = replace(

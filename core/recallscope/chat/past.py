@@ -17,7 +17,7 @@ _REMEMBERED = 128
 
 
 @dataclass(frozen=True)
-class Remains:
+class PriorTurnData:
     """The parts of a trace that later turns use; empty where the trace is gone."""
 
     prompt: tuple[Message, ...] = ()
@@ -26,11 +26,13 @@ class Remains:
 
 @dataclass
 class _Cache:
-    remains: OrderedDict[str, Remains] = field(default_factory=OrderedDict)
+    remains: OrderedDict[str, PriorTurnData] = field(default_factory=OrderedDict)
     lock: Lock = field(default_factory=Lock)
 
-    def add(self, turn_id: str, trace: Trace | None) -> Remains:
-        remains = Remains(trace.prompt.messages, trace.tool_uses) if trace else Remains()
+    def add(self, turn_id: str, trace: Trace | None) -> PriorTurnData:
+        remains = (
+            PriorTurnData(trace.prompt.messages, trace.tool_uses) if trace else PriorTurnData()
+        )
         with self.lock:
             self.remains[turn_id] = remains
             if len(self.remains) > _REMEMBERED:
@@ -38,7 +40,9 @@ class _Cache:
         return remains
 
 
-def remains_of(store: Store, snapshot: Snapshot, pairs: Sequence[Pair]) -> dict[str, Remains]:
+def prior_turn_data(
+    store: Store, snapshot: Snapshot, pairs: Sequence[Pair]
+) -> dict[str, PriorTurnData]:
     """By id, for the latest of `pairs` that came from a chat turn."""
     cache = _cache(snapshot)
     ids = [pair.id for pair in pairs[-TURNS_WITH_TOOLS:] if pair.origin in ("chat", "sample")]

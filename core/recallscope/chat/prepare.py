@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from recallscope.chat.past import remains_of
+from recallscope.chat.past import prior_turn_data
 from recallscope.chat.question import Question
 from recallscope.context.budget import prompt_budget
 from recallscope.context.client_tools import fitted_tools
@@ -47,18 +47,18 @@ def prepare(runtime: Runtime, question: Question, model: str) -> Prepared:
         snapshot, question.conversation, settings.history_turns, without=question.replaces
     )
     pairs = [in_present_voice(snapshot, corrected(snapshot, pair), settings) for pair in pairs]
-    remains = remains_of(runtime.store, snapshot, pairs)
+    remains = prior_turn_data(runtime.store, snapshot, pairs)
     uses = {id: _still_true(snapshot, found.tool_uses) for id, found in remains.items()}
-    history = question.history
+    history = question.client.history
     if history is None:
         history = tuple(m for pair in pairs for m in pair_messages(pair, uses.get(pair.id, ())))
 
     note = snapshot.note(Conversation, question.conversation)
-    gone = (question.replaces, *question.abandons, *(note.abandons if note else ()))
+    gone = (question.replaces, *question.client.abandons, *(note.abandons if note else ()))
     gone = tuple(id for id in dict.fromkeys(gone) if id in snapshot)
     hidden = (*gone, *(summary.id for summary in ancestors(snapshot, gone)))
     tools = list(question.tools)
-    if settings.memory_tools and question.runs_tools and question.history is None:
+    if settings.memory_tools and question.runs_tools and question.client.history is None:
         tools[:0] = memory_tools(
             runtime, snapshot, settings, now=now, hidden=hidden, request=question.text
         )
@@ -71,15 +71,15 @@ def prepare(runtime: Runtime, question: Question, model: str) -> Prepared:
         time=now,
         history=history,
         question=Message("user", question.text, source=question.id),
-        steps=question.steps,
-        tools=(*(tool.schema for tool in by_name.values()), *question.client_tools),
+        steps=question.client.steps,
+        tools=(*(tool.schema for tool in by_name.values()), *question.client.tools),
         state=state.data if state else {},
         budget=prompt_budget(settings, thinks=question.thinks),
-        wrapped=question.wrapped,
+        wrapped=question.client.wrapped,
         abandoned=gone,
         scale=scale_of(snapshot, model),
     )
-    offered, shortened = fitted_tools(draft) if question.client_tools else (draft.tools, ())
+    offered, shortened = fitted_tools(draft) if question.client.tools else (draft.tools, ())
     draft = replace(draft, tools=offered)
     last_pair = with_subject(pairs, follows=bool(pairs) and _follows(runtime, snapshot, question))
     return Prepared(

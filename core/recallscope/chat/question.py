@@ -14,6 +14,21 @@ from recallscope.settings import Settings
 
 
 @dataclass(frozen=True, kw_only=True)
+class ClientTurn:
+    """What comes from a caller that keeps the history and runs its tools itself."""
+
+    history: tuple[Message, ...] | None = None  # None where the store keeps it
+    is_recognised: bool = False  # its conversation was told from its history, and not named
+    revives: str = ""  # a pair in its history, to be brought back if it is replaced
+    abandons: tuple[str, ...] = ()  # pairs of a branch that the client has left
+    wrapped: str = ""  # what the model is sent in place of the question's text
+    steps: tuple[Message, ...] = ()  # the tool calls and results after the question
+    tools: tuple[dict[str, Any], ...] = ()
+    images: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by a message's source
+    prefill: str = ""  # the start of the stored reply, which the model's text continues
+
+
+@dataclass(frozen=True, kw_only=True)
 class Question:
     """`id` will be that of the turn's pair and trace."""
 
@@ -30,16 +45,7 @@ class Question:
     replaces: str = ""  # the pair that is regenerated or edited
     runs_tools: bool = True  # false where the caller asks the model itself
     thinks: bool = False  # the model will reason even if the settings do not ask for that
-    # The rest is for a client that keeps the history and runs its tools itself.
-    revives: str = ""  # a pair in its history, to be brought back if it is replaced
-    abandons: tuple[str, ...] = ()  # pairs of a branch that the client has left
-    is_recognised: bool = False  # its conversation was told from its history, and not named
-    history: tuple[Message, ...] | None = None
-    wrapped: str = ""  # what the model is sent in place of `text`
-    steps: tuple[Message, ...] = ()  # all that follows it
-    client_tools: tuple[dict[str, Any], ...] = ()
-    images: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by a message's source
-    begun: str = ""  # the start of the stored reply, which the model's text continues
+    client: ClientTurn = field(default_factory=ClientTurn)
 
     def __post_init__(self) -> None:
         if not self.text.strip():

@@ -44,7 +44,7 @@ def record(
         id=question.id,
         conversation=question.conversation,
         input=question.text,
-        reply=clean_text(joined(question.begun, exchange.reply)),
+        reply=clean_text(joined(question.client.prefill, exchange.reply)),
         time=draft.time,
         origin="chat",
         model=exchange.model,
@@ -220,8 +220,8 @@ def _turn_record(snapshot: Snapshot, question: Question, trace: Trace) -> TurnRe
         mentioned=trace.prompt.mentioned,
         profile=tuple(entry.id for entry in trace.prompt.profile),
         voices=tuple(id for id in trace.prompt.sent if _is_in_its_voice(snapshot, trace, id)),
-        typed=question.history is None and trace.conversation.startswith(CLIENT_PREFIX),
-        counted=None if question.images else _counted(trace),
+        typed=question.client.history is None and trace.conversation.startswith(CLIENT_PREFIX),
+        counted=None if question.client.images else _counted(trace),
     )
 
 

@@ -61,7 +61,7 @@ def protection(snapshot: Snapshot) -> dict[str, NDArray[np.bool_]]:
     recent, restored = np.zeros((2, pairs.size), np.bool_)
     if len(newest):
         # A pair that was just restored is as good as new.
-        restored = pairs.moved > pairs.came[pairs.first[newest[0]]]
+        restored = pairs.moved > pairs.log_position[pairs.first[newest[0]]]
         recent[newest] = True
     failed = {i for failure in snapshot.notes(SummaryFailure).values() for i in failure.sources}
     unsummarised = count_parents(pairs, snapshot.summaries, State.LIVE) == 0
@@ -155,7 +155,7 @@ def _usage(snapshot: Snapshot) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         if (row := pairs.row(item_id)) is not None:
             retrievals[row] = count
     searches = np.sort(np.array([turn.position for turn in snapshot.turns], np.int64))
-    chances = len(searches) - np.searchsorted(searches, pairs.came[pairs.first])
+    chances = len(searches) - np.searchsorted(searches, pairs.log_position[pairs.first])
     return retrievals * pairs.live, chances.astype(np.int64) * pairs.live
 
 

@@ -213,7 +213,7 @@ def _is_fresh(snapshot: Snapshot, summary: Summary, position: int) -> bool:
     if snapshot.header.erased_at > position:  # the new text may hold what was forgotten
         return False
     places = map(snapshot.locate, (summary.id, *summary.sources))
-    return all(level.came[row] <= position for level, row in places)
+    return all(level.log_position[row] <= position for level, row in places)
 
 
 def _previous(
@@ -234,7 +234,7 @@ def _previous(
     previous: Summary = level[standing[-2]]
     if not previous.text or previous.sources != summary.sources:
         return None
-    then = int(level.came[standing[-2]])
+    then = int(level.log_position[standing[-2]])
     for source in previous.sources:
         if _text_at(snapshot, source, then) != (restored.get(source) or snapshot.get(source)).text:
             return None
@@ -243,7 +243,7 @@ def _previous(
 
 def _text_at(snapshot: Snapshot, item_id: str, position: int) -> str | None:
     level, row = snapshot.locate(item_id)
-    if level.came[row] > position:
-        rows = np.flatnonzero((level.first == level.first[row]) & (level.came <= position))
+    if level.log_position[row] > position:
+        rows = np.flatnonzero((level.first == level.first[row]) & (level.log_position <= position))
         return level[rows[-1]].text if len(rows) else None
     return str(level[row].text)

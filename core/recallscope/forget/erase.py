@@ -67,7 +67,7 @@ class Eraser:
         self._since: dict[str, int] = {}
         pairs = snapshot.pairs
         for row in sorted(row for i in self._gone if (row := pairs.row(i)) is not None):
-            came = int(pairs.came[pairs.first[row]])
+            came = int(pairs.log_position[pairs.first[row]])
             self._since[pairs[row].conversation] = min(
                 came, self._since.get(pairs[row].conversation, came)
             )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from recallscope.errors import EmbedderError, InputError, RecallscopeError
-from recallscope.forget.doomed import Target
+from recallscope.forget.erasure_set import Target
 from recallscope.forget.plan import ForgetPlan, plan_forget
 from recallscope.forget.rewrite import finish_erasures
 from recallscope.records.memory import KINDS, State, Summary

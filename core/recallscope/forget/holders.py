@@ -66,7 +66,7 @@ Edit = Callable[[Role, str], str]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Holder:
+class TextFields:
     """The fields of one kind of record, by what they hold."""
 
     own: str = ""
@@ -79,9 +79,9 @@ class Holder:
     other: str = ""  # ids, names of models, choices and our own words; never searched
 
 
-HOLDERS: dict[type, Holder] = {
-    Pair: Holder(own="input reply", conversation="conversation", other="id model fingerprint"),
-    Summary: Holder(
+TEXT_FIELDS: dict[type, TextFields] = {
+    Pair: TextFields(own="input reply", conversation="conversation", other="id model fingerprint"),
+    Summary: TextFields(
         quoted="text model_title title",
         own="prompt persona",
         incidental="fallback",
@@ -90,75 +90,75 @@ HOLDERS: dict[type, Holder] = {
         # What it copied from the summaries that it saw is found by its words.
         other="id model saw_summaries",
     ),
-    Statement: Holder(
+    Statement: TextFields(
         own="text quote wording about",
         sources="source",
         conversation="conversation",
         other="id overruled_by holds_beside attributes may_update replaces withheld_by worded_from",
     ),
-    PairReading: Holder(parts="sentences", other="id model verdict pushback"),
-    Sentence: Holder(other="kind barred"),
-    ProfileMark: Holder(),
-    ProxyState: Holder(other="id first_path owner"),
-    SentEntry: Holder(sources="source", other="id"),
-    Conversation: Holder(own="title", conversation="id", other="abandons"),
-    Check: Holder(own="question fact", sources="expected", other="id asked_in"),
-    Trait: Holder(own="name examples", other="id"),
-    SummaryFailure: Holder(incidental="reason", sources="sources", other="id model"),
-    PluginState: Holder(quoted="data", conversation="conversation", other="id"),
-    TurnRecord: Holder(
+    PairReading: TextFields(parts="sentences", other="id model verdict pushback"),
+    Sentence: TextFields(other="kind barred"),
+    ProfileMark: TextFields(),
+    ProxyState: TextFields(other="id first_path owner"),
+    SentEntry: TextFields(sources="source", other="id"),
+    Conversation: TextFields(own="title", conversation="id", other="abandons"),
+    Check: TextFields(own="question fact", sources="expected", other="id asked_in"),
+    Trait: TextFields(own="name examples", other="id"),
+    SummaryFailure: TextFields(incidental="reason", sources="sources", other="id model"),
+    PluginState: TextFields(quoted="data", conversation="conversation", other="id"),
+    TurnRecord: TextFields(
         own="persona",
         conversation="conversation",
         other="id recalled mentioned profile model preset voices",
     ),
-    Trace: Holder(
+    Trace: TextFields(
         own="input reply options",
         parts="settings search prompt fallbacks short_term tool_uses follow_ups",
         sources="id quoted",
         conversation="conversation",
         other="model embedder seconds replaces pruned",
     ),
-    Search: Holder(
+    Search: TextFields(
         parts="queries candidates fallbacks declined reading entries",
         incidental="respelt",
         other="excluded drawn summary descended following overview path statistics rater",
     ),
-    Query: Holder(quoted="text"),
-    Candidate: Holder(parts="rating", other="id parts duplicate_of"),
-    Rating: Holder(other="ground updates"),
-    EntryRating: Holder(other="id ground inherited"),
-    Reading: Holder(other="kind needs"),
-    Declined: Holder(other="reason"),
-    Fallback: Holder(incidental="reason", other="stage"),
-    Prompt: Holder(
+    Query: TextFields(quoted="text"),
+    Candidate: TextFields(parts="rating", other="id parts duplicate_of"),
+    Rating: TextFields(other="ground updates"),
+    EntryRating: TextFields(other="id ground inherited"),
+    Reading: TextFields(other="kind needs"),
+    Declined: TextFields(other="reason"),
+    Fallback: TextFields(incidental="reason", other="stage"),
+    Prompt: TextFields(
         parts="messages left_out spending profile",
         schemas="tools",
         sources="recalled mentioned history",
         other="tokens cut shortened masked profile_unsent",
     ),
-    Message: Holder(
+    Message: TextFields(
         quoted="content", parts="tool_calls", other="tool_call_id tool_name source images"
     ),
-    ToolCall: Holder(quoted="arguments", other="name id"),
-    ToolUse: Holder(quoted="result", parts="call", sources="memories"),
-    ShortTerm: Holder(
+    ToolCall: TextFields(quoted="arguments", other="name id"),
+    ToolUse: TextFields(quoted="result", parts="call", sources="memories"),
+    ShortTerm: TextFields(
         quoted="state wrapped", parts="history steps", schemas="tools", other="abandoned"
     ),
-    LeftOut: Holder(other="section reason id"),
-    Spending: Holder(other="costs"),
-    Settings: Holder(
+    LeftOut: TextFields(other="section reason id"),
+    Spending: TextFields(other="costs"),
+    Settings: TextFields(
         own="persona recall_instructions summary_prompt expansion_prompt plugin_options "
         "muted_phrases muted_personas",
         other="model plugin reranker answer_checker",
     ),
-    SettingsChange: Holder(parts="settings"),
-    Put: Holder(parts="item", other="embedder"),
-    Embedding: Holder(other="id embedder"),  # goes with its version of the pair
-    Erasure: Holder(other="ids text kept echoes"),  # goes when it is done
-    Header: Holder(other="id embedder"),
-    Move: Holder(other="ids"),
-    Pin: Holder(other="ids"),
-    Drop: Holder(other="kind id"),
+    SettingsChange: TextFields(parts="settings"),
+    Put: TextFields(parts="item", other="embedder"),
+    Embedding: TextFields(other="id embedder"),  # goes with its version of the pair
+    Erasure: TextFields(other="ids text kept echoes"),  # goes when it is done
+    Header: TextFields(other="id embedder"),
+    Move: TextFields(other="ids"),
+    Pin: TextFields(other="ids"),
+    Drop: TextFields(other="kind id"),
 }
 
 _PROSE_KEYS = frozenset(("description", "enum", "default", "examples"))
@@ -171,7 +171,7 @@ def edited(record: T, edit: Edit) -> T:
         return _same(record, tuple(edited(one, edit) for one in record))
     if record is None or isinstance(record, str):  # an id that stands for a pair's messages
         return record
-    holder, changes = HOLDERS[type(record)], {}
+    holder, changes = TEXT_FIELDS[type(record)], {}
     for names, walk, role in (
         (holder.own, _data, Role.OWN),
         (holder.quoted, _data, Role.QUOTED),
@@ -212,7 +212,7 @@ def sources(record: object) -> Iterator[str]:
         for one in record:
             yield from sources(one)
     elif record is not None and not isinstance(record, str):
-        holder = HOLDERS[type(record)]
+        holder = TEXT_FIELDS[type(record)]
         for name in holder.sources.split():
             value = getattr(record, name)
             yield from [value] if isinstance(value, str) else value
@@ -223,7 +223,7 @@ def sources(record: object) -> Iterator[str]:
 def renamed(record: T, names: Mapping[str, str]) -> T:
     """The record under its conversation's new id, if that has one."""
     changed: Any = record
-    field = HOLDERS[type(record)].conversation
+    field = TEXT_FIELDS[type(record)].conversation
     if field and (old := getattr(record, field)) in names:
         changed = replace(changed, **{field: names[old]})
     result: T = changed

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from recallscope.forget.doomed import ErasureSet, Target, find_doomed
 from recallscope.forget.erase import SETTINGS, Eraser, sides
+from recallscope.forget.erasure_set import ErasureSet, Target, find_erasure_set
 from recallscope.forget.holders import Role, renamed, texts
 from recallscope.forget.marks import spans_of_marks
 from recallscope.forget.needle import Needle, without
@@ -68,7 +68,7 @@ class ForgetPlan:
 
 def plan_forget(store: Store, snapshot: Snapshot, target: Target) -> tuple[ForgetPlan, Erasure]:
     """What forgetting would touch, and the entry that does it. Reads only."""
-    doomed = find_doomed(snapshot, target)
+    doomed = find_erasure_set(snapshot, target)
     erasure = Erasure(
         ids=(*(pair.id for pair in doomed.pairs), *(summary.id for summary in doomed.summaries)),
         text=doomed.text,

@@ -131,7 +131,7 @@ def patience(request: ChatRequest, seconds: float) -> float:
     return min(seconds, _EXPANSION_SECONDS) if request.purpose == "expansion" else seconds
 
 
-def patiently(
+def retry_when_busy(
     attempt: Callable[[], Generator[str, None, Completion]], cancelled: Callable[[], bool] | None
 ) -> Generator[str, None, Completion]:
     """A stream that is asked for again while the server says that it is busy."""

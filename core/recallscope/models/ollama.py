@@ -19,8 +19,8 @@ from recallscope.models.network import (
     Endpoint,
     Silence,
     patience,
-    patiently,
     pump,
+    retry_when_busy,
 )
 from recallscope.models.read_ahead import read_ahead
 from recallscope.models.wire import alternating, ollama_message, tool_call
@@ -82,7 +82,7 @@ class OllamaModel:
             _loaded_with[key] = {k: v for k, v in request.options.items() if k in _LOADING}
         if request.purpose == "summary" and request.cancelled:
             read_ahead(request.messages, self._pace(request), partial(self._read, request))
-        done = yield from patiently(partial(self._answer, request), request.cancelled)
+        done = yield from retry_when_busy(partial(self._answer, request), request.cancelled)
         if (
             "</think>" in done.text
             and not request.think

@@ -17,8 +17,8 @@ from recallscope.models.network import (
     REASONING_TOKENS,
     Endpoint,
     patience,
-    patiently,
     pump,
+    retry_when_busy,
 )
 from recallscope.models.wire import alternating, openai_message, tool_call
 from recallscope.records.recall import Fallback
@@ -103,7 +103,9 @@ class OpenAIModel:
     def stream(self, request: ChatRequest) -> Generator[str, None, Completion]:
         while True:
             with suppress(_RefusedFieldError):
-                return (yield from patiently(partial(self._answer, request), request.cancelled))
+                return (
+                    yield from retry_when_busy(partial(self._answer, request), request.cancelled)
+                )
 
     def installed(self) -> list[str]:
         """The names of all the server's models. llama.cpp has one, and answers to any name."""

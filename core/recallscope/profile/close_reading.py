@@ -49,7 +49,7 @@ def due(snapshot: Snapshot, *, imported: bool = False) -> list[Pair]:
         rows = pairs.in_time_order((pairs.live & ~pairs.said_here).nonzero()[0])[::-1]
     elif settings.profile and settings.profile_by_model and settings.backend != "builtin":
         mark = snapshot.note(ProfileMark, "model")
-        is_new = pairs.came > (mark.position if mark else 0)
+        is_new = pairs.log_position > (mark.position if mark else 0)
         rows = (pairs.live & pairs.said_here & is_new).nonzero()[0]
     else:
         return []
@@ -139,7 +139,7 @@ def _read(runtime: Runtime, pair: Pair, cancelled: Callable[[], bool] | None) ->
             *_entries(now, FirstReading(now, runtime.embedder), pair, verdict, found, known)
         )
         if now.pairs.said_here[row := now.locate(pair.id)[1]]:
-            transaction.add(ProfileMark(id="model", position=int(now.pairs.came[row])))
+            transaction.add(ProfileMark(id="model", position=int(now.pairs.log_position[row])))
     try_to_embed_entries(runtime)
 
 

@@ -73,7 +73,7 @@ class Postings:
         """The level's index, holding at least its rows."""
         field = WHOLE if field is SAID and not level.long.any() else field
         spellings: dict[str, list[int]] = {}
-        return level.grown(
+        return level.incremental_index(
             f"postings of {field.name}",
             cls,
             lambda index, items: index._add([field.text(item) for item in items], spellings),

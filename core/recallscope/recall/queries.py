@@ -74,7 +74,9 @@ def make_queries(
     if telling:
         both = vectors[-1] + vectors[0] * (mended == drafts[0].text and not subject)
         queries[0] = replace(queries[0], focused=_rounded(both / np.linalg.norm(both)))
-    return weigh([with_zero(embedder, pairs, query) for query in queries], reading, settings)
+    return weigh(
+        [with_baseline_cosine(embedder, pairs, query) for query in queries], reading, settings
+    )
 
 
 def with_subject(pairs: Sequence[Pair], *, follows: bool) -> Pair | None:
@@ -89,7 +91,7 @@ def with_subject(pairs: Sequence[Pair], *, follows: bool) -> Pair | None:
     return replace(pairs[-1], input=" ".join(inputs))
 
 
-def with_zero(embedder: Embedder, pairs: Level[Pair], query: Query) -> Query:
+def with_baseline_cosine(embedder: Embedder, pairs: Level[Pair], query: Query) -> Query:
     """The query with its cosine to unrelated texts, by which relevance is judged."""
     vector = np.array(query.focused or query.vector, np.float32)
     return replace(query, unrelated=round(unrelated_cosine(embedder, pairs, vector), 6))

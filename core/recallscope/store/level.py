@@ -34,8 +34,8 @@ class Level(Generic[ItemT]):
         self._below = below
         self._arrays: LevelArrays[ItemT] = arrays
         self._position = position
-        size = self.size = int(np.searchsorted(arrays.came.values, position, side="right"))
-        self.came: NDArray[np.int64] = arrays.came.values[:size]
+        size = self.size = int(np.searchsorted(arrays.log_position.values, position, side="right"))
+        self.log_position: NDArray[np.int64] = arrays.log_position.values[:size]
         # The row of the item's first version: its place in the order of arrival.
         self.first: NDArray[np.int32] = arrays.first.values[:size]
         # Equal for rows of the same conversation.
@@ -65,7 +65,7 @@ class Level(Generic[ItemT]):
         self._items: list[ItemT | None] = arrays.items
         self._page: dict[int, ItemT] = {}  # the unloaded rows that were last read one by one
         # The row and the side of every chunk.
-        chunks = np.searchsorted(arrays.vector_came.values, position, side="right")
+        chunks = np.searchsorted(arrays.vector_log_position.values, position, side="right")
         self._chunk_rows: NDArray[np.int32] = arrays.vector_rows.values[:chunks]
         self._chunk_sides: NDArray[np.uint8] = arrays.vector_sides.values[:chunks]
         # The unit vectors that are in memory: all but those of pruned pairs.
@@ -235,10 +235,12 @@ class Level(Generic[ItemT]):
         self, name: str, read: Callable[[list[ItemT]], Any], dtype: DTypeLike = np.float32
     ) -> NDArray[Any]:
         """A number for each row, which `read` works out from items and is asked for only once."""
-        column = self.grown(name, lambda: Column(dtype), lambda to, items: to.extend(read(items)))
+        column = self.incremental_index(
+            name, lambda: Column(dtype), lambda to, items: to.extend(read(items))
+        )
         return column.values[: self.size]
 
-    def grown(
+    def incremental_index(
         self, name: str, start: Callable[[], SizedT], add: Callable[[SizedT, list[ItemT]], None]
     ) -> SizedT:
         """A lazy index, whose length is the rows it holds. `add` is given those that it lacks."""

@@ -80,7 +80,7 @@ class LevelArrays(Generic[ItemT]):
     indexes: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.came = Column(np.int64)
+        self.log_position = Column(np.int64)
         self.first = Column(np.int32)
         self.state = Column(np.uint8)
         self.conversation = Column(np.int32)
@@ -95,7 +95,7 @@ class LevelArrays(Generic[ItemT]):
         # Vectors may come long after their row, so their chunks have a table of their own.
         self.vector_rows = Column(np.int32)
         self.vector_sides = Column(np.uint8)
-        self.vector_came = Column(np.int64)
+        self.vector_log_position = Column(np.int64)
         # The vectors that are in memory, and the chunk that each belongs to, ascending.
         self.vectors = Column(np.float32, self.dimension)
         self.loaded_chunks = Column(np.int32)
@@ -110,7 +110,7 @@ class LevelArrays(Generic[ItemT]):
             first, state = int(self.first.values[old]), int(self.state.values[old])
             self.move(position, item.id, State.SUPERSEDED)
             self.previous[row] = old
-        self.came.append(position)
+        self.log_position.append(position)
         self.first.append(first)
         self.state.append(state)
         self.conversation.append(self.codes.setdefault(item.conversation, len(self.codes)))
@@ -134,7 +134,7 @@ class LevelArrays(Generic[ItemT]):
             self.loaded_chunks.append(len(self.vector_rows))
             self.vector_rows.append(row)
             self.vector_sides.append(side)
-            self.vector_came.append(position)
+            self.vector_log_position.append(position)
 
     def link(self, row: int, source_row: int) -> None:
         """Note a summary's source, by the first row of that source on the arrays below."""
@@ -176,7 +176,7 @@ class LevelArrays(Generic[ItemT]):
 
     def read_items(self, rows: Rows) -> dict[int, Any]:
         """The items of ascending rows, from the log."""
-        row_at = dict(zip(self.came.values[rows].tolist(), rows.tolist(), strict=True))
+        row_at = dict(zip(self.log_position.values[rows].tolist(), rows.tolist(), strict=True))
         return {
             row_at[at]: put.item for at, put in self.fetch(list(row_at)) if isinstance(put, Put)
         }
@@ -184,11 +184,11 @@ class LevelArrays(Generic[ItemT]):
     def read_vectors(self, chunks: NDArray[Any]) -> NDArray[np.float32]:
         """The vectors of ascending chunks, from the log; zeros for any that were erased since."""
         found = np.zeros((len(chunks), self.dimension), np.float32)
-        came = self.vector_came.values[chunks]
-        within = chunks - np.searchsorted(self.vector_came.values, came)
-        for position, entry in self.fetch(np.unique(came).tolist()):
+        positions = self.vector_log_position.values[chunks]
+        within = chunks - np.searchsorted(self.vector_log_position.values, positions)
+        for position, entry in self.fetch(np.unique(positions).tolist()):
             if isinstance(entry, Put | Embedding) and len(entry.vectors):
-                span = slice(*np.searchsorted(came, [position, position + 1]))
+                span = slice(*np.searchsorted(positions, [position, position + 1]))
                 if entry.vectors.shape[1] != self.dimension:
                     raise EmbedderMismatchError("The store has changed its embedder; try again.")
                 found[span] = entry.vectors[within[span]]

@@ -38,7 +38,7 @@ class Reader:
     def snapshot(self, position: int | None = None) -> Snapshot:
         """Memory as it stands now, or as it stood at `position`."""
         with self.mutex:
-            self._patiently(self._catch_up)
+            self._retry_when_busy(self._catch_up)
             now = self.catalog.position
             if position is not None and position != now:
                 if not 0 <= position < now:
@@ -77,7 +77,7 @@ class Reader:
             return [(row.position, decode(row, header)) for row in select(log, page)]
 
         for at in range(0, len(keys), _ROWS_AT_ONCE):
-            yield from self._patiently(partial(read, keys[at : at + _ROWS_AT_ONCE]))
+            yield from self._retry_when_busy(partial(read, keys[at : at + _ROWS_AT_ONCE]))
 
     def _catch_up(self) -> None:
         found = generations(self._database)
@@ -108,7 +108,7 @@ class Reader:
             self._latest, self._version = None, -1
         self.log, self._generations = log, found
 
-    def _patiently(self, read: Callable[[], T]) -> T:
+    def _retry_when_busy(self, read: Callable[[], T]) -> T:
         pauses = list(_RETRY_PAUSES)
         while True:
             try:

@@ -69,7 +69,7 @@ class Snapshot:
     def time_key(self, item_id: str) -> tuple[float, int]:
         """Sorts memories of any level from the earliest to the latest; see `effective_time`."""
         level, row = self.locate(item_id)
-        return float(level.effective_time[row]), int(level.came[level.first[row]])
+        return float(level.effective_time[row]), int(level.log_position[level.first[row]])
 
     def source_of(self, item_id: str) -> str:
         """The id of the pair that a profile's entry rests on; any other id as it is."""
@@ -80,7 +80,9 @@ class Snapshot:
         """A memory as it read at an earlier position; its first version if it came later."""
         level, row = self.locate(item_id)
         rows = np.flatnonzero(level.first == level.first[row]) if level.first[row] != row else [row]
-        item: Item = level[max((at for at in rows if level.came[at] <= position), default=rows[0])]
+        item: Item = level[
+            max((at for at in rows if level.log_position[at] <= position), default=rows[0])
+        ]
         return item
 
     @cached_property
@@ -112,9 +114,11 @@ class Snapshot:
         catalog = self._catalog
         found: list[Placed] = [*catalog.turns, *catalog.settings]
         for level in map(self.level, KINDS):
-            found += zip(level.came.tolist(), map(Put, level.take(range(level.size))), strict=True)
+            found += zip(
+                level.log_position.tolist(), map(Put, level.take(range(level.size))), strict=True
+            )
         profile = self.profile
-        found += zip(profile.came.tolist(), profile.take(range(profile.size)), strict=True)
+        found += zip(profile.log_position.tolist(), profile.take(range(profile.size)), strict=True)
         for kind, by_id in list(catalog.notes.items()):
             for note_id, history in list(by_id.items()):
                 found += [(at, note or Drop(kind, note_id)) for at, note in history]

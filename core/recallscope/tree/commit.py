@@ -78,7 +78,7 @@ def _still_wanted(snapshot: Snapshot, window: Window) -> bool:
     if old := window.rebuilds:
         level, row = snapshot.locate(old.id)
         # By position, since a rebuild may give the very same text.
-        return snapshot.state(old.id) in KEPT and int(level.came[row]) <= window.position
+        return snapshot.state(old.id) in KEPT and int(level.log_position[row]) <= window.position
     if window.failure:
         return snapshot.note(SummaryFailure, window.failure.id) is not None
     taken = parents(snapshot, window.kind)

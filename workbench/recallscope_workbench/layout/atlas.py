@@ -131,7 +131,7 @@ def sample_of(snapshot: Snapshot) -> Sample:
             for kind, level, rows in zip(KINDS, levels, drawable, strict=True)
         ]
         items = tuple(item for level, rows in chosen for item in level.take(rows.tolist()))
-        came = np.concatenate([level.came[rows] for level, rows in chosen]).tolist()
+        came = np.concatenate([level.log_position[rows] for level, rows in chosen]).tolist()
         return Sample(
             items=items,
             states=tuple(State(s) for level, rows in chosen for s in level.state[rows].tolist()),

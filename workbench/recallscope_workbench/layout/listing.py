@@ -49,7 +49,7 @@ class Listing:
         self._rows = np.concatenate(found)
         places = list(zip(self._levels, found, strict=True))
         times = np.concatenate([level.effective_time[rows] for level, rows in places])
-        arrivals = np.concatenate([level.came[level.first[rows]] for level, rows in places])
+        arrivals = np.concatenate([level.log_position[level.first[rows]] for level, rows in places])
         keys = [arrivals, times]
         if wanted.order == "most recalled":
             keys.append(np.concatenate([_recalls(snapshot, level)[rows] for level, rows in places]))

@@ -5,7 +5,7 @@ from collections import Counter
 import streamlit as st
 
 from recallscope.curation.prune_plan import protection
-from recallscope.forget.doomed import Target
+from recallscope.forget.erasure_set import Target
 from recallscope.records.memory import Item, Pair, format_time, instant
 from recallscope.tree.titles import headed_text
 from recallscope.view import Snapshot

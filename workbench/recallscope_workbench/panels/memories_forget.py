@@ -3,7 +3,7 @@
 import streamlit as st
 
 from recallscope import ForgetPlan
-from recallscope.forget.doomed import Target
+from recallscope.forget.erasure_set import Target
 from recallscope.records.memory import Conversation
 from recallscope.view import Snapshot
 from recallscope_workbench.panels.memories_filter import CONVERSATION, SEARCH

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from recallscope import Memory
 from recallscope.api.base import runtime_of, snapshot_of
-from recallscope.chat.brought import with_history
-from recallscope.chat.question import HandOver, Question
+from recallscope.chat.client_history import with_history
+from recallscope.chat.question import ClientTurn, HandOver, Question
 from recallscope.chat.recognise import Placement, answered_again, recognise
 from recallscope.chat.stopwatch import Stopwatch
 from recallscope.context import slicer
@@ -115,9 +115,7 @@ class Service:
                 options=request.options,
                 format=request.format,
                 cancelled=cancelled,
-                is_recognised=True,
-                client_tools=request.tools,
-                begun=reading.begun,
+                client=ClientTurn(is_recognised=True, tools=request.tools, prefill=reading.begun),
             )
             placed = _placed(runtime, snapshot, request, reading, question.settings)
             question = with_history(

@@ -196,7 +196,7 @@ def _family(snapshot: Snapshot, item: Item, key: str) -> None:
 
 def _request(snapshot: Snapshot, summary: Summary) -> None:
     level, row = snapshot.locate(summary.id)
-    then = StoreView(session.memory()).snapshot(int(level.came[row]))
+    then = StoreView(session.memory()).snapshot(int(level.log_position[row]))
     sources = [then.get(source) for source in summary.sources if source in then]
     seen = [then.get(earlier) for earlier in summary.saw_summaries if earlier in then]
     earlier = [item for item in seen if isinstance(item, Summary)]

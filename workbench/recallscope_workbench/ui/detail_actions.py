@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from recallscope.forget.doomed import Target
+from recallscope.forget.erasure_set import Target
 from recallscope.forget.plan import ForgetPlan
 from recallscope.records.memory import Item, Pair, State
 from recallscope.tree.lineage import ancestors

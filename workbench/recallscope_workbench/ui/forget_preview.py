@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 import streamlit as st
 
 from recallscope import ForgetPlan, Touch
-from recallscope.forget.doomed import Target
+from recallscope.forget.erasure_set import Target
 from recallscope.records.memory import format_time
 from recallscope_workbench import forget_text
 from recallscope_workbench.ui import jobs, page, session, text

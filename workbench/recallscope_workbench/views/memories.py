@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from recallscope.forget.doomed import Target
+from recallscope.forget.erasure_set import Target
 from recallscope.records.memory import Conversation, Item, Pair, State, format_time
 from recallscope.tree.titles import titled
 from recallscope.view import KEPT, Snapshot

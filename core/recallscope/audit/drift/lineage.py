@@ -99,7 +99,7 @@ def lineage(history: History, finding: Finding) -> Lineage:
     repeated = set(replies)
 
     # A recalled reply carries it as well as a summary does.
-    came = {id: int(snapshot.pairs.came[snapshot.locate(id)[1]]) for id in replies}
+    came = {id: int(snapshot.pairs.log_position[snapshot.locate(id)[1]]) for id in replies}
     carriers = versions | {id: [(position, True)] for id, position in came.items()}
     born = min((at for found in carriers.values() for at, held in found if held), default=None)
     turns = [t for t in snapshot.turns if t.id in read and born is not None and t.position >= born]
@@ -141,7 +141,7 @@ def _versions(
         else:
             held = summary.id in flagged and bool(is_current[row])
         if held or summary.id in found:
-            found.setdefault(summary.id, []).append((int(level.came[row]), held))
+            found.setdefault(summary.id, []).append((int(level.log_position[row]), held))
     return found
 
 

@@ -47,7 +47,7 @@ class ErasureSet:
     edited: dict[str, Summary] = field(default_factory=dict)
 
 
-def find_doomed(snapshot: Snapshot, target: Target) -> ErasureSet:
+def find_erasure_set(snapshot: Snapshot, target: Target) -> ErasureSet:
     """Work it out. Reads only."""
     target = replace(target, ids=tuple(map(snapshot.source_of, target.ids)))
     text = _checked_text(snapshot, target)
@@ -110,7 +110,7 @@ def _with_replaced(snapshot: Snapshot, ids: set[str]) -> set[str]:
     for row in level.rows(State.REPLACED).tolist() if ids else ():
         old = level[row]
         # A turn is replaced in the commit that stores the new one.
-        new = level[int(np.searchsorted(level.came, level.moved[row])) - 1]
+        new = level[int(np.searchsorted(level.log_position, level.moved[row])) - 1]
         others = level.items(*KEPT, State.REPLACED, conversation=old.conversation)
         links += [(new.id, old.id), *[(old.id, new.id)] * (old.input == new.input)]
         if old.input != new.input:  # a client went back to an earlier reply first

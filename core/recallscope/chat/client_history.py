@@ -32,16 +32,17 @@ def with_history(
     ends = zip(marked, history[len(history) - len(marked) :], strict=True)
     offered = _latest([replace(sent, source=one.source) for one, sent in ends], settings)
     asked, *steps = (_bounded(replace(one, source=question.id), settings) for one in current)
-    return replace(
-        question,
-        conversation=placed.conversation,
-        replaces=placed.replaces,
+    client = replace(
+        question.client,
         revives=placed.revives,
         abandons=placed.abandons,
         history=tuple(replace(message, images=()) for message in offered),
         wrapped="" if current[0].content == question.text else asked.content,
         steps=tuple(steps),
         images={m.source: m.images for m in (*offered, asked) if m.images},
+    )
+    return replace(
+        question, conversation=placed.conversation, replaces=placed.replaces, client=client
     )
 
 
