@@ -1,5 +1,6 @@
 """The sample, played once for the whole run."""
 
+import os
 import shutil
 
 import pytest
@@ -16,6 +17,8 @@ def run_folder(tmp_path_factory, worker_id):
 
 
 def _played(base):
+    if kept := os.environ.get("RECALLSCOPE_TEST_SAMPLE"):  # saves playing it for a few tests
+        return kept
     with FileLock(base / "played-sample.lock"):
         if not (base / "played-sample").exists():
             with Memory.open(base / "playing-sample", background=False) as memory:
