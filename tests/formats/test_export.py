@@ -50,7 +50,7 @@ def other(tmp_path):
 
 
 @pytest.fixture
-def incremental_index(memory):
+def grown(memory):
     """Imported, pruned, edited and pinned pairs, chat turns, and summaries by a model."""
     memory.configure(window_size=4, window_overlap=1, keep_recent=0, persona="A keeper")
     awkward = [{"conversation": "=c", "input": text[:-1] + "."} for text in AWKWARD[:-1]]

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from recallscope.formats.plan import MAYBE_FORGOTTEN
 from tests.support.exports import diary, gpt_chat, lines, named, zipped
 from tests.support.proxy import assistant, running_proxy, user
 
@@ -129,7 +130,7 @@ def test_a_row_that_cannot_be_told_from_a_forgotten_one_is_skipped_and_reported(
     quick.forget("8305")
     report = quick.import_file(named(lines(*rows("a", "new", "PIN 8305", "b"))))
     assert report.added == 0
-    assert [skip.count for skip in report.skips if "in the place of" in skip.reason] == [2]
+    assert [skip.count for skip in report.skips if skip.reason == MAYBE_FORGOTTEN] == [2]
 
 
 def test_rows_at_the_very_time_of_a_forgotten_one_stay_out(quick):

@@ -258,6 +258,6 @@ def test_a_second_character_joining_does_not_make_the_earlier_pairs_new(quick, t
 def test_html_that_was_read_whole_is_not_called_unread(quick, tmp_path, html):
     reply = [{"html": html.format(A * 20)}]
     asked = {"header": "Gemini Apps", "title": f"Prompted {Q}", "time": ISO, "safeHtmlItem": reply}
-    report = quick.import_file(saved(tmp_path, [asked]))
+    report = quick.import_file(saved(tmp_path, [asked]), timezone="UTC")
     assert A * 20 in quick.pairs()[0].reply
-    assert not [note for note in report.notes if "in no pair" in note]
+    assert (report.notes, report.skips) == ((), ())

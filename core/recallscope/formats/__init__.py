@@ -1,1 +1,1 @@
-"""One importer to a file, and export."""
+"""Importing chat histories from other apps, and exporting a store."""

@@ -1,4 +1,4 @@
-"""Cutting an import into commits, after any of which the store is whole."""
+"""Splitting an import into commits, so that the store is consistent if it stops after any one."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -21,9 +21,9 @@ class Batch:
 
 
 def batches(plan: Plan) -> Iterator[Batch]:
-    """The plan in order. A pair is committed with the file's summary above it.
+    """The plan in order. A pair is committed together with the imported summary that covers it.
 
-    Otherwise background work would find the pair bare, and write a summary of its own.
+    Otherwise background work would find the pair without a summary, and write another.
     """
     queues = [
         deque(draft for draft in plan.summaries if draft.summary.kind == kind)
@@ -31,20 +31,20 @@ def batches(plan: Plan) -> Iterator[Batch]:
     ]
     to_come = {draft.pair.id for draft in plan.pairs} | {d.summary.id for d in plan.summaries}
     summarised = {source for draft in queues[0] for source in draft.summary.sources}
-    bare: set[str] = set()
+    awaiting_summary: set[str] = set()
     batch, characters = Batch(), 0
     for draft in plan.pairs:
         batch.pairs.append(draft)
         characters += len(draft.pair.text)
         to_come.discard(draft.pair.id)
         if draft.pair.id in summarised:
-            bare.add(draft.pair.id)
+            awaiting_summary.add(draft.pair.id)
         for queue in queues:
             while queue and to_come.isdisjoint(queue[0].summary.sources):
                 batch.summaries.append(ready := queue.popleft())
                 to_come.discard(ready.summary.id)
-                bare.difference_update(ready.summary.sources)
-        if not bare and (len(batch.pairs) >= PAIRS or characters >= CHARACTERS):
+                awaiting_summary.difference_update(ready.summary.sources)
+        if not awaiting_summary and (len(batch.pairs) >= PAIRS or characters >= CHARACTERS):
             yield batch
             batch, characters = Batch(), 0
     batch.summaries += [*queues[0], *queues[1]]

@@ -1,4 +1,4 @@
-"""Parsed columns by name, however the name is spelled."""
+"""Finding columns by name, however the name is spelled."""
 
 import re
 import unicodedata
@@ -16,7 +16,7 @@ def plain_name(name: str) -> str:
 
 
 class Layout:
-    """Columns, each with its other names, the likelier first."""
+    """Maps each column to the other names that it may have, most likely first."""
 
     def __init__(self, columns: Columns) -> None:
         self._columns = columns

@@ -43,7 +43,7 @@ class Stamp:
     day_first: datetime | None
     month_first: datetime | None
     written: str = ""
-    universal: bool = False  # an instant that says nothing of the speaker's clock
+    universal: bool = False  # a UTC instant, from which the speaker's local time is unknown
 
     @property
     def ambiguous(self) -> bool:
@@ -57,7 +57,7 @@ class Stamp:
 
 
 def read_stamp(value: object, *, universal: bool = False) -> Stamp | None:
-    """The time that a value spells; None if it is blank. With `universal`, UTC is a server's."""
+    """Parse a time; None if it is blank. `universal` means that UTC is not the speaker's zone."""
     if isinstance(value, date):
         value = value.isoformat()
     text = "" if value is None else " ".join(unicodedata.normalize("NFKC", str(value)).split())
@@ -75,8 +75,8 @@ def read_stamp(value: object, *, universal: bool = False) -> Stamp | None:
     return stamp
 
 
-def order_shown(stamps: Iterable[Stamp]) -> bool | None:
-    """Whether a file puts the day first, if dates such as 25/03/2024 show it and none disagrees."""
+def infer_day_first(stamps: Iterable[Stamp]) -> bool | None:
+    """Whether the day comes first, judged by dates such as 25/03/2024; None if it is unclear."""
     shown = {s.month_first is None for s in stamps if None in (s.day_first, s.month_first)}
     return shown.pop() if len(shown) == 1 else None
 
@@ -93,7 +93,7 @@ def find_zone(name: str) -> tzinfo:
         ) from error
 
 
-def on_clock(time: datetime, zone: tzinfo | None, *, universal: bool) -> datetime:
+def local_time(time: datetime, zone: tzinfo | None, *, universal: bool) -> datetime:
     """The time on the speaker's clock. An instant goes into `zone`, or else this machine's."""
     if universal:
         # Windows knows no local time before 1970, and a zone can cross the first or last year.
@@ -142,7 +142,7 @@ def _reading(match: re.Match[str], day: int, month: int) -> datetime | None:
 
 
 def _parse(text: str) -> datetime:
-    """dateutil takes what a text lacks from a default, so two defaults show if it lacks any."""
+    """dateutil fills in missing parts from a default, so parsing with two defaults reveals them."""
     one, other = (
         parser.parse(text, default=default, tzinfos=_offset)
         for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))

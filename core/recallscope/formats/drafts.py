@@ -1,5 +1,6 @@
-"""What a reader finds in a file, and its tools for looking into records of unknown soundness."""
+"""What a reader yields, and helpers for safely reading records that may be malformed."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
@@ -20,7 +21,7 @@ class Thread:
     """One conversation as a file has it. Two with the same name are still two."""
 
     name: str = ""  # its id in the file, if it has one
-    file: object = None  # equal for the conversations of one file
+    file: object = None  # a token that the conversations of one file share
     is_record: bool = False  # the file has a record for it, and not just rows
 
 
@@ -31,21 +32,25 @@ class PairDraft:
     pair: Pair
     stamp: Stamp | None = None
     title: str = ""
-    # Equal for the pairs of one record of a format that has a record for each conversation.
+    # A token that the pairs of one conversation share, if the format groups them in a record.
     thread: object = None
     exported: bool = False  # a store wrote it, so its id and fingerprint can be believed
     pinned: bool = False
     is_fact: bool = False  # another system remembered it, so it joins the store's own facts
     open: bool = False  # its conversation had not been left
-    # Without the speakers' names, which a chat gains when a second character joins it.
-    bare_reply: str | None = None
+    # Replies gain speakers' names once a second character joins, which must not make them new.
+    reply_without_names: str | None = None
     group: Thread = field(default_factory=Thread)
     scoped: str = ""  # the fingerprint that it has in a store from format 1 or 2
 
     @property
-    def bare(self) -> Pair:
-        """The pair as its fingerprint knows it."""
-        return self.pair if self.bare_reply is None else replace(self.pair, reply=self.bare_reply)
+    def without_names(self) -> Pair:
+        """The pair that is fingerprinted."""
+        return (
+            self.pair
+            if self.reply_without_names is None
+            else replace(self.pair, reply=self.reply_without_names)
+        )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -115,7 +120,7 @@ def objects(record: Mapping[str, Any], key: str) -> list[dict[str, Any]]:
 
 def label(value: object) -> str:
     """A name, title or id as text; empty if the value cannot be one."""
-    if isinstance(value, bool) or not isinstance(value, str | int | float) or value != value:
+    if isinstance(value, bool) or not isinstance(value, str | int | float) or _is_nan(value):
         return ""
     return clean_text(str(value)[: limits.NAME_CHARACTERS])
 
@@ -124,12 +129,17 @@ def words(value: object, what: str, *, exported: bool = False) -> str:
     """A message's text, fit to be stored. What a store has `exported` may be of any length."""
     if isinstance(value, dict | list | bytes):
         raise ShapeError(f"{what} must be text")
-    text = "" if value is None or value != value else str(value)  # pandas writes a gap as NaN
+    text = "" if value is None or _is_nan(value) else str(value)
     if len(text) > MAX_MESSAGE_CHARACTERS and not exported:
         raise ShapeError(
             f"{what} has {len(text):,} characters, over the limit of {MAX_MESSAGE_CHARACTERS:,}"
         )
     return clean_text(text)
+
+
+def _is_nan(value: object) -> bool:
+    """pandas writes an empty cell as NaN."""
+    return isinstance(value, float) and math.isnan(value)
 
 
 def is_true(value: object) -> bool:

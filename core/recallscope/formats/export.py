@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
 from datetime import datetime
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from secrets import token_hex
@@ -50,8 +51,8 @@ def export_rows(snapshot: Snapshot) -> Iterator[Row]:
             note = conversations.get(level[row].conversation)
             title = note.title if note else ""
             yield _row(level[row], title=title, quarantined=not level.live[row], fingerprint="")
-    for source, stated in entries.items():  # they outlive a pair that was pruned
-        said = profile_of(snapshot).by_source[source][0].time  # a stand-in for the pair has none
+    for source, stated in entries.items():  # entries whose pair was pruned
+        said = profile_of(snapshot).by_source[source][0].time  # a placeholder pair has no time
         row = _row(snapshot.get(source), profile=stated, time=said)
         yield {
             **{key: row[key] for key in ("id", "conversation", "time", "profile")},
@@ -72,22 +73,22 @@ def export(
     snapshot: Snapshot, target: str | os.PathLike[str] | IO[bytes], format: str | None = None
 ) -> int:
     """Write to a path or a binary file, and return the number of rows."""
-    path = Path(target).expanduser() if isinstance(target, str | os.PathLike) else None
-    suffix = path.suffix.lower().removeprefix(".") if path else ""
+    suffix = Path(target).suffix.lower()[1:] if isinstance(target, str | os.PathLike) else ""
     format = format or (suffix if suffix in _WRITERS else "jsonl")
     if format not in _WRITERS:
         raise InputError(f"An export is jsonl, csv, parquet or lance, not {format!r}.")
-    if not isinstance(target, str | os.PathLike):
-        _WRITERS[format](export_rows(snapshot), target)
-    elif path:
-        _write_file(path, lambda file: _WRITERS[format](export_rows(snapshot), file))
+    write = partial(_WRITERS[format], export_rows(snapshot))
+    if isinstance(target, str | os.PathLike):
+        _write_file(Path(target).expanduser(), write)
+    else:
+        write(target)
     levels = (snapshot.pairs, snapshot.summaries, snapshot.megasummaries)
-    outlived = sum(snapshot.state(source) != State.LIVE for source in _entries(snapshot))
-    return outlived + sum(int(one.in_state(State.LIVE, State.QUARANTINED).sum()) for one in levels)
+    orphaned = sum(snapshot.state(source) != State.LIVE for source in _entries(snapshot))
+    return orphaned + sum(int(one.in_state(State.LIVE, State.QUARANTINED).sum()) for one in levels)
 
 
 def _write_file(path: Path, write: Callable[[IO[bytes]], None]) -> None:
-    """An earlier export stays as it is until the new one is whole."""
+    """Write to a temporary file and rename it, so a failure leaves an earlier export intact."""
     special = path.exists() and not path.is_file()  # a pipe is written to, not replaced
     final = path if special else path.resolve()
     draft = final if special else final.with_name(f".{final.name[:100]}.{token_hex(4)}.part")

@@ -1,4 +1,4 @@
-"""One file on its way into a history."""
+"""Reading one file of an import, and adding what it holds to the `History`."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,15 +11,8 @@ from typing import NamedTuple
 from recallscope.errors import FormatError
 from recallscope.formats import limits
 from recallscope.formats.coverage import Coverage, prose_size
-from recallscope.formats.dates import Stamp, on_clock, order_shown
-from recallscope.formats.drafts import (
-    PairDraft,
-    Parsed,
-    ProfileDraft,
-    Remark,
-    Skip,
-    SummaryDraft,
-)
+from recallscope.formats.dates import Stamp, infer_day_first, local_time
+from recallscope.formats.drafts import PairDraft, Parsed, ProfileDraft, Remark, Skip, SummaryDraft
 from recallscope.formats.faults import (
     AmbiguousDateError,
     ShapeError,
@@ -31,12 +24,12 @@ from recallscope.formats.files.rows import PARQUET, Record, encoding_of, records
 from recallscope.formats.files.sources import Source
 from recallscope.formats.history import History
 from recallscope.formats.identity import identify
-from recallscope.formats.messages import NO_TEXT, ODD_PART, ODD_ROLE, OTHER_BRANCH
+from recallscope.formats.messages import NO_TEXT, OTHER_BRANCH, UNKNOWN_PART, UNKNOWN_ROLE
 from recallscope.formats.readers import Reader, reader_for, readers
 from recallscope.records.progress import OnProgress, Progress
 
 _EXPECTED = "the columns input and reply (or question and answer, or role and content)"
-_MOST_ODD = 20  # records at the start, before a file counts as unknown
+_MOST_BAD_RECORDS = 20  # records at the start, before a file counts as unknown
 
 
 class Unread(NamedTuple):
@@ -47,19 +40,19 @@ class Unread(NamedTuple):
 
 
 class FileReading:
-    """Dates wait for the file's end, which may settle their order."""
+    """Call `read`, then `finish`. Dates come last, since any row may show if the day is first."""
 
     def __init__(self, source: Source, history: History, progress: OnProgress) -> None:
         self._source, self._history, self._progress = source, history, progress
         self._place = ""
         self._reader: Reader | None = None
-        self._odd: list[tuple[str, str]] = []  # the place of each such conversation, and the cause
+        self._bad_records: list[tuple[str, str]] = []  # the place and the cause of each
         self._coverage = Coverage()
         self._skips: list[tuple[Skip, str]] = []
         self._drafts: list[PairDraft | SummaryDraft] = []
         self._places: list[str] = []
         self._has_statements = False
-        self._odd_characters = 0
+        self._bad_characters = 0
         self.characters = 0  # of the text that is imported
         self.unread = Unread()
 
@@ -73,24 +66,26 @@ class FileReading:
                     self._history.formats.append(reader.name)
                 own = (record for _, record in run)
                 for finding in (
-                    self._each(reader, own) if reader.by_conversation else reader.read(own)
+                    self._read_separately(reader, own)
+                    if reader.by_conversation
+                    else reader.read(own)
                 ):
-                    self._take(finding)
+                    self._add(finding)
         except ShapeError as error:
             raise FormatError(sentence(source.name, self._place, error)) from error
-        self._account()
+        self._report_skips()
         if encoding not in (PARQUET, *self._history.encodings):
             self._history.encodings.append(encoding)
 
-    def _each(self, reader: Reader, records: Iterable[Record]) -> Iterator[Parsed]:
+    def _read_separately(self, reader: Reader, records: Iterable[Record]) -> Iterator[Parsed]:
         for record in records:
             try:
                 yield from list(reader.read(iter([record])))
             except ShapeError as error:
-                self._odd.append((record.place, str(error)))
-                self._odd_characters += prose_size(record.value)
+                self._bad_records.append((record.place, str(error)))
+                self._bad_characters += prose_size(record.value)
 
-    def _account(self) -> None:
+    def _report_skips(self) -> None:
         """Count what is in no pair. A file that gives nothing at all is an error."""
         name, history = self._source.name, self._history
         reasons = Counter[str]()
@@ -98,18 +93,17 @@ class FileReading:
             reasons[skip.reason] += skip.count
         if self._reader:
             self.unread = self._unread(self._reader, reasons)
-        if self._odd and not self._drafts:
-            kind = FormatError if self._reader else UnknownFormatError
-            raise kind(sentence(name, *self._odd[0]))
+        if self._bad_records and not self._drafts:
+            raise self._bad_record_error()
         if not (self._drafts or self._has_statements):
             why = f" (left out: {'; '.join(list(reasons)[:3])})" if reasons else ""
             cause = f"it holds no message that can be imported{why}"
             raise UnknownFormatError(sentence(name, "", cause))
-        self._skips += [(Skip("conversation", cause), place) for place, cause in self._odd]
+        self._skips += [(Skip("conversation", cause), place) for place, cause in self._bad_records]
         counted = sum(
-            n for why, n in reasons.items() if why.endswith((OTHER_BRANCH, NO_TEXT, ODD_ROLE))
+            n for why, n in reasons.items() if why.endswith((OTHER_BRANCH, NO_TEXT, UNKNOWN_ROLE))
         )
-        if not self._odd and (misplaced := self._coverage.misplaced(counted)):
+        if not self._bad_records and (misplaced := self._coverage.misplaced(counted)):
             self._skips.append((misplaced, ""))
         for skip, place in self._skips:
             history.skips.add(
@@ -120,18 +114,20 @@ class FileReading:
         keys = self._coverage.unread(
             open_ended=reader.open_ended, alternatives=reasons[OTHER_BRANCH]
         )
-        inside = f"in {self._source.name}, " * self._source.packed
-        if self._odd and 2 * self._odd_characters >= keys.total():
-            place, cause = self._odd[0]
-            return Unread(max(self._odd_characters, keys.total()), f"{inside}at {place}, {cause}")
+        inside = f"in {self._source.name}, " if self._source.packed else ""
+        if self._bad_records and 2 * self._bad_characters >= keys.total():
+            place, cause = self._bad_records[0]
+            return Unread(max(self._bad_characters, keys.total()), f"{inside}at {place}, {cause}")
         under = " and ".join(quoted(key) for key, _ in keys.most_common(2))
-        why = next((f" ({one})" for one in reasons if one.endswith((ODD_ROLE, ODD_PART))), "")
+        why = next(
+            (f" ({one})" for one in reasons if one.endswith((UNKNOWN_ROLE, UNKNOWN_PART))), ""
+        )
         return Unread(keys.total(), f"{inside}most of that stands under {under}{why}")
 
-    def settle(self, day_first: bool | None, zone: tzinfo | None) -> None:
+    def finish(self, day_first: bool | None, zone: tzinfo | None) -> None:
         """Give each draft its time and its identity, and add it to the history."""
         if day_first is None:
-            day_first = order_shown(draft.stamp for draft in self._drafts if draft.stamp)
+            day_first = infer_day_first(draft.stamp for draft in self._drafts if draft.stamp)
         pairs = []
         for draft, place in zip(self._drafts, self._places, strict=True):
             self._place = place
@@ -140,14 +136,14 @@ class FileReading:
                 pairs.append(replace(draft, pair=replace(draft.pair, time=time)))
                 continue
             start, end = (
-                self._shown(stamp, self._time(stamp, day_first), zone)
+                self._local_time(stamp, self._time(stamp, day_first), zone)
                 for stamp in (draft.start, draft.stamp)
             )
             summary = replace(draft.summary, start=start, time=end)
             self._history.summaries.append(replace(draft, summary=summary))
-        # The zone comes after the fingerprint, so that another zone does not make pairs new.
+        # Fingerprint before applying the zone, so that importing in another zone adds no copies.
         for draft in identify(pairs, self._source.stem):
-            time = self._shown(draft.stamp, draft.pair.time, zone)
+            time = self._local_time(draft.stamp, draft.pair.time, zone)
             self._history.pairs.append(replace(draft, pair=replace(draft.pair, time=time)))
 
     def _recognised(self, found: Iterator[Record]) -> Iterator[tuple[Reader, Record]]:
@@ -157,28 +153,32 @@ class FileReading:
                 self._progress(Progress(f"Reading {self._history.name} (kB)", done, size))
                 reported = done
             if not (isinstance(outer.value, dict) and "fingerprint" in outer.value):
-                self._coverage.see(outer.value)  # our own export is read whole
+                self._coverage.note_record(outer.value)  # our own export is read whole
             for reader, record in _unwrapped(outer):
                 self._place = record.place
                 if reader:
-                    self._check_odd(reader)
+                    self._check_bad_records(reader)
                     self._reader = reader
                     yield reader, record
                 else:
-                    self._odd.append((record.place, _unknown(record.value)))
-                    self._odd_characters += prose_size(record.value)
-                    self._check_odd(self._reader)
+                    self._bad_records.append((record.place, _unknown(record.value)))
+                    self._bad_characters += prose_size(record.value)
+                    self._check_bad_records(self._reader)
 
-    def _check_odd(self, reader: Reader | None) -> None:
-        """Only among an app's conversations is an odd record passed over; a row can be mended."""
-        is_spared = reader.by_conversation if reader else len(self._odd) <= _MOST_ODD
-        if self._odd and not is_spared:
-            kind = FormatError if self._reader else UnknownFormatError
-            raise kind(sentence(self._source.name, *self._odd[0]))
+    def _check_bad_records(self, reader: Reader | None) -> None:
+        """A bad conversation in an app's export is skipped. A bad row is an error."""
+        may_skip = reader.by_conversation if reader else len(self._bad_records) <= _MOST_BAD_RECORDS
+        if self._bad_records and not may_skip:
+            raise self._bad_record_error()
 
-    def _take(self, finding: Parsed) -> None:
+    def _bad_record_error(self) -> FormatError:
+        kind = FormatError if self._reader else UnknownFormatError
+        return kind(sentence(self._source.name, *self._bad_records[0]))
+
+    def _add(self, finding: Parsed) -> None:
         if isinstance(finding, Skip):
-            self._skips += [(finding, self._place)] * bool(finding.count)
+            if finding.count:
+                self._skips.append((finding, self._place))
         elif isinstance(finding, ProfileDraft):
             self._history.statements += finding.statements
             self._has_statements = True
@@ -189,7 +189,7 @@ class FileReading:
             self._places.append(self._place)
             item = finding.pair if isinstance(finding, PairDraft) else finding.summary
             self.characters += len(item.text)
-            self._coverage.keep([item.text, item.conversation, finding.title])
+            self._coverage.note_imported([item.text, item.conversation, finding.title])
             if len(self._drafts) + len(self._history.pairs) > limits.PAIRS:
                 raise ShapeError(
                     f"it holds more than the limit of {limits.PAIRS:,} pairs; split it"
@@ -221,14 +221,14 @@ class FileReading:
             self._history.note(f"Dates in numbers were read with the {order} first.")
         return time
 
-    def _shown(
+    def _local_time(
         self, stamp: Stamp | None, time: datetime | None, zone: tzinfo | None
     ) -> datetime | None:
         if stamp is None or time is None:
             return None
         if stamp.universal and zone is None:
             self._history.note("The file gives no local time, so this machine's time zone is used.")
-        return on_clock(time, zone, universal=stamp.universal)
+        return local_time(time, zone, universal=stamp.universal)
 
 
 def _unknown(value: object) -> str:

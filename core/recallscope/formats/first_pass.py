@@ -4,23 +4,17 @@ import re
 
 from recallscope.errors import FormatError
 from recallscope.formats.dates import find_zone
-from recallscope.formats.drafts import (
-    PairDraft,
-    Skip,
-)
-from recallscope.formats.faults import (
-    UnknownFormatError,
-    sentence,
-)
+from recallscope.formats.drafts import PairDraft, Skip
+from recallscope.formats.faults import UnknownFormatError, sentence
 from recallscope.formats.file_reading import FileReading, Unread, format_names
 from recallscope.formats.files.encoding import check_encoding
-from recallscope.formats.files.sources import PathOrFile, name_of, reading, sources
+from recallscope.formats.files.sources import PathOrFile, file_errors, name_of, sources
 from recallscope.formats.history import History
 from recallscope.records.memory import instant
 from recallscope.records.progress import OnProgress, ignore_progress
 
 _FEW_CHARACTERS = 200
-_MUCH, _MOST = 0.25, 0.5  # shares of the text
+_NOTED_SHARE, _REFUSED_SHARE = 0.25, 0.5  # of the text, when that much is unread
 _MANIFEST = re.compile(r"(?:^|/)manifest\b[^/]*\.json$", re.IGNORECASE)
 _ONLY_A_MANIFEST = (
     "it only lists the parts of an export from Claude; download the conversations zip that it "
@@ -42,10 +36,10 @@ def read_history(
     history = History(name_of(file))
     understood, imported, unread = False, 0, list[Unread]()
     for source in sources(file):
-        one = FileReading(source, history, progress)
+        file_reading = FileReading(source, history, progress)
         try:
-            with reading(source.name):
-                one.read(encoding)
+            with file_errors(source.name):
+                file_reading.read(encoding)
         except UnknownFormatError as error:
             if _MANIFEST.search(source.name) and not source.packed:
                 raise UnknownFormatError(sentence(source.name, "", _ONLY_A_MANIFEST)) from error
@@ -55,9 +49,9 @@ def read_history(
                 Skip("file", "it is not a chat history that can be read"), source.name
             )
         else:
-            one.settle(day_first, zone)
-            understood, imported = True, imported + one.characters
-        unread.append(one.unread)
+            file_reading.finish(day_first, zone)
+            understood, imported = True, imported + file_reading.characters
+        unread.append(file_reading.unread)
     if not understood:
         cause = f"it holds no chat history in a known format ({format_names()})"
         raise UnknownFormatError(sentence(history.name, "", cause))
@@ -73,15 +67,15 @@ def _check_unread(history: History, imported: int, unread: list[Unread]) -> None
         return
     share, cause = size / (size + imported), max(unread).cause
     loss = f"{min(share, 0.99):.0%} of its text cannot be read as messages; {cause}"
-    if share > _MOST:
+    if share > _REFUSED_SHARE:
         advice = "Nothing was imported. Give that text a known shape, or remove it from the file."
         raise FormatError(f"{sentence(history.name, '', loss)} {advice}")
-    if share >= _MUCH:
+    if share >= _NOTED_SHARE:
         history.note(f"About {loss}.")
 
 
 def _oldest_first(drafts: list[PairDraft]) -> list[PairDraft]:
-    """Apps list the newest conversation first, where memory grows in the order things were said."""
+    """Apps list the newest conversation first, but the store needs them in the order of time."""
     starts: dict[object, float] = {}
     for draft in drafts:
         if draft.thread is None:

@@ -3,12 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from recallscope.formats.drafts import (
-    PairDraft,
-    Skip,
-    SummaryDraft,
-    Unit,
-)
+from recallscope.formats.drafts import PairDraft, Skip, SummaryDraft, Unit
 from recallscope.records.profile import Statement
 
 

@@ -20,7 +20,7 @@ def identify(drafts: Sequence[PairDraft], file_stem: str) -> Iterator[PairDraft]
             threads[key] = Thread(name, file, is_record=draft.thread is not None)
             names[key] = name or (new_id() if draft.thread else file_stem)
         if not draft.exported:
-            pair = replace(pair, fingerprint=fingerprint_of(draft.bare))
+            pair = replace(pair, fingerprint=fingerprint_of(draft.without_names))
         yield replace(
             draft,
             pair=replace(pair, conversation=names[key]),
@@ -46,20 +46,22 @@ def _history_numbers(drafts: Sequence[PairDraft]) -> list[int]:
     numbers, seen = [0] * len(runs[0][1]) if runs else [], set[str]()
     for (before, earlier), (name, times) in pairwise(runs):
         seen.add(before)
-        if starts := name in seen and times[0] < earlier[-1]:
+        number = numbers[-1]
+        if name in seen and times[0] < earlier[-1]:
             seen.clear()
-        numbers += [numbers[-1] + starts] * len(times)
+            number += 1
+        numbers += [number] * len(times)
     return numbers
 
 
 def _scoped_fingerprints(drafts: Sequence[PairDraft]) -> Iterator[str]:
-    """The fingerprints that formats 1 and 2 stored, which are all that an expired pair has left."""
+    """Fingerprints as formats 1 and 2 made them, the only way to match their expired pairs."""
     repeats: Counter[tuple[object, str]] = Counter()
     openings: dict[object, str] = {}
     for draft in drafts:
         scope = name = draft.pair.conversation
         if not name and draft.thread is not None:
-            scope = openings.setdefault(draft.thread, fingerprint_of(draft.bare))
-        said = fingerprint_of(draft.bare, scope)
+            scope = openings.setdefault(draft.thread, fingerprint_of(draft.without_names))
+        said = fingerprint_of(draft.without_names, scope)
         repeats[key := (draft.thread if name else None, said)] += 1
         yield question_of(said) + digest(said, repeats[key], length=20)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from recallscope.formats.batches import Batch, batches
 from recallscope.formats.drafts import PairDraft, Skip, SummaryDraft
 from recallscope.formats.history import History
-from recallscope.formats.plan import PRESENT, UNSOUND, Plan, plan_import
+from recallscope.formats.plan import OUTDATED, PRESENT, Plan, plan_import
 from recallscope.formats.report import ImportReport, report_of
 from recallscope.records.memory import Conversation, Item, Pair, State, Summary
 from recallscope.records.profile import Statement
@@ -55,7 +55,7 @@ def import_history(
         writer = _Writer(runtime, rest, now, progress)
         writer.added = added
         conversations |= rest.conversations
-    writer.write_outlived(before)
+    writer.write_orphaned_entries(before)
     if wait and conversations:
         fill_vectors(runtime, progress)
         grow(runtime, extractive=True, conversations=conversations, progress=progress)
@@ -78,10 +78,10 @@ class _Writer:
         self._planned: dict[str, Item] = {draft.pair.id: draft.pair for draft in plan.pairs}
         self._planned |= {draft.summary.id: draft.summary for draft in plan.summaries}
         self._refused: set[str] = set()
-        self._scrubbed = {pair.conversation for pair in before.pairs.items(State.FORGOTTEN)}
-        self._stated: dict[str, list[Statement]] = {}
+        self._with_forgotten = {pair.conversation for pair in before.pairs.items(State.FORGOTTEN)}
+        self._statements: dict[str, list[Statement]] = {}
         for one in plan.history.statements:
-            self._stated.setdefault(one.source, []).append(one)
+            self._statements.setdefault(one.source, []).append(one)
         self.added: list[PairDraft] = []
 
     def write(self, batch: Batch) -> bool:
@@ -90,7 +90,7 @@ class _Writer:
         summaries = self._runtime.embed([draft.summary for draft in batch.summaries])
         with self._runtime.store.transaction() as transaction:
             snapshot = transaction.snapshot
-            if self._is_overtaken(snapshot):
+            if self._is_plan_outdated(snapshot):
                 return False
             new = [draft for draft in batch.pairs if draft.pair.id not in snapshot]
             transaction.add(*(Put(draft.pair) for draft in new))
@@ -100,7 +100,7 @@ class _Writer:
                 transaction.add(Pin(pinned, True))
             for draft, put in zip(batch.summaries, summaries, strict=True):
                 if self._is_wanted(snapshot, draft.summary):
-                    transaction.add(*self._stand_ins(snapshot, draft), put)
+                    transaction.add(*self._placeholders(snapshot, draft), put)
                     if draft.quarantined:
                         transaction.add(Move((put.item.id,), State.QUARANTINED))
         self.added += new
@@ -108,7 +108,7 @@ class _Writer:
         self._progress(Progress(_STAGE, self._done, self._total))
         return True
 
-    def _is_overtaken(self, snapshot: Snapshot) -> bool:
+    def _is_plan_outdated(self, snapshot: Snapshot) -> bool:
         fresh = snapshot.pairs.take(range(self._rows_seen, snapshot.pairs.size))
         self._rows_seen = snapshot.pairs.size
         return any(
@@ -117,28 +117,29 @@ class _Writer:
             if pair.id not in self._planned
         )
 
-    def write_outlived(self, before: Snapshot) -> None:
-        """The entries whose pairs were pruned before the export. These keep their place."""
+    def write_orphaned_entries(self, before: Snapshot) -> None:
+        """Write profile entries whose pairs were pruned before the export, with placeholders."""
         exported = {draft.pair.id for draft in self._history.pairs}
-        if not (sources := [i for i in self._stated if i not in exported and i not in before]):
+        sources = [i for i in self._statements if i not in exported and i not in before]
+        if not sources:
             return
         with self._runtime.store.transaction() as transaction:
             snapshot = transaction.snapshot
             for source in sources:
-                first = self._stated[source][0]
+                first = self._statements[source][0]
                 if source not in snapshot:
                     pair = Pair(id=source, conversation=first.conversation, input="", reply="")
                     transaction.add(Put(pair), Move((source,), State.EXPIRED))
-                transaction.add(*self._stated[source])
+                transaction.add(*self._statements[source])
 
     def _entries(self, pair: Pair) -> Iterator[Statement]:
-        """As the export has them, with the user's decisions, unless the pair was edited in it."""
-        for one in self._stated.get(pair.id, ()):
+        """The pair's profile entries from the export, except those whose quote was edited away."""
+        for one in self._statements.get(pair.id, ()):
             if one.quote and one.quote in pair.input:
                 yield replace(one, conversation=pair.conversation, time=pair.time)
 
     def _conversations(self, snapshot: Snapshot, drafts: list[PairDraft]) -> Iterator[Conversation]:
-        """A conversation is left with its last pair, so that no window closes short before that."""
+        """Mark a conversation as left only with its last pair, or its window would close early."""
         for name, draft in {draft.pair.conversation: draft for draft in drafts}.items():
             old = snapshot.note(Conversation, name)
             title = old.title if old else self._title(name, draft.title)
@@ -149,10 +150,12 @@ class _Writer:
 
     def _title(self, conversation: str, given: str) -> str:
         """The file's title, unless it may quote what was forgotten."""
-        return mask_secrets(given) if given and conversation not in self._scrubbed else _UNTITLED
+        return (
+            mask_secrets(given) if given and conversation not in self._with_forgotten else _UNTITLED
+        )
 
-    def _stand_ins(self, snapshot: Snapshot, draft: SummaryDraft) -> Iterator[Entry]:
-        """Sources that were pruned before the export keep their place, as expired pairs do."""
+    def _placeholders(self, snapshot: Snapshot, draft: SummaryDraft) -> Iterator[Entry]:
+        """Expired placeholder pairs for those of a summary's sources that the export lacks."""
         summary, name = draft.summary, draft.summary.conversation
         if name and name not in self._last and snapshot.note(Conversation, name) is None:
             yield Conversation(id=name, title=self._title(name, draft.title), left=True)
@@ -172,7 +175,7 @@ class _Writer:
         if key not in snapshot:
             return key in self._refused
         edited = key in self._planned and snapshot.get(key).text != self._planned[key].text
-        return edited or snapshot.state(key) in UNSOUND
+        return edited or snapshot.state(key) in OUTDATED
 
 
 def _count_new_summaries(before: Snapshot, after: Snapshot) -> int:

@@ -1,13 +1,13 @@
 """From a conversation's messages to its pairs: what all chat formats have in common."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from recallscope.formats.columns import Layout, plain_name
 from recallscope.formats.dates import Stamp, read_stamp
-from recallscope.formats.drafts import PairDraft, Parsed, Remark, Skip, label, words
+from recallscope.formats.drafts import PairDraft, Parsed, Remark, Skip, label, part, words
 from recallscope.formats.faults import ShapeError, quoted
 from recallscope.models.reasoning import CLOSE, OPEN, ReasoningFilter
 from recallscope.records.memory import Pair
@@ -19,15 +19,15 @@ ATTACHMENT = Skip("message", "a picture or another attachment")
 FAILURE = Skip("message", "an error that stands in place of a reply")
 OTHER_BRANCH = "an alternative that is not on the active branch"
 NO_TEXT = "it has no text that could be read"
-ODD_ROLE = "is neither the user nor the assistant"
-ODD_PART = "which is not read"
+UNKNOWN_ROLE = "is neither the user nor the assistant"
+UNKNOWN_PART = "which is not read"
 _NO_DATE = Remark("Some times cannot be read, so their pairs have no date.")
 
 _USERS = {"user", "human", "prompter", "me", "you", "customer"}
 _ASSISTANTS = {"assistant", "gpt", "chatgpt", "ai", "bot", "model", "claude", "bard", "bing"}
 _TOOLS = {"tool", "function", "functioncall", "functionresponse", "observation", "ipython"}
 _SYSTEM = {"system", "developer"}
-_BESIDE = Layout({"reply": ("response", "answer", "completion", "output")})
+_REPLY_COLUMN = Layout({"reply": ("response", "answer", "completion", "output")})
 _TEXT_BLOCKS = {"", "text", "inputtext", "outputtext", "audiotranscription", "refusal"}
 _TEXT_KEYS = ("text", "refusal", "value", "content")
 _THOUGHT = re.compile(r"\s*<(thinking|thought|reasoning)>.*?(</\1>|\Z)\s*", re.DOTALL)
@@ -42,7 +42,7 @@ class Message:
     text: str
     time: object = None
     model: object = None
-    is_counted: bool = False  # if it has no text, a skip has already said why
+    is_counted: bool = False  # a `Skip` already explains why it has no text
 
 
 Said = Message | Skip
@@ -53,31 +53,39 @@ def is_speaker(role: object) -> bool:
     return plain_name(label(role)) in _USERS | _ASSISTANTS
 
 
-def is_machinery(role: object) -> bool:
+def is_system_or_tool(role: object) -> bool:
     """Whether a role is the system's or a tool's."""
     return plain_name(label(role)) in _SYSTEM | _TOOLS
 
 
 def by_role(
-    role: object, content: object, time: object, model: object = None, *, is_counted: bool = False
+    role: object,
+    content: object,
+    time: object,
+    model: object = None,
+    *,
+    is_counted: bool = False,
+    clean_reply: Callable[[str], str] | None = None,
 ) -> Iterator[Said]:
-    """A message with a role and content of the usual kinds."""
+    """A `Message`, or a `Skip` for any other role. `clean_reply` strips an app's own markup."""
     name = plain_name(label(role))
     if name in _USERS or name in _ASSISTANTS:
         text, skips = block_text(content)
         yield from skips
+        if clean_reply and name in _ASSISTANTS:
+            text = clean_reply(text)
         yield Message(name in _USERS, text, time, model, is_counted or bool(skips))
     elif name in _TOOLS:
         yield TOOL
     elif name in _SYSTEM:
         yield HIDDEN
     else:
-        yield Skip("message", f"its role, {quoted(label(role))}, {ODD_ROLE}")
+        yield Skip("message", f"its role, {quoted(label(role))}, {UNKNOWN_ROLE}")
 
 
 def reply_beside(record: Mapping[str, Any], listed: Sequence[Said]) -> Iterator[Said]:
     """The last reply, which a log of requests or a training set keeps beside the messages."""
-    reply = _BESIDE.pick(record).get("reply")
+    reply = _REPLY_COLUMN.pick(record).get("reply")
     last = next((one for one in reversed(listed) if isinstance(one, Message)), None)
     if not isinstance(reply, str) or not reply.strip():
         return
@@ -103,23 +111,27 @@ def block_text(content: object) -> tuple[str, list[Skip]]:
             is_wrapped = isinstance(text, dict) and "value" in text
             texts.append(words(text["value"] if is_wrapped else text, "a message"))
         elif kind != "tokenbudget" and block:
-            skips.append(_unread(kind or plain_name(" ".join(map(str, block))), block))
+            skips.append(_skip_for_block(kind or plain_name(" ".join(map(str, block))), block))
     return "\n\n".join(text for text in texts if text.strip()), skips
 
 
-def _unread(kind: str, block: Mapping[str, Any]) -> Skip:
+def _skip_for_block(kind: str, block: Mapping[str, Any]) -> Skip:
     if re.search("tool|function|call|executablecode|codeexecution", kind):
         return TOOL
     if kind == "error":
         return FAILURE
     if re.search("image|picture|audio|video|file|document|attach|asset|inlinedata", kind):
         return ATTACHMENT
-    name = label(block.get("type") or block.get("content_type")) or next(iter(block))
-    return Skip("message", f"a part of the kind {quoted(name)}, {ODD_PART}")
+    return unknown_part(label(block.get("type") or block.get("content_type")) or next(iter(block)))
+
+
+def unknown_part(kind: str) -> Skip:
+    """The skip for a part of a message whose type the reader does not know."""
+    return Skip("message", f"a part of the kind {quoted(kind)}, {UNKNOWN_PART}")
 
 
 def without_reasoning(reply: str, asked: str) -> str:
-    """A reply less the reasoning that opens it. A tag that it merely speaks of stays."""
+    """A reply without the reasoning at its start. Tags that the reply only talks about stay."""
     if (thought := _THOUGHT.match(reply)) and f"{thought[1]}>" not in asked:
         reply = reply[thought.end() :]
     if OPEN not in reply and CLOSE not in reply:
@@ -146,7 +158,7 @@ def active_branch(parents: Mapping[str, str], leaf: str) -> list[str]:
 def linked_branch(
     listed: list[dict[str, Any]], id_key: str, parent_key: str, leaf: str
 ) -> list[dict[str, Any]]:
-    """The active branch of messages that may name a parent. One that does not follows the last."""
+    """The active branch of a list of messages. One with no parent follows the one before it."""
     if not any(message.get(parent_key) for message in listed):
         return listed
     by_id = {label(one.get(id_key)) or f"#{index}": one for index, one in enumerate(listed)}
@@ -155,6 +167,22 @@ def linked_branch(
         for before, (key, message) in zip(["", *by_id], by_id.items(), strict=False)
     }
     return [by_id[key] for key in active_branch(parents, leaf)]
+
+
+def mapping_branch(chat: Mapping[str, Any]) -> tuple[list[dict[str, Any]], Skip]:
+    """The active branch of a ChatGPT-style `mapping`, and a skip for the other messages."""
+    by_id = nodes(part(chat, "mapping", dict))
+    parents = {key: label(node.get("parent")) for key, node in by_id.items()}
+    keys = active_branch(parents, label(chat.get("current_node")))
+    branch = [part(by_id.pop(key), "message", dict) for key in keys]
+    others = sum(bool(node.get("message")) for node in by_id.values())
+    return list(filter(None, branch)), Skip("message", OTHER_BRANCH, others)
+
+
+def first_has_key(listed: object, key: str) -> bool:
+    """Whether `listed` is a list whose first item is an object with that key."""
+    first = listed[0] if isinstance(listed, list) and listed else None
+    return isinstance(first, dict) and key in first
 
 
 def newest_branch(parents: Mapping[str, str]) -> list[str]:
@@ -175,7 +203,7 @@ def nodes(record: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
 
 
 def gather(said: Iterable[Said], into: list[Message]) -> Iterator[Skip]:
-    """Keep a line's messages for later, and give its skips now, so that they get its place."""
+    """Append messages to `into`, and yield skips at once so that they get this line's number."""
     for each in said:
         if isinstance(each, Skip):
             yield each
@@ -206,7 +234,7 @@ def pair_up(
         found = True
         try:
             stamp = _first_stamp(turn)
-        except ShapeError:  # an app wrote it, so the user could not mend it
+        except ShapeError:  # not an error, since the user cannot correct an app's export
             stamp = None
             yield _NO_DATE
         yield PairDraft(pair=pair, stamp=stamp, title=heading, thread=thread)
@@ -223,7 +251,9 @@ def _pair(turn: list[Message], conversation: str) -> tuple[Pair, list[Skip]]:
         spoken = without_reasoning(message.text, asked)
         # Beside a code block, the tags are more likely an example than a call.
         reply, calls = (spoken, 0) if "```" in spoken else _TOOL_CALL.subn("", spoken)
-        skips += [REASONING] * (spoken != message.text) + [TOOL] * calls
+        if spoken != message.text:
+            skips.append(REASONING)
+        skips += [TOOL] * calls
         replies.append(reply)
         model = label(message.model) or model
     pair = Pair(id="", conversation=conversation, input=asked, reply=_join(replies), model=model)

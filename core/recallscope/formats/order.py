@@ -9,28 +9,28 @@ from recallscope.formats.faults import ShapeError
 from recallscope.formats.messages import Message
 from recallscope.records.memory import instant
 
-TURNED_ROUND = Remark("Messages that were listed newest first are put in the order of their times.")
+REORDERED = Remark("Messages that were listed newest first are put in the order of their times.")
 
 
-def as_spoken(conversations: Sequence[list[Message]]) -> Iterator[list[Message]]:
-    """Each of a file's conversations oldest first. One that needs no change is returned itself."""
+def in_time_order(conversations: Sequence[list[Message]]) -> Iterator[list[Message]]:
+    """Each conversation, oldest message first. One that is already in order is the same object."""
     directions = [_direction(listed) for listed in conversations]
     trend = sum(filter(None, directions))
     for listed, direction in zip(conversations, directions, strict=True):
         # Times that are all equal show nothing, so such a conversation follows the others.
         follows = direction == 0 and (trend < 0 or (trend == 0 and len(listed) == 2))
-        yield _turned(listed) if direction == -1 or follows else listed
+        yield _reversed(listed) if direction == -1 or follows else listed
 
 
-def _turned(listed: list[Message]) -> list[Message]:
-    """A question and its reply may share a time, and then may stand either way round."""
+def _reversed(listed: list[Message]) -> list[Message]:
+    """The order that answers the most questions. Equal times leave the order open."""
     moments = [list(same) for _, same in groupby(listed, key=lambda message: message.time)]
     by_moment = [message for same in reversed(moments) for message in same]
-    turned = max(listed[::-1], by_moment, listed, key=_answered)
+    turned = max(listed[::-1], by_moment, listed, key=_count_answered)
     return listed if turned == listed else turned
 
 
-def _answered(messages: Sequence[Message]) -> int:
+def _count_answered(messages: Sequence[Message]) -> int:
     return sum(one.from_user and not other.from_user for one, other in pairwise(messages))
 
 

@@ -1,4 +1,4 @@
-"""Finding a forgotten pair in a file by its place, since nothing of its text is kept."""
+"""Matching forgotten pairs to a file's pairs by time and position, since their text is gone."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from recallscope.records.memory import instant
 
 
 class Moment(NamedTuple):
-    """A pair's time as it is compared. Only an `exact` one, with a time of day, tells much."""
+    """A pair's time, to the second. It is `exact` if it has a time of day, and not only a date."""
 
     second: int | None = None
     exact: bool = False
@@ -31,7 +31,7 @@ class Slot(NamedTuple):
 def find_places(
     slots: Sequence[Slot], anchors: dict[int, int], moments: Sequence[Moment]
 ) -> dict[int, str | None]:
-    """By position in the file, the forgotten pair that stood there; None where one may have.
+    """Map positions in the file to ids of forgotten pairs, or to None where the match is unsure.
 
     `anchors` maps the slots that were recognised by their text to their positions in the file, and
     `moments` has the time at each position.
@@ -41,6 +41,7 @@ def find_places(
     at_second: dict[int | None, list[int]] = defaultdict(list)
     for at, moment in enumerate(moments):
         at_second[moment.second].append(at)
+    # First, match each forgotten pair whose time is unique in the file.
     anchors = dict(anchors)
     for number, slot in enumerate(slots):
         same = at_second[slot.moment.second]
@@ -49,10 +50,11 @@ def find_places(
             found[same[0]], anchors[number] = slot.id, same[0]
             taken.add(same[0])
 
+    # Then match the rest by their order in the gaps between the matched pairs.
     known = sorted(anchors.items())
     step = -1 if known and known[0][1] > known[-1][1] else 1  # the file may be the other way round
     anchored = range(min(taken, default=0), max(taken, default=0))
-    first, last = (-1, len(moments))[::step]
+    first, last = (-1, len(moments)) if step == 1 else (len(moments), -1)
     for (before, start), (after, end) in pairwise([(-1, first), *known, (len(slots), last)]):
         gap = slots[before + 1 : after]
         for second in {slot.moment.second for slot in gap if slot.by_place}:

@@ -16,7 +16,7 @@ from recallscope.records.memory import Item, Pair, State, Summary, instant, new_
 from recallscope.store.snapshot import KEPT, Snapshot
 
 PRESENT = "already in the store"
-_UNSURE = "in the place of a pair that was forgotten in this store"
+MAYBE_FORGOTTEN = "in the place of a pair that was forgotten in this store"
 _GONE = (State.FORGOTTEN, State.EXPIRED)
 _REASONS = {
     State.FORGOTTEN: "forgotten in this store",
@@ -25,7 +25,7 @@ _REASONS = {
     State.REPLACED: "replaced by a regenerated turn",
 }
 # A summary that was written over a memory in one of these states may say what no longer holds.
-UNSOUND = (State.FORGOTTEN, State.REPLACED, State.WITHHELD)
+OUTDATED = (State.FORGOTTEN, State.REPLACED, State.WITHHELD)
 
 
 @dataclass
@@ -36,7 +36,7 @@ class Plan:
     skips: Tally
     pairs: list[PairDraft] = field(default_factory=list)
     summaries: list[SummaryDraft] = field(default_factory=list)
-    # Those whose summaries may be due, if only because an earlier import was interrupted.
+    # Conversations that may need summaries, including those of an interrupted earlier import.
     conversations: set[str] = field(default_factory=set)
 
 
@@ -64,7 +64,7 @@ class _Planner:
         self._proxied = _proxied(snapshot)
         self._added: dict[str, Item] = {**self._coming}
         self._ids: dict[str, str] = {}  # from the file's ids to the store's
-        self._changed: set[str] = set()  # file ids of what the store has otherwise, or refused
+        self._changed: set[str] = set()  # file ids of what was skipped, or differs in the store
         self._windows: set[tuple[str, ...]] = set()
         self._own_summaries = {draft.summary.id for draft in plan.history.summaries}
 
@@ -76,7 +76,11 @@ class _Planner:
         for match in matcher.matches(drafts):
             self._find_proxied(match)
             self._find_pruned(match)
-            own = {id(d): p for at, d in enumerate(match.drafts) if (p := self._new(match, at))}
+            own = {
+                id(draft): pair
+                for at, draft in enumerate(match.drafts)
+                if (pair := self._new(match, at))
+            }
             matcher.add(own.values())
             new |= own
         self.plan.pairs = [replace(one, pair=new[id(one)]) for one in drafts if id(one) in new]
@@ -87,7 +91,7 @@ class _Planner:
         pair, keeps_id = draft.pair, draft.exported
         if keeps_id and self._has(pair.id):
             twin = self._added.get(pair.id)
-            if twin and twin.text != pair.text:  # a row of an export, copied to write another
+            if twin and twin.text != pair.text:  # the user copied a row and edited it
                 pair, keeps_id = replace(pair, id="", fingerprint=fingerprint_of(pair)), False
             elif not (old_id and self._is_gone(pair.id)):
                 old_id = pair.id
@@ -99,15 +103,16 @@ class _Planner:
             self._ids[pair.id] = old_id
             if not draft.exported:
                 self.plan.conversations.add(old.conversation)
-            self._skip_known(draft.bare if draft.bare.text == old.text else pair, old)
+            plain = draft.without_names
+            self._skip_known(plain if plain.text == old.text else pair, old)
             return None
         elif at in match.found and not self._include_forgotten:
             self._changed.add(pair.id)
-            self.plan.skips.add(Skip("pair", _UNSURE), "")
+            self.plan.skips.add(Skip("pair", MAYBE_FORGOTTEN), "")
             return None
-        new = replace(pair, id=pair.id if keeps_id else new_id(), conversation=match.home)
+        new = replace(pair, id=pair.id if keeps_id else new_id(), conversation=match.target)
         self._ids[pair.id], self._added[new.id] = new.id, new
-        self.plan.conversations.add(match.home)
+        self.plan.conversations.add(match.target)
         return new
 
     def _find_proxied(self, match: Match) -> None:
@@ -115,7 +120,7 @@ class _Planner:
         places: dict[str, int] = {}
         for at, draft in enumerate(match.drafts if self._proxied else ()):
             is_open = at not in match.found and not draft.exported
-            if is_open and (ids := self._proxied.get(_gist(draft.pair))):
+            if is_open and (ids := self._proxied.get(_text_hash(draft.pair))):
                 places[ids.pop(0)] = at
         match.found |= {at: pair_id for pair_id, at in places.items()}
         for name in {self._snapshot.get(pair_id).conversation for pair_id in places}:
@@ -125,10 +130,14 @@ class _Planner:
             match.found = find_places(slots, anchors, [Moment()] * len(match.keys)) | match.found
 
     def _find_pruned(self, match: Match) -> None:
-        """Of a pair that was pruned before an export, only an id under a dated summary arrives."""
+        """Match pairs that the store knows only as ids under a summary, by that summary's dates.
+
+        That is all a store has of a pair that was pruned before the export that it was imported
+        from.
+        """
         if len(match.found) == len(match.drafts) or not match.found:
             return
-        for summary in self._snapshot.summaries.items(*KEPT, conversation=match.home):
+        for summary in self._snapshot.summaries.items(*KEPT, conversation=match.target):
             below = (self._snapshot.get(i) for i in summary.sources if self._is_gone(i))
             ids = [p.id for p in below if not p.time and p.id not in match.found.values()]
             if ids and summary.start and summary.time:
@@ -148,20 +157,20 @@ class _Planner:
         self._own_summaries.add(own_id)
         if self._has(own_id):
             self._skip_known(summary, self._get(own_id))
-        elif reason := self._objection(summary, sources, exported=draft.exported):
+        elif reason := self._reason_to_skip(summary, sources, exported=draft.exported):
             self._changed.add(summary.id)
             self.plan.skips.add(Skip("summary", reason), "")
         else:
-            self._added[own_id] = summary = self._placed(summary, own_id, sources)
+            self._added[own_id] = summary = self._completed(summary, own_id, sources)
             self._windows.add(sources)
             self.plan.summaries.append(replace(draft, summary=summary))
 
-    def _objection(self, summary: Summary, sources: tuple[str, ...], *, exported: bool) -> str:
+    def _reason_to_skip(self, summary: Summary, sources: tuple[str, ...], *, exported: bool) -> str:
         """Why a summary cannot be taken over. Its sources then get one of the store's own."""
         snapshot = self._snapshot
         stored = [key for key in sources if key in snapshot]
         changed = self._changed.intersection((*summary.sources, *summary.saw_summaries))
-        if changed or any(snapshot.state(key) in UNSOUND for key in stored):
+        if changed or any(snapshot.state(key) in OUTDATED for key in stored):
             return "written over text that was since changed or forgotten"
         others = [parent for key in stored for parent in snapshot.parents(key)]
         if sources in self._windows or any(
@@ -176,8 +185,8 @@ class _Planner:
             return "its sources are not in the file"
         return ""
 
-    def _placed(self, summary: Summary, own_id: str, sources: tuple[str, ...]) -> Summary:
-        """The summary under its ids, with what a hand-written one leaves to its sources."""
+    def _completed(self, summary: Summary, own_id: str, sources: tuple[str, ...]) -> Summary:
+        """The summary with the store's ids, and with any missing dates taken from its sources."""
         found = [self._get(key) for key in sources if self._has(key)]
         summary = replace(summary, id=own_id, sources=sources)
         if summary.kind == "summary" and found:
@@ -215,10 +224,10 @@ def _proxied(snapshot: Snapshot) -> dict[str, list[str]]:
     for turn in snapshot.turns:
         if turn.conversation.startswith(CLIENT_PREFIX):
             first = snapshot.pairs.versions(turn.id)[0]  # the client knows of no later edit
-            found.setdefault(_gist(first), []).append(turn.id)
+            found.setdefault(_text_hash(first), []).append(turn.id)
     return found
 
 
-def _gist(pair: Pair) -> str:
-    """The proxy marks an image in the input, and joins a continued reply in its own way."""
+def _text_hash(pair: Pair) -> str:
+    """Ignores what the proxy changes: its image placeholder, and spacing in continued replies."""
     return digest("".join(pair.input.replace(IMAGE, "").split()), "".join(pair.reply.split()))

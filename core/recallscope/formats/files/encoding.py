@@ -11,7 +11,7 @@ from recallscope.formats.faults import EncodingError
 from recallscope.formats.files.sources import Source
 
 # The mark of UTF-32 starts with that of UTF-16, so it comes first.
-_MARKS = {
+_BOMS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -19,8 +19,8 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 _CHUNK = 2**16
-_BAD = "\udfff"  # stands for undecodable bytes; no valid text has a lone surrogate
-codecs.register_error(__name__, lambda error: (_BAD, error.end))
+_UNDECODABLE = "\udfff"  # a placeholder; no valid text has a lone surrogate
+codecs.register_error(__name__, lambda error: (_UNDECODABLE, error.end))
 
 
 def check_encoding(name: str) -> str:
@@ -33,9 +33,9 @@ def check_encoding(name: str) -> str:
 
 
 def text_encoding(source: Source, named: str | None) -> str:
-    """`named` serves all the files of an import, so it must not garble those that are UTF-8."""
+    """The file's encoding. `named` applies to a whole import, so UTF-8 files in it override it."""
     start = source.head(4)
-    if declared := next((name for mark, name in _MARKS.items() if start.startswith(mark)), None):
+    if declared := next((name for mark, name in _BOMS.items() if start.startswith(mark)), None):
         return declared
     if named and not _is_utf8_beyond_ascii(source):
         return named
@@ -73,15 +73,16 @@ def _decoded(
 def _is_utf8_beyond_ascii(source: Source) -> bool:
     with _decoded(source, "utf-8", "strict") as text:
         try:
-            return False in {chunk.isascii() for chunk in iter(lambda: text.read(_CHUNK), "")}
+            is_ascii = [chunk.isascii() for chunk in iter(lambda: text.read(_CHUNK), "")]
         except UnicodeDecodeError:
             return False
+    return not all(is_ascii)
 
 
 def _place_of_fault(source: Source, encoding: str) -> str:
     line, column = 1, 1
     with _decoded(source, encoding, __name__) as text, suppress(UnicodeError):
-        while (piece := text.readline(_CHUNK)) and _BAD not in piece:
+        while (piece := text.readline(_CHUNK)) and _UNDECODABLE not in piece:
             line, column = (line + 1, 1) if piece.endswith("\n") else (line, column + len(piece))
-        column += max(piece.find(_BAD), 0)
+        column += max(piece.find(_UNDECODABLE), 0)
     return f"line {line:,}, column {column:,}"

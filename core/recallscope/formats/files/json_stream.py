@@ -14,7 +14,7 @@ from recallscope.formats import limits
 from recallscope.formats.faults import quoted, sentence
 
 _CHUNK = 2**20
-# Between records: also the marks of files that were joined, and the end-of-file byte of DOS.
+# What may separate records. It includes the BOMs of concatenated files and DOS's end-of-file byte.
 _GAP = re.compile(r"[\s,\ufeff\x1a]*")
 _DECODER = json.JSONDecoder()
 
@@ -122,5 +122,5 @@ def _deeper_than(value: Any, depth: int) -> bool:
 
 
 def _inside(item: dict[str, Any] | list[Any]) -> list[Any]:
-    """A tree of messages is as deep as its conversation is long, so its links are not counted."""
+    """`children` is skipped, since a tree of messages is as deep as its conversation is long."""
     return item if isinstance(item, list) else [v for k, v in item.items() if k != "children"]

@@ -13,7 +13,7 @@ from recallscope.formats.columns import Columns, Layout
 from recallscope.formats.faults import EncodingError, UnknownFormatError, quoted, sentence
 from recallscope.formats.files.encoding import open_text, text_encoding
 from recallscope.formats.files.json_stream import json_values
-from recallscope.formats.files.sources import Source, name_of, reading, whole
+from recallscope.formats.files.sources import Source, file_errors, name_of, seekable_source
 from recallscope.formats.files.tables import csv_rows, find_header, parquet_rows
 from recallscope.formats.files.transcript import names_a_speaker, transcript
 
@@ -93,15 +93,18 @@ def read_rows(
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     """(place, row) for each row of a file, keyed by those of `columns` that it has."""
     name = name or ("upload" if isinstance(file, bytes) else name_of(file))
-    expected = f"the column{'s' * (len(required) > 1)} {' and '.join(required)}"
+    expected = f"the {'columns' if len(required) > 1 else 'column'} {' and '.join(required)}"
 
     layout = Layout(columns)
 
     def is_header(names: Sequence[str]) -> bool:
         return set(required) <= set(layout.find(names))
 
-    with reading(name), io.BytesIO(file) if isinstance(file, bytes) else file.open("rb") as stream:
-        source = whole(name, stream)
+    with (
+        file_errors(name),
+        io.BytesIO(file) if isinstance(file, bytes) else file.open("rb") as stream,
+    ):
+        source = seekable_source(name, stream)
         try:
             for record in records(source, encoding_of(source), is_header, expected):
                 if not record.value:

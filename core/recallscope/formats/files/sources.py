@@ -20,7 +20,7 @@ from recallscope.text.clean import clean_text
 
 PathOrFile = str | os.PathLike[str] | IO[bytes]
 _SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet", ".md", ".zip")
-# Beside these, an account's export holds attachments, which may look like chat logs themselves.
+# Only these are read from an account's export, since its attachments may look like chat logs too.
 _ACCOUNT_HISTORY = re.compile(r"conversations(-\d+)?\.json", re.IGNORECASE)
 _ACCOUNT_MEMORIES = "memories.json"
 _AI_STUDIO = re.compile(rb'\W*"(runSettings|systemInstruction|chunkedPrompt)"')  # has no suffix
@@ -57,7 +57,7 @@ def name_of(given: PathOrFile) -> str:
 
 
 @contextmanager
-def reading(name: str) -> Iterator[None]:
+def file_errors(name: str) -> Iterator[None]:
     """Turns what the disk or an archive may raise into a message that names the file."""
     try:
         yield
@@ -74,11 +74,11 @@ def reading(name: str) -> Iterator[None]:
 def sources(given: PathOrFile) -> Iterator[Source]:
     """Each file to be read, in order. It stays open until the next is asked for."""
     name = name_of(given)
-    with reading(name):
+    with file_errors(name):
         yield from _Walk(name).start(given)
 
 
-def whole(name: str, stream: IO[bytes], *, packed: bool = False) -> Source:
+def seekable_source(name: str, stream: IO[bytes], *, packed: bool = False) -> Source:
     """A stream as a source. A pipe is read into memory, as files are read more than once."""
     if not stream.seekable():
         stream = io.BytesIO(stream.read(limits.TEXT_BYTES + 1))
@@ -94,7 +94,7 @@ class _Walk:
 
     def start(self, given: PathOrFile) -> Iterator[Source]:
         if not isinstance(given, str | os.PathLike):
-            yield from self._file(whole(self._name, given))
+            yield from self._file(seekable_source(self._name, given))
             return
         if "\0" in os.fspath(given):
             raise FormatError("A path cannot hold a NUL character.")
@@ -103,16 +103,16 @@ class _Walk:
             yield from self._folder(path)
             return
         with path.open("rb") as stream:
-            yield from self._file(whole(self._name, stream))
+            yield from self._file(seekable_source(self._name, stream))
 
     def _folder(self, folder: Path) -> Iterator[Source]:
         paths = list(islice(folder.rglob("*"), limits.ARCHIVE_FILES + 1))
         self._count_files(len(paths))
         names = [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
-        for name in _chosen(names, lambda name: (folder / name).open("rb")):
+        for name in _history_files(names, lambda name: (folder / name).open("rb")):
             with (folder / name).open("rb") as stream:
                 yield from self._file(
-                    whole(f"{self._name}/{clean_text(name)}", stream, packed=True)
+                    seekable_source(f"{self._name}/{clean_text(name)}", stream, packed=True)
                 )
 
     def _file(self, source: Source, depth: int = 0) -> Iterator[Source]:
@@ -135,7 +135,7 @@ class _Walk:
                 if source.packed:
                     return
                 raise self._refusal("it is a spreadsheet workbook; save the sheet as CSV")
-            members = [archive.getinfo(name) for name in _chosen(names, archive.open)]
+            members = [archive.getinfo(name) for name in _history_files(names, archive.open)]
             text = [m for m in members if not m.filename.lower().endswith(".zip")]
             self._check_size(self._text_bytes + sum(member.file_size for member in text))
             # zipfile never unpacks more than the size that a member declares.
@@ -184,7 +184,7 @@ def _zip_faults() -> Iterator[None]:
         raise BadZipFile(error) from error
 
 
-def _chosen(names: Sequence[str], opener: Callable[[str], IO[bytes]]) -> list[str]:
+def _history_files(names: Sequence[str], opener: Callable[[str], IO[bytes]]) -> list[str]:
     """The files that may hold history, shards in the order of their numbers."""
     usable = [
         name

@@ -15,7 +15,7 @@ from recallscope.formats.faults import sentence
 from recallscope.formats.files.sources import Source, check_expansion
 from recallscope.records.memory import MAX_MESSAGE_CHARACTERS
 
-_LONGEST_CELL = 10 * MAX_MESSAGE_CHARACTERS  # a format-1 store could hold a longer reply
+_LONGEST_CELL = 10 * MAX_MESSAGE_CHARACTERS  # exports of format-1 stores may have longer replies
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 50
 # Our own export has these columns. Its cells are exact, where others are tidied.
@@ -44,7 +44,7 @@ def find_header(head: str, wanted: Callable[[Sequence[str]], bool]) -> Header | 
 
 def csv_rows(name: str, text: IO[str], header: Header) -> Iterator[tuple[str, dict[str, str]]]:
     """(place, row) for each row under the header that is not empty."""
-    # The module's own limit, which is one for the whole process, is below that of a message.
+    # The csv module's limit is global to the process, and by default shorter than a message.
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     lines = islice(_lines(name, text), header.line, None)
     reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)

@@ -28,18 +28,18 @@ def names_a_speaker(text: str) -> bool:
 
 def transcript(text: str) -> dict[str, Any] | None:
     """The chat in the shape of OpenAI's messages; None unless both sides speak."""
-    marks = list(_speakers(text))
-    if len({bool(mark["user"]) for mark in marks}) < 2:
+    labels = list(_speakers(text))
+    if len({bool(label["user"]) for label in labels}) < 2:
         return None
-    ends = [*(mark.start() for mark in marks[1:]), len(text)]
+    ends = [*(label.start() for label in labels[1:]), len(text)]
     messages = [
         {
-            "role": "user" if mark["user"] else "assistant",
-            "content": _RULE.sub("", text[mark.end() : end].strip()),
+            "role": "user" if label["user"] else "assistant",
+            "content": _RULE.sub("", text[label.end() : end].strip()),
         }
-        for mark, end in zip(marks, ends, strict=True)
+        for label, end in zip(labels, ends, strict=True)
     ]
-    preamble = text[: marks[0].start()]
+    preamble = text[: labels[0].start()]
     title = _TITLE.search(preamble)
     return {
         "title": title[1].strip() if title else "",
@@ -49,22 +49,23 @@ def transcript(text: str) -> dict[str, Any] | None:
 
 
 def _speakers(text: str) -> Iterator[re.Match[str]]:
-    """A reply may have a heading such as `Answer`, or quote a dialogue.
+    """The lines that name a speaker.
 
-    So a line counts only outside code, and if it is written as that side's first line is.
+    A reply may have a heading such as `Answer`, or quote a dialogue. So a line counts only if it is
+    outside code, and has the same style and name as that side's first line.
     """
-    marks = [mark for span in _outside_code(text) for mark in _SPEAKER.finditer(text, *span)]
-    opening = next((mark for mark in marks if mark["user"]), None)
+    labels = [label for span in _outside_code(text) for label in _SPEAKER.finditer(text, *span)]
+    opening = next((label for label in labels if label["user"]), None)
     names: dict[bool, str] = {}
-    for mark in marks:
-        if opening and mark["style"] == opening["style"]:
-            name = mark["name"].lower()
-            if names.setdefault(bool(mark["user"]), name) == name:
-                yield mark
+    for label in labels:
+        if opening and label["style"] == opening["style"]:
+            name = label["name"].lower()
+            if names.setdefault(bool(label["user"]), name) == name:
+                yield label
 
 
 def _outside_code(text: str) -> Iterator[tuple[int, int]]:
-    """A fence that is never closed hides nothing."""
+    """The spans outside fenced code. A fence that is never closed is ignored."""
     start, opened = 0, None
     for fence in _FENCE.finditer(text):
         if opened is None:

@@ -18,9 +18,9 @@ class Reader:
     name: str
     matches: Callable[[dict[str, Any]], bool]
     read: Callable[[Iterator[Record]], Iterator[Parsed]]
-    by_conversation: bool = False  # each record is one, so an odd one need not spoil the rest
+    by_conversation: bool = False  # each record is a conversation, so a bad one can be skipped
     generic: bool = False  # its shape is so common that the other readers are asked first
-    open_ended: bool = False  # anyone may write it, so text under an unknown key may be a message
+    open_ended: bool = False  # it has no fixed schema, so an unknown key may hold a message
 
 
 @cache

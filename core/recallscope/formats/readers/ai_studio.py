@@ -19,7 +19,8 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
 
 def _said(chat: dict[str, Any]) -> Iterator[Said]:
     model = label(part(chat, "runSettings", dict).get("model")).removeprefix("models/")
-    yield from [messages.HIDDEN] * bool(chat.get("systemInstruction"))
+    if chat.get("systemInstruction"):
+        yield messages.HIDDEN
     for chunk in objects(part(chat, "chunkedPrompt", dict), "chunks"):
         content = chunk.get("text") or chunk.get("parts")
         if chunk.get("isThought"):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from recallscope.formats import messages
@@ -27,15 +26,11 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
 
 
 def _branch(chat: dict[str, Any]) -> Iterator[Said]:
-    """In the order of the links: a reply's time can be earlier than its question's."""
-    nodes = messages.nodes(part(chat, "mapping", dict))
-    parents = {key: label(node.get("parent")) for key, node in nodes.items()}
-    for key in messages.active_branch(parents, label(chat.get("current_node"))):
-        if message := part(nodes.pop(key), "message", dict):
-            yield from _said(message)
-    yield Skip(
-        "message", messages.OTHER_BRANCH, sum(bool(n.get("message")) for n in nodes.values())
-    )
+    """Ordered by the parent links, since a reply's time can be earlier than its question's."""
+    branch, others = messages.mapping_branch(chat)
+    for message in branch:
+        yield from _said(message)
+    yield others
 
 
 def _said(message: dict[str, Any]) -> Iterator[Said]:
@@ -45,19 +40,20 @@ def _said(message: dict[str, Any]) -> Iterator[Said]:
     hidden = metadata.get("is_visually_hidden_from_conversation")
     if hidden or metadata.get("is_user_system_message") or kind in _INSTRUCTIONS:
         yield messages.HIDDEN
-    elif role == "assistant" and (skip := _unspoken(message, kind, metadata)):
+    elif role == "assistant" and (skip := _reason_to_skip(message, kind, metadata)):
         yield skip
         yield Message(False, "", is_counted=True)
     else:
         parts = content.get("parts") or content.get("text")
         time, model = message.get("create_time"), metadata.get("model_slug")
-        for said in messages.by_role(role, parts, time, model):
-            if isinstance(said, Message) and not said.from_user:
-                said = replace(said, text=_MARKUP.sub("", _ENTITY.sub(r"\1", said.text)))
-            yield said
+        yield from messages.by_role(role, parts, time, model, clean_reply=_without_markup)
 
 
-def _unspoken(message: dict[str, Any], kind: str, metadata: dict[str, Any]) -> Skip | None:
+def _without_markup(reply: str) -> str:
+    return _MARKUP.sub("", _ENTITY.sub(r"\1", reply))
+
+
+def _reason_to_skip(message: dict[str, Any], kind: str, metadata: dict[str, Any]) -> Skip | None:
     thinking = message.get("channel") == "analysis" or metadata.get("is_thinking_preamble_message")
     if kind in _REASONING or thinking:
         return messages.REASONING

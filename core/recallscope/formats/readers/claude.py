@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from recallscope.formats import messages
 from recallscope.formats.drafts import Parsed, Skip, label, objects
 from recallscope.formats.files.rows import Record
-from recallscope.formats.messages import Message, Said
+from recallscope.formats.messages import Said
 from recallscope.formats.readers import Reader
 
 # Older exports keep reasoning, and a notice in place of each tool's block, inside the text.
@@ -33,16 +33,16 @@ def _said(chat: dict[str, Any]) -> Iterator[Said]:
     branch = messages.linked_branch(everything, "uuid", "parent_message_uuid", leaf)
     yield Skip("message", messages.OTHER_BRANCH, len(everything) - len(branch))
     for message in branch:
-        # `text` repeats the blocks with the thinking among them, so it serves only without any.
+        # `text` repeats the blocks with the thinking among them, so it is only a fallback.
         content = message.get("content") or message.get("text")
         if _only_blank_text(content):
             content = message.get("text")
         role, time = message.get("sender"), message.get("created_at")
         has_files = bool(message.get("attachments") or message.get("files"))
-        for said in messages.by_role(role, content, time, chat.get("model"), is_counted=has_files):
-            if isinstance(said, Message) and not said.from_user:
-                said = replace(said, text=_UNSPOKEN.sub("", said.text))
-            yield said
+        clean = partial(_UNSPOKEN.sub, "")
+        yield from messages.by_role(
+            role, content, time, chat.get("model"), is_counted=has_files, clean_reply=clean
+        )
         if has_files:
             yield messages.ATTACHMENT
 

@@ -4,17 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from recallscope.formats import messages
-from recallscope.formats.drafts import Parsed, Skip, label, objects, part, words
-from recallscope.formats.faults import quoted
+from recallscope.formats.drafts import Parsed, label, objects, words
 from recallscope.formats.files.rows import Record
 from recallscope.formats.messages import Message, Said
 from recallscope.formats.readers import Reader
 
-_SPOKEN = {
-    "REQUEST": True,
-    "RESPONSE": False,
-    "TEMPLATE_RESPONSE": False,
-}  # whether it is the user's
+_SPOKEN = ("REQUEST", "RESPONSE", "TEMPLATE_RESPONSE")
 _UNSPOKEN = {"THINK": messages.REASONING, "SEARCH": messages.TOOL, "FILE": messages.ATTACHMENT}
 
 
@@ -35,28 +30,22 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
 
 def _branch(chat: dict[str, Any]) -> Iterator[Said]:
     """Nodes are listed as they were made, so without a `current_node` the last leaf is shown."""
-    nodes = messages.nodes(part(chat, "mapping", dict))
-    parents = {key: label(node.get("parent")) for key, node in nodes.items()}
-    for key in messages.active_branch(parents, label(chat.get("current_node"))):
-        message = part(nodes.pop(key), "message", dict)
+    branch, others = messages.mapping_branch(chat)
+    for message in branch:
         time, model = message.get("inserted_at"), message.get("model")
-        fragments = list(objects(message, "fragments"))
+        fragments = objects(message, "fragments")
         kinds = {label(fragment.get("type")) for fragment in fragments}
         for fragment in fragments:
             kind = label(fragment.get("type"))
             if kind in _SPOKEN:
-                yield Message(
-                    _SPOKEN[kind], words(fragment.get("content"), "a message"), time, model
-                )
+                text = words(fragment.get("content"), "a message")
+                yield Message(kind == "REQUEST", text, time, model)
             else:
-                unknown = Skip("message", f"a part of the kind {quoted(kind)}, which is not read")
-                yield _UNSPOKEN.get(kind, unknown)
-        # A reply of which nothing could be read still stands between two questions.
+                yield _UNSPOKEN.get(kind) or messages.unknown_part(kind)
+        # An unreadable reply must still separate the questions before and after it.
         if kinds and kinds.isdisjoint({*_SPOKEN, "FILE"}):
             yield Message(False, "", is_counted=True)
-    yield Skip(
-        "message", messages.OTHER_BRANCH, sum(bool(n.get("message")) for n in nodes.values())
-    )
+    yield others
 
 
 READER = Reader(name="DeepSeek", matches=_matches, read=_read, by_conversation=True)

@@ -20,16 +20,19 @@ _LABELS = (
 )
 _ANY_LABEL = re.compile(r"\A[^:：]{1,40}[:：]\s*")
 _FIRST_WORDS = re.compile(r"\A(?:\S+\s+){1,4}")
-_ENOUGH_WITH_COLON, _ENOUGH = 2, 10  # different prompts, to be sure that they share a label
+# How many different prompts must start alike before that start is taken for a label.
+_ENOUGH_WITH_COLON, _ENOUGH_WITHOUT_COLON = 2, 10
 _OTHER = Skip("message", "an activity that is no prompt")
 
 
 def _matches(value: dict[str, Any]) -> bool:
     """Takeout can list the activity of other products in the same file."""
-    return {"header", "title", "time"} <= value.keys() and ("products" in value or _is_own(value))
+    return {"header", "title", "time"} <= value.keys() and (
+        "products" in value or _is_gemini(value)
+    )
 
 
-def _is_own(entry: dict[str, Any]) -> bool:
+def _is_gemini(entry: dict[str, Any]) -> bool:
     return bool(re.search("Gemini|Bard", f"{entry.get('header')} {entry.get('products')}"))
 
 
@@ -39,7 +42,7 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
     for record in records:
         entry = record.value
         html = "".join(words(one.get("html"), "a reply") for one in objects(entry, "safeHtmlItem"))
-        if _is_own(entry):
+        if _is_gemini(entry):
             entries.append((entry, words(entry.get("title"), "a prompt").lstrip(), _markdown(html)))
         else:
             yield _OTHER
@@ -67,7 +70,7 @@ def _shared_label(titles: set[str]) -> list[str]:
     """The label in a language that is not listed: what all the answered prompts start with."""
     start = commonprefix(sorted(titles))  # noqa: RUF071 - these are no paths
     found = _ANY_LABEL.match(start) if len(titles) >= _ENOUGH_WITH_COLON else None
-    found = found or (_FIRST_WORDS.match(start) if len(titles) >= _ENOUGH else None)
+    found = found or (_FIRST_WORDS.match(start) if len(titles) >= _ENOUGH_WITHOUT_COLON else None)
     return [found[0]] if found else []
 
 

@@ -18,7 +18,7 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
     for record in records:
         threads[label(record.value.get("thread_id"))].append(record.value)
     for name, thread in threads.items():
-        shown = _shown(thread)
+        shown = _active_branch(thread)
         yield Skip("message", messages.OTHER_BRANCH, len(thread) - len(shown))
         said = (
             each
@@ -35,10 +35,11 @@ def _time(message: dict[str, Any]) -> object:
     key = label(message.get("id"))
     if len(key) != 26 or not set(key) <= set(_ULID_DIGITS):
         return None
-    return sum(_ULID_DIGITS.index(digit) * 32**place for place, digit in enumerate(key[9::-1]))
+    digits = reversed(key[:10])
+    return sum(_ULID_DIGITS.index(digit) * 32**place for place, digit in enumerate(digits))
 
 
-def _shown(thread: Thread) -> Thread:
+def _active_branch(thread: Thread) -> Thread:
     """At each fork, the version that its parent chose, or else the one written last."""
     rows = {label(one.get("id")): row for row, one in enumerate(thread) if one.get("id")}
     children: dict[int, list[int]] = defaultdict(list)

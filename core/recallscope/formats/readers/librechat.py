@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from recallscope.formats import messages
@@ -19,9 +19,7 @@ _CITATION = re.compile(
 
 def _matches(value: dict[str, Any]) -> bool:
     listed = value.get("messagesTree") or value.get("messages")
-    return isinstance(listed, list) and any(
-        isinstance(first, dict) and "isCreatedByUser" in first for first in listed[:1]
-    )
+    return messages.first_has_key(listed, "isCreatedByUser")
 
 
 def _read(records: Iterator[Record]) -> Iterator[Parsed]:
@@ -45,7 +43,7 @@ def _branch(chat: dict[str, Any]) -> Iterator[Said]:
         waiting += [(child, key) for child in reversed(objects(message, "children"))]
     branch = messages.newest_branch(parents)
     yield Skip("message", messages.OTHER_BRANCH, len(nodes) - len(branch))
-    for message in map(nodes.__getitem__, branch):
+    for message in (nodes[key] for key in branch):
         role = "user" if message.get("isCreatedByUser") else "assistant"
         content = message.get("content") or message.get("text")
         has_files = bool(message.get("files"))
@@ -53,11 +51,11 @@ def _branch(chat: dict[str, Any]) -> Iterator[Said]:
             yield from (messages.FAILURE, Message(False, "", is_counted=True))
             continue
         time, model = message.get("createdAt"), message.get("model")
-        for said in messages.by_role(role, content, time, model, is_counted=has_files):
-            if isinstance(said, Message) and not said.from_user:
-                said = replace(said, text=_CITATION.sub("", said.text))
-            yield said
-        yield from [messages.ATTACHMENT] * has_files
+        yield from messages.by_role(
+            role, content, time, model, is_counted=has_files, clean_reply=partial(_CITATION.sub, "")
+        )
+        if has_files:
+            yield messages.ATTACHMENT
 
 
 READER = Reader(name="LibreChat", matches=_matches, read=_read, by_conversation=True)

@@ -9,6 +9,14 @@ from recallscope.formats.files.rows import Record
 from recallscope.formats.messages import Message
 from recallscope.formats.readers import Reader
 
+_SKIPPED_KEYS = {
+    "system": messages.HIDDEN,
+    "attachments": messages.ATTACHMENT,
+    "reasoning": messages.REASONING,
+    "tool_calls": messages.TOOL,
+    "tool_results": messages.TOOL,
+}
+
 
 def _read(records: Iterator[Record]) -> Iterator[Parsed]:
     threads: dict[str, list[Message]] = {}
@@ -17,20 +25,10 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
         row = record.value
         name, time = label(row.get("conversation_id") or row.get("id")), row.get("datetime_utc")
         # Older releases write UTC with no offset.
-        time = (
-            f"{time}Z"
-            if isinstance(time, str) and not re.search(r"Z$|[+-]\d\d:?\d\d$", time)
-            else time
-        )
+        if isinstance(time, str) and not re.search(r"Z$|[+-]\d\d:?\d\d$", time):
+            time += "Z"
         titles[name] = row.get("conversation_name")
-        unread = {
-            "system": messages.HIDDEN,
-            "attachments": messages.ATTACHMENT,
-            "reasoning": messages.REASONING,
-            "tool_calls": messages.TOOL,
-            "tool_results": messages.TOOL,
-        }
-        yield from (skip for key, skip in unread.items() if row.get(key))
+        yield from (skip for key, skip in _SKIPPED_KEYS.items() if row.get(key))
         threads.setdefault(name, []).extend(
             Message(key == "prompt", words(row[key], f"the {key}"), time, row.get("model"), True)
             for key in ("prompt", "response")

@@ -15,10 +15,7 @@ _STEP_TIME = re.compile(r"(\d{13})-")
 
 
 def _matches(value: dict[str, Any]) -> bool:
-    listed = value.get("messages")
-    return isinstance(listed, list) and any(
-        isinstance(first, dict) and "versions" in first for first in listed[:1]
-    )
+    return messages.first_has_key(value.get("messages"), "versions")
 
 
 def _read(records: Iterator[Record]) -> Iterator[Parsed]:
@@ -28,7 +25,7 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
 
 
 def _said(chat: dict[str, Any]) -> Iterator[Said]:
-    """Only a reply's steps are dated. One that is not has the time of the reply before it."""
+    """Only the steps of a reply have times. A reply without any takes the previous reply's."""
     time = chat.get("createdAt")
     for message in objects(chat, "messages"):
         versions, chosen = objects(message, "versions"), message.get("currentlySelected", 0)
@@ -45,10 +42,8 @@ def _said(chat: dict[str, Any]) -> Iterator[Said]:
                 blocks.append({"type": "thinking"})
             elif step.get("type") == "contentBlock":  # the others are the app's own notes
                 blocks += part(step, "content", list)
-        role, model = (
-            version.get("role", message.get("role")),
-            part(version, "senderInfo", dict).get("senderName"),
-        )
+        role = version.get("role", message.get("role"))
+        model = part(version, "senderInfo", dict).get("senderName")
         yield from messages.by_role(role, blocks, None if role == "user" else time, model)
 
 

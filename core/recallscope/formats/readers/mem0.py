@@ -13,7 +13,8 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
     for record in records:
         memory = record.value
         user = label(memory.get("user_id"))
-        if user and user != (owner := owner or user):
+        owner = owner or user
+        if user and user != owner:
             raise ShapeError(
                 f"it holds the memories of both {quoted(owner)} and {quoted(user)}, and a store is "
                 "one person's; export each user's apart, and import them into separate stores"

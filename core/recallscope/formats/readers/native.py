@@ -65,7 +65,7 @@ _OTHERS: dict[str, tuple[str, ...]] = {
     ),
 }
 _EITHER_SIDE, _PAIR = Layout(_SIDES), Layout(_SIDES | _OTHERS)
-_SAID = Layout({"message": ("text", "content", "utterance")})
+_MESSAGE_COLUMN = Layout({"message": ("text", "content", "utterance")})
 _SUMMARY = Layout(_OTHERS)  # its `prompt` is not an input
 _ORIGINS = get_args(get_type_hints(Pair)["origin"])
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]\.?m\.?)? ?(Z|[+-][\d:]+)?", re.IGNORECASE)
@@ -75,7 +75,7 @@ def _matches(value: dict[str, Any]) -> bool:
     sides = _EITHER_SIDE.find(value)
     if len(sides) == 2 or _kind(value) != "pair":
         return True
-    # Beside a column that is not known, a lone side may have its other side under that name.
+    # Accept one side alone only if every column is known. An unknown one may hold the other side.
     filled = any(value[name] is not None for name in sides.values())
     return filled and len(_PAIR.find(value)) == len(value) and "text" not in value
 
@@ -104,11 +104,11 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
 
 
 def _pair_columns(value: dict[str, Any]) -> dict[str, str]:
-    """Beside a column for what was said, `user` is who said it."""
+    """Match the row's columns. `user` holds the speaker's name if there is a message column too."""
     columns = {key: name for key, name in _PAIR.find(value).items() if key != "text"}
-    said = _SAID.find(value).get("message")
+    said = _MESSAGE_COLUMN.find(value).get("message")
     if said and plain_name(columns.get("input", "")) == "user":
-        # A training set may instead have both sides once more, joined in a template.
+        # Unless that column only repeats both sides in a template, as in a training set.
         sides = (str(value[columns[side]]) for side in _SIDES if side in columns)
         if not all(side in str(value[said]) for side in sides):
             columns["input"] = said
@@ -116,7 +116,7 @@ def _pair_columns(value: dict[str, Any]) -> dict[str, str]:
 
 
 def _is_exported(row: dict[str, Any]) -> bool:
-    """Ids such as 1, 2, 3 serve only within their file."""
+    """Whether a store wrote the row. Other ids, such as 1 or 2, only hold within their file."""
     key = label(row.get("id"))
     ours = "fingerprint" in row or re.fullmatch("[0-9a-f]{16}", key)
     return bool(key and ours and row.get("kind"))
@@ -124,10 +124,8 @@ def _is_exported(row: dict[str, Any]) -> bool:
 
 def _pair(row: dict[str, Any]) -> Iterator[Parsed]:
     exported = _is_exported(row)
-    said, reply = (
-        words(row.get("input"), "the input"),
-        words(row.get("reply"), "the reply", exported=exported),
-    )
+    said = words(row.get("input"), "the input")
+    reply = words(row.get("reply"), "the reply", exported=exported)
     if instruction := words(row.get("instruction"), "the instruction"):
         said = words(f"{instruction}\n\n{said}".strip(), "the input")
     if not exported and (spoken := without_reasoning(reply, said)) != reply:
@@ -175,7 +173,7 @@ def _summary(kind: str, row: dict[str, Any]) -> SummaryDraft:
         **{key: row.get(key) or 0 for key in ("source_tokens", "reply_tokens")},
     }
     try:
-        summary = _adapter().validate_python(fields)
+        summary = _summary_adapter().validate_python(fields)
     except ValidationError as error:
         key = str(error.errors()[0]["loc"][0])
         raise ShapeError(f"{quoted(fields[key])} cannot be a {kind}'s {key}") from error
@@ -231,7 +229,7 @@ def _ids(value: object, key: str) -> tuple[str, ...]:
 
 
 @cache
-def _adapter() -> TypeAdapter[Summary]:
+def _summary_adapter() -> TypeAdapter[Summary]:
     return TypeAdapter(Summary)
 
 

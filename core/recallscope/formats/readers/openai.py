@@ -9,7 +9,7 @@ from recallscope.formats.drafts import Parsed, Skip, label, objects
 from recallscope.formats.faults import ShapeError
 from recallscope.formats.files.rows import Record
 from recallscope.formats.messages import Message, Said
-from recallscope.formats.order import TURNED_ROUND, as_spoken
+from recallscope.formats.order import REORDERED, in_time_order
 from recallscope.formats.readers import Reader
 from recallscope.formats.request_log import REPEATED, RequestLog
 
@@ -58,10 +58,10 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
             yield from messages.gather(_said(value), loose.setdefault((record.group, name), []))
     chats = [("", chat.title, chat.messages) for chat in log.chats]
     chats += [(name, name, listed) for (_, name), listed in loose.items()]
-    in_order = as_spoken([listed for *_, listed in chats])
+    in_order = in_time_order([listed for *_, listed in chats])
     for (name, title, listed), spoken in zip(chats, in_order, strict=True):
         if spoken is not listed:
-            yield TURNED_ROUND
+            yield REORDERED
         yield from messages.pair_up(spoken, conversation=name, title=title)
 
 

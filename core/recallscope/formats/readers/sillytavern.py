@@ -35,23 +35,24 @@ def _read(records: Iterator[Record]) -> Iterator[Parsed]:
 def _chat(said: list[tuple[str, Message]]) -> Iterator[Parsed]:
     """In a group, each reply starts with the name of who gave it."""
     names = list(dict.fromkeys(name for name, one in said if name and not one.from_user))
+    is_group = len(names) > 1
     named = [
         replace(one, text=f"{name}: {one.text}")
-        if names[1:] and name and one.text.strip() and not one.from_user
+        if is_group and name and one.text.strip() and not one.from_user
         else one
         for name, one in said
     ]
     speakers = re.compile(rf"(?:\A|(?<=\n\n))(?:{'|'.join(map(re.escape, names))}): ")
     for found in messages.pair_up(named, title=", ".join(names)):
-        if names[1:] and isinstance(found, PairDraft):
-            yield replace(found, bare_reply=speakers.sub("", found.pair.reply))
+        if is_group and isinstance(found, PairDraft):
+            yield replace(found, reply_without_names=speakers.sub("", found.pair.reply))
         else:
             yield found
 
 
 def _said(line: dict[str, Any]) -> Iterator[Said]:
     extra = part(line, "extra", dict)
-    # `/hide` marks an ordinary message so too; the app's own notices have a type, or its name.
+    # `/hide` sets `is_system` on ordinary messages too. Real notices have a type or the app's name.
     is_notice = extra.get("type") or label(line.get("name")) == "SillyTavern System"
     if is_true(line.get("is_system")) and is_notice:
         yield messages.HIDDEN
