@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recallscope.forget.needle import Needle, without
+from recallscope.forget.needle import Needle, redact
 from tests.support.stores import add_pairs
 
 
@@ -36,7 +36,7 @@ from tests.support.stores import add_pairs
     ],
 )
 def test_what_goes_and_what_stays(needle, text, left):
-    assert without(text, Needle(needle).spans(text)).replace("[forgotten]", "#") == left
+    assert redact(text, Needle(needle).spans(text)).replace("[forgotten]", "#") == left
 
 
 @given(st.text(max_size=12), st.text(min_size=1, max_size=12), st.text(max_size=12))
@@ -45,7 +45,7 @@ def test_a_text_that_stands_by_itself_is_always_found_and_taken_out(before, text
     if needle:
         assert needle.is_in(whole)
         assert not needle.is_in(
-            without(whole, needle.spans(whole)).replace(
+            redact(whole, needle.spans(whole)).replace(
                 "[forgotten]", "\0" if "\0" not in text else "q"
             )
         )

@@ -44,7 +44,7 @@ _CAPITAL_WITHIN = re.compile(r"[a-z] [A-Z][a-z]")
 
 
 def is_common_word(text: str, span: Span) -> bool:
-    """Whether the match of a name at `span` is plainly not the name."""
+    """Whether the match of a name at `span` is clearly the ordinary word instead."""
     start, end = span
     before, written, after = text[max(start - _REACH, 0) : start], text[start:end], text[end:]
     after = after[:_REACH].partition("\n")[0]

@@ -9,8 +9,8 @@ from recallscope.errors import InputError, NotFoundError
 from recallscope.forget.echoes import find_echoes
 from recallscope.forget.erase import earlier_versions, sides
 from recallscope.forget.holders import Role, sources, texts
-from recallscope.forget.needle import LONGEST, MARK, Needle, without
-from recallscope.forget.own_words import spans_of
+from recallscope.forget.needle import LONGEST, MARK, Needle, redact
+from recallscope.forget.own_words import content_spans
 from recallscope.forget.quotes import Quotes
 from recallscope.records.memory import KINDS, Conversation, Pair, State, Summary
 from recallscope.store.snapshot import KEPT, Snapshot
@@ -25,7 +25,7 @@ class Target:
     text: str | None = None
     ids: tuple[str, ...] = ()
     conversation: str | None = None
-    echoes: bool = False  # later replies that repeated it go whole, with their inputs
+    echoes: bool = False  # also erase the whole pairs whose replies repeated it
     anywhere: bool = False  # also within other words
     keep: tuple[str, ...] = ()  # ids of what is left as it is
     keep_fingerprints: bool = True  # a repeated import leaves the pairs out
@@ -33,13 +33,13 @@ class Target:
 
 @dataclass
 class ErasureSet:
-    """The outcome for memories. All else follows from it, in `Eraser`."""
+    """The memories that a forget changes. `Eraser` derives the changes to all other records."""
 
     text: str
     pairs: list[Pair]
     versions: list[Pair]
     echoes: list[Pair]
-    repeated: dict[str, tuple[str, ...]]  # as `Erasure.echoes`
+    repeated: dict[str, tuple[str, ...]]  # by an echo's id, the words to take out of its reply
     inside_words: list[Pair]
     common_words: list[Pair]
     summaries: list[Summary] = field(default_factory=list)  # the latest version of each
@@ -48,7 +48,7 @@ class ErasureSet:
 
 
 def find_erasure_set(snapshot: Snapshot, target: Target) -> ErasureSet:
-    """Work it out. Reads only."""
+    """Find the memories that forgetting `target` would change. Nothing is written."""
     target = replace(target, ids=tuple(map(snapshot.source_of, target.ids)))
     text = _checked_text(snapshot, target)
     needle, keep = Needle(text, anywhere=target.anywhere), set(target.keep)
@@ -56,23 +56,25 @@ def find_erasure_set(snapshot: Snapshot, target: Target) -> ErasureSet:
     found = {pair.id: {*map(needle.where, (pair.input, pair.reply))} for pair in pairs if needle}
     named = {p.id for p in pairs if p.id in target.ids or p.conversation == target.conversation}
     named = _with_replaced(snapshot, named - keep)
-    doomed = (named | {i for i, places in found.items() if "whole" in places}) - keep
-    told = [text] * bool(text) + [p.input or p.reply for p in pairs if p.id in named]
-    repeated = find_echoes(snapshot, pairs, doomed, told)
+    erased_ids = (named | {i for i, places in found.items() if "whole" in places}) - keep
+    erased_texts = [text] if text else []
+    erased_texts += [pair.input or pair.reply for pair in pairs if pair.id in named]
+    repeated = find_echoes(snapshot, pairs, erased_ids, erased_texts)
     echoes = [pair for pair in pairs if pair.id in repeated]
-    doomed |= _with_replaced(snapshot, {pair.id for pair in echoes if target.echoes} - keep) - keep
-    erased = [pair for pair in pairs if pair.id in doomed]
+    if target.echoes:
+        erased_ids |= _with_replaced(snapshot, {pair.id for pair in echoes} - keep) - keep
+    erased = [pair for pair in pairs if pair.id in erased_ids]
     if not target.keep_fingerprints:  # of pairs that were forgotten earlier, too
         gone = snapshot.pairs.items(State.FORGOTTEN)
         erased += [pair for pair in gone if pair.id in target.ids and pair.fingerprint]
-    spared = doomed | keep
+    spared = erased_ids | keep
     left = [(p, found[p.id]) for p in pairs if p.id in found and p.id not in spared]
     result = ErasureSet(
         text=text,
         pairs=erased,
         versions=earlier_versions(snapshot, needle, spared),
-        echoes=[p for p in pairs if p.id in doomed and _only_repeats(p, needle)] + echoes,
-        repeated={i: marks for i, marks in repeated.items() if marks and i not in spared},
+        echoes=[p for p in pairs if p.id in erased_ids and _only_repeats(p, needle)] + echoes,
+        repeated={i: clues for i, clues in repeated.items() if clues and i not in spared},
         inside_words=[pair for pair, places in left if places - {""} == {"inside"}],
         common_words=[pair for pair, places in left if "common" in places],
     )
@@ -105,15 +107,17 @@ def _checked_text(snapshot: Snapshot, target: Target) -> str:
 
 
 def _with_replaced(snapshot: Snapshot, ids: set[str]) -> set[str]:
-    """The pairs, with the other versions of their turns: regenerating makes a new pair."""
+    """The ids, and those of other versions of their turns. Regenerating makes a new pair."""
     level, links = snapshot.pairs, []
     for row in level.rows(State.REPLACED).tolist() if ids else ():
         old = level[row]
         # A turn is replaced in the commit that stores the new one.
         new = level[int(np.searchsorted(level.log_position, level.moved[row])) - 1]
         others = level.items(*KEPT, State.REPLACED, conversation=old.conversation)
-        links += [(new.id, old.id), *[(old.id, new.id)] * (old.input == new.input)]
-        if old.input != new.input:  # a client went back to an earlier reply first
+        links.append((new.id, old.id))
+        if old.input == new.input:
+            links.append((old.id, new.id))
+        else:  # a client went back to an earlier reply first
             links += [(other.id, old.id) for other in others if other.input == old.input]
     ids = set(ids)
     while more := {old for new, old in links if new in ids} - ids:
@@ -121,14 +125,14 @@ def _with_replaced(snapshot: Snapshot, ids: set[str]) -> set[str]:
     return ids
 
 
-def _add_summaries(snapshot: Snapshot, target: Target, needle: Needle, doomed: ErasureSet) -> None:
+def _add_summaries(snapshot: Snapshot, target: Target, needle: Needle, result: ErasureSet) -> None:
     """Those that are named, hold the text, or derive from erased text, in any version or state."""
-    erased = [v for pair in doomed.pairs for v in snapshot.pairs.versions(pair.id)]
-    erased += doomed.versions
+    erased = [v for pair in result.pairs for v in snapshot.pairs.versions(pair.id)]
+    erased += result.versions
     erased += [
-        replace(pair, input="", reply=" ".join(doomed.repeated[pair.id]))
-        for pair in doomed.echoes
-        if pair.id in doomed.repeated
+        replace(pair, input="", reply=" ".join(result.repeated[pair.id]))
+        for pair in result.echoes
+        if pair.id in result.repeated
     ]
     changed, spared = {pair.id for pair in erased}, set(target.keep)
     for kind in KINDS[1:]:
@@ -143,50 +147,51 @@ def _add_summaries(snapshot: Snapshot, target: Target, needle: Needle, doomed: E
                 is_named
                 or is_derived
                 or (summary.id not in spared and _holds(summary, needle))
-                or _copied(snapshot, summary, tainted, erased)
+                or _copies_erased_text(snapshot, summary, tainted, erased)
             ):
                 tainted[summary.id] = None
         latest = [level.versions(i)[-1] for i in tainted]
-        doomed.summaries += latest
+        result.summaries += latest
         changed |= tainted.keys()
-    for summary in doomed.summaries:
+    for summary in result.summaries:
         if summary.id in target.ids:
-            _refuse_mere_copy(snapshot, summary, changed)
+            _refuse_if_extracted(snapshot, summary, changed)
         elif summary.method == "manual" and snapshot.state(summary.id) in KEPT:
-            left = _what_is_left(snapshot, summary, needle, erased, changed)
-            if left := summary if summary.id in target.keep else left:
-                doomed.edited[summary.id] = left
+            if summary.id in target.keep:
+                result.edited[summary.id] = summary
+            elif left := _redacted_manual_summary(snapshot, summary, needle, erased, changed):
+                result.edited[summary.id] = left
 
 
 def _holds(summary: Summary, needle: Needle) -> bool:
-    return any(spans_of(needle, text) for text in texts(summary, Role.QUOTED))
+    return any(content_spans(needle, text) for text in texts(summary, Role.QUOTED))
 
 
-def _copied(
+def _copies_erased_text(
     snapshot: Snapshot, summary: Summary, tainted: Collection[str], erased: Sequence[Pair]
 ) -> bool:
     """A summariser that saw earlier summaries may have copied from them."""
     if not any(seen in tainted for seen in summary.saw_summaries):
         return False
     own = (snapshot.get(i).text for i in summary.sources if i in snapshot)
-    return Quotes((pair.text for pair in erased), own).tells(summary.text)
+    return Quotes((pair.text for pair in erased), own).reveals(summary.text)
 
 
-def _what_is_left(
+def _redacted_manual_summary(
     snapshot: Snapshot, summary: Summary, needle: Needle, erased: Sequence[Pair], changed: set[str]
 ) -> Summary | None:
-    """A hand's text, less the sentences that tell of erased pairs; None if nothing stays."""
+    """A summary that the user edited, without its sentences about erased pairs; None if empty."""
     below = [snapshot.get(i) for i in summary.sources if i in snapshot]
     ids = {i for one in below for i in (one.sources if isinstance(one, Summary) else [one.id])}
     staying = [snapshot.get(i).text for i in ids - changed if i in snapshot]
-    text = without(summary.text, spans_of(needle, summary.text))
+    text = redact(summary.text, content_spans(needle, summary.text))
     quotes = Quotes((side for pair in erased if pair.id in ids for side in sides(pair)), staying)
-    text = without(text, quotes.spans(text, reworded=True))
+    text = redact(text, quotes.spans(text, reworded=True))
     is_left = staying and any(map(str.isalnum, text.replace(MARK, "")))
     return replace(summary, text=text) if is_left else None
 
 
-def _refuse_mere_copy(snapshot: Snapshot, summary: Summary, changed: set[str]) -> None:
+def _refuse_if_extracted(snapshot: Snapshot, summary: Summary, changed: set[str]) -> None:
     is_whole = all(
         i not in changed and snapshot.get(i).text for i in summary.sources if i in snapshot
     )

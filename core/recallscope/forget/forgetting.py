@@ -23,9 +23,12 @@ _log = logging.getLogger(__name__)
 def forget(
     runtime: Runtime, target: Target, progress: OnProgress, shown: ForgetPlan | None = None
 ) -> ForgetPlan:
-    """Erase. If this is cut off, the next opening finishes it. No more goes than was `shown`."""
+    """Erase the target. If this is interrupted, it is finished when the store is next opened.
+
+    With `shown`, it refuses to erase anything of the user's that this preview did not list.
+    """
     store = runtime.store
-    with runtime.gate.turn():  # makes a background summary let go
+    with runtime.gate.turn():  # interrupts any background summary
         finish_erasures(store)  # an earlier try may have failed half way
         progress(Progress("Finding what holds the text", 0))
         with store.transaction() as transaction:
@@ -72,7 +75,7 @@ def _made_by_the_user(plan: ForgetPlan) -> set[tuple[str, str]]:
 
 
 def _embed_again(runtime: Runtime, rows: Sequence[int]) -> None:
-    """An echo's vectors went with its words. If this fails, background work fills them in."""
+    """Embed the redacted echoes again. If this fails, background work does it later."""
     pairs = runtime.store.snapshot().pairs.take(rows)
     whole = scorer_of(runtime.store.snapshot().settings).reads_whole_pairs
     if wanted := [(pair, side) for pair in pairs for side in sides_of(pair, whole=whole)]:
@@ -86,5 +89,5 @@ def _embed_again(runtime: Runtime, rows: Sequence[int]) -> None:
 def _embedded(runtime: Runtime, summaries: Sequence[Summary]) -> list[Put]:
     try:
         return runtime.embed(summaries) if summaries else []
-    except EmbedderError:  # it must not hold up an erasure; their words are still searched
+    except EmbedderError:  # erasing must not depend on the embedder; keywords still find them
         return [Put(summary) for summary in summaries]

@@ -17,7 +17,7 @@ _ID = re.compile(r"(?<![0-9a-f])[0-9a-f]{16}(?![0-9a-f])")
 
 
 class HashedIds:
-    """What depends on text that was forgotten, or that `erasers` are erasing. False if nothing."""
+    """New ids for those that were hashed from erased text. It is false if there are none."""
 
     def __init__(self, snapshot: Snapshot, erasers: Collection[Eraser] = ()) -> None:
         self._ids: dict[str, str] = {}
@@ -26,7 +26,7 @@ class HashedIds:
         blank = (p for p in level.items(State.FORGOTTEN, State.SUPERSEDED) if not p.text)
         erased = {pair.id for pair in blank if snapshot.state(pair.id) != State.EXPIRED}
         erased.update(i for eraser in erasers for i in eraser.changed)
-        renamed = {name for eraser in erasers for name in eraser.names}
+        renamed = {name for eraser in erasers for name in eraser.new_ids}
         for name in renamed | {snapshot.get(i).conversation for i in erased}:
             pairs = [level.versions(p.id)[0] for p in level.items(*State, conversation=name)]
             scoped = [pair for pair in pairs if is_scoped(pair.fingerprint)]

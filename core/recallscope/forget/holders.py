@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from recallscope.context.memory_tools import NAMES as OUR_TOOLS
 from recallscope.records.memory import Conversation, Pair, Summary, SummaryFailure
@@ -58,8 +58,8 @@ class Role(Enum):
     """How a field came by its text."""
 
     OWN = auto()  # somebody wrote it there
-    QUOTED = auto()  # it was put together from memories, among words of ours
-    INCIDENTAL = auto()  # an error's words, which quote only what the record holds anyway
+    QUOTED = auto()  # assembled from memories and Recallscope's own wording
+    INCIDENTAL = auto()  # an error message, which only quotes the record's other fields
 
 
 Edit = Callable[[Role, str], str]
@@ -168,30 +168,27 @@ _FIELD_NAME = re.compile(r"[a-z_]*")
 def edited(record: T, edit: Edit) -> T:
     """The record with `edit` applied to each of its texts; the same object if none changed."""
     if isinstance(record, tuple):
-        return _same(record, tuple(edited(one, edit) for one in record))
+        return _old_if_equal(record, tuple(edited(one, edit) for one in record))
     if record is None or isinstance(record, str):  # an id that stands for a pair's messages
         return record
-    holder, changes = TEXT_FIELDS[type(record)], {}
+    fields, changes = TEXT_FIELDS[type(record)], {}
     for names, walk, role in (
-        (holder.own, _data, Role.OWN),
-        (holder.quoted, _data, Role.QUOTED),
-        (holder.incidental, _data, Role.INCIDENTAL),
-        (holder.schemas, _schema, Role.QUOTED),
+        (fields.own, _edit_data, Role.OWN),
+        (fields.quoted, _edit_data, Role.QUOTED),
+        (fields.incidental, _edit_data, Role.INCIDENTAL),
+        (fields.schemas, _edit_schema, Role.QUOTED),
     ):
         for name in names.split():
             if (new := walk(old := getattr(record, name), partial(edit, role))) is not old:
                 changes[name] = new
-    for name in holder.parts.split():
+    for name in fields.parts.split():
         if (new := edited(old := getattr(record, name), edit)) is not old:
             changes[name] = new
     if not changes:
         return record
-    result: Any = record
-    result = (
-        result.changed(**changes) if isinstance(record, Settings) else replace(result, **changes)
-    )
-    changed: T = result
-    return changed
+    if isinstance(record, Settings):
+        return cast(T, record.changed(**changes))
+    return cast(T, replace(cast(Any, record), **changes))
 
 
 def texts(record: object, *roles: Role) -> list[str]:
@@ -199,7 +196,8 @@ def texts(record: object, *roles: Role) -> list[str]:
     found: list[str] = []
 
     def note(role: Role, text: str) -> str:
-        found.extend([text] * (role in roles))
+        if role in roles:
+            found.append(text)
         return text
 
     edited(record, note)
@@ -212,51 +210,46 @@ def sources(record: object) -> Iterator[str]:
         for one in record:
             yield from sources(one)
     elif record is not None and not isinstance(record, str):
-        holder = TEXT_FIELDS[type(record)]
-        for name in holder.sources.split():
+        fields = TEXT_FIELDS[type(record)]
+        for name in fields.sources.split():
             value = getattr(record, name)
             yield from [value] if isinstance(value, str) else value
-        for name in holder.parts.split():
+        for name in fields.parts.split():
             yield from sources(getattr(record, name))
 
 
 def renamed(record: T, names: Mapping[str, str]) -> T:
     """The record under its conversation's new id, if that has one."""
-    changed: Any = record
     field = TEXT_FIELDS[type(record)].conversation
     if field and (old := getattr(record, field)) in names:
-        changed = replace(changed, **{field: names[old]})
-    result: T = changed
-    return result
+        return cast(T, replace(cast(Any, record), **{field: names[old]}))
+    return record
 
 
-def _data(value: Any, edit: Callable[[str], str]) -> Any:
-    """Plain data. A number can be a PIN, and a key that is no field's name can be a person's."""
+def _edit_data(value: Any, edit: Callable[[str], str]) -> Any:
+    """Edit JSON-like data. Numbers and keys count too, since they can be a PIN or a name."""
     if isinstance(value, Mapping):
         keys = (key if _FIELD_NAME.fullmatch(key) else edit(key) for key in value)
-        new = dict(zip(keys, (_data(one, edit) for one in value.values()), strict=True))
-        return _same(value, new)
+        new = dict(zip(keys, (_edit_data(one, edit) for one in value.values()), strict=True))
+        return _old_if_equal(value, new)
     if isinstance(value, list | tuple):
-        return _same(value, type(value)(_data(one, edit) for one in value))
+        return _old_if_equal(value, type(value)(_edit_data(one, edit) for one in value))
     if isinstance(value, str) or type(value) is int:
         return value if (text := edit(str(value))) == str(value) else text
     return value
 
 
-def _schema(value: Any, edit: Callable[[str], str]) -> Any:
+def _edit_schema(value: Any, edit: Callable[[str], str]) -> Any:
     if isinstance(value, Mapping) and value.get("name") not in OUR_TOOLS:
-        new = {
-            key: (_data if key in _PROSE_KEYS and not isinstance(one, Mapping) else _schema)(
-                one, edit
-            )
-            for key, one in value.items()
-        }
-        return _same(value, new)
+        new = {}
+        for key, one in value.items():
+            is_prose = key in _PROSE_KEYS and not isinstance(one, Mapping)
+            new[key] = _edit_data(one, edit) if is_prose else _edit_schema(one, edit)
+        return _old_if_equal(value, new)
     if isinstance(value, list | tuple):
-        return _same(value, type(value)(_schema(one, edit) for one in value))
+        return _old_if_equal(value, type(value)(_edit_schema(one, edit) for one in value))
     return value
 
 
-def _same(old: T, new: Any) -> T:
-    same: T = old if new == old else new
-    return same
+def _old_if_equal(old: T, new: Any) -> T:
+    return old if new == old else cast(T, new)

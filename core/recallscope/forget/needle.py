@@ -15,9 +15,10 @@ _LETTER = rf"(?:[^\W_{BY_CHARACTER}]|[\u0900-\u0963\u0966-\u0dff])"
 _TOKEN = re.compile(rf"[{BY_CHARACTER}]|{_LETTER}+")
 _MARKUP = r"[*_~`\\\[\]]"
 _SPACE = r"[\s*_~`\\\[\]>#|\"'“”‘()‐–—-]"
-_SIGNS = "+#%$€£@"  # count at an end, as in C++; quotation marks and a full stop do not
-_GROUPING, _GROUPED = r"[\s().,*\\‐–-]", 7  # digits
-_CUT_OFF = 12  # characters of its start that give a text away
+_SIGNS = "+#%$€£@"  # part of the text even at its ends, as in C++, unlike other punctuation
+_GROUPING = r"[\s().,*\\‐–-]"
+_LONG_NUMBER = 7  # digits; a card or telephone number matches however its digits are grouped
+_CUT_OFF = 12  # a truncated title with this many characters of the text still reveals it
 
 
 class Needle:
@@ -32,29 +33,27 @@ class Needle:
         self._is_name = not anywhere and text.strip().isalpha() and text.strip().istitle()
         last = tokens[-1][0] if tokens else folded
         forms = _forms(last) if inflects else [last]
-        body = _body(folded, tokens, forms) if tokens else re.escape(folded) or "(?!)"
+        body = _phrase_pattern(folded, tokens, forms) if tokens else re.escape(folded) or "(?!)"
         digits = re.sub(_GROUPING, "", folded).removeprefix("+")
-        if is_number := digits.isdecimal() and len(digits) >= _GROUPED:  # a card or a telephone
+        if is_number := digits.isdecimal() and len(digits) >= _LONG_NUMBER:
             body = f"{_GROUPING}{{0,4}}".join(digits)
         self._loose = re.compile(body)
         self._whole = self._loose
         if tokens and not anywhere:
-            opens, closes = _is_letter(folded[0]), _is_letter(folded[-1])
-            before, after = (
-                rf"(?:(?<!{_LETTER})|(?<=\\[nrt]))" * opens,
-                rf"(?!{_LETTER}|(?<=n)'t\b)" * closes,
-            )
+            before = rf"(?:(?<!{_LETTER})|(?<=\\[nrt]))" if _is_letter(folded[0]) else ""
+            after = rf"(?!{_LETTER}|(?<=n)'t\b)" if _is_letter(folded[-1]) else ""
             self._whole = re.compile(before + body + after)
         stem = min(forms, key=len)[: -1 if len(forms) > 1 else None]
-        signs = [digits[0]] if is_number else [*(token[0] for token in tokens[:-1]), stem]
-        self._sign = max(signs, key=len)
+        # Every match contains this, so a cheap test for it rules out most texts.
+        required = [digits[0]] if is_number else [*(token[0] for token in tokens[:-1]), stem]
+        self._required = max(required, key=len)
 
     def __bool__(self) -> bool:
         return bool(self._folded)
 
     def spans(self, text: str, *, inside: bool = False) -> list[Span]:
         """Where `text` holds it; with `inside`, also within other words and as a common word."""
-        if not self._folded or not may_hold(text, self._sign):
+        if not self._folded or not may_hold(text, self._required):
             return []
         pattern = self._loose if inside else self._whole
         spans = unfolded(text, [match.span() for match in pattern.finditer(fold_runs(text))])
@@ -67,8 +66,8 @@ class Needle:
         return self.where(text) == "whole"
 
     def where(self, text: str) -> str:
-        """`whole`, only `inside` other words, a name only as a `common` word, or nothing."""
-        if not self._folded or not may_hold(text, self._sign):
+        """How a text holds it: `whole`, only `inside` words, only as a `common` word, or empty."""
+        if not self._folded or not may_hold(text, self._required):
             return ""
         if not (first := self._loose.search(folded := fold_runs(text))):
             return ""
@@ -87,8 +86,8 @@ class Needle:
         return []
 
 
-def without(text: str, spans: list[Span]) -> str:
-    """The text with a mark in place of each span."""
+def redact(text: str, spans: list[Span]) -> str:
+    """The text with `MARK` in place of each span."""
     done = 0
     kept: list[str] = []
     for start, end in sorted(spans):
@@ -114,28 +113,29 @@ def _forms(word: str) -> list[str]:
     return sorted({word, *(form for form in forms if words(form) == stem)}, key=len, reverse=True)
 
 
-def _body(folded: str, tokens: list[re.Match[str]], last: list[str]) -> str:
+def _phrase_pattern(folded: str, tokens: list[re.Match[str]], last: list[str]) -> str:
     def pieces() -> Iterator[str]:
-        yield _signs(re.findall(rf"[{_SIGNS}]*\Z", folded[: tokens[0].start()])[0])
+        yield _signs_pattern(re.findall(rf"[{_SIGNS}]*\Z", folded[: tokens[0].start()])[0])
         for one, other in pairwise(tokens):
-            yield re.escape(one[0]) + _gap(one[0], folded[one.end() : other.start()], other[0])
+            between = folded[one.end() : other.start()]
+            yield re.escape(one[0]) + _gap_pattern(one[0], between, other[0])
         yield f"(?:{'|'.join(map(re.escape, last))})"
-        yield _signs(re.findall(rf"[{_SIGNS}]*", folded[tokens[-1].end() :])[0])
+        yield _signs_pattern(re.findall(rf"[{_SIGNS}]*", folded[tokens[-1].end() :])[0])
 
     return "".join(pieces())
 
 
-def _signs(signs: str) -> str:
+def _signs_pattern(signs: str) -> str:
     return "".join(r"\\?" + re.escape(sign) for sign in signs)
 
 
-def _gap(before: str, between: str, after: str) -> str:
+def _gap_pattern(before: str, between: str, after: str) -> str:
     signs = re.escape("".join(sorted(set(between) - {" "})))
     if before[-1].isdigit() and after[0].isdigit():  # 3.5 is not 35, but a card's gaps vary
         is_grouping = not between.strip(" -")
         return f"{_SPACE}{{0,40}}" if is_grouping else rf"(?:{_MARKUP}|[\s{signs}]){{1,40}}"
     is_joined = is_by_character(before) or is_by_character(after) or between == "'"
-    # A full stop parts two words only before a space, and not in `john.smith`.
+    # A full stop may join two words, as in `john.smith`, but not if it ends a sentence.
     escapes = "" if "\\" in between else r"\\[nrt]|"  # in a path, a folder may start with an n
     gap = rf"(?:&amp;|&nbsp;|{escapes}{_SPACE}|[,{signs}]|\.(?=\w))"
     return f"(?>{gap}{{{int(not is_joined)},{40 + len(between)}}})"

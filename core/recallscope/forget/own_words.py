@@ -41,8 +41,8 @@ def own_words() -> re.Pattern[str]:
     return re.compile("|".join([*map(re.escape, stock), *_FRAME]))
 
 
-def spans_of(needle: Needle, text: str) -> list[Span]:
-    """Where the needle is in a text, but for within our own words."""
+def content_spans(needle: Needle, text: str) -> list[Span]:
+    """Where the needle is in a text, except inside Recallscope's own wording."""
     if not (spans := needle.spans(text)):
         return spans
     ours = [match.span() for match in own_words().finditer(text)]

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from recallscope.forget.clues import spans_of_clues
 from recallscope.forget.erase import SETTINGS, Eraser, sides
 from recallscope.forget.erasure_set import ErasureSet, Target, find_erasure_set
 from recallscope.forget.holders import Role, renamed, texts
-from recallscope.forget.marks import spans_of_marks
-from recallscope.forget.needle import Needle, without
-from recallscope.forget.own_words import spans_of
+from recallscope.forget.needle import Needle, redact
+from recallscope.forget.own_words import content_spans
 from recallscope.records.memory import Conversation, Pair, State, Summary
 from recallscope.records.messages import PluginState
 from recallscope.records.profile import Statement
@@ -22,7 +22,7 @@ from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.store.store import Store
 
 Fate = Literal["erased", "rebuilt", "loses text", "loses echo", "renamed", "left"]
-_BY_WEIGHT: tuple[Fate, ...] = ("erased", "rebuilt", "loses echo", "loses text", "renamed")
+_BY_SEVERITY: tuple[Fate, ...] = ("erased", "rebuilt", "loses echo", "loses text", "renamed")
 _TRACES_AT_ONCE = 200
 _SHOWN, _BEFORE = 300, 80  # characters
 
@@ -68,24 +68,26 @@ class ForgetPlan:
 
 def plan_forget(store: Store, snapshot: Snapshot, target: Target) -> tuple[ForgetPlan, Erasure]:
     """What forgetting would touch, and the entry that does it. Reads only."""
-    doomed = find_erasure_set(snapshot, target)
+    affected = find_erasure_set(snapshot, target)
     erasure = Erasure(
-        ids=(*(pair.id for pair in doomed.pairs), *(summary.id for summary in doomed.summaries)),
-        text=doomed.text,
+        ids=tuple(item.id for item in affected.pairs + affected.summaries),
+        text=affected.text,
         anywhere=target.anywhere,
         kept=target.keep,
         keeps_fingerprints=target.keep_fingerprints,
-        echoes=doomed.repeated,
+        echoes=affected.repeated,
     )
     eraser = Eraser(snapshot, erasure)
-    touches = _merged(_touches(store, snapshot, eraser, doomed))
-    left = [_touch(Put(pair), "left", eraser.needle) for pair in doomed.inside_words]
+    touches = _merged(_touches(store, snapshot, eraser, affected))
+    left = [_touch(Put(pair), "left", eraser.needle) for pair in affected.inside_words]
     left += [
         replace(_touch(Put(pair), "left", eraser.needle), common_word=True)
-        for pair in doomed.common_words
+        for pair in affected.common_words
     ]
     rebuilt = [
-        s for s in doomed.summaries if snapshot.state(s.id) in KEPT and s.id not in doomed.edited
+        s
+        for s in affected.summaries
+        if snapshot.state(s.id) in KEPT and s.id not in affected.edited
     ]
     below = {i for summary in rebuilt for i in summary.sources if i in snapshot}
 
@@ -93,21 +95,21 @@ def plan_forget(store: Store, snapshot: Snapshot, target: Target) -> tuple[Forge
         return [one.id for one in touches if one.kind in kinds and one.fate != "renamed"]
 
     plan = ForgetPlan(
-        pairs=tuple(doomed.pairs),
-        versions=len(doomed.versions),
+        pairs=tuple(affected.pairs),
+        versions=len(affected.versions),
         summaries=tuple(rebuilt),
         expired=sum(snapshot.state(i) == State.EXPIRED and not snapshot.get(i).text for i in below),
-        echoes=tuple(doomed.echoes),
+        echoes=tuple(affected.echoes),
         traces=tuple(ids("trace")),
         checks=tuple(check for i in ids("check") if (check := snapshot.note(Check, i))),
         labels=len(ids("conversation", "settings")),
-        edited=tuple(doomed.edited.values()),
-        inside_words=tuple(doomed.inside_words),
-        common_words=tuple(doomed.common_words),
+        edited=tuple(affected.edited.values()),
+        inside_words=tuple(affected.inside_words),
+        common_words=tuple(affected.common_words),
         redacted=tuple(
-            replace(pair, reply=without(pair.reply, spans_of_marks(marks, pair.reply)))
-            for pair in doomed.echoes
-            if (marks := doomed.repeated.get(pair.id))
+            replace(pair, reply=redact(pair.reply, spans_of_clues(clues, pair.reply)))
+            for pair in affected.echoes
+            if (clues := affected.repeated.get(pair.id))
         ),
         touches=(*touches, *left),
         _target=target,
@@ -116,9 +118,9 @@ def plan_forget(store: Store, snapshot: Snapshot, target: Target) -> tuple[Forge
 
 
 def _touches(
-    store: Store, snapshot: Snapshot, eraser: Eraser, doomed: ErasureSet
+    store: Store, snapshot: Snapshot, eraser: Eraser, affected: ErasureSet
 ) -> Iterator[Touch]:
-    erased = {pair.id for pair in doomed.pairs}
+    erased = {pair.id for pair in affected.pairs}
 
     def fate_of(old: Entry, new: Entry | None) -> Fate:
         if new is None:
@@ -127,9 +129,9 @@ def _touches(
             return "renamed"
         if isinstance(new, Statement):
             return "erased" if new.source in erased else "loses text"
-        if isinstance(new, Put) and new.item.id in doomed.repeated:
+        if isinstance(new, Put) and new.item.id in affected.repeated:
             return "loses echo"
-        if not isinstance(new, Put) or new.item.text or new.item.id in doomed.edited:
+        if not isinstance(new, Put) or new.item.text or new.item.id in affected.edited:
             return "loses text"
         if isinstance(new.item, Pair):
             return "erased" if new.item.id in erased else "loses text"
@@ -138,17 +140,17 @@ def _touches(
     for entry in _entries(store, snapshot):
         if (new := eraser.apply(entry)) is not entry:
             fate = fate_of(entry, new)
-            if isinstance(entry, Put) and entry.item.id in doomed.edited:
+            if isinstance(entry, Put) and entry.item.id in affected.edited:
                 entry = Put(snapshot.get(entry.item.id))
-            marks = doomed.repeated.get(kind_and_id(entry)[1], ())
-            yield _touch(entry, fate, eraser.needle, marks)
+            clues = affected.repeated.get(kind_and_id(entry)[1], ())
+            yield _touch(entry, fate, eraser.needle, clues)
 
 
 def _entries(store: Store, snapshot: Snapshot) -> Iterator[Entry]:
     """All that can hold text, in the order of the log. Only the traces come from disk."""
     ids = [turn.id for turn in snapshot.every_turn]
     pages = (ids[at : at + _TRACES_AT_ONCE] for at in range(0, len(ids), _TRACES_AT_ONCE))
-    traces = (found.get(i) for page in pages for found in [store.traces(page)] for i in page)
+    traces = (trace for page in pages for trace in map(store.traces(page).get, page))
     states: list[Entry] = []  # in a turn's commit, these come between its trace and its record
     for _, entry in snapshot.entries():
         if isinstance(entry, PairReading):
@@ -165,16 +167,16 @@ def _entries(store: Store, snapshot: Snapshot) -> Iterator[Entry]:
 
 def _only_renamed(old: Entry, new: Entry, eraser: Eraser) -> bool:
     if isinstance(old, Put) and isinstance(new, Put):
-        return renamed(old.item, eraser.names) == new.item
-    return isinstance(old, Drop) or renamed(old, eraser.names) == new
+        return renamed(old.item, eraser.new_ids) == new.item
+    return isinstance(old, Drop) or renamed(old, eraser.new_ids) == new
 
 
 def _merged(touches: Iterator[Touch]) -> list[Touch]:
-    """One for each record, however many versions it has: the gravest, and of those the latest."""
+    """One for each record: of its versions, the latest one with the most severe fate."""
     found: dict[tuple[str, str], Touch] = {}
     for touch in touches:
         known = found.setdefault((touch.kind, touch.id), touch)
-        if _BY_WEIGHT.index(touch.fate) <= _BY_WEIGHT.index(known.fate) and (
+        if _BY_SEVERITY.index(touch.fate) <= _BY_SEVERITY.index(known.fate) and (
             touch.matches or not known.matches or touch.fate != known.fate
         ):
             found[touch.kind, touch.id] = touch
@@ -186,29 +188,27 @@ def _touch(entry: Entry, fate: Fate, needle: Needle, repeated: Sequence[str] = (
     item = entry.item if isinstance(entry, Put) else None
     if isinstance(item, Pair):  # both sides go, whichever holds the text
         text = " → ".join(filter(None, sides(item)))
-        spans = needle.spans(text, inside=fate == "left") or spans_of_marks(repeated, text)
+        spans = needle.spans(text, inside=fate == "left") or spans_of_clues(repeated, text)
     else:
         said = [item.text] if item else list(filter(None, texts(entry, Role.OWN, Role.QUOTED)))
-        each = ((text, spans_of(needle, text)) for text in said)
+        each = ((text, content_spans(needle, text)) for text in said)
         text, spans = next((one for one in each if one[1]), (next(iter(said), ""), []))
     start = 0
     if spans and (first := spans[0][0]) > _SHOWN - _BEFORE:
         start = text.find(" ", first - _BEFORE, first) + 1 or first - _BEFORE
     end = start + _SHOWN
-    is_made = isinstance(item, Pair) or (item is not None and item.method == "manual")
+    before, after = "…" if start > 0 else "", "…" if end < len(text) else ""
+    shift = len(before) - start
+    is_users_own = isinstance(item, Pair) or (item is not None and item.method == "manual")
     is_note = isinstance(entry, Check | Conversation | SettingsChange | Trait) or (
         isinstance(entry, Statement) and fate == "loses text"
     )
+    is_emptied = isinstance(entry, Conversation) and fate == "erased"
     return Touch(
         kind=kind,
         id=SETTINGS if isinstance(entry, SettingsChange) else id,
         fate=fate,
-        text="…" * (start > 0) + text[start:end] + "…" * (end < len(text)),
-        matches=tuple(
-            (a - start + (start > 0), min(b, end) - start + (start > 0))
-            for a, b in spans
-            if a < end
-        ),
-        can_keep=fate not in ("left", "renamed")
-        and (is_made or (is_note and not (isinstance(entry, Conversation) and fate == "erased"))),
+        text=before + text[start:end] + after,
+        matches=tuple((a + shift, min(b, end) + shift) for a, b in spans if a < end),
+        can_keep=fate not in ("left", "renamed") and (is_users_own or is_note) and not is_emptied,
     )

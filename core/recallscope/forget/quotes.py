@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from recallscope.forget.marks import Marks, held, spaced
+from recallscope.forget.clues import Clues, clues_in, spaced
 from recallscope.forget.own_words import own_words
 from recallscope.text.folding import Span, squeezed
 from recallscope.text.markdown import blocks, without_code
@@ -16,36 +16,36 @@ _OPENING = (20, 60)  # a text is recognised by its first 60 letters, if it has 2
 
 
 class Quotes:
-    """Erased texts, beside the texts that stay and may say some of the same."""
+    """Recognises text that comes from `erased` and is not also found in `staying`."""
 
     def __init__(self, erased: Iterable[str], staying: Iterable[str] = ()) -> None:
         self._erased, self._staying = list(filter(None, erased)), list(staying)
 
     def spans(self, text: str, *, reworded: bool = False) -> list[Span]:
-        """The sentences that are copied from erased text, or that have a telling mark of it.
+        """The sentences that are copied from erased text, or contain a clue that only it has.
 
-        With `reworded`, one of its plain words is enough.
+        With `reworded`, one ordinary word that only the erased text has is enough.
         """
         if not self._erased:
             return []
         found = []
         for start, end in _sentences(text):
             bare = squeezed(text[start:end])
-            if bare not in self._kept and (
-                bare in self._gone or self.tells(text[start:end], reworded=reworded)
+            if bare not in self._staying_text and (
+                bare in self._erased_text or self.reveals(text[start:end], reworded=reworded)
             ):
                 found.append((start, end))
         return found
 
     def copied(self, text: str) -> list[Span]:
         """The sentences that are word for word in the texts that stay."""
-        return [(a, b) for a, b in _sentences(text) if squeezed(text[a:b]) in self._kept]
+        return [(a, b) for a, b in _sentences(text) if squeezed(text[a:b]) in self._staying_text]
 
-    def tells(self, text: str, *, reworded: bool = False) -> bool:
+    def reveals(self, text: str, *, reworded: bool = False) -> bool:
         """Whether a short text has a name, number or run of words that only erased text has."""
-        return bool(held(self._marks, text) or (reworded and held(self._words, text)))
+        return bool(clues_in(self._clues, text) or (reworded and clues_in(self._words, text)))
 
-    def opens_in(self, text: str) -> bool:
+    def has_opening_in(self, text: str) -> bool:
         """Whether a text holds the start of an erased one."""
         bare = squeezed(text)
         return any(opening in bare for opening in self._openings)
@@ -56,27 +56,27 @@ class Quotes:
         return {start for start in starts if len(start) >= _OPENING[0]}
 
     @cached_property
-    def _gone(self) -> str:
-        return _layouts(self._erased)
+    def _erased_text(self) -> str:
+        return _quotable_forms(self._erased)
 
     @cached_property
-    def _kept(self) -> str:
-        return _layouts(self._staying)
+    def _staying_text(self) -> str:
+        return _quotable_forms(self._staying)
 
     @cached_property
-    def _marks(self) -> set[str]:
-        return self._only_erased(Marks.of(self._erased).strong)
+    def _clues(self) -> set[str]:
+        return self._only_erased(Clues.of(self._erased).strong)
 
     @cached_property
     def _words(self) -> set[str]:
         found = content_words(" ".join(self._erased))
         return self._only_erased({spaced(word).strip() for word in found if len(word.encode()) > 4})
 
-    def _only_erased(self, marks: set[str]) -> set[str]:
-        return marks - held(marks, "\n".join(self._staying))
+    def _only_erased(self, clues: set[str]) -> set[str]:
+        return clues - clues_in(clues, "\n".join(self._staying))
 
 
-def _layouts(texts: list[str]) -> str:
+def _quotable_forms(texts: list[str]) -> str:
     """The texts in each form that an excerpt is cut from."""
     forms = [*texts, *(without_code(text) for text in texts if "```" in text)]
     forms += ["\n".join(block.line for block in blocks(text)) for text in texts if "&" in text]

@@ -16,7 +16,7 @@ _EXPIRED_LEAST = 200
 
 
 def finish_erasures(store: Store) -> None:
-    """Rewrite the log for every forget that has begun, or wait for whoever is at it."""
+    """Rewrite the log for every forget that has begun, or wait while another process does."""
     if not (store.snapshot().erasures or HashedIds(store.snapshot())):
         return
     with store.frozen() as snapshot:
@@ -54,7 +54,7 @@ def erase_expired(store: Store, *, force: bool = False) -> None:
 
 
 def _without_history_hashes(row: Row) -> Row:
-    """A turn that a client sent and the store lacks is named in a trace by a hash of its text."""
+    """Traces name turns that only the client has by a hash of their text, so drop that hash."""
     if row.kind != "trace" or '"redacted":true' not in row.body:
         return row
     return row._replace(body=re.sub(r'"(sent-\d+)-[0-9a-f]{8}"', r'"\1"', row.body))
@@ -62,15 +62,14 @@ def _without_history_hashes(row: Row) -> Row:
 
 def _without_stray_vectors(change: Change) -> Change:
     """A vector gives away much of its text, so it goes when that version of the pair does."""
-    blank: set[str] = set()
+    lost_text: dict[str, bool] = {}  # by id, for the latest version so far
 
     def changed(position: int, original: Entry) -> Entry | None:
         entry = change(position, original)
         if isinstance(entry, Put) and isinstance(original, Put):
-            is_whole = entry.item.text and entry.item.text == original.item.text
-            (blank.discard if is_whole else blank.add)(entry.item.id)
+            lost_text[entry.item.id] = not entry.item.text or entry.item.text != original.item.text
         elif isinstance(entry, Statement) and isinstance(original, Statement):
-            (blank.discard if entry.text and entry.text == original.text else blank.add)(entry.id)
-        return NOTHING if isinstance(entry, Embedding) and entry.id in blank else entry
+            lost_text[entry.id] = not entry.text or entry.text != original.text
+        return NOTHING if isinstance(entry, Embedding) and lost_text.get(entry.id) else entry
 
     return changed

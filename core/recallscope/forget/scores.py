@@ -1,4 +1,4 @@
-"""Taking out of a trace the numbers against which guesses at erased text could be tested."""
+"""Removing from a trace the scores that would let someone test guesses at erased text."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -13,9 +13,9 @@ def without_scores(trace: Trace, erased: Collection[str]) -> Trace:
     """The trace without the erased candidates; the same object if it has none."""
     search = trace.search
     left = [one for one in search.candidates if one.id not in erased]
-    heirs = {one.id for one in search.entries if one.inherited in erased}
+    inheriting = {one.id for one in search.entries if one.inherited in erased}
     entries = tuple(
-        replace(one, score=0.0, inherited="") if one.id in heirs else one
+        replace(one, score=0.0, inherited="") if one.id in inheriting else one
         for one in search.entries
         if one.id not in erased
     )
@@ -26,7 +26,7 @@ def without_scores(trace: Trace, erased: Collection[str]) -> Trace:
         and not {*erased} & {*trace.prompt.profile_unsent}
     ):
         return trace
-    # Otherwise, what the chances lack of their total would be the erased candidate's.
+    # Renormalise, or the missing probability would reveal the erased candidate's.
     total, rest = (sum(one.probability for one in some) for some in (search.candidates, left))
     scale = total / rest if rest else 1
     search = replace(
@@ -39,7 +39,7 @@ def without_scores(trace: Trace, erased: Collection[str]) -> Trace:
         statistics={},
     )
     prompt, *later = (
-        _without_numbers(one, erased, heirs) for one in (trace.prompt, *trace.follow_ups)
+        _without_numbers(one, erased, inheriting) for one in (trace.prompt, *trace.follow_ups)
     )
     return replace(trace, search=search, prompt=prompt, follow_ups=tuple(later))
 
@@ -52,7 +52,7 @@ def _rescaled(candidate: Candidate, scale: float, erased: Collection[str]) -> Ca
 
 
 def _bar_without(search: Search, left: list[Candidate]) -> float | None:
-    """The bar hangs from the best ratings. Without one, the least that cleared it stands in."""
+    """The bar depends on the top ratings. If one is erased, use the lowest that passed it."""
     ratings = {one.id: one.rating.relevance for one in search.candidates if one.rating}
     leading = sorted(ratings, key=lambda id: -ratings[id])[:LEADING]
     if search.bar is None or {*leading} <= {one.id for one in left}:
@@ -60,8 +60,8 @@ def _bar_without(search: Search, left: list[Candidate]) -> float | None:
     return min((one.rating.relevance for one in left if one.rating and one.relevant), default=0.0)
 
 
-def _without_numbers(prompt: Prompt, erased: Collection[str], heirs: set[str]) -> Prompt:
-    spending, unscored = prompt.spending, heirs.union(erased)
+def _without_numbers(prompt: Prompt, erased: Collection[str], inheriting: set[str]) -> Prompt:
+    spending, unscored = prompt.spending, inheriting.union(erased)
     if spending:
         costs = {id: cost for id, cost in spending.costs.items() if id not in erased}
         spending = replace(spending, costs=costs)
@@ -75,10 +75,10 @@ def _without_numbers(prompt: Prompt, erased: Collection[str], heirs: set[str]) -
 
 def without_erased_queries(old: Search, redacted: Search) -> Search:
     """`redacted` without the vectors of the queries that lost text, or any score against them."""
-    queries, is_retold = list(old.queries), False
+    queries, last_pair_changed = list(old.queries), False
     for at, (was, now) in enumerate(zip(old.queries, redacted.queries, strict=True)):
-        is_retold |= was.kind == "last_pair" and now != was  # an expansion retells the last pair
-        if was.kind != "input" and (is_retold or now != was):
+        last_pair_changed |= was.kind == "last_pair" and now != was  # expansions paraphrase it
+        if was.kind != "input" and (last_pair_changed or now != was):
             queries[at] = replace(now, text=MARK, vector=(), focused=(), reply_at=0, unrelated=0.0)
     search = replace(redacted, queries=tuple(queries))
     if search.queries == old.queries:

@@ -17,7 +17,7 @@ class Secret:
 
     @property
     def hint(self) -> str:
-        """Enough of it to know it by."""
+        """Enough of its start for the user to recognise it."""
         return f"{self.text[: min(len(self.text) // 4, 10)]}…"
 
 
