@@ -175,7 +175,7 @@ def test_a_cut_by_an_openai_server_shows(server):
     server.answer = (200, events({"content": "Yes."}, usage={"prompt_tokens": 100}))
     assert not ask(Servers(openai=server.url)).fallbacks
     done = ask(Servers(openai=server.url), messages=[Message("user", "word " * 300)])
-    assert "read only 100 tokens" in done.fallbacks[0].reason
+    assert (done.prompt_tokens, [one.stage for one in done.fallbacks]) == (100, ["prompt"])
 
 
 def trickle(line):

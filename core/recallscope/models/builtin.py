@@ -15,6 +15,7 @@ from recallscope.models.chat import (
     Completion,
     PromptTooLongError,
     ToolsUnsupportedError,
+    raise_if_cancelled,
 )
 from recallscope.models.network import POLL_SECONDS
 from recallscope.records.progress import OnProgress, Progress, ignore_progress
@@ -23,7 +24,7 @@ from recallscope.text.clean import clean_text
 CANDIDATES = ("Qwen/Qwen3-0.6B", "HuggingFaceTB/SmolLM2-360M-Instruct")
 _NEEDED = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 _FILES = [*_NEEDED, "generation_config.json", "special_tokens_map.json", "chat_template.jinja"]
-_working = Lock()  # one request has all the cores
+_working = Lock()  # requests take turns, since each uses all the cores
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,11 @@ class BuiltinModel:
 
     @property
     def name(self) -> str:
-        wanted, used = (
-            repository.rpartition("/")[2]
-            for repository in (self.candidates[0], self.downloaded() or self.candidates[0])
+        wanted = self.candidates[0].rpartition("/")[2]
+        used = (self.downloaded() or wanted).rpartition("/")[2]
+        return (
+            f"{used} (built-in)" if used == wanted else f"{used} (built-in, in place of {wanted})"
         )
-        return f"{used} (built-in" + (")" if used == wanted else f", in place of {wanted})")
 
     def downloaded(self) -> str | None:
         """The candidate that is ready on disk, if any."""
@@ -106,8 +107,7 @@ class _Writer:
         text, request = "", self._request
         stops = request.options.get("stop") or ()
         while True:
-            if request.cancelled and request.cancelled():
-                raise CancelledError("The request was dropped.")
+            raise_if_cancelled(request.cancelled)
             ended = self._counts.done()
             piece = self._take()
             if piece is None and ended:
@@ -172,8 +172,7 @@ class _Writer:
         return read, int(output.shape[1]) - read
 
     def _check(self, *layer_and_inputs: object) -> None:
-        if self.stop.is_set():
-            raise CancelledError("The request was dropped.")
+        raise_if_cancelled(self.stop.is_set)
 
 
 def _sampling(request: ChatRequest) -> dict[str, Any]:

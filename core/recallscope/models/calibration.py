@@ -19,7 +19,7 @@ _SURE_TOKENS = 500  # in shorter prompts, a template's own words would pass for 
 
 
 def fitted(samples: Iterable[Counted]) -> Scale:
-    """Least squares, drawn toward no scaling where the samples say little."""
+    """Least squares, with a prior of no scaling for when there are few samples."""
     credible = [s for s in samples if _CREDIBLE[0] <= s[2] / max(s[0] + s[1], 1) <= _CREDIBLE[1]]
     if not credible:
         return UNSCALED
@@ -32,13 +32,13 @@ def fitted(samples: Iterable[Counted]) -> Scale:
 
 
 def parted(total: int, texts: Sequence[str]) -> tuple[int, int]:
-    """An estimate of `total` tokens, as those of ASCII text and those of the rest of `texts`."""
+    """Split an estimate of `total` tokens for `texts` into its ASCII part and the rest."""
     other = min(sum(map(other_tokens, texts)), total)
     return total - other, other
 
 
 def factor(scale: Scale, parts: tuple[int, int]) -> float:
-    """What the scale comes to for a text with these parts."""
+    """The overall factor for a text with these two parts."""
     if scale == UNSCALED or not any(parts):
         return 1.0
     return round((scale[0] * parts[0] + scale[1] * parts[1]) / sum(parts), 3)

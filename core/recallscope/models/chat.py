@@ -3,16 +3,14 @@
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Protocol, TypeVar
+from typing import Any, Literal, Protocol
 
-from recallscope.errors import ModelError, ModelUnavailableError
+from recallscope.errors import CancelledError, ModelError, ModelUnavailableError
 from recallscope.models.reasoning import ReasoningFilter
 from recallscope.models.written_calls import WrittenCalls
 from recallscope.records.memory import MAX_MESSAGE_CHARACTERS
 from recallscope.records.messages import Message, ToolCall
 from recallscope.records.recall import Fallback
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,7 +79,7 @@ class ChatModel(Protocol):
 
 
 def answer(model: ChatModel, request: ChatRequest) -> Generator[str, None, Completion]:
-    """The model's stream and its completion. Reasoning that is no `Thought` is dropped."""
+    """The model's stream and its completion, with any inline `<think>` text removed."""
     asked = next((m.content for m in reversed(request.messages) if m.role == "user"), "")
     reasoning = ReasoningFilter(asked)
     written, size = WrittenCalls(request.tools), 0
@@ -109,8 +107,14 @@ def answer(model: ChatModel, request: ChatRequest) -> Generator[str, None, Compl
     return replace(completion, text=reasoning.strip(completion.text))
 
 
+def raise_if_cancelled(cancelled: Callable[[], bool] | None) -> None:
+    """Poll a request's `cancelled`."""
+    if cancelled and cancelled():
+        raise CancelledError("The request was dropped.")
+
+
 def too_long(model: ChatModel) -> ModelError:
-    """The error for a reply that could not be imported again."""
+    """The error for a reply that is too long to store, since its export could not be imported."""
     return ModelError(
         f"{model.name} wrote more than the {MAX_MESSAGE_CHARACTERS:,} characters that a message "
         "may have, so its reply was not stored."
@@ -125,14 +129,10 @@ def will_think(model: ChatModel, asked: bool) -> bool:
 
 def complete(model: ChatModel, request: ChatRequest) -> Completion:
     """Wait for the whole answer, without its reasoning text."""
-    return drain(answer(model, request))
-
-
-def drain(stream: Generator[Any, None, T]) -> T:
-    """Run a generator to its end, for what it returns."""
+    stream = answer(model, request)
     while True:
         try:
             next(stream)
         except StopIteration as end:
-            result: T = end.value
-            return result
+            completion: Completion = end.value
+            return completion

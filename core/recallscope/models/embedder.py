@@ -143,7 +143,7 @@ def embedder_identity(name: str) -> str:
 
 
 def parted(name: str) -> tuple[str, tuple[str, str] | None]:
-    """A model's name, and the prefixes that a store set. Other prefixes give other vectors."""
+    """Split a name into the model and its custom prefixes, which are part of its identity."""
     model, mark, rest = name.partition("?query=")
     given = dict(parse_qsl(f"query={rest}"))
     return model, (given.get("query", ""), given.get("passage", "")) if mark else None

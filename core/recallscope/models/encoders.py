@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recallscope.errors import EmbedderError
-from recallscope.models.onnx import load_pretrained, open_session, quickest, write_graph
+from recallscope.models.onnx import load_fastest, load_pretrained, open_session, write_graph
 
 _BATCH_TOKENS = 1024
 _PROBES = ("query: a", "passage: Où est la clé? 蓝色钥匙 " + "The valve is brass. " * 12)
@@ -35,7 +35,7 @@ class Encoder(Protocol):
 
 def load_encoder(name: str) -> Encoder:
     """The quickest runtime that gives the model's own vectors."""
-    return quickest(name, TorchEncoder, _export, OnnxEncoder)
+    return load_fastest(name, TorchEncoder, _export, OnnxEncoder)
 
 
 class TorchEncoder:

@@ -19,7 +19,7 @@ from typing import Any, TypeVar
 
 import httpx
 
-from recallscope.errors import CancelledError, ModelError, ModelUnavailableError
+from recallscope.errors import ModelError, ModelUnavailableError
 from recallscope.models.chat import (
     ChatRequest,
     Completion,
@@ -28,25 +28,26 @@ from recallscope.models.chat import (
     ModelTimeoutError,
     PromptTooLongError,
     ToolsUnsupportedError,
+    raise_if_cancelled,
 )
 from recallscope.text.clean import clean_text
 
 T = TypeVar("T")
 POLL_SECONDS = 0.02
 _GRACE_SECONDS = 1  # so that httpx's own time-out, which knows the cause, comes first
-_EXPANSION_SECONDS = 120  # a turn can do without it, so a silent server is not waited for twice
+_EXPANSION_SECONDS = 120  # expansion is optional, so a turn gives up on it sooner
 _TOO_LONG = re.compile(r"context (length|size|window)|too long|exceeds? .*context", re.I)
 _NO_TOOLS = re.compile(r"not support tools|tool.?choice|tools param requires", re.I)
 _NO_IMAGES = re.compile(r"image|vision|multi.?modal", re.I)
 _BUSY = (429, 503)
 _PAUSES = (0.5, 2.0, 5.0)  # seconds before each new try
 _LONGEST_PAUSE = 20
-REASONING_TOKENS = 2048  # beside the reply's, for a model that cannot be kept from thinking
+REASONING_TOKENS = 2048  # added to the reply's limit when the model reasons first
 
 
 @dataclass(frozen=True)
 class Endpoint:
-    """A server, and the words for what can go wrong with it."""
+    """A server's address and key, and the errors that name it."""
 
     name: str
     address: str
@@ -103,22 +104,23 @@ class Endpoint:
             return PromptTooLongError(
                 f"{self.name} found the prompt too long ({text}); lower the setting context_tokens."
             )
-        kinds = {
-            ModelBusyError: status in _BUSY,
-            ToolsUnsupportedError: _NO_TOOLS.search(text),
-            ImagesUnsupportedError: _NO_IMAGES.search(text),
-        }
-        kind = next((kind for kind, fits in kinds.items() if fits), ModelError)
-        return kind(f"{self.name} at {self.shown} reported an error: {text}.")
+        message = f"{self.name} at {self.shown} reported an error: {text}."
+        if status in _BUSY:
+            return ModelBusyError(message)
+        if _NO_TOOLS.search(text):
+            return ToolsUnsupportedError(message)
+        if _NO_IMAGES.search(text):
+            return ImagesUnsupportedError(message)
+        return ModelError(message)
 
 
-class Silence:
+class SilenceTimer:
     """Counts the seconds since a server last said anything. Empty chunks do not count."""
 
     def __init__(self, seconds: float) -> None:
         self._seconds, self._since = seconds, time.monotonic()
 
-    def hear(self, said: object) -> None:
+    def note_chunk(self, said: object) -> None:
         """Note a chunk, with whatever it `said`."""
         if said:
             self._since = time.monotonic()
@@ -126,7 +128,7 @@ class Silence:
             raise httpx.ReadTimeout("Only empty chunks came.")
 
 
-def patience(request: ChatRequest, seconds: float) -> float:
+def silence_limit(request: ChatRequest, seconds: float) -> float:
     """How long a server may stay silent on `request`."""
     return min(seconds, _EXPANSION_SECONDS) if request.purpose == "expansion" else seconds
 
@@ -141,13 +143,12 @@ def retry_when_busy(
         except ModelBusyError as error:
             end = time.monotonic() + min(error.seconds or pause, _LONGEST_PAUSE)
         while time.monotonic() < end:
-            if cancelled and cancelled():
-                raise CancelledError("The request was dropped.")
+            raise_if_cancelled(cancelled)
             time.sleep(POLL_SECONDS)
     return (yield from attempt())
 
 
-def pump(
+def iterate_in_thread(
     source: AsyncIterator[T], cancelled: Callable[[], bool] | None, silence: float = inf
 ) -> Generator[T, None, None]:
     """The items of `source`. It is stopped once `cancelled()` is true or the caller leaves.
@@ -166,7 +167,7 @@ def pump(
     def run() -> None:
         loop.run_until_complete(asyncio.wait([task]))
         if not task.cancelled():
-            task.exception()  # seen, in case the caller has left
+            task.exception()  # or asyncio logs it, if the caller has left
         queue.put(None)
         loop.run_until_complete(loop.shutdown_asyncgens())
         loop.close()
@@ -183,12 +184,12 @@ def pump(
 
 def _next(queue: SimpleQueue[T], cancelled: Callable[[], bool] | None, silence: float) -> T:
     end = time.monotonic() + silence
-    while not (cancelled and cancelled()):
+    while True:
+        raise_if_cancelled(cancelled)
         if time.monotonic() > end + _GRACE_SECONDS:
             raise httpx.ReadTimeout("Nothing but filler came.")
         with suppress(Empty):
             return queue.get(timeout=POLL_SECONDS)
-    raise CancelledError("The request was dropped.")
 
 
 @cache

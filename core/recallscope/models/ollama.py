@@ -17,10 +17,10 @@ from recallscope.models.chat import ChatRequest, Completion, ModelTimeoutError, 
 from recallscope.models.network import (
     REASONING_TOKENS,
     Endpoint,
-    Silence,
-    patience,
-    pump,
+    SilenceTimer,
+    iterate_in_thread,
     retry_when_busy,
+    silence_limit,
 )
 from recallscope.models.read_ahead import read_ahead
 from recallscope.models.wire import alternating, ollama_message, tool_call
@@ -39,15 +39,15 @@ _ADVICE = (
 _PULL_SECONDS = 600
 _SHOW_SECONDS = 3
 # The client has no arguments for these. With `shift`, a long reply pushes the prompt's start out.
-_NEVER_CUT = {"truncate": False, "shift": False}
+_NO_TRUNCATION = {"truncate": False, "shift": False}
 # A bare template means that the server lays the prompt out itself, and has its own switch.
-_SWITCH = re.compile(r"\.Think\b|enable_thinking|\A\s*\{\{ ?\.Prompt ?\}\}\s*\Z")
+_THINKING_SWITCH = re.compile(r"\.Think\b|enable_thinking|\A\s*\{\{ ?\.Prompt ?\}\}\s*\Z")
 Thinking = Literal["never", "optional", "always"]
-_thinkers: dict[tuple[str, str], Thinking] = {}
+_thinking_modes: dict[tuple[str, str], Thinking] = {}
 # A request that differs in one of these makes the server load the model again, or drop it sooner.
-_LOADING = ("num_thread", "num_gpu", "num_batch", "main_gpu", "use_mmap", "keep_alive")
+_LOAD_OPTIONS = ("num_thread", "num_gpu", "num_batch", "main_gpu", "use_mmap", "keep_alive")
 _loaded_with: dict[tuple[str, str], dict[str, Any]] = {}
-_paces: dict[tuple[str, str], float] = {}
+_seconds_per_token: dict[tuple[str, str], float] = {}
 
 
 def ollama_endpoint(address: str | None) -> Endpoint:
@@ -76,10 +76,16 @@ class OllamaModel:
         url = httpx.URL(f"http://{address}")
         return str(url.copy_with(port=url.port or 11434)).rstrip("/")
 
+    @property
+    def _key(self) -> tuple[str, str]:
+        """For this module's tables of what has been learnt about each model."""
+        return self.endpoint.address, self.name
+
     def stream(self, request: ChatRequest) -> Generator[str, None, Completion]:
-        key = (self.endpoint.address, self.name)
         if request.purpose == "chat":
-            _loaded_with[key] = {k: v for k, v in request.options.items() if k in _LOADING}
+            _loaded_with[self._key] = {
+                k: v for k, v in request.options.items() if k in _LOAD_OPTIONS
+            }
         if request.purpose == "summary" and request.cancelled:
             read_ahead(request.messages, self._pace(request), partial(self._read, request))
         done = yield from retry_when_busy(partial(self._answer, request), request.cancelled)
@@ -88,7 +94,7 @@ class OllamaModel:
             and not request.think
             and self._thinking(request.cancelled) == "optional"
         ):
-            _thinkers[key] = "always"
+            _thinking_modes[self._key] = "always"
         if any(not url.startswith("data:") for m in request.messages for url in m.images):
             reason = "Ollama takes no image by its address, so one was left out."
             return replace(done, fallbacks=(Fallback("prompt", reason),))
@@ -96,19 +102,19 @@ class OllamaModel:
 
     def _answer(self, request: ChatRequest) -> Generator[str, None, Completion]:
         text, calls = "", []
-        silence = patience(request, self.silence)
-        quiet, thinks = Silence(silence), self._thinks(request)
+        silence = silence_limit(request, self.silence)
+        quiet, thinks = SilenceTimer(silence), self._thinks(request)
         with closing(self._chat(request)) as parts:
             for part in parts:
                 said = part.message
                 if said.thinking and not (thinks or text):
                     # It reasons though it was told not to, and would use up the reply's tokens.
-                    _thinkers[self.endpoint.address, self.name] = "always"
+                    _thinking_modes[self._key] = "always"
                     parts.close()
                     return (yield from self._answer(request))
                 spoken = (said.content or said.thinking or "").strip()
                 with self.endpoint.errors(silence):
-                    quiet.hear(part.done or spoken or said.tool_calls)
+                    quiet.note_chunk(part.done or spoken or said.tool_calls)
                 calls += [
                     tool_call(call.function.name, dict(call.function.arguments))
                     for call in part.message.tool_calls or ()
@@ -178,51 +184,55 @@ class OllamaModel:
     def _chat(self, request: ChatRequest) -> Generator[Any, None, None]:
         options = {**self._load_options(), **request.options}
         # The client drops the ids of calls, and parts of tools' schemas.
-        amended: dict[str, Any] = {
-            **_NEVER_CUT,
+        extra_body: dict[str, Any] = {
+            **_NO_TRUNCATION,
             "messages": [ollama_message(message) for message in alternating(request.messages)],
             **({"tools": list(request.tools)} if request.tools else {}),
             **self._keep_alive(options.pop("keep_alive", None)),
             **({"format": request.format} if request.format else {}),
         }
         think = self._thinks(request)
-        most = request.reply_tokens + REASONING_TOKENS * (think and request.reply_tokens > 1)
+        most = request.reply_tokens
+        if think and most > 1:  # a request for one token only probes, or fills the server's cache
+            most += REASONING_TOKENS
         options |= {"num_ctx": request.context_tokens, "num_predict": most}
 
         def chat(client: "AsyncClient") -> Any:
             return client.chat(self.name, stream=True, think=think, options=options)
 
-        return self._call(chat, patience(request, self.silence), request.cancelled, amended)
+        return self._call(chat, silence_limit(request, self.silence), request.cancelled, extra_body)
 
     def _load_options(self) -> dict[str, Any]:
         """Those of the last chat turn, so that no summary makes the server reload the model."""
-        return _loaded_with.get((self.endpoint.address, self.name), {})
+        return _loaded_with.get(self._key, {})
 
     def _keep_alive(self, asked: object) -> dict[str, Any]:
-        usual = f"{self.keep_alive_minutes}m" if self.keep_alive_minutes else None
-        return {} if asked is usual is None else {"keep_alive": usual if asked is None else asked}
+        if asked is not None:
+            return {"keep_alive": asked}
+        return {"keep_alive": f"{self.keep_alive_minutes}m"} if self.keep_alive_minutes else {}
 
     def _thinks(self, request: ChatRequest) -> bool:
-        """Turning thinking off would also stop the server from parting it from the reply."""
+        """A model that always thinks is asked to, or its reasoning ends up in the reply."""
         thinking = self._thinking(request.cancelled)
         return thinking == "always" or (thinking == "optional" and request.think)
 
     def _thinking(self, cancelled: Callable[[], bool] | None) -> Thinking:
         """Whether the model thinks, by its capabilities and by any switch in its template."""
-        key = (self.endpoint.address, self.name)
-        if key not in _thinkers:
+        if self._key not in _thinking_modes:
             silence = min(self.silence, _SHOW_SECONDS)
             try:
                 (shown,) = self._call(lambda client: client.show(self.name), silence, cancelled)
             except (ModelTimeoutError, ModelUnavailableError, ModelMissingError):
                 return "never"  # the request itself will say what is wrong
             except ModelError:  # not every server that speaks this protocol has the route
-                _thinkers[key] = "never"
+                _thinking_modes[self._key] = "never"
             else:
-                has_switch = _SWITCH.search(shown.template or "")
+                has_switch = _THINKING_SWITCH.search(shown.template or "")
                 thinks = "thinking" in (shown.capabilities or ())
-                _thinkers[key] = ("optional" if has_switch else "always") if thinks else "never"
-        return _thinkers[key]
+                _thinking_modes[self._key] = (
+                    ("optional" if has_switch else "always") if thinks else "never"
+                )
+        return _thinking_modes[self._key]
 
     def _read(self, request: ChatRequest, messages: Sequence[Message]) -> float:
         """Have the server read `messages`; the seconds that took."""
@@ -231,32 +241,33 @@ class OllamaModel:
 
     def _pace(self, request: ChatRequest) -> float:
         """The seconds that the server needs to read a token, measured once; 0 if unknown."""
-        key = (self.endpoint.address, self.name)
         options = {**self._load_options(), "num_ctx": request.context_tokens, "num_predict": 1}
-        amended = _NEVER_CUT | self._keep_alive(options.pop("keep_alive", None))
+        extra_body = _NO_TRUNCATION | self._keep_alive(options.pop("keep_alive", None))
 
         def probe(client: "AsyncClient") -> Any:
             return client.generate(self.name, token_hex(32), raw=True, options=options)
 
-        if key not in _paces:
+        if self._key not in _seconds_per_token:
             try:
-                (done,) = self._call(probe, self.silence, request.cancelled, amended)
+                (done,) = self._call(probe, self.silence, request.cancelled, extra_body)
             except ModelTimeoutError:
                 raise
             except ModelError:  # the request itself will say what is wrong
                 return 0
-            _paces[key] = (done.prompt_eval_duration or 0) / 1e9 / (done.prompt_eval_count or 1)
-        return _paces[key]
+            _seconds_per_token[self._key] = (
+                (done.prompt_eval_duration or 0) / 1e9 / (done.prompt_eval_count or 1)
+            )
+        return _seconds_per_token[self._key]
 
     def _call(
         self,
         call: Callable[["AsyncClient"], Any],
         silence: float,
         cancelled: Callable[[], bool] | None = None,
-        amended: dict[str, Any] | None = None,
+        extra_body: dict[str, Any] | None = None,
     ) -> Generator[Any, None, None]:
         """The one answer, or each part of the streamed answer, to a call of the client."""
-        client = self._client(silence, amended)
+        client = self._client(silence, extra_body)
 
         async def parts() -> AsyncIterator[Any]:
             async with client:
@@ -268,11 +279,11 @@ class OllamaModel:
                     yield answer
 
         with self.endpoint.errors(silence), self._refusals():
-            yield from pump(parts(), cancelled, silence)
+            yield from iterate_in_thread(parts(), cancelled, silence)
 
-    def _client(self, silence: float, amended: dict[str, Any] | None) -> "AsyncClient":
-        def amend(request: httpx.Request) -> httpx.Request:
-            body = json.loads(request.content) | amended
+    def _client(self, silence: float, extra_body: dict[str, Any] | None) -> "AsyncClient":
+        def add_extra_body(request: httpx.Request) -> httpx.Request:
+            body = json.loads(request.content) | extra_body
             request.headers.pop("content-length", None)
             return httpx.Request(
                 request.method,
@@ -287,7 +298,9 @@ class OllamaModel:
             from ollama import AsyncClient  # reads OLLAMA_HOST as it is imported
 
             # httpx passes each request through `auth`, and sends the one that comes back.
-            return AsyncClient(self.endpoint.address, auth=amend if amended else None, **options)
+            return AsyncClient(
+                self.endpoint.address, auth=add_extra_body if extra_body else None, **options
+            )
         except (ValueError, httpx.InvalidURL):
             raise self.endpoint.bad_address() from None
 

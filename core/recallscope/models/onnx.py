@@ -24,7 +24,7 @@ _EXPORT_VERSION = 1
 _log = logging.getLogger(__name__)
 
 
-def quickest(
+def load_fastest(
     name: str,
     original: Callable[[str], Original],
     export: Callable[[Original, Path], None],

@@ -16,9 +16,9 @@ from recallscope.models.chat import ChatRequest, Completion, ModelBusyError, Tho
 from recallscope.models.network import (
     REASONING_TOKENS,
     Endpoint,
-    patience,
-    pump,
+    iterate_in_thread,
     retry_when_busy,
+    silence_limit,
 )
 from recallscope.models.wire import alternating, openai_message, tool_call
 from recallscope.records.recall import Fallback
@@ -28,10 +28,10 @@ if TYPE_CHECKING:
     from openai import APIStatusError, AsyncOpenAI
 
 T = TypeVar("T")
-# Each kind of server has its own way to turn reasoning off. One that refuses a field loses it.
+# Servers differ in how reasoning is turned off. A field that one refuses is not sent to it again.
 _NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": "none"}
 _THINKING = {"chat_template_kwargs": {"enable_thinking": True}}
-_NEEDED = ("model", "messages", "stream", "tools")
+_REQUIRED_FIELDS = ("model", "messages", "stream", "tools")
 _refused: dict[tuple[str, str], set[str]] = defaultdict(set)  # by address and model
 
 
@@ -79,6 +79,7 @@ class _Answer:
         key = part.get("index")
         known = self.calls.get(key)
         if known and part.get("id") and known["id"] not in ("", part["id"]):
+            # Some servers give every call the same index, so move the earlier one to another key.
             self.calls = {(k, known["id"]) if k == key else k: v for k, v in self.calls.items()}
         call = self.calls.setdefault(key, {"id": "", "name": "", "arguments": ""})
         function = part.get("function") or {}
@@ -114,10 +115,12 @@ class OpenAIModel:
             yield (await client.models.list()).data or []
 
         with self.endpoint.errors(self.silence):
-            (models,) = pump(self._call(listed, self.silence, {}), None)
+            (models,) = iterate_in_thread(self._call(listed, self.silence, {}), None)
             names = [str(model.id) for model in models]
             takes_any = len(models) == 1 and getattr(models[0], "owned_by", "") != "vllm"
-        return list(dict.fromkeys([*names, *[self.name] * takes_any]))
+        if takes_any:
+            names.append(self.name)
+        return list(dict.fromkeys(names))
 
     def missing(self) -> ModelMissingError:
         """The error for a server that lacks this model."""
@@ -131,8 +134,10 @@ class OpenAIModel:
         return _refused[self.endpoint.address, self.name]
 
     def _answer(self, request: ChatRequest) -> Generator[str, None, Completion]:
-        silence, answer, body = patience(request, self.silence), _Answer(), self._body(request)
-        chunks = pump(self._call(partial(_chunks, body, silence), silence, body), request.cancelled)
+        silence, answer, body = silence_limit(request, self.silence), _Answer(), self._body(request)
+        chunks = iterate_in_thread(
+            self._call(partial(_chunks, body, silence), silence, body), request.cancelled
+        )
         with self.endpoint.errors(silence), closing(chunks):
             for chunk in chunks:
                 thought, piece = answer.add(chunk)
@@ -142,8 +147,8 @@ class OpenAIModel:
                     yield piece
             if answer.finish is None:
                 raise self.endpoint.broken()
-            is_lost = answer.has_thought and answer.finish == "length" and not answer.text
-            if is_lost and not request.think and "no thinking" not in self._refused:
+            only_thought = answer.has_thought and answer.finish == "length" and not answer.text
+            if only_thought and not request.think and "no thinking" not in self._refused:
                 self._refused.add("no thinking")
                 raise _RefusedFieldError("The model thought until its tokens ran out.")
             return _completion(answer, request, self.name)
@@ -153,7 +158,9 @@ class OpenAIModel:
         options.pop("keep_alive", None)  # Ollama's own
         if "repeat_penalty" in options:  # llama.cpp's name; vLLM's is the other
             options["repetition_penalty"] = options["repeat_penalty"]
-        most = request.reply_tokens + REASONING_TOKENS * (request.think or "no thinking" in refused)
+        most = request.reply_tokens
+        if request.think or "no thinking" in refused:
+            most += REASONING_TOKENS
         body = {
             **options,
             **(_THINKING if request.think else _NO_THINKING),
@@ -220,7 +227,7 @@ class OpenAIModel:
             with suppress(ValueError):
                 refusal.seconds = float(error.response.headers.get("retry-after", ""))
         is_about_request = type(refusal) is ModelError and status in (400, 422)
-        if is_about_request and (fields := _blamed(str(error.body), body) - self._refused):
+        if is_about_request and (fields := _rejected_fields(str(error.body), body) - self._refused):
             self._refused.update(fields)
             return _RefusedFieldError(reason)
         return refusal
@@ -233,7 +240,7 @@ async def _chunks(
     stream = await client.chat.completions.create(
         model=body["model"], messages=[], stream=True, extra_body=body
     )
-    clock, ending = asyncio.get_running_loop().time, _Ending(stream.response)
+    clock, done = asyncio.get_running_loop().time, _DoneWatcher(stream.response)
     async with stream, asyncio.timeout(silence) as limit:
         async for chunk in stream:
             plain: dict[str, Any] = chunk.to_dict(warnings=False)
@@ -241,15 +248,15 @@ async def _chunks(
             if any(v and str(v).strip() for name, v in delta.items() if name != "role"):
                 limit.reschedule(clock() + silence)
             yield plain
-    if ending.has_come:
+    if done.is_seen:
         yield {"choices": [{"finish_reason": "done"}]}
 
 
-class _Ending:
-    """Notices a stream's closing line, which the package hides. Some servers send no other."""
+class _DoneWatcher:
+    """Notices `[DONE]`, which the openai package hides. Some servers send no finish reason."""
 
     def __init__(self, response: Any) -> None:
-        self.has_come = False
+        self.is_seen = False
         self._read = response.aiter_bytes
         response.aiter_bytes = self._watching
 
@@ -257,14 +264,16 @@ class _Ending:
         tail = b""
         async for data in self._read():
             tail = (tail + data)[-32:]
-            self.has_come = tail.rstrip().endswith(b"[DONE]")
+            self.is_seen = tail.rstrip().endswith(b"[DONE]")
             yield data
 
 
-def _blamed(said: str, body: Mapping[str, Any]) -> set[str]:
+def _rejected_fields(said: str, body: Mapping[str, Any]) -> set[str]:
     """The optional fields that an error names; if it names none, those about reasoning."""
     named = {
-        name for name in body if name not in _NEEDED and re.search(rf"\b{re.escape(name)}\b", said)
+        name
+        for name in body
+        if name not in _REQUIRED_FIELDS and re.search(rf"\b{re.escape(name)}\b", said)
     }
     if body.get("response_format") == {"type": "json_object"} and (
         "response_format" in named or "json_object" in said
@@ -300,7 +309,7 @@ def _other_model(asked: str, served: str) -> tuple[Fallback, ...]:
 
 
 def _cut_by_server(request: ChatRequest, read: int) -> tuple[Fallback, ...]:
-    """This protocol cannot forbid a cut. But no tokeniser needs fewer tokens than words."""
+    """The protocol cannot forbid truncation, but a count of fewer tokens than words shows it."""
     least = sum(len(re.findall(r"\w+", message.content)) for message in request.messages)
     if not 0 < read < least:
         return ()

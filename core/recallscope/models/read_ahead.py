@@ -2,7 +2,7 @@
 
 Ollama notices that a client has left only once it has read the whole prompt, and the next request
 waits until then. It keeps what it has read, though. So a summary's prompt is first sent as longer
-and longer starts, each answered with one token, and can be dropped between any two.
+and longer prefixes, each answered with one token, and can be dropped between any two.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +13,7 @@ from recallscope.records.messages import Message
 
 _STEP_SECONDS = 2.0
 _LEAST_STEP = 96
-_PATIENCE = 3  # a step that is this much slower than expected was read from the beginning
+_CACHE_MISS_FACTOR = 3  # a step this much slower than expected missed the server's cache
 
 
 def read_ahead(
@@ -23,12 +23,12 @@ def read_ahead(
     if pace <= 0:
         return
     step = max(int(_STEP_SECONDS / pace), _LEAST_STEP)
-    for start in _starts(messages, step):
-        if read(start) > _PATIENCE * step * pace:
+    for prefix in _prefixes(messages, step):
+        if read(prefix) > _CACHE_MISS_FACTOR * step * pace:
             return
 
 
-def _starts(messages: Sequence[Message], step: int) -> Iterator[list[Message]]:
+def _prefixes(messages: Sequence[Message], step: int) -> Iterator[list[Message]]:
     *whole, last = messages
     before = message_tokens(whole)
     for tokens in range(step, message_tokens(messages) - step // 2, step):

@@ -7,7 +7,7 @@ class ReasoningFilter:
     """For one answer to `asked`. An answer that talks about the tags keeps them."""
 
     def __init__(self, asked: str = "") -> None:
-        self._on_topic = "think>" in asked
+        self._asked_about_tags = "think>" in asked
         self._held = ""
         self._passing = False
 
@@ -17,7 +17,7 @@ class ReasoningFilter:
         while (rest := self._after_block(text)) is not None:
             text = rest
         if text.startswith(OPEN):
-            return text if self._mentioned(text) else ""
+            return text if self._is_about_tags(text) else ""
         before, tag, after = text.partition(CLOSE)
         # Some chat templates write the opening tag themselves, so the answer lacks it.
         return after.strip() if tag and self._ends_reasoning(before, after) else text
@@ -43,14 +43,14 @@ class ReasoningFilter:
         return "" if self._passing else self.strip(self._held)
 
     def _after_block(self, text: str) -> str | None:
-        if not text.startswith(OPEN) or CLOSE not in text or self._mentioned(text):
+        if not text.startswith(OPEN) or CLOSE not in text or self._is_about_tags(text):
             return None
         return text.partition(CLOSE)[2].lstrip()
 
-    def _mentioned(self, text: str) -> bool:
-        return self._on_topic and text.startswith(f"{OPEN} ")
+    def _is_about_tags(self, text: str) -> bool:
+        return self._asked_about_tags and text.startswith(f"{OPEN} ")
 
     def _ends_reasoning(self, before: str, after: str) -> bool:
         if OPEN in before or before.count("```") % 2 or before.endswith(("`", '"', "'", "“")):
             return False
-        return not self._on_topic or after.startswith("\n")
+        return not self._asked_about_tags or after.startswith("\n")

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recallscope.errors import EmbedderError
-from recallscope.models.onnx import load_pretrained, open_session, quickest, write_graph
+from recallscope.models.onnx import load_fastest, load_pretrained, open_session, write_graph
 
 Tokens = Mapping[str, NDArray[np.int64]]
 _WINDOW = 512
@@ -82,7 +82,7 @@ class Reranker:
             if self._model is None:
                 try:
                     self._model = (
-                        quickest(self.name, _on_torch, _export, _on_onnx)
+                        load_fastest(self.name, _on_torch, _export, _on_onnx)
                         if self._is_exported
                         else _on_torch(self.name)
                     )

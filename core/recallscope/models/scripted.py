@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable, Generator
 
-from recallscope.errors import CancelledError
-from recallscope.models.chat import ChatRequest, Completion
+from recallscope.models.chat import ChatRequest, Completion, raise_if_cancelled
 
 Script = Callable[[ChatRequest], str | Completion]
 
@@ -23,7 +22,6 @@ class ScriptedModel:
         answer = self.script(request)
         completion = Completion(text=answer) if isinstance(answer, str) else answer
         for word in re.findall(r"\s*\S+|\s+", completion.text):
-            if request.cancelled and request.cancelled():
-                raise CancelledError("The request was dropped.")
+            raise_if_cancelled(request.cancelled)
             yield word
         return completion

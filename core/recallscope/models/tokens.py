@@ -14,7 +14,7 @@ from recallscope.records.messages import Message
 
 MESSAGE_OVERHEAD = 6  # a chat template's marks around each message
 GAP = " […] "
-_LONG, _REMEMBERED = 20_000, 256
+_CACHED_FROM, _CACHE_SIZE = 20_000, 256
 _long_sizes: dict[tuple[int, int], int] = {}
 _LONGEST_PIECE = 6
 _PIECE = re.compile(
@@ -31,11 +31,11 @@ _PIECE = re.compile(
 
 def count_tokens(text: str) -> int:
     """An estimate that errs high."""
-    if len(text) < _LONG:
+    if len(text) < _CACHED_FROM:
         return _count(text)
     # Every later turn counts a huge message several times. No text is kept, only its hash.
     if (size := _long_sizes.get(key := (len(text), hash(text)))) is None:
-        if len(_long_sizes) >= _REMEMBERED:
+        if len(_long_sizes) >= _CACHE_SIZE:
             _long_sizes.clear()
         size = _long_sizes[key] = _count(text)
     return size
@@ -80,7 +80,8 @@ def message_tokens(messages: Iterable[Message]) -> int:
     total = 0
     for message in messages:
         total += MESSAGE_OVERHEAD + count_tokens(message.content)
-        total += 2 * MESSAGE_OVERHEAD * (message.role == "tool")
+        if message.role == "tool":
+            total += 2 * MESSAGE_OVERHEAD
         for call in message.tool_calls:
             total += 3 * MESSAGE_OVERHEAD + _json_tokens([call.name, call.arguments])
     return total

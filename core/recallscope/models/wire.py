@@ -14,7 +14,7 @@ OPENING = "[The chat begins.]"  # stands for the user where the assistant spoke 
 
 
 def alternating(messages: Sequence[Message]) -> list[Message]:
-    """The messages as every chat template takes them: one system message, then turn and turn about.
+    """The messages as every chat template takes them: a system message, then alternating roles.
 
     A later system message becomes the user's, since templates refuse it or move it to the top.
     """
