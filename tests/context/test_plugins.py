@@ -85,7 +85,7 @@ def test_a_faulty_plugin_is_named_and_the_turn_goes_on(package, quick, behaviour
     trace = quick.chat("Two.", plugin="custom").trace
     assert spoken(trace) == ["One.", "Noted.", "Two."]
     (fallback,) = trace.fallbacks
-    assert fallback.reason.startswith("The plugin custom failed")
+    assert fallback.stage == "plugin" and "custom" in fallback.reason
     assert words in fallback.reason
 
 
@@ -102,7 +102,8 @@ def test_unknown_plugins_and_options_are_refused(quick):
         quick.use_plugin("last")
     with pytest.raises(SettingsError, match="option n of the plugin last_n"):
         quick.use_plugin("last_n", n=-1)
-    assert "no plugin 'gone'" in quick.chat("Hello.", plugin="gone").trace.fallbacks[0].reason
+    (fallback,) = quick.chat("Hello.", plugin="gone").trace.fallbacks
+    assert fallback.stage == "plugin" and "'gone'" in fallback.reason
 
 
 def test_last_n_counts_turns_or_blocks_and_the_rest_can_be_recalled(quick):

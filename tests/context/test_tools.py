@@ -67,7 +67,7 @@ def test_at_the_step_limit_the_model_must_answer(quick, model):
     assert "".join(stream) == stream.turn.reply == "Hm.\n\nHm.\n\nIt is morning."
     assert [use.step for use in stream.tool_uses] == [0, 1]
     assert stream.tool_uses[0].result == "Wednesday, 1 April 2026, 09:00 (UTC+0100)"
-    assert "limit of 2 tool steps" in stream.turn.trace.fallbacks[0].reason
+    assert [one.stage for one in stream.turn.trace.fallbacks] == ["tools"]
 
 
 def test_memory_is_searched_by_text_and_dates_without_counting(memory, model):

@@ -1,4 +1,4 @@
-"""Sharing tokens out."""
+"""Dividing a prompt's tokens among its parts."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -14,7 +14,7 @@ from recallscope.text.words import content_words
 Schema = dict[str, Any]
 _LEAST_SHARE = 0.2  # of the budget, however long the conversation
 _HISTORY = 12  # messages
-_RECALL_COST = 1.5  # estimated tokens for each of recall's own, with its instructions
+_RECALL_COST = 1.5  # converts recall's budget to `count_tokens`, and allows for its instructions
 _BRIEF = 160  # characters
 
 
@@ -53,16 +53,16 @@ def _brief(tool: Schema) -> Schema:
     if isinstance(about := function.get("description"), str):
         function["description"] = next(iter(sentences(about)), "")[:_BRIEF]
     if "parameters" in function:
-        function["parameters"] = _undescribed(function["parameters"])
+        function["parameters"] = _without_descriptions(function["parameters"])
     return {**tool, "function": function}
 
 
-def _undescribed(schema: Any) -> Any:
+def _without_descriptions(schema: Any) -> Any:
     """A parameter that is itself named `description` is a mapping, and stays."""
     if isinstance(schema, Mapping):
         return {
-            key: _undescribed(value)
+            key: _without_descriptions(value)
             for key, value in schema.items()
             if not (key in ("description", "title") and isinstance(value, str))
         }
-    return [_undescribed(one) for one in schema] if isinstance(schema, list) else schema
+    return [_without_descriptions(one) for one in schema] if isinstance(schema, list) else schema

@@ -1,4 +1,4 @@
-"""All that a prompt is made of, but for what recall finds."""
+"""The inputs of a prompt, for a past turn or for a question that is only tried out."""
 
 from dataclasses import dataclass, field
 from datetime import datetime

@@ -62,7 +62,7 @@ def unabridge(entries: Iterable[str | Message], snapshot: Snapshot) -> tuple[Mes
 
 
 def whole_sources(offered: Sequence[Message], sent: Sequence[Message]) -> list[str]:
-    """The turns whose every word was sent; recalling them would only repeat them."""
+    """The ids of the turns that were sent in full, and so need not be recalled."""
     kept = {(message.source, message.content) for message in sent}
     spoken = [m for m in offered if m.source and slicer.kind(m) == "alone"]
     partial = {m.source for m in spoken if (m.source, m.content) not in kept}

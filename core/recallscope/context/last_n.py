@@ -32,18 +32,18 @@ class LastN(Plugin):
         latest = earlier[max(len(earlier) - self.n, 0) :]
         room = aids.tokens - message_tokens(current)
         if self.unit == "turns" and message_tokens(chain(*latest)) > _CHEAP_TO_REREAD:
-            latest = self._from_a_steady_start(earlier, room, aids.state)
+            latest = self._with_stable_start(earlier, room, aids.state)
         return replace(context, history=newest_within(latest, current, aids.tokens))
 
-    def _from_a_steady_start(
+    def _with_stable_start(
         self, turns: list[list[Message]], room: int, state: dict[str, Any]
     ) -> list[list[Message]]:
-        """A server reads anew all that follows a dropped turn, so several are dropped at once."""
+        """Dropping a turn invalidates the server's prompt cache, so drop several at once."""
         sources = [turn[0].source for turn in turns]
         kept = turns[sources.index(state["first"]) :] if state.get("first") in sources else turns
         if len(kept) > self.n or message_tokens(chain(*kept)) > room:
             kept = kept[-((self.n + 1) // 2) :]
-            while kept[1:] and message_tokens(chain(*kept)) > room * _KEPT_SHARE:
+            while len(kept) > 1 and message_tokens(chain(*kept)) > room * _KEPT_SHARE:
                 kept = kept[1:]
             if kept[0][0].source:
                 state["first"] = kept[0][0].source

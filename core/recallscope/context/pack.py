@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from recallscope.context.profile_text import ProfileText, profile_text
-from recallscope.context.window import JOINT_TOKENS, Window
+from recallscope.context.window import SEPARATOR_TOKENS, Window
 from recallscope.models.tokens import count_tokens
 from recallscope.records.messages import LeftOut, Spending
 from recallscope.records.recall import Search
@@ -65,11 +65,11 @@ def pack(window: Window, search: Search | None) -> Packed:
     profile = profile_text(draft, search, room * 3 // 4)
     instructions = draft.settings.recall_instructions
     closings = (_closing(window, search, has_notes=has, has_entries=has) for has in (True, False))
-    room -= profile.cautious_tokens + max(map(count_tokens, closings)) + JOINT_TOKENS
-    # The odds at other temperatures need the notes' sizes, even if this draw sends none.
+    room -= profile.cautious_tokens + max(map(count_tokens, closings)) + SEPARATOR_TOKENS
+    # Pack even if nothing was drawn, since the odds at other temperatures need the notes' sizes.
     is_open = search and search.candidates and not search.is_closed
     is_drawn = is_open or (search and (search.summary or search.overview))
-    for_notes = room - count_tokens(instructions) - 2 * JOINT_TOKENS
+    for_notes = room - count_tokens(instructions) - 2 * SEPARATOR_TOKENS
     recalled = (
         packer_of(draft.settings)(draft, search, for_notes, profile) if is_drawn else Recalled()
     )
@@ -78,7 +78,7 @@ def pack(window: Window, search: Search | None) -> Packed:
     closing = _closing(
         window, search, has_notes=bool(recalled.text), has_entries=bool(profile.said)
     )
-    # What is true now comes last, and a rule must not stand among notes that are no orders.
+    # The profile is current, so it comes last. Rules go before the notes, which are not orders.
     for_input = {
         "profile's rules": profile.asked,
         "instructions": instructions if recalled.text else "",
@@ -90,6 +90,7 @@ def pack(window: Window, search: Search | None) -> Packed:
 
 
 def _closing(window: Window, search: Search | None, *, has_notes: bool, has_entries: bool) -> str:
+    """The instruction that goes between memory and the input, if any."""
     if search is None or search.bar is None or search.reading is None:
         return ""
     draft = window.draft
@@ -97,16 +98,16 @@ def _closing(window: Window, search: Search | None, *, has_notes: bool, has_entr
         return WITHHELD
     if draft.wrapped or len(draft.question.content) > _LONGEST_QUESTION:
         return ""  # the answer may be in the document that came with the question
-    is_unfound = search.doubtful or (search.declined and search.declined.kind == "nothing_found")
+    found_nothing = search.doubtful or (search.declined and search.declined.kind == "nothing_found")
     is_unanswered = search.unanswered and not window.tools
     if not (has_notes or has_entries):
-        return NOTHING_FOUND if is_unfound or is_unanswered else ""
-    if is_unfound or is_unanswered:
-        return DOUBTFUL if is_unfound else UNANSWERED
-    is_loose = not (has_entries or search.summary or search.overview) and not any(
+        return NOTHING_FOUND if found_nothing or is_unanswered else ""
+    if found_nothing or is_unanswered:
+        return DOUBTFUL if found_nothing else UNANSWERED
+    nothing_relevant = not (has_entries or search.summary or search.overview) and not any(
         one.relevant for one in search.candidates
     )
-    if search.reading.kind not in ("fact", "list") or window.tools or is_loose:
+    if search.reading.kind not in ("fact", "list") or window.tools or nothing_relevant:
         return REPLY if has_notes and draft.settings.recall_placement != "system" else ""
     is_a_total = any(one.rating and one.rating.ground == "same_sort" for one in search.candidates)
     return USE_ALL if is_a_total else ANSWER_FIRST

@@ -35,8 +35,8 @@ class ProfileText:
     sent: tuple[SentEntry, ...] = ()
     unsent: dict[str, float] = field(default_factory=dict)  # the best of the rest, with scores
     left_out: tuple[LeftOut, ...] = ()
-    tokens: int = 0  # likely ones, of the parts that depend on the input
-    cautious_tokens: int = 0  # of all
+    tokens: int = 0  # by `likely_tokens`, for the parts that depend on the input
+    cautious_tokens: int = 0  # by `count_tokens`, for all parts
 
 
 def profile_text(draft: Draft, search: Search | None, room: int, notes: str = "") -> ProfileText:
@@ -50,7 +50,9 @@ def profile_text(draft: Draft, search: Search | None, room: int, notes: str = ""
     sent, left_out = _choose(draft, standing, ratings, room)
     chosen = [(one, sent[one.id]) for one in standing if one.id in sent]
     kept = [(one, how) for one, how in chosen if one.source != draft.blank]
-    full = _parts(draft, chosen, ratings)  # its room stays taken, so that nothing comes instead
+    full = _parts(
+        draft, chosen, ratings
+    )  # sizes include omitted entries, so that nothing replaces them
     new = [
         (one, how)
         for one, how in kept
@@ -125,7 +127,7 @@ def _parts(
 ) -> tuple[str, str, str]:
     def section(heading: str, some: list[Statement]) -> str:
         lines = (
-            [f"- {_spaced(one.text if one.is_edited else one.quote)}" for one in some]
+            [f"- {_one_line(one.text if one.is_edited else one.quote)}" for one in some]
             if heading == INSTRUCTIONS
             else _dated(some)
         )
@@ -159,12 +161,12 @@ def _dated(statements: Sequence[Statement]) -> Iterator[str]:
 def _line(entry: Statement) -> str:
     """A model's wording may be wrong, so it only goes beside words that need their context."""
     is_reworded = entry.text == entry.wording and entry.worded_from and entry.kind != "rule"
-    said = _spaced(entry.text if entry.is_edited else entry.quote)
-    line = f"{_spaced(entry.text)}: “{said}”" if is_reworded else f"“{said}”"
+    said = _one_line(entry.text if entry.is_edited else entry.quote)
+    line = f"{_one_line(entry.text)}: “{said}”" if is_reworded else f"“{said}”"
     if day := entry.until:
         line += f" ({'on' if entry.kind == 'plan' else 'until'} {format_weekday(day)})"
     return line
 
 
-def _spaced(text: str) -> str:
+def _one_line(text: str) -> str:
     return " ".join(text.split())

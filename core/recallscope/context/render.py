@@ -6,13 +6,13 @@ top, and this turn's memory goes with the input.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from os.path import commonprefix
 from typing import Any
 
 from recallscope.context import slicer
 from recallscope.context.draft import Draft, draft_of
 from recallscope.context.pack import Packed, pack
-from recallscope.context.window import JOINT_TOKENS, Ask, Window, joined, window
+from recallscope.context.window import SEPARATOR_TOKENS, Ask, Window, joined, window
 from recallscope.models.calibration import UNSCALED, factor, parted
 from recallscope.models.tokens import MESSAGE_OVERHEAD, count_tokens, message_tokens, tool_tokens
 from recallscope.records.messages import Message, Prompt
@@ -42,8 +42,8 @@ def render(window: Window, packed: Packed) -> Built:
     question, *steps = window.current
     added = [step for step in steps if slicer.kind(step) == "alone"]
     tokens = _sizes(system)
-    if tokens:  # the message's own marks, less the joint that the last section lacks
-        tokens[next(iter(tokens))] += MESSAGE_OVERHEAD - JOINT_TOKENS
+    if tokens:  # add the message's overhead; the last section has no separator after it
+        tokens[next(iter(tokens))] += MESSAGE_OVERHEAD - SEPARATOR_TOKENS
     tokens |= {"tools": tool_tokens(window.tools), "history": message_tokens(window.history)}
     tokens |= _sizes(before_input) | {
         "input": message_tokens([question]),
@@ -52,7 +52,7 @@ def render(window: Window, packed: Packed) -> Built:
     }
     # Servers gather system messages at the top, so memory cannot be a message of its own.
     question = replace(question, content=joined({**before_input, "input": question.content}))
-    top = [Message("system", text) for text in [joined(system)] if text]
+    top = [Message("system", text)] if (text := joined(system)) else []
     stored = (message.source for message in window.history if message.source in draft.snapshot)
     prompt = Prompt(
         messages=(*top, *window.history, question, *steps),
@@ -91,8 +91,9 @@ def unchanged_tokens(previous: Sequence[Message], messages: Sequence[Message]) -
     total = 0
     for old, new in zip(previous, messages, strict=False):
         if (old.role, old.content, old.tool_calls) != (new.role, new.content, new.tool_calls):
-            alike = takewhile(bool, map(str.__eq__, old.content, new.content))
-            return total + count_tokens(new.content[: sum(alike)]) * (old.role == new.role)
+            if old.role == new.role:
+                total += count_tokens(commonprefix([old.content, new.content]))  # noqa: RUF071
+            return total
         total += message_tokens([new])
     return total
 
@@ -118,4 +119,4 @@ def _is_masked(draft: Draft, item_id: str) -> bool:
 
 
 def _sizes(sections: dict[str, str]) -> dict[str, int]:
-    return {name: count_tokens(text) + JOINT_TOKENS for name, text in sections.items() if text}
+    return {name: count_tokens(text) + SEPARATOR_TOKENS for name, text in sections.items() if text}

@@ -17,11 +17,11 @@ from recallscope.records.messages import LeftOut, Message
 from recallscope.records.recall import Fallback
 
 Ask = Callable[[str, str, int], str]
-JOINT = "\n\n"
-JOINT_TOKENS = count_tokens(JOINT)
+SEPARATOR = "\n\n"
+SEPARATOR_TOKENS = count_tokens(SEPARATOR)
 _LEAST_ROOM = 64
-_MARGIN = 0.92  # a fitted estimate no longer errs high
-_JUDGED = 12  # messages
+_MARGIN = 0.92  # a safety margin, since a calibrated estimate no longer errs high
+_SAMPLED_MESSAGES = 12  # messages
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +47,7 @@ class Window:
 
 
 def window(draft: Draft, ask: Ask | None = None) -> Window:
-    """Serve the persona, the tools and the input first, and then history. `ask` is the plugin's."""
+    """Give tokens to the persona, tools and input first, then history. `ask` is for the plugin."""
     budget, time = estimated_budget(draft), draft.time
     date = f"Today is {time:%A}, {time.day} {time:%B %Y}."
     persona, current, free, left_out = _fit_required(draft, budget - count_tokens(date))
@@ -81,7 +81,7 @@ def estimated_budget(draft: Draft) -> int:
     if draft.scale == UNSCALED:
         return draft.budget
     said = [draft.wrapped or draft.question.content, draft.settings.persona]
-    said += [message.content for message in (*draft.history[-_JUDGED:], *draft.steps)]
+    said += [message.content for message in (*draft.history[-_SAMPLED_MESSAGES:], *draft.steps)]
     said = [text[: 4 * draft.budget] for text in said]
     total = sum(map(count_tokens, said)) + tool_tokens(draft.tools) + draft.settings.recall_tokens
     return int(draft.budget * _MARGIN / factor(draft.scale, parted(total, said)))
@@ -89,7 +89,7 @@ def estimated_budget(draft: Draft) -> int:
 
 def joined(sections: dict[str, str]) -> str:
     """The sections of one message, as its text."""
-    return JOINT.join(text for text in sections.values() if text)
+    return SEPARATOR.join(text for text in sections.values() if text)
 
 
 def _fit_required(
@@ -97,7 +97,7 @@ def _fit_required(
 ) -> tuple[str, tuple[Message, ...], int, tuple[LeftOut, ...]]:
     """The persona and the current turn, cut to size; the tokens left; and what was cut."""
     bare_steps = message_tokens(replace(step, content="") for step in draft.steps)
-    room = budget - tool_tokens(draft.tools) - 2 * MESSAGE_OVERHEAD - JOINT_TOKENS - bare_steps
+    room = budget - tool_tokens(draft.tools) - 2 * MESSAGE_OVERHEAD - SEPARATOR_TOKENS - bare_steps
     if room < _LEAST_ROOM:
         raise InputError(
             "The tools and their calls leave no room for the message; raise the setting "
@@ -109,7 +109,7 @@ def _fit_required(
     most = max(room // 2, (room - asked - results) * 7 // 8)
     persona, lost = shorten(draft.settings.persona.strip(), most, "persona")
     room -= count_tokens(persona)
-    # What cannot be sent whole anyway also leaves a little for recall.
+    # If the input must be cut anyway, cut a little more to leave room for recall.
     usable = room if asked + results <= room else room * 7 // 8
     text, lost_input = shorten(message, max(usable // 2, usable - results), "input")
     steps, lost_results = shorten_results(draft.steps, usable - count_tokens(text) + bare_steps)

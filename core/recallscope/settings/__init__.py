@@ -64,8 +64,10 @@ class Settings(PruneSettings, SummarySettings, ChatSettings, RecallSettings):
             return self
         base = self.with_preset(changes.pop("preset")) if "preset" in changes else self
         known = described()
-        carried = {name: value for name, value in base if name not in known}
-        return Settings(**_without({**dict(base), **changes}, carried)).model_copy(update=carried)
+        uninstalled = {name: value for name, value in base if name not in known}
+        return Settings(**_without({**dict(base), **changes}, uninstalled)).model_copy(
+            update=uninstalled
+        )
 
     def runnable(self) -> "Settings":
         """Recorded settings as they can run today: a value that is no longer valid is reset."""
@@ -119,8 +121,9 @@ def stored_settings(values: Any) -> Any:
     """Settings as a store has them. The weight of a part that is not installed is kept."""
     if not isinstance(values, dict):
         return values
-    known, absent = _installed(values)
-    return Settings(**known).model_copy(update=absent)
+    known = described()
+    absent = {k: v for k, v in values.items() if k not in known and k.endswith("_weight")}
+    return Settings(**_without(values, absent)).model_copy(update=absent)
 
 
 def recorded_settings(values: Any) -> Settings:
@@ -137,7 +140,7 @@ def recorded_settings(values: Any) -> Settings:
 
 
 def follow_new_defaults(values: dict[str, Any]) -> dict[str, Any]:
-    """Settings from before format 3, with those that were left at a changed default moved on."""
+    """Settings from before format 3, with values that were the old default set to the new one."""
     old = {
         "rerank": False,
         "profile_by_model": False,
@@ -162,18 +165,10 @@ def valid_range(name: str) -> str:
         return "one of " + ", ".join(schema["enum"])
     if "minimum" in schema:
         kind = "a whole number" if schema["type"] == "integer" else "a number"
-        return f"{kind} from {schema['minimum']:,} to {schema['maximum']:,}" + (
-            ", or none" if nullable else ""
-        )
+        or_none = ", or none" if nullable else ""
+        return f"{kind} from {schema['minimum']:,} to {schema['maximum']:,}{or_none}"
     words = {"boolean": "true or false", "string": "text", "object": "a mapping", "array": "a list"}
     return words.get(schema.get("type", ""), "of another type")
-
-
-def _installed(values: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The values that can be checked, and the weights of parts that are not installed."""
-    known = described()
-    absent = {k: v for k, v in values.items() if k not in known and k.endswith("_weight")}
-    return _without(values, absent), absent
 
 
 def _without(values: dict[str, Any], others: dict[str, Any]) -> dict[str, Any]:

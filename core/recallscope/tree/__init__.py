@@ -1,1 +1,1 @@
-"""Windows, summarisers, pruning and forgetting."""
+"""The tree of summaries: which windows are due, and writing, saving and titling them."""

@@ -81,5 +81,5 @@ def _still_wanted(snapshot: Snapshot, window: Window) -> bool:
         return snapshot.state(old.id) in KEPT and int(level.log_position[row]) <= window.position
     if window.failure:
         return snapshot.note(SummaryFailure, window.failure.id) is not None
-    taken = parents(snapshot, window.kind)
-    return not any(taken[snapshot.locate(item.id)[1]] for item in window.fresh)
+    parent_counts = parents(snapshot, window.kind)
+    return not any(parent_counts[snapshot.locate(item.id)[1]] for item in window.fresh)

@@ -23,10 +23,10 @@ Weight = Callable[[str], float]
 _TOKENS = 320
 _SHORTEST_LINE, _LONGEST_LINE = 16, 60  # tokens
 _USERS_SHARE = 0.75  # of the room; what they said is what they expect to be remembered
-_MIDWAY = 0.35  # people read these, so a line should start where its sentence does
-_NAMED = 2.0  # a name or a number weighs so many other words
+_MID_SENTENCE = 0.35  # discourages lines that start mid-sentence, which read badly
+_NAME_WEIGHT = 2.0  # of a name or a number, where another word has 1
 _READ = 4000  # characters of a message
-_ON_THE_SUBJECT = 2  # words that a sentence of a long reply must share with the input
+_LEAST_SHARED_WORDS = 2  # words that a sentence of a long reply must share with the input
 _NO_STATEMENT = re.compile(r"[\[\]{}\\=]|[^.。]\Z")  # a template, a formula or an exclamation
 _USER, _ASSISTANT = "User: ", "Assistant: "
 
@@ -43,30 +43,32 @@ def extract(sources: Sequence[Item], readings: Mapping[str, PairReading]) -> str
         return "\n".join(lines)
     pairs = [item for item in sources if isinstance(item, Pair)]
     read = {pair.id: readings.get(pair.id) or PairReading(id=pair.id) for pair in pairs}
-    return _of_pairs([pair for pair in pairs if _tells(pair, read[pair.id])] or pairs, read)
+    return _of_pairs(
+        [pair for pair in pairs if _is_informative(pair, read[pair.id])] or pairs, read
+    )
 
 
-def _tells(pair: Pair, reading: PairReading) -> bool:
+def _is_informative(pair: Pair, reading: PairReading) -> bool:
     repeats = reading.asking == Asking.LOOK_UP and not is_long(pair)
     return not (reading.is_small_talk or reading.asking == Asking.DENIED or repeats)
 
 
 def _of_pairs(pairs: list[Pair], read: Mapping[str, PairReading]) -> str:
-    """What was said or asked in each, and the most telling answers in the room that is left."""
+    """A line for each input, then the most informative answers in the room that is left."""
     weight = _weights([pair.input or pair.reply for pair in pairs])
     tokens = _line_size(len(pairs), _USERS_SHARE)
     said = {pair: _said(pair, read[pair.id], weight, tokens) for pair in pairs}
     answers = {pair: _answer(pair, weight, tokens) for pair in pairs}
     room = _TOKENS - sum(map(likely_tokens, said.values()))
 
-    def news(pair: Pair) -> tuple[bool, float]:
+    def priority(pair: Pair) -> tuple[bool, float]:
         needs_it = not said[pair] or (bool(read[pair.id].asking) and not is_long(pair))
-        return needs_it, len(key_terms(answers[pair])) + _worth(answers[pair], weight) / 10
+        return needs_it, len(key_terms(answers[pair])) + _line_weight(answers[pair], weight) / 10
 
-    for pair in sorted(pairs, key=news, reverse=True):
+    for pair in sorted(pairs, key=priority, reverse=True):
         size = likely_tokens(answers[pair])
-        is_idle = len(words(answers[pair])) < 2 and not read[pair.id].asking
-        if said[pair] and (size > room or is_idle):
+        is_trivial = len(words(answers[pair])) < 2 and not read[pair.id].asking
+        if said[pair] and (size > room or is_trivial):
             answers[pair] = ""
         else:
             room -= size
@@ -81,7 +83,7 @@ def _said(pair: Pair, reading: PairReading, weight: Weight, tokens: int) -> str:
     stated = {term for one in stating for term in words(pair.input[one.start : one.end])}
     text = without_code(pair.input).strip() or pair.input.strip()
     return text and gist(
-        text, lambda term: weight(term) * (1 + (term in stated)), tokens, midway=_MIDWAY
+        text, lambda term: weight(term) * (1 + (term in stated)), tokens, midway=_MID_SENTENCE
     )
 
 
@@ -98,18 +100,21 @@ def _answer(pair: Pair, weight: Weight, tokens: int) -> str:
         for line in lines
         if not _NO_STATEMENT.search(line)
         and likely_tokens(line) <= _LONGEST_LINE * _USERS_SHARE
-        and sum(telling(term) > 0.5 for term in asked.intersection(words(line))) >= _ON_THE_SUBJECT
+        and sum(telling(term) > 0.5 for term in asked.intersection(words(line)))
+        >= _LEAST_SHARED_WORDS
         and set(key_terms(line)) - named
     ]
-    return max(fitting, key=lambda line: _worth(line, weight) / len(line) ** 0.5, default="")
+    return max(fitting, key=lambda line: _line_weight(line, weight) / len(line) ** 0.5, default="")
 
 
 def _dated_line(summary: Summary, weight: Weight, tokens: int, before: str) -> str:
-    """Its title and its best line. Windows overlap, so that is not the line `before` again."""
+    """A summary's date, title and best line. Windows overlap, so avoid repeating `before`."""
     lines = summary.text.split("\n")
     own = [line.removeprefix(_USER) for line in lines if line.startswith(_USER)]
-    gists = (gist(line, weight, tokens, midway=_MIDWAY) for line in own or lines)
-    best = max(gists, key=lambda t: (t not in before, not t.startswith(GAP), _worth(t, weight)))
+    gists = (gist(line, weight, tokens, midway=_MID_SENTENCE) for line in own or lines)
+    best = max(
+        gists, key=lambda t: (t not in before, not t.startswith(GAP), _line_weight(t, weight))
+    )
     title = f"{summary.title}. " if summary.title else ""
     return f"[{format_day(summary.time)}] {title}{_USER if own else ''}{best}"
 
@@ -121,12 +126,12 @@ def _weights(texts: Sequence[str]) -> Weight:
 
     def weight(term: str) -> float:
         rarity = log(1 + len(texts) / max(counts[term], 1))
-        return telling(term) * rarity * (_NAMED if term in named else 1)
+        return telling(term) * rarity * (_NAME_WEIGHT if term in named else 1)
 
     return weight
 
 
-def _worth(line: str, weight: Weight) -> float:
+def _line_weight(line: str, weight: Weight) -> float:
     return sum(map(weight, sorted(set(words(line)))))
 
 

@@ -20,10 +20,6 @@ _BATCH = 128
 _STAGES = {"summary": "Writing summaries", "megasummary": "Writing megasummaries"}
 
 
-def _never(*arguments: object) -> bool:
-    return False
-
-
 def grow(
     runtime: Runtime,
     *,
@@ -54,13 +50,13 @@ class Grower:
     runtime: Runtime
     extractive: bool = False
     progress: OnProgress = ignore_progress
-    stopped: Callable[[], bool] = _never
+    stopped: Callable[[], bool] = lambda: False
     interim: bool = False  # extract now, and leave what a model should write for later
 
     def grow(self, wanted: Callable[[Window], bool] = lambda window: True) -> int:
-        """Write the wanted windows. A model that is away is reported once the rest is done."""
+        """Write the wanted windows. If the model is unavailable, that is raised at the end."""
         written = 0
-        away: ModelError | None = None
+        unavailable: ModelError | None = None
         for kind in TIERS:
             snapshot = self.runtime.store.snapshot()
             todo = [window for window in due(snapshot, kind) if wanted(window)]
@@ -68,37 +64,39 @@ class Grower:
                 if window.rebuilds and not any(item.text for item in window.sources):
                     retire(self.runtime, window)
             todo = [window for window in todo if any(item.text for item in window.sources)]
-            copied = [window for window in todo if self._is_extractive(snapshot, window)]
-            asked = [window for window in todo if not self._is_extractive(snapshot, window)]
-            for start in range(0, len(copied), _BATCH):
+            extracted = [window for window in todo if self._is_extractive(snapshot, window)]
+            for_model = [window for window in todo if not self._is_extractive(snapshot, window)]
+            for start in range(0, len(extracted), _BATCH):
                 self._report(_STAGES[kind], start, len(todo))
-                written += self._copy(copied[start : start + _BATCH])
-            if self.interim and asked:
-                written, asked = written + self._copy(asked, fallback=INTERIM), []
-            for done, window in enumerate(asked, len(copied)):
+                written += self._extract(extracted[start : start + _BATCH])
+            if self.interim and for_model:
+                written += self._extract(for_model, fallback=INTERIM)
+                for_model = []
+            for done, window in enumerate(for_model, len(extracted)):
                 self._report(_STAGES[kind], done, len(todo))
                 try:
-                    written += self.ask(window) if window.rebuilds or not away else 0
+                    if window.rebuilds or not unavailable:
+                        written += self._write_and_save(window)
                 except (ModelUnavailableError, ModelMissingError) as error:
-                    away = error
+                    unavailable = error
             if todo:
                 self._report(_STAGES[kind], len(todo), len(todo))
-        if away:
-            raise away
+        if unavailable:
+            raise unavailable
         return written
 
-    def ask(self, window: Window) -> int:
+    def _write_and_save(self, window: Window) -> int:
         """Have the model write one window. A rebuild falls back on extraction; it never waits."""
         settings = self.runtime.store.snapshot().settings
         name = settings.model
         try:
             name = self.runtime.chat_model(settings).name
-            if is_spent(window, settings.summary_attempts, name):
+            if _is_out_of_attempts(window, settings.summary_attempts, name):
                 return 0
             summary = self.write(window)
         except ModelError as error:
             if window.rebuilds:
-                return self._copy([window], fallback=str(error))
+                return self._extract([window], fallback=str(error))
             if isinstance(error, ModelUnavailableError | ModelMissingError):
                 raise
             save_failure(self.runtime, window, str(error), name)
@@ -127,16 +125,13 @@ class Grower:
             except CancelledError:
                 continue
 
-    def _copy(self, windows: Sequence[Window], fallback: str = "") -> int:
+    def _extract(self, windows: Sequence[Window], fallback: str = "") -> int:
         snapshot = self.runtime.store.snapshot()
-        settings, known, readings = (
-            snapshot.settings,
-            snapshot.passwords,
-            snapshot.notes(PairReading),
-        )
+        settings, known = snapshot.settings, snapshot.passwords
+        readings = snapshot.notes(PairReading)
         sources = ([titled(snapshot, item) for item in one.sources] for one in windows)
-        copied = (extractive_summary(some, settings, known, readings) for some in sources)
-        summaries = [replace(summary, fallback=fallback) for summary in copied]
+        extracted = (extractive_summary(some, settings, known, readings) for some in sources)
+        summaries = [replace(summary, fallback=fallback) for summary in extracted]
         return save(self.runtime, list(zip(windows, summaries, strict=True)))
 
     def _is_extractive(self, snapshot: Snapshot, window: Window) -> bool:
@@ -161,7 +156,7 @@ class Grower:
             raise CancelledError("Summarising was stopped.")
 
 
-def is_spent(window: Window, attempts: int, model: str) -> bool:
+def _is_out_of_attempts(window: Window, attempts: int, model: str) -> bool:
     """Whether a window has failed as often as it may. Another model gets its own tries."""
     failure = window.failure
     return failure is not None and failure.model == model and failure.attempts >= attempts

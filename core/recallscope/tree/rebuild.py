@@ -39,14 +39,19 @@ def _cut_short(snapshot: Snapshot) -> list[Summary]:
         for summary in summaries
     ]
 
-    def is_free(summary: Summary) -> bool:
+    def is_replaceable(summary: Summary) -> bool:
         return summary.method != "manual" and snapshot.state(summary.id) == State.LIVE
 
-    def is_whole(summary: Summary) -> bool:
+    def has_live_pairs(summary: Summary) -> bool:
         rows = [pairs.row(source) for source in summary.sources]
         return all(row is not None and pairs.live[row] for row in rows)
 
     kept = {
-        s for top in snapshot.megasummaries.items(*KEPT) if not is_free(top) for s in top.sources
+        s
+        for top in snapshot.megasummaries.items(*KEPT)
+        if not is_replaceable(top)
+        for s in top.sources
     }
-    return [one for one in short if is_free(one) and is_whole(one) and one.id not in kept]
+    return [
+        one for one in short if is_replaceable(one) and has_live_pairs(one) and one.id not in kept
+    ]

@@ -25,6 +25,7 @@ EARLIER_SUMMARIES = 2  # how many the summariser sees, when it sees any
 _FRAME_TOKENS = 48  # for the chat template
 _LONGEST_TITLE = 80  # characters
 _TITLE_MARKS = re.compile(r"(?i)^[#*\s]*(?:title:)?[*\s]*|[#*\s]+$")
+_MOST_CHARACTERS_PER_TOKEN = 20  # a loose bound that saves counting the tokens of a huge text
 _SHORTEST_SOURCE = 8
 _SHORTEST_REPLY = 40  # tokens; below this, the inputs are shortened too
 
@@ -47,7 +48,7 @@ def write_summary(
     earlier = as_shown(earlier, settings, known) if settings.summariser_sees_summaries else ()
     reply_tokens = min(settings.summary_tokens, settings.context_tokens // 3)
     draft = replace(
-        _blank(sources),
+        _empty_summary(sources),
         method="scripted" if model.name == ScriptedModel.name else "model",
         prompt=settings.summary_prompt,
         persona=settings.persona,
@@ -65,7 +66,7 @@ def write_summary(
     start = time.monotonic()
     answer = complete(model, request)
     draft = replace(draft, seconds=round(time.monotonic() - start, 3))
-    title, text = _parted(clean_text(answer.text).strip())
+    title, text = _split_title(clean_text(answer.text).strip())
     if answer.finish == "length":
         raise UnusableSummaryError(f"The summary was cut off at {reply_tokens} tokens.")
     if not any(character.isalnum() for character in text):
@@ -89,7 +90,7 @@ def extractive_summary(
     """A summary of sentences copied from `sources`."""
     sources = as_shown(sources, settings or Settings(), known)
     text = extract(sources, readings or {}) or "…"
-    return replace(_blank(sources), text=text, method="extractive")
+    return replace(_empty_summary(sources), text=text, method="extractive")
 
 
 def summary_messages(
@@ -106,7 +107,7 @@ def summary_messages(
     return Message("system", "\n\n".join(system)), Message("user", _body(summary, sources))
 
 
-def _parted(answer: str) -> tuple[str, str]:
+def _split_title(answer: str) -> tuple[str, str]:
     """The title, if the first line is one, and the summary."""
     first, _, rest = answer.partition("\n")
     title = _TITLE_MARKS.sub("", first).strip()
@@ -116,7 +117,7 @@ def _parted(answer: str) -> tuple[str, str]:
     return "", answer
 
 
-def _blank(sources: Sequence[Item]) -> Summary:
+def _empty_summary(sources: Sequence[Item]) -> Summary:
     of_pairs = isinstance(sources[0], Pair)
     starts = [item.start for item in sources if isinstance(item, Summary)]
     times = sorted(filter(None, [*starts, *(item.time for item in sources)]), key=instant)
@@ -170,7 +171,7 @@ def _quote(item: Item, summary: Summary) -> str:
     cap = summary.source_tokens
     lines = [f"[{prompt_time(item.time)}]"] if item.time else []
     if isinstance(item, Pair):
-        reply = _gist(item, summary.reply_tokens)
+        reply = _shorten_reply(item, summary.reply_tokens)
         lines += [f"User: {_shorten(item.input, cap)}"] if item.input else []
         lines += [f"Assistant: {_shorten(reply, cap)}"] if reply else []
     else:
@@ -178,9 +179,11 @@ def _quote(item: Item, summary: Summary) -> str:
     return "\n".join(lines)
 
 
-def _gist(pair: Pair, cap: int) -> str:
+def _shorten_reply(pair: Pair, cap: int) -> str:
     """The passages of a reply that answer its input, without markup."""
-    if not cap or (len(pair.reply) <= cap * 20 and likely_tokens(pair.reply) <= cap):
+    if not cap or (
+        len(pair.reply) <= cap * _MOST_CHARACTERS_PER_TOKEN and likely_tokens(pair.reply) <= cap
+    ):
         return pair.reply
     asked = dict.fromkeys(query_words(pair.input[:1000]), 1.0)
     return passages(pieces(pair.reply, asked, known=pair.input), asked, cap)
@@ -188,7 +191,7 @@ def _gist(pair: Pair, cap: int) -> str:
 
 def _shorten(text: str, cap: int) -> str:
     """The start and the end, since a long reply often closes with its point."""
-    if not cap or (len(text) <= cap * 20 and count_tokens(text) <= cap):
+    if not cap or (len(text) <= cap * _MOST_CHARACTERS_PER_TOKEN and count_tokens(text) <= cap):
         return text
-    start = clip_tokens(text[: cap * 20], cap * 2 // 3)
+    start = clip_tokens(text[: cap * _MOST_CHARACTERS_PER_TOKEN], cap * 2 // 3)
     return f"{start} […] {text[-max(len(start) // 2, 1) :]}"

@@ -1,4 +1,4 @@
-"""A short title for every summary: the model's own, or else the telling words of its pairs.
+"""A short title for every summary: the model's own, or else the distinctive words of its pairs.
 
 The words are worked out when they are shown, so they follow every edit and forget.
 """
@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from math import ceil
 
 from recallscope.reading.statements import telling
 from recallscope.records.masking import ItemT
@@ -18,7 +19,7 @@ from recallscope.text.telling import WordUsage, terms
 from recallscope.text.words import words
 
 _WORDS = 3
-_COMMON = 0.5  # a word that people use for any subject tells less than this
+_COMMON = 0.5  # a word whose `telling` is below this is used for any subject
 _READ = 500  # characters of a pair
 _MOST_COUNTED = 2000
 _PHRASE_SHARE = 0.6  # of a word's uses, for the word beside it to be shown too
@@ -49,7 +50,7 @@ def _by_words(snapshot: Snapshot, summary: Summary) -> str:
     texts = [_text(snapshot, pair) for pair in pairs]
     texts = list(filter(None, texts)) or [mask_secrets(summary.text, known=snapshot.passwords)]
     own, usage = Counter(word for text in texts for word in terms(text)), _usage(snapshot)
-    # A small store has nothing to tell a window from, and a short window may repeat no word.
+    # The fallbacks are for a store too small to compare with, or a window that repeats no word.
     ranked = [
         *usage.telling(own, len(texts), 2 * _WORDS),
         *usage.telling(own, len(texts), _WORDS, least=1),
@@ -94,13 +95,13 @@ def _text(snapshot: Snapshot, pair: Pair) -> str:
 
 
 def _usage(snapshot: Snapshot) -> WordUsage:
-    """It is counted again once the store has grown by a tenth."""
+    """How often the store uses each word. It is recounted once the store has grown by a tenth."""
     pairs = snapshot.pairs
     latest: dict[int, WordUsage] = pairs.index("word usage", dict)
     usage = next((one for size, one in latest.items() if size <= pairs.size <= 1.1 * size), None)
     if usage is None:
         rows = pairs.rows()
-        some = pairs.take(rows[:: -(-len(rows) // _MOST_COUNTED) or 1])
+        some = pairs.take(rows[:: max(ceil(len(rows) / _MOST_COUNTED), 1)])
         usage = WordUsage.of([_text(snapshot, pair) for pair in some] or [""])
         latest.clear()
         latest[pairs.size] = usage

@@ -63,7 +63,7 @@ def due(snapshot: Snapshot, kind: Tier) -> list[Window]:
 
 
 def windows(snapshot: Snapshot, kind: Tier) -> list[Window]:
-    """Every window of a level that has no sound summary."""
+    """Every window of a level that lacks an up-to-date summary."""
     return snapshot.cached(("windows", kind), lambda: list(_windows(snapshot, kind)))
 
 
@@ -96,12 +96,12 @@ def _windows(snapshot: Snapshot, kind: Tier) -> Iterator[Window]:
     for summary in level.take(np.flatnonzero(level.live & (interim > 0))):
         yield window_of(snapshot, summary)
     usable = below.in_state(State.LIVE, State.WITHHELD)
-    claims = parents(snapshot, kind).copy()
+    parent_counts = parents(snapshot, kind).copy()
     for failure in snapshot.notes(SummaryFailure).values():
         if below.row(failure.id) is not None and (sources := _present(snapshot, failure.sources)):
-            claims[[snapshot.locate(item.id)[1] for item in sources]] += 1
+            parent_counts[[snapshot.locate(item.id)[1] for item in sources]] += 1
             yield Window(kind=kind, sources=sources, failure=failure, position=snapshot.position)
-    waiting = usable & (claims == 0)
+    waiting = usable & (parent_counts == 0)
     if not waiting.any():
         return
     # Pairs are gathered by conversation, and summaries across conversations.
@@ -111,21 +111,25 @@ def _windows(snapshot: Snapshot, kind: Tier) -> Iterator[Window]:
     order = np.lexsort((below.first[rows], threads))
     for thread in np.split(rows[order], np.flatnonzero(np.diff(threads[order])) + 1):
         skip = max(int(waiting[thread].argmax()) - snapshot.settings.window_overlap, 0)
-        yield from _thread_windows(snapshot, kind, below.take(thread[skip:]), claims[thread[skip:]])
+        yield from _thread_windows(
+            snapshot, kind, below.take(thread[skip:]), parent_counts[thread[skip:]]
+        )
 
 
 def _thread_windows(
-    snapshot: Snapshot, kind: Tier, items: list[Item], claims: NDArray[np.intp]
+    snapshot: Snapshot, kind: Tier, items: list[Item], parent_counts: NDArray[np.intp]
 ) -> Iterator[Window]:
     settings = snapshot.settings
     left = kind == "summary" and _is_left(snapshot, items[-1])
     at = 0
-    for waits, run in groupby((claims == 0).tolist()):
+    for waits, run in groupby((parent_counts == 0).tolist()):
         first, at = at, at + len(list(run))
         if not waits:
             continue
-        before = 0  # how many can be shared: nothing gets a third parent
-        while before < min(first, settings.window_overlap) and claims[first - before - 1] == 1:
+        before = 0  # items shared with the previous window; none may have more than two parents
+        while (
+            before < min(first, settings.window_overlap) and parent_counts[first - before - 1] == 1
+        ):
             before += 1
         stretch = items[first - before : at]
         for start, new, end, closed in cut(

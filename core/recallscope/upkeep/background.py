@@ -121,13 +121,13 @@ class Background:
             self._progress = progress
 
         try:
-            fill_vectors(self._runtime, note, self._give_way)
+            fill_vectors(self._runtime, note, self._wait_for_turns)
         finally:
             self._progress = None
-        self._last(lambda progress: self._give_way())
+        self._last(lambda progress: self._wait_for_turns())
 
-    def _give_way(self) -> None:
-        """A model on the same processor is many times slower beside the embedder."""
+    def _wait_for_turns(self) -> None:
+        """Pause during chat turns, since embedding slows a model on the same processor a lot."""
         while self._runtime.gate.busy() and not self._stop.wait(0.05):
             pass
         if self._stop.is_set():
@@ -163,7 +163,7 @@ class Background:
                 lock.release()
 
     def _is_mid_chat(self, snapshot: Snapshot) -> bool:
-        """A server caches one prompt, so any other request makes it read the whole chat anew."""
+        """Whether a chat is under way. Any other request would evict it from the server's cache."""
         runtime, turn, settings = self._runtime, snapshot.last_turn, snapshot.settings
         is_served = isinstance(runtime.own_model, str | None) and settings.backend != "builtin"
         if turn is None or not is_served:

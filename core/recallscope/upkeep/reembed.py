@@ -17,7 +17,7 @@ from recallscope.text.words import STOP_WORDS
 
 _BATCH = 128
 _LATEST, _FOREIGN_SHARE, _LEAST_FOREIGN = 200, 0.1, 3  # inputs
-_ENOUGH_CHARACTERS = 30  # of an input, for English to have one of its commonest words
+_ENOUGH_CHARACTERS = 30  # an English input this long nearly always has a stop word
 
 
 def needs_other_languages(snapshot: Snapshot) -> bool:

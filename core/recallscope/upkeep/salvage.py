@@ -42,7 +42,7 @@ class Salvage:
 
 
 def salvage(old: Location, new: Location, embedder: Embedder) -> Salvage:
-    """`embedder` makes the vectors anew, if the row that names the store's own is lost."""
+    """Copy the readable rows. `embedder` remakes the vectors if the store's header is lost."""
     if old.folder is None:
         raise InputError("Only a folder can be salvaged; copy the bucket's files to one first.")
     if new.folder and new.folder.is_relative_to(old.folder):
@@ -52,17 +52,17 @@ def salvage(old: Location, new: Location, embedder: Embedder) -> Salvage:
     rows, lost = _readable_rows(_table(old))
     if not rows:
         raise StoreError(f"Nothing can be read of the store at {old.uri}. {' '.join(lost)}")
-    mender = _Mender(rows, embedder, f"The store at {old.uri}")
-    mended = list(mender.rows())
-    store = Store(new, lambda: mender.header)
+    repairer = _Repairer(rows, embedder, f"The store at {old.uri}")
+    repaired = list(repairer.rows())
+    store = Store(new, lambda: repairer.header)
     try:
         with store.frozen():
-            store.replace(mended)
+            store.replace(repaired)
         snapshot = store.snapshot()
     finally:
         store.close()
     pairs = snapshot.pairs.items()
-    if (lost := [*lost, *mender.losses()]) and pairs:
+    if (lost := [*lost, *repairer.losses()]) and pairs:
         lost.append(f"The last pair that was saved is dated {format_time(pairs[-1].time)}.")
     return Salvage(
         pairs=len(pairs),
@@ -84,7 +84,7 @@ def _table(old: Location) -> Path:
 
 
 def _readable_rows(table: Path) -> tuple[list[Row], list[str]]:
-    """By position. Where a crash left a second file for one, the later file was committed."""
+    """The rows in order, and what is lost. If two files have a position, the later one wins."""
     rows: dict[int, Row] = {}
     lost, present = [], set()
     for file in data_files(table):
@@ -104,7 +104,7 @@ def _readable_rows(table: Path) -> tuple[list[Row], list[str]]:
     return [rows[position] for position in sorted(rows)], lost
 
 
-class _Mender:
+class _Repairer:
     """Leaves out what refers to a lost record, so that the new store is whole."""
 
     def __init__(self, rows: list[Row], embedder: Embedder, subject: str) -> None:
@@ -125,33 +125,36 @@ class _Mender:
         self._items: dict[str, Item] = {}
         self._missing: set[str] = set()
         self._incomplete: set[str] = set()  # summaries that have lost a source
-        self._noted: set[str] = set()
-        self._stated: set[str] = set()
+        self._conversations: set[str] = set()
+        self._statements: set[str] = set()
         self._moved: set[str] = set()
 
     def rows(self) -> Iterator[Row]:
         yield encode(0, self.header)
-        for row in self._rows[self._has_header :]:
+        for row in self._rows[1:] if self._has_header else self._rows:
             bare = row if self._has_header else row._replace(vectors=row.vectors[:0])
             old = decode(bare, self._old)
-            if (new := self._mended(old)) is old and self._old == self.header and self._has_header:
+            if (
+                (new := self._repaired(old)) is old
+                and self._old == self.header
+                and self._has_header
+            ):
                 yield row
             elif new is not None:
                 yield encode(row.position, new)
-        blank = tuple(
-            i for i, item in self._items.items() if isinstance(item, Pair) and not item.text
-        )
-        bare_summaries = tuple(
-            i for i, item in self._items.items() if isinstance(item, Summary) and not item.text
-        )
+        # These were erased, and the entry that changed their state is lost.
+        erased = [one for one in self._items.values() if not one.text and one.id not in self._moved]
         threads = dict.fromkeys(item.conversation for item in self._items.values() if item.text)
         closing: list[Entry] = [
             Conversation(id=one, title="Salvaged conversation", left=True)
             for one in threads
-            if one and one not in self._noted
+            if one and one not in self._conversations
         ]
-        closing += [Move(tuple(set(blank) - self._moved), State.FORGOTTEN)]
-        closing += [Move(tuple(set(bare_summaries) - self._moved), State.WITHHELD), NOTHING]
+        closing += [
+            Move(tuple(one.id for one in erased if isinstance(one, Pair)), State.FORGOTTEN),
+            Move(tuple(one.id for one in erased if isinstance(one, Summary)), State.WITHHELD),
+            NOTHING,
+        ]
         for position, entry in enumerate(closing, self._rows[-1].position + 1):
             yield encode(position, entry)
 
@@ -163,15 +166,16 @@ class _Mender:
         if self._incomplete:
             yield f"Summaries that still tell of lost memories: {len(self._incomplete):,}."
 
-    def _mended(self, entry: Entry) -> Entry | None:
+    def _repaired(self, entry: Entry) -> Entry | None:
         match entry:
             case Put():
                 return self._put(entry)
             case Statement():
-                self._stated.update([entry.id] * bool(self._known([entry.source])))
-                return entry if entry.id in self._stated else None
+                if self._known([entry.source]):
+                    self._statements.add(entry.id)
+                return entry if entry.id in self._statements else None
             case Embedding():
-                is_owned = entry.id in self._stated or entry.id in self._items
+                is_owned = entry.id in self._statements or entry.id in self._items
                 return entry if is_owned and self._has_header else None
             case TurnRecord() | Trace():
                 return entry if self._known([entry.id]) else None
@@ -180,7 +184,7 @@ class _Mender:
                 self._moved.update(ids if isinstance(entry, Move) else ())
                 return entry if ids == entry.ids else replace(entry, ids=ids)
             case Conversation() | Drop():
-                self._noted.add(entry.id)
+                self._conversations.add(entry.id)
         return entry
 
     def _put(self, put: Put) -> Put:

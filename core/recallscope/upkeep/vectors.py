@@ -23,7 +23,7 @@ from recallscope.store.snapshot import Snapshot
 STAGE = "Embedding pairs"
 _STEP_CHARACTERS = 8000  # a second or two of work, which is the longest that a turn waits
 _COMMIT_SECONDS = 5.0
-_NEWCOMERS = 100
+_REPLAN_AFTER_PAIRS = 100
 
 
 def missing(snapshot: Snapshot) -> list[tuple[Side, Rows]]:
@@ -67,7 +67,7 @@ def fill_vectors(
 
 
 def _fill_pairs(runtime: Runtime, progress: OnProgress, wait: Callable[[], None]) -> None:
-    while (lock := runtime.store.locks.take("embed", 0.5)) is None:  # someone else is at it
+    while (lock := runtime.store.locks.take("embed", 0.5)) is None:  # another process has it
         wait()
         progress(Progress(STAGE, 0))
     try:
@@ -95,7 +95,7 @@ def _fill(
             if spent - saved > _COMMIT_SECONDS:
                 _commit(runtime, known, ready)
                 ready, saved = [], spent
-                if runtime.store.snapshot().pairs.size > known.pairs.size + _NEWCOMERS:
+                if runtime.store.snapshot().pairs.size > known.pairs.size + _REPLAN_AFTER_PAIRS:
                     return  # to plan again, since another import has come
     except CancelledError:
         _commit(runtime, known, ready)

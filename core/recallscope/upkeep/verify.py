@@ -44,7 +44,9 @@ def verify(store: Store) -> Health:
             for position, entry in store.entries():
                 if position <= last:
                     problems.append(f"Position {position} occurs twice in the log.")
-                traces, last = traces + isinstance(entry, Trace), position
+                if isinstance(entry, Trace):
+                    traces += 1
+                last = position
     except StoreError as error:
         problems.append(str(error))
     snapshot = store.snapshot()
@@ -80,17 +82,22 @@ def _links(snapshot: Snapshot) -> Iterator[str]:
     for below, kind in zip(KINDS, TIERS, strict=False):
         level = snapshot.level(kind)
         summaries = level.items(*KEPT)
-        # As first written: forgetting can leave two rebuilt neighbours with only their overlap.
+        # Compare first versions, since after a forget two neighbours may share all their sources.
         originals = level.take(level.first[level.rows(*KEPT)])
         for sources, count in Counter(summary.sources for summary in originals).items():
             if sources and count > 1:
                 yield f"The window that ends at {below} {sources[-1]} has {count} summaries."
         for summary in summaries:
-            is_due = snapshot.state(summary.id) != State.WITHHELD and summary.method != "manual"
+            must_be_current = (
+                snapshot.state(summary.id) != State.WITHHELD and summary.method != "manual"
+            )
             for source in summary.sources:
                 if snapshot.level(below).row(source) is None:
                     yield f"The {kind} {summary.id} names a source {source} that does not exist."
-                elif is_due and snapshot.state(source) in (State.FORGOTTEN, State.REPLACED):
+                elif must_be_current and snapshot.state(source) in (
+                    State.FORGOTTEN,
+                    State.REPLACED,
+                ):
                     yield f"The {kind} {summary.id} was not rebuilt after {source} was taken out."
 
 

@@ -34,8 +34,8 @@ _HEADING_TOKENS = 10
 _LEAST_TOKENS = 24  # a shorter excerpt says too little
 _SUMMARIES_SHARE, _SUMMARY_SHARE = 0.7, 0.5
 _CORRECTION_TOKENS = 70
-_NOTES = 24  # a budget that holds more than so many makes each one longer
-_FULLER = 2  # times the usual size, for the best pair when its reply is what was asked for
+_USUAL_NOTE_COUNT = 24  # with room for more notes than this, each gets longer instead
+_BEST_PAIR_FACTOR = 2  # it gets this much more room if its reply is what was asked for
 
 
 def pack(draft: Draft, search: Search, room: int, profile: ProfileText) -> Recalled:
@@ -43,7 +43,7 @@ def pack(draft: Draft, search: Search, room: int, profile: ProfileText) -> Recal
     ceiling = draft.settings.recall_tokens
     ceiling = min(max(ceiling - profile.tokens, ceiling // 4), max(room, 0))
     notes, most = _Notes(draft, search, profile), ceiling
-    while True:  # a note brings its later versions, whether or not they were drawn
+    while True:  # a note's later versions come with it and may overflow, so shrink until all fit
         recalled = notes.within(ceiling)
         if (size := count_tokens(recalled.text)) > max(room, 0):
             ceiling = min(ceiling - 1, ceiling * room * 19 // (size * 20))
@@ -73,7 +73,9 @@ class _Notes:
     def within(self, ceiling: int, blank: str | None = None) -> Recalled:
         """The N drawn pairs may take all of `ceiling`; further ones stop at the input's share."""
         search, budget = self._search, self._settings.recall_tokens
-        tokens = max(min(max(SAID_TOKENS, budget // _NOTES), ceiling // 4), _LEAST_TOKENS)
+        tokens = max(
+            min(max(SAID_TOKENS, budget // _USUAL_NOTE_COUNT), ceiling // 4), _LEAST_TOKENS
+        )
         summaries = self._summaries(ceiling)
         for_summaries = sum(
             likely_tokens(text) + 2 * _HEADING_TOKENS for text in summaries.values()
@@ -84,7 +86,7 @@ class _Notes:
         lines |= self._timeline_lines(room)
         costs = self._costs(lines)
 
-        drawn = [id for id in self._pool if id in search.drawn and self._is_due(id, lines)]
+        drawn = [id for id in self._pool if id in search.drawn and self._should_send(id, lines)]
         extra = list(filter(self._is_association, drawn))[most_associations(self._settings) :]
         drawn = [id for id in drawn if id not in extra or search.bar is None]
         kept, spent = [], 0
@@ -137,7 +139,9 @@ class _Notes:
             lines = {}
             for id, rating in self._timeline.items():
                 row = self._snapshot.locate(id)[1]
-                lines[id] = _spoken(self._excerpts.line(row, tokens, with_reply=rating.with_reply))
+                lines[id] = _with_speakers(
+                    self._excerpts.line(row, tokens, with_reply=rating.with_reply)
+                )
             if sum(map(likely_tokens, lines.values())) <= room:
                 break
         return lines
@@ -148,7 +152,7 @@ class _Notes:
             return _HEADING_TOKENS
         return 1 + _HEADING_TOKENS * len(self._days) // len(self._timeline)
 
-    def _is_due(self, id: str, lines: dict[str, str]) -> bool:
+    def _should_send(self, id: str, lines: dict[str, str]) -> bool:
         is_wanted = is_sent_if_drawn(self._pool[id], self._search, self._settings.temperature)
         return is_wanted and bool(lines.get(id))
 
@@ -159,13 +163,13 @@ class _Notes:
         row, rating = self._snapshot.locate(candidate.id)[1], candidate.rating
         with_reply = rating.with_reply if rating else self._search.bar is None
         if with_reply and rating and candidate.id == next(iter(self._pool)):
-            tokens *= _FULLER
+            tokens *= _BEST_PAIR_FACTOR
         pair = self._excerpts.pair(row)
         note = self._excerpts.note(row, with_reply=with_reply, tokens=tokens)
         if rating and rating.corrected and pair.reply.strip() != note.reply:
             note = replace(note, reply=_opening(pair.reply))
         said = note.said + _days_meant(note, pair, day_first=self._settings.day_first)
-        return _spoken(replace(note, said=said))
+        return _with_speakers(replace(note, said=said))
 
     def _costs(self, lines: dict[str, str]) -> dict[str, int]:
         """Each pair pays for a heading, and for the later versions that come with it."""
@@ -189,11 +193,13 @@ class _Notes:
 
     def _laid_out(self, texts: dict[str, str]) -> str:
         """What is relevant, and then the associations under a heading of their own."""
-        far = {id: text for id, text in texts.items() if self._is_association(id)}
-        near = self._by_day({id: text for id, text in texts.items() if id not in far})
-        if not far:
-            return near
-        return "\n\n".join(filter(None, [near, f"{ASSOCIATIONS}\n{self._by_day(far)}"]))
+        associations = {id: text for id, text in texts.items() if self._is_association(id)}
+        relevant = self._by_day({id: text for id, text in texts.items() if id not in associations})
+        if not associations:
+            return relevant
+        return "\n\n".join(
+            filter(None, [relevant, f"{ASSOCIATIONS}\n{self._by_day(associations)}"])
+        )
 
     def _is_association(self, id: str) -> bool:
         return id in self._pool and self._pool[id].association
@@ -216,13 +222,13 @@ class _Notes:
         return LeftOut(section="recalled", tokens=tokens, reason="There was no room for it.", id=id)
 
 
-def _spoken(note: Note) -> str:
+def _with_speakers(note: Note) -> str:
     sides = (("Assistant", note.asked), ("User", note.said), ("Assistant", note.reply))
     return "\n".join(f"{speaker}: {text}" for speaker, text in sides if text)
 
 
 def _in_order(snapshot: Snapshot, ids: Iterable[str]) -> list[str]:
-    """By time. Within a conversation arrival decides, since an import's clock can jump back."""
+    """By time, but by arrival within a conversation, since imported times can go backwards."""
     latest: dict[object, float] = {}
     keys = {}
     for arrival, id in sorted((_arrival(snapshot, id), id) for id in ids):
@@ -245,7 +251,7 @@ def _opening(reply: str) -> str:
 
 
 def _days_meant(note: Note, pair: Pair, *, day_first: bool) -> str:
-    """The date of a day that was named from the day of speaking, which a model works out badly."""
+    """Spell out the date of a day such as `yesterday`, since a model works that out badly."""
     days = list(_relative_days(note.said, pair, day_first))
     return f" (That day is {' or '.join(days)}.)" if 0 < len(days) <= 2 else ""
 
@@ -258,7 +264,7 @@ def _relative_days(said: str, pair: Pair, day_first: bool) -> Iterator[str]:
         named_spans(text, day, day_first=day_first, ahead=True)
         for day in (today, today + timedelta(weeks=1))
     )
-    # A day counts from the day of speaking if it moves with that. Beside a date, it needs no help.
+    # A day is relative if it moves when the date of speaking does. Skip texts that name a date.
     moving = [a for a, b in zip(spans, later, strict=False) if b.first - a.first == timedelta(7)]
     if len(moving) == len(spans) and all(one.first == one.last for one in spans):
         for day in dict.fromkeys(one.first for one in moving if one.first != today):

@@ -23,19 +23,22 @@ _SENTENCE = re.compile(r".{1,240}?(?:[.!?]\s+|[。！？\n]|\Z)|.{1,240}\s|.{1,2
 
 def pack(draft: Draft, search: Search, room: int, profile: ProfileText) -> Recalled:
     """The best pair, the summary, then the other pairs: the last is the first to be dropped."""
-    snapshot, request, heat = draft.snapshot, draft.question.content, draft.settings.temperature
+    snapshot, request, temperature = (
+        draft.snapshot,
+        draft.question.content,
+        draft.settings.temperature,
+    )
     ids = [
         c.id
         for c in search.candidates
-        if c.id in search.drawn and is_sent_if_drawn(c, search, heat)
+        if c.id in search.drawn and is_sent_if_drawn(c, search, temperature)
     ]
     ids[1:1] = [search.summary] if search.summary else []
     items = [item for id in ids if (item := shown(snapshot, id, draft.settings, request)).text]
     recalled = _fitted(snapshot, items, request, room)
-    if draft.blank:  # no memory that was cut may take the room that it frees
-        return _fitted(
-            snapshot, [i for i in items if i.id in {*recalled.ids} - {draft.blank}], request, room
-        )
+    if draft.blank:  # leave it out, without letting a memory that was cut take its room
+        kept = [item for item in items if item.id in recalled.ids and item.id != draft.blank]
+        return _fitted(snapshot, kept, request, room)
     return recalled
 
 
@@ -102,7 +105,7 @@ def _lay_out(item: Item, bodies: Sequence[str]) -> str:
 
 
 def _nearest(text: str, question: str, tokens: int) -> str:
-    """The sentences that share the rarest words with `question`, those around them, the ends."""
+    """The sentences that share rare words with `question`, then those near them or the ends."""
     if count_tokens(text) <= tokens:
         return text
     sentences = _SENTENCE.findall(text)
