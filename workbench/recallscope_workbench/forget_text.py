@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from recallscope_workbench.wording import count, listed, shorten
+from recallscope.text.plural import counted
+from recallscope_workbench.wording import listed, shorten
 
 if TYPE_CHECKING:
     from recallscope import ForgetPlan, Pair, Touch
@@ -56,15 +57,16 @@ def effect(plan: "ForgetPlan") -> str:
         "title or setting": plan.labels,
     }
     plurals = {
-        "later reply": "later replies",
         "summary that you edited": "summaries that you edited",
         "entry of the profile": "entries of the profile",
         "title or setting": "titles or settings",
     }
-    cleaned = [count(n, noun, plurals.get(noun)) for noun, n in others.items() if n]
-    parts = [f"erases {count(len(plan.pairs), 'pair')}"]
-    parts += [f"rebuilds {count(len(plan.summaries), 'summary')}"] * bool(plan.summaries)
-    parts += [f"takes it out of {listed(cleaned)}"] if cleaned else []
+    cleaned = [counted(n, noun, plurals.get(noun, "")) for noun, n in others.items() if n]
+    parts = [f"erases {counted(len(plan.pairs), 'pair')}"]
+    if plan.summaries:
+        parts.append(f"rebuilds {counted(len(plan.summaries), 'summary')}")
+    if cleaned:
+        parts.append(f"takes it out of {listed(cleaned)}")
     return listed(parts)
 
 
@@ -73,7 +75,7 @@ def afterwards(plan: "ForgetPlan") -> dict[str, str]:
     after = {summary.id: summary.text for summary in plan.edited}
     for pair in plan.redacted:  # a reply may be pages long
         start = max(pair.reply.find("[forgotten]") - 80, 0)
-        after[pair.id] = "…" * bool(start) + shorten(pair.reply[start:], 300)
+        after[pair.id] = ("…" if start else "") + shorten(pair.reply[start:], 300)
     return after
 
 
@@ -87,8 +89,8 @@ def warnings(plan: "ForgetPlan") -> Iterator[str]:
     """What else is lost by it."""
     if plan.expired:
         yield (
-            f"The summaries are all that is left of {count(plan.expired, 'expired pair')}; that "
+            f"The summaries are all that is left of {counted(plan.expired, 'expired pair')}; that "
             "goes too."
         )
     if edited := sum(summary.method == "manual" for summary in plan.summaries):
-        yield f"Nothing stays of your text in {count(edited, 'summary')} that you edited."
+        yield f"Nothing stays of your text in {counted(edited, 'summary')} that you edited."

@@ -12,7 +12,7 @@ from starlette.requests import HTTPConnection
 from recallscope.errors import InputError
 from recallscope_workbench.peer import is_own_socket
 
-# No web site can have these. A sandboxed frame of any site sends `null`, so that is not among them.
+# Origins that no web site can have. `null` is not one, since any site's sandboxed frame sends it.
 _APP_SCHEMES = ("app", "file", "tauri", "vscode-webview", "vscode-file")
 _RELAYED = ("forwarded", "x-forwarded-for", "x-real-ip")
 
@@ -50,7 +50,7 @@ class Guard:
         is_own = origin is None or origin.partition("://")[2] == host
         if not (is_own or (local_pages and is_local_origin(origin or ""))):
             return "Requests from web pages of other sites are refused."
-        # Without a token, a name that was rebound to this machine would let any site in.
+        # Without a token, DNS rebinding would let any site in.
         if not (self.token or is_loopback(_hostname(f"//{host}"))):
             return "The Host header names another machine."
         return ""

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from recallscope.records.memory import format_time
+from recallscope.text.plural import counted
 from recallscope_workbench import wording
 
 if TYPE_CHECKING:
@@ -14,14 +15,12 @@ def headline(report: "ImportReport", *, preview: bool) -> str:
     """What was, or would be, added and skipped."""
     verb = "Would add" if preview else "Added"
     source = f"{report.file} ({', '.join(report.formats) or 'empty'})"
-    skipped = f" {wording.count(report.skipped, 'pair')} skipped." if report.skipped else ""
+    skipped = f" {counted(report.skipped, 'pair')} skipped." if report.skipped else ""
     if not (report.added or report.summaries):
         return f"Nothing new in {source}.{skipped}"
-    conversations = (
-        f" in {wording.count(report.conversations, 'conversation')}" if report.added else ""
-    )
-    summaries = f", with {wording.count(report.summaries, 'summary')}" if report.summaries else ""
-    pairs = wording.count(report.added, "pair")
+    conversations = f" in {counted(report.conversations, 'conversation')}" if report.added else ""
+    summaries = f", with {counted(report.summaries, 'summary')}" if report.summaries else ""
+    pairs = counted(report.added, "pair")
     return f"{verb} {pairs}{conversations} from {source}{summaries}.{skipped}"
 
 
@@ -29,7 +28,7 @@ def dates(report: "ImportReport") -> str:
     """The time that the new pairs span; empty if there are none."""
     if report.start is None:
         return "The file gives no dates, and none is made up." if report.added else ""
-    undated = f"; {wording.count(report.undated, 'pair')} without a date" if report.undated else ""
+    undated = f"; {counted(report.undated, 'pair')} without a date" if report.undated else ""
     start, end = format_time(report.start), format_time(report.end)
     return f"Dated {start if start == end else f'{start} to {end}'}{undated}."
 
@@ -45,7 +44,7 @@ def over_limit(excess: int, *, preview: bool) -> str:
     if excess <= 0:
         return ""
     return (
-        f"The store {'would be' if preview else 'is now'} {wording.count(excess, 'pair')} "
+        f"The store {'would be' if preview else 'is now'} {counted(excess, 'pair')} "
         "over its size limit. An import prunes nothing: raise the limit (max_pairs), or prune."
     )
 
@@ -54,6 +53,6 @@ def embedding(pending: "Pending") -> str:
     """How far the vectors have come, with the time left once that is known."""
     progress = pending.progress
     if not (progress and progress.total and progress.seconds_left is not None):
-        return f"{wording.count(pending.vectors, 'pair')} to embed"
+        return f"{counted(pending.vectors, 'pair')} to embed"
     share = progress.done * 100 // progress.total
     return f"Embedding, {share}% done, {wording.time_left(progress.seconds_left)}"

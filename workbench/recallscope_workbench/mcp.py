@@ -62,11 +62,11 @@ def create_server(opened: Callable[[], "Memory"]) -> MCPServer:
     """The server, with its tools. `opened` gives the same open store each time."""
     server = MCPServer("recallscope", version=version("recallscope"), instructions=_INSTRUCTIONS)
 
-    def tool(*, writes: bool, repeats: bool = True) -> Callable[[F], F]:
+    def tool(*, writes: bool, idempotent: bool = True) -> Callable[[F], F]:
         hints = ToolAnnotations(
             read_only_hint=not writes,
             destructive_hint=False,
-            idempotent_hint=repeats,
+            idempotent_hint=idempotent,
             open_world_hint=False,
         )
         return server.tool(annotations=hints)
@@ -78,7 +78,7 @@ def create_server(opened: Callable[[], "Memory"]) -> MCPServer:
         except RecallscopeError as error:
             raise ToolError(str(error)) from error
 
-    @tool(writes=True, repeats=False)  # it leaves a trace, and counts as a retrieval
+    @tool(writes=True, idempotent=False)  # it leaves a trace, and counts as a retrieval
     def recall(
         query: str, limit: Annotated[int, Field(ge=1, le=50)] | None = None
     ) -> Annotated[CallToolResult, Memories]:

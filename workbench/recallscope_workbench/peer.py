@@ -1,4 +1,4 @@
-"""Whose process is at the other end of a local TCP connection. Only Linux tells."""
+"""Which account's process is at the other end of a local TCP connection. Linux only."""
 
 import os
 import socket

@@ -70,7 +70,7 @@ def test_a_crowd_of_tools_costs_neither_the_turn_nor_history_nor_recall(send, qu
     request, trace = model.requests[-1], quick.trace()
     assert "weather_report" in [tool["function"]["name"] for tool in request.tools]
     assert len(request.tools) < 36 and len(request.messages) >= 8
-    assert "nearest to the message" in trace.fallbacks[0].reason and quick.replay().exact
+    assert trace.fallbacks[0].stage == "tools" and quick.replay().exact
 
 
 def test_the_model_gets_the_document_and_memory_gets_the_question(send, quick, model):

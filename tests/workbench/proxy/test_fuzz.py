@@ -66,7 +66,7 @@ def test_any_body_is_refused_or_becomes_a_sound_request(raw, parse):
         request = parse(raw)
         assert slicer.is_whole(request.messages)
         texts = [
-            clients.read(request, clients.Closings()).typed,
+            clients.read(request, clients.InputSuffixes()).typed,
             request.options,
             *(m.content for m in request.messages),
         ]

@@ -31,7 +31,7 @@ def serve(
     guard = Guard(host, token)
     with listen(host, port) as listener:
         try:
-            space.open(space.store)  # a store that cannot be opened is a sentence in the terminal
+            space.open(space.store)  # report a broken store in the terminal, not the browser
             workspace.use(space)
             _run(listener, guard, browse)
         finally:
@@ -44,9 +44,9 @@ def listen(host: str, port: int | None) -> socket.socket:
     if port is None:
         for usual in USUAL_PORTS:
             with suppress(OSError):
-                return _prompt(socket.create_server((host, usual), family=family))
+                return _without_delay(socket.create_server((host, usual), family=family))
     try:
-        return _prompt(socket.create_server((host, port or 0), family=family))
+        return _without_delay(socket.create_server((host, port or 0), family=family))
     except OSError as error:
         code = error.errno or 0
         cause = os.strerror(code) if code > 0 else "the address is unknown"
@@ -63,7 +63,7 @@ def streamlit_options() -> dict[str, Any]:
     return dict(_flattened(tomllib.loads(file.read_text(encoding="utf-8"))))
 
 
-def _prompt(listener: socket.socket) -> socket.socket:
+def _without_delay(listener: socket.socket) -> socket.socket:
     """Connections inherit this. Without it, Nagle's algorithm holds each redraw for 40 ms."""
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

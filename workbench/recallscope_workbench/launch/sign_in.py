@@ -13,7 +13,7 @@ from starlette.websockets import WebSocketClose
 from recallscope_workbench.guard import Guard
 
 _HEADERS = {
-    # Should some text ever escape its escaping, the browser still calls nobody else.
+    # If stored text were ever rendered as HTML, the browser still could not contact other sites.
     "Content-Security-Policy": (
         "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; "
         "form-action 'self'; base-uri 'self'; frame-ancestors 'self'"
@@ -53,13 +53,13 @@ class SignIn:
         if offered is not None and self._guard.admits(offered.encode(errors="replace")):
             return self._sign_in(request)
         cookie = request.cookies.get(self._cookie, "")
-        is_signed_in = hmac.compare_digest(cookie.encode(), self._pass.encode())
+        is_signed_in = hmac.compare_digest(cookie.encode(), self._cookie_value.encode())
         if is_signed_in or self._guard.is_owner(request):
             return None
         return HTMLResponse(_SIGN_IN, 401)
 
     @property
-    def _pass(self) -> str:
+    def _cookie_value(self) -> str:
         """What the cookie holds in place of the token."""
         return sha256(self._guard.secret.encode(errors="backslashreplace")).hexdigest()
 
@@ -67,5 +67,5 @@ class SignIn:
         rest = urlencode([item for item in request.query_params.items() if item[0] != "token"])
         path = "/" + request.scope["path"].lstrip("/\\")
         response = RedirectResponse(f"{path}?{rest}" if rest else path, 303)
-        response.set_cookie(self._cookie, self._pass, httponly=True, samesite="lax")
+        response.set_cookie(self._cookie, self._cookie_value, httponly=True, samesite="lax")
         return response

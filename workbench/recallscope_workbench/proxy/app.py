@@ -97,7 +97,7 @@ def _admit(guard: Guard, request: Request) -> None:
         raise HTTPException(403, refusal)
     scheme, _, key = request.headers.get("authorization", "").partition(" ")
     offered = (
-        key.strip().encode("latin-1") * (scheme.lower() == "bearer"),
+        key.strip().encode("latin-1") if scheme.lower() == "bearer" else b"",
         request.path_params.get("token", "").encode(errors="replace"),
     )
     if not (any(map(guard.admits, offered)) or guard.is_owner(request)):
@@ -111,15 +111,16 @@ async def _chat(service: Service, request: Request) -> Response:
     asked = await run_in_threadpool(protocol.parse, await read_body(request))
     asked = identified(asked, request.headers)
     remember = request.headers.get("x-recallscope-memory", "").lower() != "off"
-    gone = Event()
-    reply = await run_in_threadpool(service.reply, asked, gone.is_set, remember)
+    disconnected = Event()
+    reply = await run_in_threadpool(service.reply, asked, disconnected.is_set, remember)
     writer = protocol(asked, reply.id, reply.model)
-    events = _events(reply, request, gone)
-    # The status is sent with the first piece, so that an early failure gets its own.
+    events = _events(reply, request, disconnected)
+    # Wait for the first piece before responding, so that an early failure gets an error status.
     event = await anext(events)
     reasoning = ""
     while isinstance(event, str) and not asked.stream:
-        reasoning += event * isinstance(event, Thought)
+        if isinstance(event, Thought):
+            reasoning += event
         event = await anext(events)
     if not isinstance(event, str):
         await anext(events, None)
@@ -134,7 +135,7 @@ async def _chat(service: Service, request: Request) -> Response:
                 yield writer.piece(event)
                 event = await anext(events)
         finally:
-            gone.set()
+            disconnected.set()
         if isinstance(event, Completion):
             yield writer.end(event)
         else:
@@ -143,8 +144,8 @@ async def _chat(service: Service, request: Request) -> Response:
     return StreamingResponse(lines(event), media_type=protocol.media_type)
 
 
-async def _events(reply: Reply, request: Request, gone: Event) -> AsyncIterator[_Event]:
-    """The reply's pieces, then its completion or failure. Sets `gone` if the client leaves."""
+async def _events(reply: Reply, request: Request, disconnected: Event) -> AsyncIterator[_Event]:
+    """The reply's pieces, then its completion or failure. It notices if the client leaves."""
     loop = asyncio.get_running_loop()
     queue: asyncio.Queue[_Event] = asyncio.Queue()
 
@@ -155,7 +156,7 @@ async def _events(reply: Reply, request: Request, gone: Event) -> AsyncIterator[
     def work() -> None:
         try:
             with closing(reply.pieces) as pieces:
-                while not gone.is_set():
+                while not disconnected.is_set():
                     put(next(pieces))
             put(errors.CancelledError("The client left."))
         except StopIteration as end:
@@ -168,7 +169,7 @@ async def _events(reply: Reply, request: Request, gone: Event) -> AsyncIterator[
     async def watch() -> None:
         while (await request.receive())["type"] != "http.disconnect":
             pass
-        gone.set()
+        disconnected.set()
 
     Thread(target=work, name="recallscope-proxy", daemon=True).start()
     watcher = asyncio.create_task(watch())
@@ -176,7 +177,7 @@ async def _events(reply: Reply, request: Request, gone: Event) -> AsyncIterator[
         while isinstance(event := await queue.get(), str):
             yield event
     finally:
-        gone.set()
+        disconnected.set()
         watcher.cancel()
     yield event
 

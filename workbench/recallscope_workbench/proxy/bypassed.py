@@ -37,7 +37,7 @@ def bypassed(store_id: str) -> list[Bypass]:
 
 
 def note_bypass(store_id: str, bypass: Bypass) -> None:
-    """Add one. They are not in the store's log, which several for each turn would only swell."""
+    """Add one. They are kept out of the store's log, since a client may send several a turn."""
     path = _path(store_id)
     with suppress(OSError):
         make_private_folder(path.parent)

@@ -1,4 +1,4 @@
-"""Who a request is from, as its client says. An id is no log-in."""
+"""Who a request is from, as its client says. The id is trusted, and is not authentication."""
 
 import json
 from base64 import urlsafe_b64decode

@@ -70,9 +70,10 @@ def describe(person: str) -> str:
 def _may_own(
     turns: Sequence[TurnRecord], request: ClientRequest, system: str, needs_proof: bool
 ) -> bool:
-    """A conversation's id starts with a digest of its user, and of its chat id or system prompt.
+    """Whether the sender can be the user who took the store's earlier proxy turns.
 
-    Turns keep the system prompt, so a user id can be tested against them. Chat ids are not kept.
+    A conversation's id starts with a digest of its user, and of its chat id or system prompt. Turns
+    keep the system prompt, so a user id can be tested against them. Chat ids are not kept.
     """
     if not turns:
         return not needs_proof

@@ -28,7 +28,7 @@ from recallscope.store.snapshot import Snapshot
 from recallscope.turn import take_turn
 from recallscope_workbench.proxy import clients
 from recallscope_workbench.proxy.bypassed import Bypass, note_bypass
-from recallscope_workbench.proxy.clients import Reading
+from recallscope_workbench.proxy.clients import ParsedRequest
 from recallscope_workbench.proxy.request import ClientRequest
 from recallscope_workbench.proxy.stores import Stores
 
@@ -50,7 +50,7 @@ class Service:
     def __init__(self, stores: Stores) -> None:
         self._stores = stores
         self._memory, self._runtime = stores.base, runtime_of(stores.base)
-        self._closings = clients.Closings()
+        self._suffixes = clients.InputSuffixes()
 
     @property
     def context_tokens(self) -> int:
@@ -76,12 +76,12 @@ class Service:
 
     def reply(self, request: ClientRequest, cancelled: Callable[[], bool], remember: bool) -> Reply:
         """Nothing is asked of the model until the reply's pieces are read."""
-        reading, turn_id = clients.read(request, self._closings), new_id()
-        settings = self._settings(self._memory, request, reading)
-        if reason := reading.bypass if remember else _HEADER_OFF:
-            pieces = self._relay(request, reading, settings, reason, cancelled)
+        parsed, turn_id = clients.read(request, self._suffixes), new_id()
+        settings = self._settings(self._memory, request, parsed)
+        if reason := parsed.bypass if remember else _HEADER_OFF:
+            pieces = self._relay(request, parsed, settings, reason, cancelled)
         else:
-            pieces = self._turn(request, reading, turn_id, cancelled)
+            pieces = self._turn(request, parsed, turn_id, cancelled)
         return Reply(turn_id, settings.model, pieces)
 
     def _fixed_model(self) -> str | None:
@@ -90,36 +90,40 @@ class Service:
             return BUILTIN if self._memory.settings.backend == BUILTIN else None
         return own if isinstance(own, str) else own.name
 
-    def _settings(self, memory: Memory, request: ClientRequest, reading: Reading) -> Settings:
+    def _settings(self, memory: Memory, request: ClientRequest, parsed: ParsedRequest) -> Settings:
         saved = memory.settings
         # Clients ask for a model's whole context by default, which would leave no prompt.
         most = min(max(saved.reply_tokens, saved.context_tokens // 2), 65_536)
         return saved.changed(
-            persona=reading.system or saved.persona,
+            persona=parsed.system or saved.persona,
             model=self._fixed_model() or request.model or saved.model,
             reply_tokens=min(request.reply_tokens or saved.reply_tokens, most),
             think=saved.think if request.think is None else request.think,
         )
 
     def _turn(
-        self, request: ClientRequest, reading: Reading, turn_id: str, cancelled: Callable[[], bool]
+        self,
+        request: ClientRequest,
+        parsed: ParsedRequest,
+        turn_id: str,
+        cancelled: Callable[[], bool],
     ) -> Generator[str, None, Completion]:
-        with self._stores.using(request, reading) as memory:
+        with self._stores.using(request, parsed) as memory:
             runtime, snapshot = runtime_of(memory), snapshot_of(memory)
             question = Question(
                 id=turn_id,
-                text=reading.typed,
+                text=parsed.typed,
                 conversation="",
-                settings=self._settings(memory, request, reading),
+                settings=self._settings(memory, request, parsed),
                 position=snapshot.position,
                 options=request.options,
                 format=request.format,
                 cancelled=cancelled,
-                client=ClientTurn(is_recognised=True, tools=request.tools, prefill=reading.begun),
+                client=ClientTurn(is_recognised=True, tools=request.tools, prefill=parsed.prefill),
             )
-            placed = _placed(runtime, snapshot, request, reading, question.settings)
+            placed = _place_in_conversation(runtime, snapshot, request, parsed, question.settings)
             question = with_history(
-                snapshot, question, placed, reading.history, reading.current, reading.typed_history
+                snapshot, question, placed, parsed.history, parsed.current, parsed.typed_history
             )
             with closing(take_turn(runtime, question, Stopwatch())) as events:
                 written: list[str] = []
@@ -127,7 +131,7 @@ class Service:
                     try:
                         event = next(events)
                     except StopIteration as end:
-                        return _completion(end.value, "".join(written) if reading.begun else "")
+                        return _completion(end.value, "".join(written) if parsed.prefill else "")
                     if isinstance(event, str):
                         written.append("" if isinstance(event, Thought) else event)
                         yield event
@@ -135,7 +139,7 @@ class Service:
     def _relay(
         self,
         request: ClientRequest,
-        reading: Reading,
+        parsed: ParsedRequest,
         settings: Settings,
         reason: str,
         cancelled: Callable[[], bool],
@@ -149,7 +153,7 @@ class Service:
         budget = prompt_budget(settings)
         tools = request.tools if tool_tokens(request.tools) < budget * 3 // 4 else ()
         relayed = ChatRequest(
-            messages=_fitted(reading, budget - tool_tokens(tools)),
+            messages=_fitted(parsed, budget - tool_tokens(tools)),
             context_tokens=settings.context_tokens,
             reply_tokens=settings.reply_tokens,
             tools=tools,
@@ -164,32 +168,32 @@ class Service:
         return replace(done, tool_calls=calls)
 
 
-def _placed(
+def _place_in_conversation(
     runtime: Runtime,
     snapshot: Snapshot,
     request: ClientRequest,
-    reading: Reading,
+    parsed: ParsedRequest,
     settings: Settings,
 ) -> Placement:
     placed = recognise(
         snapshot,
-        reading.answered,
-        reading.typed,
-        client=f"{request.user}\n{request.chat or reading.system}",
+        parsed.answered,
+        parsed.typed,
+        client=f"{request.user}\n{request.chat or parsed.system}",
         model=settings.model,
         now=runtime.clock(),
         is_one_chat=bool(request.chat),
     )
-    if not reading.is_again:
+    if not parsed.redoes_reply:
         return placed
-    return answered_again(snapshot, placed, [Message("user", reading.typed), *reading.replies])
+    return answered_again(snapshot, placed, [Message("user", parsed.typed), *parsed.replies])
 
 
-def _fitted(reading: Reading, tokens: int) -> tuple[Message, ...]:
-    system = [Message("system", clip_middle(reading.system, tokens // 2))] if reading.system else []
+def _fitted(parsed: ParsedRequest, tokens: int) -> tuple[Message, ...]:
+    system = [Message("system", clip_middle(parsed.system, tokens // 2))] if parsed.system else []
     tokens -= message_tokens(system)
-    current, _ = shorten_results(reading.current, tokens)  # a task may quote a whole conversation
-    return (*system, *newest_within(slicer.turns(reading.history), current, tokens))
+    current, _ = shorten_results(parsed.current, tokens)  # a task may quote a whole conversation
+    return (*system, *newest_within(slicer.turns(parsed.history), current, tokens))
 
 
 def _completion(outcome: Turn | HandOver, continuation: str) -> Completion:

@@ -16,7 +16,7 @@ from recallscope.errors import InputError, StoreError
 from recallscope.paths import stores_folder
 from recallscope.records.proxy import ProxyState
 from recallscope.text.sentences import sentences
-from recallscope_workbench.proxy.clients import Reading
+from recallscope_workbench.proxy.clients import ParsedRequest
 from recallscope_workbench.proxy.identity import NO_ID
 from recallscope_workbench.proxy.owner import (
     claim,
@@ -52,7 +52,7 @@ class Stores:
         """Without `separate`, users are kept apart, and one of them goes on with `base`."""
         self.base, self.separate = base, separate
         self._open: OrderedDict[str, Memory] = OrderedDict()
-        self._users: Counter[str] = Counter()
+        self._in_use: Counter[str] = Counter()
         self._lock = Lock()
         if not snapshot_of(base).notes(ProxyState):
             with suppress(StoreError):  # a read-only store can still lend its settings
@@ -61,18 +61,18 @@ class Stores:
         self._stem = _slug(PurePath(self._first_path).name)
 
     @contextmanager
-    def using(self, request: ClientRequest, reading: Reading) -> Iterator[Memory]:
+    def using(self, request: ClientRequest, parsed: ParsedRequest) -> Iterator[Memory]:
         """The store that a request is remembered in."""
         if self.separate == "user" and not request.person:
             raise InputError(NO_ID)
         memory, stem, key = self.base, self._stem, self._first_path
         with ExitStack() as stack:
             if self.separate == "persona":
-                character = reading.character or character_of(reading.system)
+                character = parsed.character or character_of(parsed.system)
                 stem = key = _name(stem, "persona", character, key)
                 memory = stack.enter_context(self._held(stem, f"the character {character!r:.100}"))
             name = _name(stem, "user", request.person, key)
-            if self.separate != "none" and not self._owns(memory, stem, name, request, reading):
+            if self.separate != "none" and not self._owns(memory, stem, name, request, parsed):
                 memory = stack.enter_context(self._held(name, describe(request.person)))
             yield memory
 
@@ -83,28 +83,28 @@ class Stores:
                 self._open.popitem()[1].close()
 
     def _owns(
-        self, memory: Memory, stem: str, name: str, request: ClientRequest, reading: Reading
+        self, memory: Memory, stem: str, name: str, request: ClientRequest, parsed: ParsedRequest
     ) -> bool:
         """Whether the sender goes on with `memory`, and not with a store of their own, `name`."""
         has_own = (stores_folder() / name).exists()
         if self.separate == "user":
-            return not has_own and claim(memory, request, reading.system, needs_proof=True)
+            return not has_own and claim(memory, request, parsed.system, needs_proof=True)
         # If every user so far was given a store, a newcomer does not inherit the operator's.
         is_newcomer = bool(request.person) and not has_client_turns(memory) and _has_users(stem)
-        return claim(memory, request, reading.system, needs_proof=has_own or is_newcomer)
+        return claim(memory, request, parsed.system, needs_proof=has_own or is_newcomer)
 
     @contextmanager
     def _held(self, name: str, whose: str) -> Iterator[Memory]:
         with self._lock:
             memory = self._open.pop(name) if name in self._open else self._opened(name, whose)
             self._open[name] = memory
-            self._users[name] += 1
+            self._in_use[name] += 1
         try:
             yield memory
         finally:
             with self._lock:
-                self._users -= Counter([name])
-                idle = [one for one in self._open if not self._users[one]]
+                self._in_use -= Counter([name])
+                idle = [one for one in self._open if not self._in_use[one]]
                 closing = [
                     self._open.pop(one) for one in idle[: max(len(self._open) - MOST_OPEN, 0)]
                 ]
@@ -133,7 +133,7 @@ class Stores:
 
 
 def _name(stem: str, kind: str, id: str, key: str) -> str:
-    """A folder's name. The digest tells ids apart; their letters are only there to be read."""
+    """A folder's name. The digest makes it unique, and the slug makes it readable."""
     digest = sha256(f"{key}\n{id}".encode(errors="replace")).hexdigest()[:12]
     return "-".join(filter(None, (stem, kind, _slug(id) if id else "no-id", digest)))
 

@@ -1,4 +1,4 @@
-"""What a request means, by the habits of the client that sent it. Each client has a file here."""
+"""Interprets a request by the conventions of the client that sent it. Each has a file here."""
 
 from recallscope_workbench.proxy.clients import (
     continue_dev,
@@ -6,17 +6,17 @@ from recallscope_workbench.proxy.clients import (
     sillytavern,
     title_requests,
 )
-from recallscope_workbench.proxy.clients.closings import Closings
-from recallscope_workbench.proxy.clients.reading import Reading, plain_reading
+from recallscope_workbench.proxy.clients.parsed import ParsedRequest, parse_plainly
+from recallscope_workbench.proxy.clients.suffixes import InputSuffixes
 from recallscope_workbench.proxy.request import ClientRequest
 
-__all__ = ["Closings", "Reading", "read"]
+__all__ = ["InputSuffixes", "ParsedRequest", "read"]
 
 
-def read(request: ClientRequest, closings: Closings) -> Reading:
-    """Tell what the model is to be sent from what is to be remembered."""
-    reading = plain_reading(request)
+def read(request: ClientRequest, suffixes: InputSuffixes) -> ParsedRequest:
+    """Separate what the model is sent from what is remembered."""
+    parsed = parse_plainly(request)
     for client in (continue_dev, open_webui, sillytavern, title_requests):
-        if not reading.bypass:
-            reading = client.amended(reading)
-    return reading if reading.bypass else closings.amended(reading.with_unanswered())
+        if not parsed.bypass:
+            parsed = client.amend(parsed)
+    return parsed if parsed.bypass else suffixes.amend(parsed.with_unanswered())

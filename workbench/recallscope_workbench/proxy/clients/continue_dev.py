@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from recallscope_workbench.proxy.clients.reading import Reading
+from recallscope_workbench.proxy.clients.parsed import ParsedRequest
 
 # An item is a fence whose first line names a file, after at most one line that introduces it. Each
 # ends in a line break of its own, so a blank line follows. The fence is the last before that line.
@@ -14,13 +14,13 @@ _ITEM = re.compile(
 )
 
 
-def amended(reading: Reading) -> Reading:
-    """The reading, with the files left out of what is remembered. The model still gets them."""
+def amend(parsed: ParsedRequest) -> ParsedRequest:
+    """Leave attached files out of what is remembered. The model still gets them."""
     history = (
         replace(one, content=_question(one.content)) if one.role == "user" else one
-        for one in reading.typed_history
+        for one in parsed.typed_history
     )
-    return replace(reading, typed=_question(reading.typed), typed_history=tuple(history))
+    return replace(parsed, typed=_question(parsed.typed), typed_history=tuple(history))
 
 
 def _question(text: str) -> str:

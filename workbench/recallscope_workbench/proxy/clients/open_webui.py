@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from recallscope_workbench.proxy.clients.reading import Reading
+from recallscope_workbench.proxy.clients.parsed import ParsedRequest
 
 _OPENING = 600  # characters; what a task quotes comes after its instruction
 _FILES = re.compile(r"\A\s*<attached_files>.*?</attached_files>\s*", re.DOTALL)
@@ -31,19 +31,19 @@ _OTHER_TASKS = {
 }
 
 
-def amended(reading: Reading) -> Reading:
-    """The reading, had Open WebUI sent the request."""
+def amend(parsed: ParsedRequest) -> ParsedRequest:
+    """Unwrap the user's question, and let Open WebUI's background tasks bypass memory."""
     history = tuple(
         replace(one, content=_unwrapped(one.content)) if one.role == "user" else one
-        for one in reading.typed_history
+        for one in parsed.typed_history
     )
-    typed = _unwrapped(reading.typed)
-    if typed == reading.typed and (task := _task(reading)):
-        return replace(reading, bypass=f"Open WebUI asked for {task}.")
-    reading = replace(reading, typed=typed, typed_history=history)
-    if typed.strip() in _REWRITES and reading.follows_a_turn:
-        return replace(reading.as_instruction(), is_again=True)
-    return reading
+    typed = _unwrapped(parsed.typed)
+    if typed == parsed.typed and (task := _task(parsed)):
+        return replace(parsed, bypass=f"Open WebUI asked for {task}.")
+    parsed = replace(parsed, typed=typed, typed_history=history)
+    if typed.strip() in _REWRITES and parsed.follows_a_turn:
+        return replace(parsed.as_instruction(), redoes_reply=True)
+    return parsed
 
 
 def _unwrapped(text: str) -> str:
@@ -55,9 +55,9 @@ def _unwrapped(text: str) -> str:
     return text if bare == text else bare.strip() or "[attachment]"
 
 
-def _task(reading: Reading) -> str:
-    text = reading.typed
-    if reading.system.startswith("Available Tools:") and re.match(r"(History|Query):", text):
+def _task(parsed: ParsedRequest) -> str:
+    text = parsed.typed
+    if parsed.system.startswith("Available Tools:") and re.match(r"(History|Query):", text):
         return "a choice of tools"
     for pattern, name in _OTHER_TASKS.items():
         if re.search(pattern, text[: 2 * _OPENING], re.DOTALL):

@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
-from recallscope_workbench.proxy.clients.reading import Reading
+from recallscope_workbench.proxy.clients.parsed import ParsedRequest
 
 _OPENING = 600  # characters; the conversation comes after the instruction
-# This very conversation. A word that goes on to say which, or makes it a "chat app", rules it out.
+# Matches "this conversation", but not "the conversation with my boss" or "the chat app".
 _CHAT = (
     r"(?:this|the|our) (?:following |above |preceding |current )?(?:conversation|chat)"
     r"(?: (?:history|transcript|log|thread|so far|above|below))*"
@@ -32,9 +32,9 @@ _REQUEST = re.compile(
 _FOR_LATER = re.compile(r"\b(?:At the end|After|Finally|Also|Whenever|When|If)\b[^.\n]{0,200}")
 
 
-def amended(reading: Reading) -> Reading:
-    """The reading, which bypasses memory if it asks for a title or tags."""
-    texts = [reading.typed, *([] if reading.history else [_FOR_LATER.sub("", reading.system)])]
+def amend(parsed: ParsedRequest) -> ParsedRequest:
+    """Let a request for a title or tags bypass memory."""
+    texts = [parsed.typed, *([] if parsed.history else [_FOR_LATER.sub("", parsed.system)])]
     if any(_REQUEST.search(text[:_OPENING]) for text in texts):
-        return replace(reading, bypass="It reads as a client's request for a title or tags.")
-    return reading
+        return replace(parsed, bypass="It reads as a client's request for a title or tags.")
+    return parsed

@@ -1,4 +1,4 @@
-"""A request as any client means it."""
+"""A request, split into what the model is sent and what the user typed."""
 
 from dataclasses import dataclass, replace
 
@@ -11,7 +11,7 @@ _MOST_JOINED = 4
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reading:
+class ParsedRequest:
     """The model is sent `system`, `history` and `current`. Memory gets `typed`, and the reply."""
 
     system: str
@@ -19,10 +19,10 @@ class Reading:
     current: tuple[Message, ...]  # the user's last message, and all that follows it
     typed: str
     typed_history: tuple[Message, ...]  # `history`, without what the client added to the inputs
-    begun: str = ""  # the start of the reply, which the model continues
-    is_again: bool = False  # `current` holds a reply that is to be continued or replaced
+    prefill: str = ""  # the start of the reply, which the model continues
+    redoes_reply: bool = False  # `current` holds a reply that is to be continued or replaced
     character: str = ""
-    bypass: str = ""  # why it is no turn, if it is none
+    bypass: str = ""  # if set, why the request skips memory
 
     @property
     def replies(self) -> list[Message]:
@@ -34,7 +34,7 @@ class Reading:
         """The system messages that follow the user's last one."""
         return "\n\n".join(m.content for m in self.current if m.role == "system")
 
-    def as_instruction(self) -> "Reading":
+    def as_instruction(self) -> "ParsedRequest":
         """With the last message taken as the client's instruction on the turn before."""
         earlier = tuple(slicer.turns(self.history)[-1])
         size = len(self.history) - len(earlier)
@@ -46,14 +46,15 @@ class Reading:
             typed=self.typed_history[size].content,
         )
 
-    def with_unanswered(self) -> "Reading":
-        """With messages that got no reply, as after a failed send, as the start of the next one."""
+    def with_unanswered(self) -> "ParsedRequest":
+        """Prepend messages that got no reply, as after a failed send, to the next one."""
         history: list[Message] = []
         waiting: list[str] = []
         for message in self.typed_history:
             if message.role == "user":
                 history.append(replace(message, content=_joined(waiting, message.content)))
-                waiting += [message.content] * _is_typed(message.content)
+                if _is_typed(message.content):
+                    waiting.append(message.content)
                 continue
             history.append(message)
             if message.content.strip() or message.tool_calls:
@@ -62,7 +63,7 @@ class Reading:
 
     @property
     def answered(self) -> tuple[Message, ...]:
-        """`typed_history`, up to the messages that `typed` has taken in."""
+        """`typed_history` without the unanswered messages that were joined into `typed`."""
         history = list(self.typed_history)
         while history and not history[-1].tool_calls:
             last = history[-1]
@@ -78,7 +79,7 @@ class Reading:
         return any(message.role == "user" for message in self.history)
 
 
-def plain_reading(request: ClientRequest) -> Reading:
+def parse_plainly(request: ClientRequest) -> ParsedRequest:
     """System messages before the user's last message are the persona; later ones stay in place."""
     messages = request.messages
     asked = [at for at, message in enumerate(messages) if message.role == "user"]
@@ -86,15 +87,15 @@ def plain_reading(request: ClientRequest) -> Reading:
     end = asked[-1] if asked else next(spoken, len(messages))
     history = tuple(message for message in messages[:end] if message.role != "system")
     current = messages[end:]
-    is_begun = bool(current) and current[-1].role == "assistant"
-    return Reading(
+    has_prefill = bool(current) and current[-1].role == "assistant"
+    return ParsedRequest(
         system="\n\n".join(m.content for m in messages[:end] if m.role == "system" and m.content),
         history=history,
         current=current,
         typed=current[0].content if asked else "",
         typed_history=history,
-        begun=current[-1].content if is_begun else "",
-        is_again=is_begun,
+        prefill=current[-1].content if has_prefill else "",
+        redoes_reply=has_prefill,
         bypass="" if asked else "It has no message of the user's.",
     )
 
