@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.context import slicer
 from recallscope.context.draft import typed_draft
+from recallscope.context.history import pair_messages, recent_pairs
 from recallscope.context.pack import ANSWER_FIRST
 from recallscope.context.render import build, excluded_under
 from recallscope.context.window import window
@@ -180,7 +181,9 @@ def test_the_budget_always_holds(
     )
     call = Message("assistant", "", (ToolCall(name="f"),))
     steps = tuple(message for text in results for message in (call, Message("tool", text)))
-    draft = replace(typed_draft(snapshot, chosen, question, START, "garden"), steps=steps)
+    pairs = recent_pairs(snapshot, "garden", chosen.history_turns)
+    history = tuple(message for pair in pairs for message in pair_messages(pair))
+    draft = replace(typed_draft(snapshot, chosen, question, START), history=history, steps=steps)
     built = build(draft, search)
     prompt = built.prompt
     total = message_tokens(prompt.messages) + tool_tokens(prompt.tools)

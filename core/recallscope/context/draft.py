@@ -5,9 +5,8 @@ from datetime import datetime
 from typing import Any
 
 from recallscope.context.budget import prompt_budget
-from recallscope.context.history import pair_messages, recent_pairs, unabridge
+from recallscope.context.history import unabridge
 from recallscope.models.calibration import UNSCALED, Scale, fitted
-from recallscope.profile.corrections import corrected
 from recallscope.records.messages import Message
 from recallscope.records.trace import Trace
 from recallscope.settings import Settings
@@ -57,22 +56,13 @@ def draft_of(trace: Trace, snapshot: Snapshot, settings: Settings | None = None)
     )
 
 
-def typed_draft(
-    snapshot: Snapshot,
-    settings: Settings,
-    text: str,
-    now: datetime,
-    conversation: str | None = None,
-) -> Draft:
-    """The draft of a question that is only tried out, after a conversation's turns if named."""
-    pairs = recent_pairs(snapshot, conversation, settings.history_turns) if conversation else []
+def typed_draft(snapshot: Snapshot, settings: Settings, text: str, now: datetime) -> Draft:
+    """The draft of a question that is only tried out, outside any conversation."""
     return Draft(
         snapshot=snapshot,
         settings=settings,
         time=now,
-        history=tuple(
-            message for pair in pairs for message in pair_messages(corrected(snapshot, pair))
-        ),
+        history=(),
         question=Message("user", text, source="question"),
         budget=prompt_budget(settings),
         scale=scale_of(snapshot, snapshot.last_turn.model if snapshot.last_turn else ""),

@@ -50,9 +50,8 @@ def profile_text(draft: Draft, search: Search | None, room: int, notes: str = ""
     sent, left_out = _choose(draft, standing, ratings, room)
     chosen = [(one, sent[one.id]) for one in standing if one.id in sent]
     kept = [(one, how) for one, how in chosen if one.source != draft.blank]
-    full = _parts(
-        draft, chosen, ratings
-    )  # sizes include omitted entries, so that nothing replaces them
+    # Sizes include the omitted entries, so that nothing else takes their room.
+    full = _parts(draft, chosen, ratings)
     new = [
         (one, how)
         for one, how in kept

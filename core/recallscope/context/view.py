@@ -85,11 +85,9 @@ def context_view(
 
     after = slicer.blocks([without_memory(one) for one in prompt.messages[len(system) :]])
 
-    def described(
-        own: list[list[Message]], other: list[list[Message]], unmatched_fate: Fate
-    ) -> list[Block]:
-        fates = _fates(own, other, unmatched_fate)
-        return [_block(block, fate, snapshot) for block, fate in zip(own, fates, strict=True)]
+    def described(own: list[list[Message]], other: list[list[Message]], fate: Fate) -> list[Block]:
+        fates = _fates(own, other, default=fate)
+        return [_block(*both, snapshot) for both in zip(own, fates, strict=True)]
 
     return ContextView(
         plugin=name,
@@ -105,7 +103,7 @@ def context_view(
 
 
 def _fates(
-    own: Sequence[Sequence[Message]], other: Sequence[Sequence[Message]], unmatched_fate: Fate
+    own: Sequence[Sequence[Message]], other: Sequence[Sequence[Message]], default: Fate
 ) -> list[Fate]:
     same = set(map(_texts, own)) & set(map(_texts, other))
     unmatched = Counter(_place(block) for block in other if _texts(block) not in same)
@@ -117,7 +115,7 @@ def _fates(
             unmatched[_place(block)] -= 1
             fates.append("changed")
         else:
-            fates.append(unmatched_fate)
+            fates.append(default)
     return fates[::-1]
 
 

@@ -215,10 +215,8 @@ class Matcher:
     def _fits_erased(self, match: Match, name: str, *, is_beside: bool) -> bool:
         if not self._has_same_times(match, name):
             return False
-        pairs, name_given = (
-            self._pairs[name],
-            name_in_file(match.thread.name or match.drafts[0].title),
-        )
+        pairs = self._pairs[name]
+        name_given = name_in_file(match.thread.name or match.drafts[0].title)
         marks = {pair.fingerprint for pair in pairs if pair.fingerprint.startswith(f"{BY_PLACE}:")}
         said = [draft.pair for draft in match.drafts[: len(pairs)]]
         has_name = any(place_in(unsaid_words(name_given, some)) in marks for some in (said, ()))

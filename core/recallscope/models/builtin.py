@@ -37,9 +37,8 @@ class BuiltinModel:
     def name(self) -> str:
         wanted = self.candidates[0].rpartition("/")[2]
         used = (self.downloaded() or wanted).rpartition("/")[2]
-        return (
-            f"{used} (built-in)" if used == wanted else f"{used} (built-in, in place of {wanted})"
-        )
+        note = "" if used == wanted else f", in place of {wanted}"
+        return f"{used} (built-in{note})"
 
     def downloaded(self) -> str | None:
         """The candidate that is ready on disk, if any."""

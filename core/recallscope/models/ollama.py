@@ -229,9 +229,8 @@ class OllamaModel:
             else:
                 has_switch = _THINKING_SWITCH.search(shown.template or "")
                 thinks = "thinking" in (shown.capabilities or ())
-                _thinking_modes[self._key] = (
-                    ("optional" if has_switch else "always") if thinks else "never"
-                )
+                mode: Thinking = "optional" if has_switch else "always"
+                _thinking_modes[self._key] = mode if thinks else "never"
         return _thinking_modes[self._key]
 
     def _read(self, request: ChatRequest, messages: Sequence[Message]) -> float:
@@ -254,9 +253,8 @@ class OllamaModel:
                 raise
             except ModelError:  # the request itself will say what is wrong
                 return 0
-            _seconds_per_token[self._key] = (
-                (done.prompt_eval_duration or 0) / 1e9 / (done.prompt_eval_count or 1)
-            )
+            seconds = (done.prompt_eval_duration or 0) / 1e9
+            _seconds_per_token[self._key] = seconds / (done.prompt_eval_count or 1)
         return _seconds_per_token[self._key]
 
     def _call(

@@ -43,9 +43,8 @@ def extract(sources: Sequence[Item], readings: Mapping[str, PairReading]) -> str
         return "\n".join(lines)
     pairs = [item for item in sources if isinstance(item, Pair)]
     read = {pair.id: readings.get(pair.id) or PairReading(id=pair.id) for pair in pairs}
-    return _of_pairs(
-        [pair for pair in pairs if _is_informative(pair, read[pair.id])] or pairs, read
-    )
+    informative = [pair for pair in pairs if _is_informative(pair, read[pair.id])]
+    return _of_pairs(informative or pairs, read)
 
 
 def _is_informative(pair: Pair, reading: PairReading) -> bool:

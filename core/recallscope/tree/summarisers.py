@@ -181,9 +181,8 @@ def _quote(item: Item, summary: Summary) -> str:
 
 def _shorten_reply(pair: Pair, cap: int) -> str:
     """The passages of a reply that answer its input, without markup."""
-    if not cap or (
-        len(pair.reply) <= cap * _MOST_CHARACTERS_PER_TOKEN and likely_tokens(pair.reply) <= cap
-    ):
+    may_fit = len(pair.reply) <= cap * _MOST_CHARACTERS_PER_TOKEN
+    if not cap or (may_fit and likely_tokens(pair.reply) <= cap):
         return pair.reply
     asked = dict.fromkeys(query_words(pair.input[:1000]), 1.0)
     return passages(pieces(pair.reply, asked, known=pair.input), asked, cap)

@@ -73,9 +73,8 @@ class _Notes:
     def within(self, ceiling: int, blank: str | None = None) -> Recalled:
         """The N drawn pairs may take all of `ceiling`; further ones stop at the input's share."""
         search, budget = self._search, self._settings.recall_tokens
-        tokens = max(
-            min(max(SAID_TOKENS, budget // _USUAL_NOTE_COUNT), ceiling // 4), _LEAST_TOKENS
-        )
+        usual = max(SAID_TOKENS, budget // _USUAL_NOTE_COUNT)
+        tokens = max(min(usual, ceiling // 4), _LEAST_TOKENS)
         summaries = self._summaries(ceiling)
         for_summaries = sum(
             likely_tokens(text) + 2 * _HEADING_TOKENS for text in summaries.values()
@@ -139,9 +138,8 @@ class _Notes:
             lines = {}
             for id, rating in self._timeline.items():
                 row = self._snapshot.locate(id)[1]
-                lines[id] = _with_speakers(
-                    self._excerpts.line(row, tokens, with_reply=rating.with_reply)
-                )
+                note = self._excerpts.line(row, tokens, with_reply=rating.with_reply)
+                lines[id] = _with_speakers(note)
             if sum(map(likely_tokens, lines.values())) <= room:
                 break
         return lines
@@ -197,9 +195,8 @@ class _Notes:
         relevant = self._by_day({id: text for id, text in texts.items() if id not in associations})
         if not associations:
             return relevant
-        return "\n\n".join(
-            filter(None, [relevant, f"{ASSOCIATIONS}\n{self._by_day(associations)}"])
-        )
+        loose = f"{ASSOCIATIONS}\n{self._by_day(associations)}"
+        return f"{relevant}\n\n{loose}" if relevant else loose
 
     def _is_association(self, id: str) -> bool:
         return id in self._pool and self._pool[id].association

@@ -23,15 +23,11 @@ _SENTENCE = re.compile(r".{1,240}?(?:[.!?]\s+|[。！？\n]|\Z)|.{1,240}\s|.{1,2
 
 def pack(draft: Draft, search: Search, room: int, profile: ProfileText) -> Recalled:
     """The best pair, the summary, then the other pairs: the last is the first to be dropped."""
-    snapshot, request, temperature = (
-        draft.snapshot,
-        draft.question.content,
-        draft.settings.temperature,
-    )
+    snapshot, request = draft.snapshot, draft.question.content
     ids = [
         c.id
         for c in search.candidates
-        if c.id in search.drawn and is_sent_if_drawn(c, search, temperature)
+        if c.id in search.drawn and is_sent_if_drawn(c, search, draft.settings.temperature)
     ]
     ids[1:1] = [search.summary] if search.summary else []
     items = [item for id in ids if (item := shown(snapshot, id, draft.settings, request)).text]
