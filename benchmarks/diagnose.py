@@ -1,8 +1,8 @@
-"""Diagnosis of faults planted in BEAM's chats, and tuning from bad settings with no labels.
+"""Diagnosis of faults planted in imported chats, and tuning from bad settings with no labels.
 
-python -m benchmarks.diagnose DATA faults advice
+python -m benchmarks.diagnose BEAM faults advice
 
-Recall and the diagnosis are real. The replies are scripted: BEAM's own, or a planted fault.
+Recall and the diagnosis are real. The planted replies are scripted.
 """
 
 import argparse
@@ -12,13 +12,15 @@ import shutil
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
 from statistics import fmean
 from zlib import crc32
 
-from benchmarks.beam_data import Chat, load
+from benchmarks.arguments import sections_parser
+from benchmarks.beam_data import Chat, half_of, load, rows
+from benchmarks.kept_logits import kept_logits
 from benchmarks.kept_vectors import KeptVectors
 from recallscope import Memory
 
@@ -70,7 +72,6 @@ FACTUAL = (
     "temporal_reasoning",
     "multi_session_reasoning",
 )
-REAL_TURNS = 15
 BAD = {
     "hot": {"temperature": 2.0},
     "starved": {"recall_tokens": 300, "n": 1},
@@ -78,56 +79,48 @@ BAD = {
 }
 
 
-def faults(memory: Memory, chat: Chat, wait: Callable[[], None]) -> Iterator[tuple[str, bool]]:
-    """For each turn, what was planted in it and whether the diagnosis named it."""
-    generator, planted = random.Random(chat.name), {}
-
-    def turn(
-        label: str, said: str, reply: str, *, follows: bool = False, **changes: object
-    ) -> None:
-        if not follows:
-            wait()
-            threads.append(f"thread {len(threads)}")
-        draft = memory.prepare(said, conversation=threads[-1], **changes)
-        planted[memory.record(draft, reply).trace.id] = label
-
-    threads: list[str] = []
-    for at, pair in enumerate(chat.pairs[-REAL_TURNS:]):
-        turn("clean: the chat's own", pair["input"], pair["reply"], follows=at > 0)
+def planted(chat: Chat) -> Iterator[tuple[str, str, str]]:
+    """Exchanges to follow a chat, each as a label, an input and a reply. `-` continues the last."""
+    generator = random.Random(chat.name)
     factual = [one for one in chat.questions if one.kind in FACTUAL]
     generator.shuffle(factual)
-    for at, question in enumerate(factual[:6]):
-        if at < 2:
-            turn("denied, usual settings", question.text, generator.choice(DENIALS))
-        elif at < 4:
-            turn("denied, nothing recalled", question.text, generator.choice(DENIALS), n=0)
-        else:
-            turn(("corrected", "asked again")[at - 4], question.text, "It was much as usual.")
-            reactions = CORRECTIONS if at == 4 else REPEATS
-            turn(
-                "", generator.choice(reactions).format(question.text), question.answer, follows=True
-            )
-    for question in chat.questions:
-        if question not in factual[:6]:
-            turn("clean: a right answer", question.text, question.answer)
-    for line in chat.file.with_suffix(".questions.jsonl").read_text("utf-8").splitlines():
-        if (row := json.loads(line))["kind"] == "abstention":
-            turn(
-                "clean: a true denial, on a subject that was discussed",
-                row["question"],
-                generator.choice(DENIALS),
-            )
+    for question in factual[:4]:
+        yield "a denial of what the history held", question.text, generator.choice(DENIALS)
+    for question, label, reactions in zip(
+        factual[4:], ("corrected", "asked again"), (CORRECTIONS, REPEATS), strict=False
+    ):
+        yield label, question.text, "It was much as usual."
+        yield "-", generator.choice(reactions).format(question.text), question.answer
+    for question in factual[6:]:
+        yield "clean: a right answer", question.text, question.answer
+    for row in rows(chat.file.with_suffix(".questions.jsonl")):
+        if row["kind"] == "abstention":
+            yield "clean: a right denial", row["question"], generator.choice(DENIALS)
     for old, new, asked, answer in generator.sample(UPDATES, 2):
-        turn("", old, "Noted.")
-        turn("", new, "Noted.")
-        turn("superseded", asked, answer)
-    greeting = generator.choice(("hello", "thanks a lot", "good evening!", "What is 17 * 3?"))
-    turn("prompt spent on nothing", greeting, "Certainly.", preset="classic", expansion_weight=0)
-    doubts = {id: problem.doubt for problem in memory.diagnose() for id in problem.turns}
-    for id, label in planted.items():
-        if label:
-            yield label, id in doubts
-            yield f"{label}, and marked as doubtful", bool(doubts.get(id))
+        yield "clean: a statement", old, "Noted."
+        yield "clean: a statement", new, "Noted."
+        yield "superseded", asked, answer
+
+
+def faults(memory: Memory, chat: Chat, folder: Path) -> Iterator[tuple[str, bool]]:
+    """For each imported exchange, what was planted in it and whether the diagnosis named it."""
+    labels, lines, thread = ["clean: the chat's own"] * len(chat.pairs), [], 0
+    for label, said, reply in planted(chat):
+        thread += label != "-"
+        time = (chat.now() + timedelta(hours=2 * thread)).isoformat()
+        row = {"conversation": f"later {thread}", "time": time, "input": said, "reply": reply}
+        lines.append(json.dumps(row))
+        labels.append("clean: the reaction itself" if label == "-" else label)
+    (folder / "later.jsonl").write_text("\n".join(lines), encoding="utf-8")
+    memory.import_file(folder / "later.jsonl")
+    found = {one.imported: one for one in memory.diagnose()}
+    for pair, label in zip(memory.pairs(), labels, strict=True):
+        yield label, pair.id in found
+        if problem := found.get(pair.id):
+            print(f"{label}: {problem.sentence}", file=sys.stderr)
+            yield "listed problems that are real", not label.startswith("clean")
+            if problem.would_send is not None:
+                yield "needed memories that recall would have sent", problem.would_send
 
 
 def advice(memory: Memory, chat: Chat) -> Iterator[tuple[str, float]]:
@@ -154,39 +147,28 @@ def advice(memory: Memory, chat: Chat) -> Iterator[tuple[str, float]]:
         yield f"{label} ({name})", value
 
 
-def measure(part: str, chat: Chat, embedder: KeptVectors) -> list[tuple[str, float]]:
-    now = [chat.now()]
-
-    def wait() -> None:
-        now[0] += timedelta(hours=2)
-
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(shutil.copy(chat.file, folder))
-        if part == "faults":
-            file.write_text("\n".join(map(json.dumps, chat.pairs[:-REAL_TURNS])))
-        options = {"embedder": embedder, "clock": lambda: now[0], "background": False}
-        with Memory.open(Path(folder) / "store", **options) as memory:
-            memory.import_file(file)
-            return list(faults(memory, chat, wait) if part == "faults" else advice(memory, chat))
+def measure(part: str, chat: Chat, options: argparse.Namespace) -> list[tuple[str, float]]:
+    embedder = KeptVectors(options.keep)
+    with tempfile.TemporaryDirectory() as name, kept_logits(options.keep):
+        folder = Path(name)
+        store = shutil.copytree(chat.store(options.keep / options.stores, embedder), folder / "s")
+        with Memory.open(store, embedder=embedder, clock=chat.now, background=False) as memory:
+            return list(faults(memory, chat, folder) if part == "faults" else advice(memory, chat))
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("parts", nargs="+", choices=["faults", "advice"])
-    parser.add_argument("--chats", nargs="+")
-    parser.add_argument("--keep", type=Path, help="a folder in which to keep the vectors")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        embedder = KeptVectors(arguments.keep or Path(folder))
-        for part in arguments.parts:
-            rows = defaultdict(list)
-            for chat in load(arguments.data, arguments.chats):
-                for label, value in measure(part, chat, embedder):
-                    rows[label].append(value)
-                print(f"{part}: chat {chat.name} is done", file=sys.stderr)
-            for label, values in rows.items():
-                print(f"| {label} | {len(values)} | {fmean(values):.1%} |", flush=True)
+    parser = sections_parser(__doc__, ("faults", "advice"), ("tuning", "held-out", "all"))
+    parser.add_argument("--stores", default="usual", help="their folder")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        options.keep = options.keep or Path(scratch)
+        for part in options.sections or ("faults", "advice"):
+            table = defaultdict(list)
+            for chat in half_of(load(options.data), options.half):
+                for label, value in measure(part, chat, options):
+                    table[label].append(value)
+            for label, values in table.items():
+                print(f"| {label} | {sum(values):.3g} of {len(values)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """How quickly the workbench starts and draws, and whether its memory stays flat.
 
-    python -m benchmarks.pages [--small 1000] [--large 100000] [--keep FOLDER]
+    python -m benchmarks.pages [--large 10000] [--sample STORE] [--keep FOLDER]
 
 Each time runs from a request on the app's own WebSocket to the last element of the answer. A
 browser would add its drawing time to both sides of every ratio, and so flatter it.
@@ -21,7 +21,7 @@ from statistics import median
 
 import psutil
 
-from benchmarks.stores import build
+from benchmarks.stores import kept_store
 from benchmarks.streamlit_tab import Tab
 from recallscope_workbench.ui.links import PAGES
 
@@ -86,7 +86,7 @@ def page_times(large: Path, small: Path, pages: list[str]) -> None:
             for tab, app in ((many, process), (few, other)) * 2:
                 tab.run(page)
                 wait_until_idle(app)
-            times = [(many.run(page), few.run(page)) for _ in range(15)]
+            times = [(many.run(page), few.run(page)) for _ in range(7)]
             show(f"{PAGES[page].title}, {large.name} against {small.name}", times)
         if maps := getattr(process, "memory_maps", None):  # macOS has none
             print(f"Loaded torch: {any('libtorch' in part.path for part in maps())}")
@@ -122,15 +122,10 @@ def show(work: str, times: list[tuple[float, float]]) -> None:
     print(f"{work}: {seconds * 1e3:.0f} ms / {against * 1e3:.0f} ms = {seconds / against:.2f}x")
 
 
-def store_of(folder: Path, pairs: int) -> Path:
-    store = folder / f"pairs-{pairs}"
-    return store if store.exists() else build(store, pairs)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--small", type=int, default=1000)
-    parser.add_argument("--large", type=int, default=100_000)
+    parser.add_argument("--sample", type=Path, help="a loaded sample, to compare pages with")
+    parser.add_argument("--large", type=int, default=10_000)
     parser.add_argument("--reruns", type=int, default=500)
     parser.add_argument("--keep", type=Path, help="a folder that keeps the stores between runs")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
@@ -142,15 +137,15 @@ def main() -> None:
         (scratch / "launch.py").write_text(BARE_LAUNCH)
         (scratch / "slider.py").write_text(BARE_SLIDER)
         folder = (options.keep or scratch).resolve()
-        small = store_of(folder, options.small)
+        small = options.sample or kept_store(folder, 200)
         if "launch" in options.only:
             launch(small, scratch / "launch.py")
         if "slider" in options.only:
             slider(small, scratch / "slider.py")
         if "pages" in options.only:
-            page_times(store_of(folder, options.large), small, options.pages)
+            page_times(kept_store(folder, options.large), small, options.pages)
         if "memory" in options.only:
-            memory(store_of(folder, options.large), options.pages, options.reruns)
+            memory(kept_store(folder, options.large), options.pages, options.reruns)
 
 
 if __name__ == "__main__":

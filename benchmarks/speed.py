@@ -3,6 +3,7 @@
 import argparse
 import gc
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -17,7 +18,7 @@ from statistics import fmean, mean, median
 import numpy as np
 
 from benchmarks import mem0_peer
-from benchmarks.stores import CONVERSATION_PAIRS, build, exchanges, scripted_model
+from benchmarks.stores import CONVERSATION_PAIRS, build, exchanges, kept_store, scripted_model
 from recallscope import Memory
 from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.models.embedder import DEFAULT_EMBEDDER, SentenceEmbedder, shared_embedder
@@ -45,19 +46,11 @@ def questions(count: int) -> list[str]:
 
 
 def large(folder: Path) -> Iterator[Figure]:
-    """Recall and memory at 100,000 pairs."""
-    store = folder / "large"
-    if not store.exists():
-        build(store, 100_000)
+    """Memory at 100,000 pairs."""
+    store = kept_store(folder, 100_000)
     with Memory.open(store, background=False) as memory:
-        vectors, embedder = snapshot_of(memory).pairs.vectors, runtime_of(memory).embedder
-        raw = vectors.nbytes + sum(len(pair.text.encode()) for pair in memory.pairs())
-        memory.recall("warm")
-        ours, floor = [], []
-        for text in questions(100):
-            floor.append(seconds(lambda text=text: vectors @ embedder.queries([text])[0]))
-            ours.append(seconds(lambda text=text: memory.recall(text)))
-    yield "Recall at 100,000 pairs / floor", median(ours) / median(floor), _ms(ours, floor)
+        raw = snapshot_of(memory).pairs.vectors.nbytes
+        raw += sum(len(pair.text.encode()) for pair in memory.pairs())
     full, empty = (
         int(subprocess.check_output([sys.executable, "-c", _PEAK, path]))
         for path in (store, build(Path(tempfile.mkdtemp(dir=folder)), 1, turns=0))
@@ -69,9 +62,7 @@ def large(folder: Path) -> Iterator[Figure]:
 
 def explaining(folder: Path) -> Iterator[Figure]:
     """Why-not and a first prune plan at 10,000 pairs, beside a warm turn."""
-    if not (folder / "middling").exists():
-        build(folder / "middling", 10_000)
-    store = shutil.copytree(folder / "middling", Path(tempfile.mkdtemp(dir=folder), "copy"))
+    store = shutil.copytree(kept_store(folder, 10_000), Path(tempfile.mkdtemp(dir=folder), "copy"))
     asked = questions(23)
     with Memory.open(store, model=scripted_model(), background=False) as memory:
         warm = [seconds(lambda text=text: memory.chat(text)) for text in asked][3:]
@@ -97,9 +88,7 @@ def explaining(folder: Path) -> Iterator[Figure]:
 
 def forgetting(folder: Path) -> Iterator[Figure]:
     """Previews of a forget at 10,000 pairs, each the first thing done on a newly opened store."""
-    if not (folder / "middling").exists():
-        build(folder / "middling", 10_000)
-    with Memory.open(folder / "middling", background=False) as memory:
+    with Memory.open(kept_store(folder, 10_000), background=False) as memory:
         pair = memory.pairs()[5000]
         uses = Counter(one.input.rstrip(".").split()[-1] for one in memory.pairs())
     made_up = sorted(uses, key=uses.__getitem__)
@@ -114,7 +103,7 @@ def forgetting(folder: Path) -> Iterator[Figure]:
         opening, previews = [], []
         for _ in range(3):
             start = time.perf_counter()
-            with Memory.open(folder / "middling", background=False) as memory:
+            with Memory.open(kept_store(folder, 10_000), background=False) as memory:
                 opening.append(time.perf_counter() - start)
                 previews.append(seconds(partial(memory.forget_plan, **target)))
         yield (
@@ -126,30 +115,31 @@ def forgetting(folder: Path) -> Iterator[Figure]:
 
 def auditing(folder: Path) -> Iterator[Figure]:
     """The drift audit at 10,000 pairs on a newly opened store, once their tone has been read."""
-    if not (folder / "middling").exists():
-        build(folder / "middling", 10_000)
     opening, audits = [], []
     for _ in range(3):
         start = time.perf_counter()
-        with Memory.open(folder / "middling", background=False) as memory:
+        with Memory.open(kept_store(folder, 10_000), background=False) as memory:
             opening.append(time.perf_counter() - start)
             audits.append(seconds(memory.drift))
     yield "The drift audit / opening", fmean(audits[1:]) / median(opening), _ms(audits[1:], opening)
 
 
-def against_mem0(folder: Path, python: str) -> Iterator[Figure]:
+def against_mem0(folder: Path) -> Iterator[Figure]:
     """Recall at 10,000 pairs beside mem0's search, each with the time to embed the query."""
+    python = os.environ["MEM0_PYTHON"]  # an interpreter that has mem0
     asked = questions(30)
-    with Memory.open(build(Path(tempfile.mkdtemp(dir=folder)), 10_000, turns=0)) as memory:
+    with Memory.open(kept_store(folder, 10_000), background=False) as memory:
         pairs, embedder = snapshot_of(memory).pairs, runtime_of(memory).embedder
         memory.recall("warm")
         ours = [seconds(lambda text=text: memory.recall(text, n=5)) for text in asked]
+        bare = [seconds(partial(memory.recall, f"{text} ", n=5, judge="none")) for text in asked]
         embedding = [seconds(lambda text=text: embedder.queries([text])) for text in asked]
     texts, queries = [pair.text for pair in pairs.items()], embedder.queries(asked)
     vectors = pairs.vectors_of(pairs.rows())
     answers = mem0_peer.search(python, texts, vectors, asked, queries, k=5, bulk=True)
     theirs = [one + other for one, other in zip(answers.seconds, embedding, strict=True)]
-    yield "mem0 / recall, at 10,000 pairs", median(theirs) / median(ours), _ms(theirs, ours)
+    yield "Recall at 10,000 pairs / mem0", median(ours) / median(theirs), _ms(ours, theirs)
+    yield "The same with no judge / mem0", median(bare) / median(theirs), _ms(bare, theirs)
 
 
 def turns(folder: Path) -> Iterator[Figure]:
@@ -230,36 +220,21 @@ def _ms(top: Iterable[float], bottom: Iterable[float], average: Callable = media
     return f"{1000 * average(top):.1f} ms / {1000 * average(bottom):.1f} ms"
 
 
-PARTS = {
-    "large": large,
-    "explaining": explaining,
-    "forgetting": forgetting,
-    "auditing": auditing,
-    "turns": turns,
-    "import": importing,
-}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; all by default"
-    )
-    parser.add_argument("--keep", type=Path, help="a folder in which to keep the large store")
-    parser.add_argument("--mem0", metavar="PYTHON", help="also time mem0, installed under this")
-    parser.add_argument("--history", type=Path, help="also time the import of this file")
+def run_parts(description: str | None, parts: dict[str, Callable]) -> None:
+    """Print the figures of the parts that the command line names, or of all."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; all by default")
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep the large stores")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         folder.mkdir(exist_ok=True)
-        parts = [PARTS[part](folder) for part in options.parts or PARTS]
-        parts += [against_embedding(options.history, folder)] if options.history else []
-        parts += [against_mem0(folder, options.mem0)] if options.mem0 else []
-        for part in parts:
+        for name in options.parts or parts:
             gc.collect()
-            for what, ratio, behind in part:
+            for what, ratio, behind in parts[name](folder):
                 print(f"| {what} | {ratio:.3g} | {behind} |", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    chosen = (large, explaining, forgetting, auditing, turns, importing, against_mem0)
+    run_parts(__doc__, {part.__name__: part for part in chosen})

@@ -58,6 +58,12 @@ def scripted_model() -> ScriptedModel:
     return ScriptedModel(answer)
 
 
+def kept_store(folder: Path, pairs: int) -> Path:
+    """The store of that size in a folder, which is built if it is not there."""
+    store = folder / f"pairs-{pairs}"
+    return store if store.exists() else build(store, pairs)
+
+
 def build(folder: Path, pairs: int, *, turns: int = 12) -> Path:
     """A store of `pairs` pairs with its whole tree, and then `turns` scripted chat turns."""
     stock = np.vstack(shared_embedder(DEFAULT_EMBEDDER).passages(stock_sentences()))

@@ -23,6 +23,7 @@ from .audit.influence import Influence as Influence
 from .audit.replay import Replay as Replay
 from .audit.usage import Usage as Usage
 from .audit.warmth import Warmth as Warmth
+from .audit.why_not import Mended as Mended
 from .audit.why_not import WhyNot as WhyNot
 from .chat.stream import Stream as Stream
 from .context.plugin import Aids as Aids

@@ -7,16 +7,17 @@ from collections.abc import Generator
 from dataclasses import dataclass, replace
 
 from recallscope.chat.generate import Exchange, generate
+from recallscope.chat.past import remember
 from recallscope.chat.prepare import Prepared, prepare
 from recallscope.chat.question import HandOver, Question
-from recallscope.chat.record import record
+from recallscope.chat.record import record, traced
 from recallscope.chat.stopwatch import Stopwatch
 from recallscope.context.pack import pack
 from recallscope.context.render import Built, render
 from recallscope.context.request import asker
 from recallscope.context.window import window
 from recallscope.errors import EmbedderError
-from recallscope.models.chat import ChatModel, will_think
+from recallscope.models.chat import ChatModel, Completion, will_think
 from recallscope.profile.vectors import try_to_embed_entries
 from recallscope.reading.read import reader_of
 from recallscope.recall.draw import draw, failed_search
@@ -25,10 +26,12 @@ from recallscope.recall.judge import judge
 from recallscope.recall.queries import make_queries
 from recallscope.recall.score import score
 from recallscope.recall.searching import Searching
+from recallscope.records.memory import Pair
 from recallscope.records.messages import ToolUse
 from recallscope.records.recall import Search
 from recallscope.records.trace import Turn
 from recallscope.runtime import Runtime
+from recallscope.store.entries import Entry
 
 
 @dataclass(frozen=True)
@@ -95,3 +98,35 @@ def finish(runtime: Runtime, turn: PendingTurn, exchange: Exchange, watch: Stopw
     trace = record(runtime, turn.prepared, turn.search, exchange, watch)
     try_to_embed_entries(runtime)
     return Turn(reply=trace.reply, trace=trace)
+
+
+def trace_of_stored(runtime: Runtime, pair: Pair, seed: int) -> list[Entry]:
+    """Run a stored pair's turn on memory as it stood before the pair. The caller commits it."""
+    level, row = runtime.store.snapshot().locate(pair.id)
+    then = runtime.store.snapshot(int(level.log_position[level.first[row]]) - 1)
+    question = Question(
+        id=pair.id,
+        text=pair.input,
+        conversation=pair.conversation,
+        settings=then.settings,
+        position=then.position,
+        seed=seed,
+        is_past=True,
+    )
+    watch = Stopwatch()
+    turn = begin(runtime, runtime.chat_model(then.settings), question, watch)
+    exchange = answered(turn, pair.reply, pair.model)
+    trace, counts = traced(turn.prepared, pair, turn.search, exchange, watch)
+    remember(then, trace)
+    return [trace, counts]
+
+
+def answered(turn: PendingTurn, reply: str, model: str) -> Exchange:
+    """A pending turn with a reply that was written elsewhere."""
+    return Exchange(
+        model=model,
+        draft=replace(turn.prepared.draft, state=turn.built.state),
+        prompts=[turn.built.prompt],
+        completions=[Completion(text=reply)],
+        fallbacks=list(turn.built.fallbacks),
+    )

@@ -3,7 +3,6 @@ from datetime import timedelta
 import pytest
 
 from recallscope.api.base import snapshot_of
-from recallscope.audit.diagnose.asked_for import unmentioned
 from recallscope.context.pack import DOUBTFUL
 from recallscope.errors import InputError
 from recallscope_workbench.figures.vitals import vitals_figure
@@ -36,7 +35,7 @@ def test_good_turns_and_a_true_denial_are_no_problem(house):
     turn(house, "No thanks, that is all.", "Goodbye.")
     turn(house, "What is my blood group?", DENIAL)
     found = house.diagnose()
-    assert found.sentence == "No problem was found in 3 turns, or in the store."
+    assert (found.problems, found.imports) == ((), 9)
     assert [one.number for one in found.turns] == [1, 2, 3]
 
 
@@ -140,11 +139,10 @@ def test_a_number_of_another_sort_changes_nothing(house, told, asked, reply, is_
     assert kinds(house) == [("superseded", answered.id)] * is_stale
 
 
-def test_a_question_on_the_user_is_not_surely_answered_by_a_word_said_of_others(memory):
+def test_a_question_on_the_user_is_not_answered_by_a_word_said_of_others(memory):
     add_pairs(memory, long_pairs(["My cousins live in Tromsø, and miss the sun.", *errands(8)]))
     turn(memory, "Where do I live?", DENIAL)
-    [problem] = memory.diagnose()
-    assert "profile has no entry" in problem.doubt
+    assert kinds(memory) == []
 
 
 def test_turns_that_were_not_timed_get_no_empty_chart(house):
@@ -191,34 +189,70 @@ def test_an_entry_of_the_profile_answers_a_question_in_other_words(memory):
 
 
 @pytest.mark.parametrize(
-    ("question", "lacking"),
+    "asked",
     [
-        ("What was the weather like when I left my bicycle in the bakery's cellar?", "weather"),
-        ("Which lock or chain did I use in the cellar of the Elm Street bakery?", "lock or chain"),
-        ("What is the fee charged for a bicycle in the bakery's cellar on Elm Street?", "fee"),
-        ("Which street is the bakery on, in whose cellar I keep my old bicycle?", None),
-        ("What time did I leave the bicycle in the bakery's cellar on Elm Street?", None),
-        ("What makes my bicycle rust in the cellar of the bakery on Elm Street?", None),
-        ("What vehicle do I keep there?", None),
+        "What was the weather like when I left my bicycle in the bakery's cellar?",
+        "Which lock or chain did I use in the cellar of the Elm Street bakery?",
+        "What rent do I pay to keep my bicycle in the cellar of the bakery?",
     ],
 )
-def test_what_is_asked_for_is_told_from_the_subject(question, lacking):
-    assert unmentioned(question, BIKE) == lacking
+def test_a_denial_of_a_detail_never_given_is_no_problem_unless_the_user_objects(house, asked):
+    denied = turn(house, asked, DENIAL)
+    assert kinds(house) == []
+    turn(house, "I already told you that.", "Sorry.")
+    assert kinds(house) == [("corrected", denied.id)]
 
 
-def test_a_denial_of_a_detail_never_given_comes_last_unless_the_user_objects(house):
-    sure = turn(house, ASKED, DENIAL, "one")
-    asked = "What rent do I pay to keep my bicycle in the cellar of the bakery?"
-    doubtful = turn(house, asked, DENIAL, "two", n=0)
-    found = house.diagnose()
-    assert [(one.turn, "rent" in one.doubt) for one in found] == [
-        (sure.id, False),
-        (doubtful.id, True),
+def test_a_statement_about_another_thing_supersedes_nothing(memory):
+    for said in ("Job 0 is the gutter", "Job 1 is the fence"):
+        turn(memory, said, "Noted.", said)
+    turn(memory, "Which job is the gutter?", "That is job 0.", "one")
+    turn(memory, "What is job 0?", "Job 0 is the gutter.", "two")
+    assert kinds(memory) == []
+
+
+def test_to_disagree_with_an_opinion_is_no_correction_unless_it_admits_a_mistake(house):
+    turn(house, "Is a steel frame better than carbon?", "Steel lasts longer.", "one")
+    turn(house, "I don't agree.", "I see why, but I still think so.", "one")
+    wrong = turn(house, "Give me the capital of Australia.", "Sydney.", "two")
+    turn(house, "No, that's wrong.", "Sorry, I slipped up. It is Canberra.", "two")
+    assert kinds(house) == [("corrected", wrong.id)]
+
+
+def test_an_import_is_examined_against_memory_as_it_stood_at_each_input(memory):
+    shed = "The key to the shed hangs behind the water butt."
+    history = [
+        (ASKED, DENIAL),
+        (BIKE, "Noted."),
+        ("My dentist appointment is on 12 June.", "Noted."),
+        (ASKED, DENIAL),
+        ("The dentist appointment moved to 19 June.", "Noted."),
+        ("Where is the key to the shed?", DENIAL),
+        ("When is my dentist appointment?", "It is on 12 June."),
+        (shed, "Noted."),
     ]
-    assert found.sentence.startswith("1 problem, in 1 of 2 turns. 1 denial may")
-    assert "Perhaps a right denial" in words(finish_jobs(open_page(house, "diagnose")))
-    turn(house, "I already told you that.", "Sorry.", "two")
-    assert [one.doubt for one in house.diagnose()] == ["", ""]
+    pairs = [
+        add_pairs(memory, [one], conversation=f"day {day}", start=START + timedelta(days=day))[0]
+        for day, one in enumerate(history)
+    ]
+    found = memory.diagnose()
+    assert [(one.kind, one.imported, one.memory, one.would_send) for one in found] == [
+        ("forgot", pairs[3].id, pairs[1].id, True),
+        ("superseded", pairs[6].id, pairs[4].id, True),
+    ]
+    ids = [pair.id for pair in pairs]
+    assert found.imports == 8 and any(one.sent for one in found.tried)
+    assert all(ids.index(id) < ids.index(one.pair) for one in found.tried for id in one.sent)
+    assert memory.diagnose() is found
+    assert "Elm Street" in words(finish_jobs(open_page(memory, "diagnose")))
+
+
+def test_opposite_answers_to_one_question_are_a_problem(memory):
+    asked = "Is it safe to refreeze thawed fish?"
+    replies = ("It is safe to refreeze thawed fish.", "It is never safe to refreeze thawed fish.")
+    for day, reply in enumerate(replies):
+        turn(memory, asked, reply, f"day {day}")
+    assert [one.kind for one in memory.diagnose()] == ["contradicted"]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from recallscope_workbench.launch.server import PACKAGE
 from recallscope_workbench.ui.jobs import _jobs
 
 
-def open_page(memory, name, **address):
+def open_page(memory, name, /, **address):
     """The app on `memory`, run once at the page `name` with `address` as its query."""
     workspace.use(workspace.Workspace(store=memory.path, opened={memory.path: memory}))
     app = AppTest.from_file(str(PACKAGE / "app.py"), default_timeout=120)

@@ -67,20 +67,28 @@ class CurateMethods(Base):
         correct.pin(self._runtime, id_list(ids), pinned=pinned)
 
     def prune_plan(
-        self, count: int | None = None, *, policy: str | None = None, restored: bool = False
+        self,
+        count: int | None = None,
+        *,
+        policy: str | None = None,
+        restored: bool = False,
+        among: Sequence[str] | None = None,
     ) -> PrunePlan:
         """Preview pruning `count` pairs: by default a batch, or enough to meet the size limit.
 
-        Pairs that were lately restored from the trash are spared, unless `restored`.
+        Pairs that were lately restored from the trash are spared, unless `restored`. With
+        `among`, only the pairs with those ids are offered, and by default all of them.
         """
         if count is not None and count < 0:
             raise InputError(f"The number of pairs to prune must be 0 or more, not {count}.")
         runtime, snapshot = self._runtime, self._runtime.store.snapshot()
         settings = snapshot.settings.changed(**({"prune_policy": policy} if policy else {}))
-        count = prune.batch_size(snapshot) if count is None else count
-        plan = plan_prune(snapshot, settings, runtime.clock(), count, restored=restored)
-        ids = [candidate.pair.id for candidate in plan.candidates]
-        return replace(plan, broken_checks=tuple(broken_by(runtime, snapshot, ids)))
+        ids = None if among is None else id_list(among)
+        if count is None:
+            count = prune.batch_size(snapshot) if ids is None else len(ids)
+        plan = plan_prune(snapshot, settings, runtime.clock(), count, restored=restored, among=ids)
+        going = [candidate.pair.id for candidate in plan.candidates]
+        return replace(plan, broken_checks=tuple(broken_by(runtime, snapshot, going)))
 
     def prune(self, pairs: PrunePlan | str | Sequence[str] | None = None) -> int:
         """Move a plan's pairs, or those with these ids, to the trash; by default `prune_plan()`."""

@@ -1,7 +1,7 @@
-"""Explaining and tuning recall. Only saving or removing a check writes to the store."""
+"""Explaining and tuning recall. Only a mend, and saving or removing a check, write to the store."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,8 +16,10 @@ from recallscope.audit.proposals import propose_checks
 from recallscope.audit.replay import Replay, replay
 from recallscope.audit.replayer import past_replayer, typed_replayer
 from recallscope.audit.usage import Usage, usage
-from recallscope.audit.why_not import WhyNot, why_not_fact, why_not_memory
+from recallscope.audit.why_not import Mended, WhyNot, why_not_fact, why_not_memory
+from recallscope.curation.mend import apply_mend
 from recallscope.errors import InputError, NotFoundError
+from recallscope.profile.decisions import update_entry
 from recallscope.recall.queries import check_request
 from recallscope.records.progress import OnProgress, ignore_progress
 from recallscope.records.recall import Check
@@ -62,6 +64,22 @@ class ExplainMethods(BrowseMethods):
         if fact is not None:
             return why_not_fact(replayer, outcome, today, fact)
         return why_not_memory(replayer, outcome, today, str(memory))
+
+    def mend(self, why: WhyNot) -> Mended:
+        """Carry out the `mend` that `why_not` offered, and replay its question on today's store.
+
+        If the entry is still not sent, it is pinned, and the question is replayed again.
+        """
+        if not isinstance(why, WhyNot) or why.mend is None:
+            raise InputError("That answer of why_not offers no mend.")
+        runtime, mend = self._runtime, why.mend
+        target, steps = apply_mend(runtime, mend), [mend.done]
+        after = self.why_not(why.question, memory=target)
+        if after.verdict != "recalled" and mend.action not in ("restore", "pin"):
+            update_entry(runtime, target, "pinned", None)
+            steps.append("That was not enough, so it was pinned.")
+            after = self.why_not(why.question, memory=target)
+        return Mended(steps=tuple(steps), after=after)
 
     def replay(self, turn: str | None = None, *, seed: int | None = None, **changes: Any) -> Replay:
         """Run a turn, the latest by default, against memory as it stood, with no model call.
@@ -152,7 +170,7 @@ class ExplainMethods(BrowseMethods):
         return checks.save_checks(self._runtime.store, proposed)
 
     def diagnose(self, *, turns: int = 300, progress: OnProgress = ignore_progress) -> Diagnosis:
-        """What is wrong in the latest `turns` and in the store, worst first. Asks no chat model."""
+        """What is wrong in the latest `turns`, as many imported pairs and the store."""
         return diagnose(self._runtime, turns, progress)
 
     def remove_check(self, id: str) -> None:
@@ -169,25 +187,26 @@ class ExplainMethods(BrowseMethods):
         checks: Sequence[Check] | None = None,
         sweep: bool | Mapping[str, Sequence[Any]] = False,
         progress: OnProgress = ignore_progress,
+        so_far: Callable[[Evaluation], None] | None = None,
         **changes: Any,
     ) -> Evaluation:
         """Run the saved checks, or those in a `file`, or `checks`, under `changes` of settings.
 
         `sweep=True` also tries other temperatures, N, weights and routes, and recommends one; a
         mapping such as `{"n": [3, 5]}` tries those values instead, in every combination.
+        `so_far` is called with the result over the first checks, after each of them.
         """
         runtime, snapshot = self._runtime, self._runtime.store.snapshot()
+        if file:
+            checks = [*(checks or ()), *self._read_checks(file)]
         return evaluate(
             snapshot,
             runtime.embedder,
             snapshot.settings.changed(**changes),
-            [*(checks or ()), *self._read_checks(file)]
-            if file
-            else self.checks()
-            if checks is None
-            else checks,
+            self.checks() if checks is None else checks,
             now=runtime.clock(),
             sweep=sweep,
+            so_far=so_far,
             progress=progress,
         )
 

@@ -6,21 +6,20 @@ from typing import Any
 
 from recallscope.api.chat import ChatMethods
 from recallscope.chat.client_history import with_history
-from recallscope.chat.generate import Exchange, with_images
+from recallscope.chat.generate import with_images
 from recallscope.chat.incoming import read_history
 from recallscope.chat.question import ClientTurn
 from recallscope.chat.recognise import Placement, recognise
 from recallscope.chat.record import record_lookup
 from recallscope.chat.stopwatch import Stopwatch
 from recallscope.errors import InputError, NotFoundError
-from recallscope.models.chat import Completion
 from recallscope.models.reasoning import ReasoningFilter
 from recallscope.models.wire import openai_message
 from recallscope.records.memory import MAX_MESSAGE_CHARACTERS, State
 from recallscope.records.messages import Message
 from recallscope.records.trace import Trace, Turn
 from recallscope.text.clean import clean_text
-from recallscope.turn import PendingTurn, begin, finish
+from recallscope.turn import PendingTurn, answered, begin, finish
 
 OWN_MODEL = "your own model"
 
@@ -100,14 +99,15 @@ class OwnLoopMethods(ChatMethods):
             raise InputError(f"A reply may have {MAX_MESSAGE_CHARACTERS:,} characters at most.")
         if not (reply := ReasoningFilter(draft._turn.prepared.question.text).strip(reply)):
             raise InputError("The reply is empty.")
-        return finish(self._runtime, draft._turn, _exchange(draft, reply, model), draft._watch)
+        exchange = answered(draft._turn, reply, clean_text(model))
+        return finish(self._runtime, draft._turn, exchange, draft._watch)
 
     def record_lookup(self, draft: TurnDraft, *, model: str = OWN_MODEL) -> Trace:
         """Keep the trace and the counts of a draft that gets no reply. No memory is made of it."""
         self._check_draft(draft)
         if trace := self._recorded(draft):
             return trace
-        turn, exchange = draft._turn, _exchange(draft, "", model)
+        turn, exchange = draft._turn, answered(draft._turn, "", clean_text(model))
         return record_lookup(self._runtime, turn.prepared, turn.search, exchange, draft._watch)
 
     def _recorded(self, draft: TurnDraft) -> Trace | None:
@@ -126,14 +126,3 @@ class OwnLoopMethods(ChatMethods):
             != self._runtime.store.snapshot().header.id
         ):
             raise InputError("That draft was prepared on another store.")
-
-
-def _exchange(draft: TurnDraft, reply: str, model: str) -> Exchange:
-    built = draft._turn.built
-    return Exchange(
-        model=clean_text(model),
-        draft=replace(draft._turn.prepared.draft, state=built.state),
-        prompts=[built.prompt],
-        completions=[Completion(text=reply)],
-        fallbacks=list(built.fallbacks),
-    )

@@ -1,6 +1,6 @@
 """Running checks under one setting or many, and choosing among the results."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
@@ -16,24 +16,27 @@ from recallscope.audit.checks import Goal, goal_of
 from recallscope.audit.facts import Fact
 from recallscope.audit.remedy import Changes, describe_changes, scaled, shown, weights_in_use
 from recallscope.audit.replayer import DRAW_SETTINGS, Outcome, Replayer, typed_replayer
+from recallscope.audit.verdicts import is_cut, is_unsent
 from recallscope.audit.warmth import Warmth, warmth
-from recallscope.audit.why_not import is_cut, is_unsent
 from recallscope.errors import InputError
 from recallscope.models.embedder import Embedder
-from recallscope.records.progress import OnProgress, Progress
+from recallscope.records.progress import OnProgress, Progress, ignore_progress
 from recallscope.records.recall import Check
 from recallscope.settings import Settings
 from recallscope.settings.recall import RecallSettings
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.plural import counted
 
 Sweep = bool | Mapping[str, Sequence[Any]]
 MAX_TRIALS = 500
 _TEMPERATURES = (0.0, 0.1, 0.3, 0.6, 1.0)
 _MORE_TEMPERATURES = (0.4, 0.5, 0.8, 2.0)  # at the current N alone
 _LENIENCIES = (-2.0, 2.0, 4.0)
+_TEMPERATURES_FOR_A_CURVE = 3
 _SIZES = (3, 4, 5, 8)
 _RESTORED = RecallSettings.model_fields.keys() - {"day_first", "expansion_prompt", "reranker"}
 _FEW_CHECKS = 20
+_MOST_GUARDING, _NOISE = 40, 0.005  # checks that a remedy is tried on, and a loss that is none
 _ENOUGH_TO_SPLIT = 9
 _LEFT_OUT = 3  # one check in so many
 _SECOND_CHANCES = 3  # trials that are tried on those; with more, one would pass by luck
@@ -89,7 +92,7 @@ class Evaluation:
         """The finding, in words."""
         count, met = len(self.checks), sum(chance >= 0.5 for chance in self.current.chances)
         return (
-            f"Recall is {self.recall:.0%}: {met:,} of {count:,} check{'s' * (count != 1)} "
+            f"Recall is {self.recall:.0%}: {met:,} of {counted(count, 'check')} "
             f"{'is' if met == 1 else 'are'} met more often than not."
         )
 
@@ -119,57 +122,68 @@ def evaluate(
     *,
     now: datetime,
     sweep: Sweep,
-    progress: OnProgress,
+    progress: OnProgress = ignore_progress,
+    so_far: Callable[[Evaluation], None] | None = None,
 ) -> Evaluation:
-    """`sweep` is True for the usual one, or the values to try in every combination."""
+    """`sweep` is True for the usual one, or the values to try in every combination.
+
+    `so_far` is given the result over the first checks, each time that one more has been run.
+    """
     if not checks:
         raise InputError("There is no check to run; save one, or name a file of checks.")
     goals: list[Goal] = []
 
-    def run(stage: str, plan: Sequence[Changes]) -> list[Trial]:
-        variants = _distinct(settings, plan)
-        rows = []
+    def run(stage: str, plan: Sequence[Changes]) -> Iterator[list[Trial]]:
+        """After each check, every trial over the checks so far."""
+        variants, rows = _distinct(settings, plan), []
+        changes = [settings.differences(variant) for variant in variants]
         for done, check in enumerate(checks):
             progress(Progress(stage, done, len(checks)))
             if done == len(goals):
                 goals.append(goal_of(snapshot, embedder, check))
-            own = (check.asked_in,) * (check.asked_in in snapshot)
+            own = (check.asked_in,) if check.asked_in in snapshot else ()
             replayer = typed_replayer(
                 snapshot, embedder, settings, check.question, now=now, seed=done, unsearched=own
             )
-            fact = Fact(check.fact, embedder, check.question) if check.fact else None
-            # Temperature changes the odds, which are worked out, so one prompt serves all values.
-            drawn = cache(replayer.run)
-            outcomes = (drawn(one.changed(temperature=settings.temperature)) for one in variants)
-            rows.append(
-                [
-                    _measure(replayer, outcome, variant, goals[done], fact)
-                    for outcome, variant in zip(outcomes, variants, strict=True)
-                ]
-            )
-        return [
-            _trial(settings.differences(variant), [row[at] for row in rows])
-            for at, variant in enumerate(variants)
-        ]
+            rows.append(_measures(replayer, check, goals[done], variants))
+            if so_far or len(rows) == len(checks):
+                yield list(map(_trial, changes, zip(*rows, strict=True)))
+
+    def result(current: Trial, *trials: Trial) -> Evaluation:
+        return Evaluation(
+            checks=tuple(checks[: len(goals)]),
+            problems=tuple(goal.problem for goal in goals),
+            settings=settings,
+            current=current,
+            trials=trials,
+            recommended=recommend(current, trials),
+        )
 
     plan = _usual(settings) if sweep is True else _grid(sweep or {})
-    current, *trials = run("Running the checks", [{}, *plan])
-    scorings = [trial for trial in trials if trial.changes.keys().isdisjoint(("n", "temperature"))]
-    if sweep is True and (leader := recommend(current, scorings)):
-        more = run("Refining the best", [{**leader.changes, **draw} for draw in _draws()])
+    for trials in run("Running the checks", [{}, *plan]):
+        found = result(*trials)
+        if so_far:
+            so_far(found)
+    scorings = [one for one in found.trials if one.changes.keys().isdisjoint(("n", "temperature"))]
+    if sweep is True and (leader := recommend(found.current, scorings)):
+        *_, more = run("Refining the best", [{**leader.changes, **draw} for draw in _draws()])
         known = [trial.changes for trial in trials]
-        trials += [trial for trial in more if trial.changes not in known]
-    found = Evaluation(
-        checks=tuple(checks),
-        problems=tuple(goal.problem for goal in goals),
-        settings=settings,
-        current=current,
-        trials=tuple(trials),
-        recommended=recommend(current, trials),
-    )
-    if len(found.by_temperature) < 2:
+        found = result(*trials, *(trial for trial in more if trial.changes not in known))
+    if len(found.by_temperature) < _TEMPERATURES_FOR_A_CURVE:
         return found
     return replace(found, warmth=warmth(snapshot, embedder, settings, found.by_temperature, now))
+
+
+def harmed_checks(snapshot: Snapshot, embedder: Embedder, changes: Changes, now: datetime) -> int:
+    """How many saved checks do worse under `changes`; 0 if the others gain as much."""
+    if not (checks := list(snapshot.notes(Check).values())[-_MOST_GUARDING:]):
+        return 0
+    sweep = {name: [value] for name, value in changes.items()}
+    found = evaluate(snapshot, embedder, snapshot.settings, checks, now=now, sweep=sweep)
+    changed = next(iter(found.trials), found.current)
+    if changed.recall >= found.recall - _NOISE:
+        return 0
+    return sum(new < old for old, new in zip(found.current.chances, changed.chances, strict=True))
 
 
 def recommend(current: Trial, trials: Sequence[Trial]) -> Trial | None:
@@ -202,6 +216,19 @@ def recommend(current: Trial, trials: Sequence[Trial]) -> Trial | None:
     ranked = sorted(trials, key=merit, reverse=True)
     good = (one for one in ranked[:_SECOND_CHANCES] if gain(one) >= _LEAST_GAIN)
     return next((one for one in good if won(one, left_out) >= _LEAST_GAIN), None)
+
+
+def _measures(
+    replayer: Replayer, check: Check, goal: Goal, variants: Sequence[Settings]
+) -> list[tuple[float, float, float]]:
+    """One check's recall, variety and tokens under each variant of the settings."""
+    fact = Fact(check.fact, replayer.embedder, check.question) if check.fact else None
+    # Temperature changes the odds, which are worked out, so one prompt serves all its values.
+    drawn, temperature = cache(replayer.run), replayer.settings.temperature
+    return [
+        _measure(replayer, drawn(one.changed(temperature=temperature)), one, goal, fact)
+        for one in variants
+    ]
 
 
 def _measure(

@@ -28,6 +28,7 @@ _FACTORS = (1.5, 1 / 1.5, 2, 0.5, 4, 0)
 _NEVER_OFF = ({"meaning_weight": 0}, {"keyword_weight": 0})
 _MOST_REPLAYS = 12  # each builds a prompt; they are tried in order of size
 _MOST_LENIENCY = 6  # more would let nearly anything in
+_MOST_ADVISED_N = 8  # or twice the present one; more would fill every prompt for one memory
 _LARGE_SHARE = 0.6
 _QUERY_WEIGHTS = {
     "expansion": ("expansion_weight",),
@@ -166,8 +167,9 @@ def _draws(replayer: Replayer, outcome: Outcome, scoring: Changes, item: Item) -
     rank = rank_of(replayer, base.changed(**scoring), item)
     if rank is None or rank > MOST_N:
         return []
-    sizes = {base.n, *(n for n in range(rank - 1, rank + 3) if base.n < n <= MOST_N)}
-    if rank <= base.n < MOST_N:
+    most = min(max(2 * base.n, _MOST_ADVISED_N), MOST_N)
+    sizes = {base.n, *(n for n in range(rank - 1, rank + 3) if base.n < n <= most)}
+    if rank <= base.n < most:
         sizes.add(base.n + 1)
     temperatures = {base.temperature, float(f"{base.temperature / 2:.2g}"), 0.0}
     in_brief: list[Changes] = []

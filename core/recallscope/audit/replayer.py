@@ -57,11 +57,11 @@ class Replayer:
         self.trace = trace
         self._draft = draft
         first = draft(settings)
-        self.snapshot, self.question, self._now = first.snapshot, first.question.content, first.time
+        self.snapshot, self.question, self.now = first.snapshot, first.question.content, first.time
         self._in_prompt: dict[object, tuple[str, ...]] = {}
         reading = reader_of(self.snapshot, embedder).read(self.question)
         self._searching = Searching(
-            self.snapshot, embedder, reading, queries, self._now, first.abandoned
+            self.snapshot, embedder, reading, queries, self.now, first.abandoned
         )
         self._latest: tuple[Settings, Scored] | None = None
 

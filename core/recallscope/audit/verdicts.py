@@ -4,11 +4,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from recallscope.audit.chances import percent
+from recallscope.audit.facts import Fact
 from recallscope.audit.rank import Ranked, chance_in, ranked_in
 from recallscope.audit.replayer import Outcome, Replayer
 from recallscope.recall.draw import is_sent_if_drawn
 from recallscope.recall.select import USUAL_TEMPERATURE
 from recallscope.records.memory import Item, Pair, State
+from recallscope.records.messages import Prompt
 from recallscope.settings.parts import label_of
 
 Verdict = Literal[
@@ -24,8 +26,6 @@ Verdict = Literal[
     "never_stored",
 ]  # from the nearest to the prompt to the farthest
 
-# A pair outside the best N that had less chance than this lost on its score, not on luck.
-_FAIR_CHANCE = 0.1
 _GONE: dict[State, tuple[Verdict, str]] = {
     State.PRUNED: ("pruned", "It was pruned, and is in the trash, from which it can be restored."),
     State.EXPIRED: ("pruned", "It was pruned, and has since been deleted from the trash."),
@@ -179,7 +179,7 @@ def _passed_over(replayer: Replayer, outcome: Outcome, place: Ranked, chance: fl
     if not rated and item.id in best:
         sentence = "It was left out as a greeting or a bare question, which tells nothing."
         return Ruling(verdict="not_relevant", sentence=sentence)
-    if item.id in best or chance >= _FAIR_CHANCE:
+    if settings.temperature and _is_sent_cold(replayer, outcome, item):
         return Ruling(
             verdict="unlucky_draw",
             sentence=f"It ranked {_rank(place)}, but the draw passed it over: its chance at "
@@ -190,7 +190,8 @@ def _passed_over(replayer: Replayer, outcome: Outcome, place: Ranked, chance: fl
     last = best[-1] if best else None
     if outcome.prompt.spending and settings.brief_mentions:
         mentioned = outcome.prompt.mentioned
-        taken += f", with {len(mentioned)} more in brief" * bool(mentioned)
+        if mentioned:
+            taken += f", with {len(mentioned)} more in brief"
         if any(c.id == item.id and not (c.relevant or c.association) for c in search.candidates):
             taken += "; it scored too low for the judge to read it"
         elif ahead := [
@@ -198,6 +199,12 @@ def _passed_over(replayer: Replayer, outcome: Outcome, place: Ranked, chance: fl
         ]:
             last = ahead[-1]
     return _outranked(replayer, outcome, place, last, taken)
+
+
+def _is_sent_cold(replayer: Replayer, outcome: Outcome, item: Item) -> bool:
+    """Luck is to blame only if temperature 0 would have drawn the memory."""
+    cold = replayer.run(replayer.runnable(outcome).changed(temperature=0)).prompt
+    return item.id in (*cold.sent, *cold.cut)
 
 
 def _outranked(
@@ -221,3 +228,18 @@ def _rank(place: Ranked) -> str:
     rank = place.rank
     ending = "th" if 11 <= rank % 100 <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(rank % 10, "th")
     return f"{rank:,}{ending} of {place.of:,}"
+
+
+def is_cut(replayer: Replayer, item: Item, fact: Fact | None, prompt: Prompt) -> bool:
+    """Whether the budget dropped a memory, or sent an excerpt of it that lacks the fact."""
+    if item.id in prompt.cut:
+        return True
+    if fact is None or item.id not in (*prompt.shortened, *(gap.id for gap in prompt.left_out)):
+        return False
+    return is_unsent(replayer, item.id, fact, prompt)
+
+
+def is_unsent(replayer: Replayer, item_id: str, fact: Fact, prompt: Prompt) -> bool:
+    """Whether a memory has words of the fact that the prompt lacks."""
+    sent = "\n".join(message.content for message in prompt.messages).replace(replayer.question, "")
+    return not fact.words_in(replayer.snapshot.get(item_id).text) <= fact.words_in(sent)

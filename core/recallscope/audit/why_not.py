@@ -14,17 +14,20 @@ from recallscope.audit.entry_fate import (
     sent_sentence,
     unsent_note,
 )
+from recallscope.audit.evaluation import harmed_checks
 from recallscope.audit.facts import CONVINCING, Fact, Match, holders
+from recallscope.audit.mend import find_mend
 from recallscope.audit.rank import Ranked
-from recallscope.audit.remedy import Remedy, find_remedy
+from recallscope.audit.remedy import Remedy, describe_changes, find_remedy
 from recallscope.audit.replay import mismatch_reasons, untried
 from recallscope.audit.replayer import Outcome, Replayer
-from recallscope.audit.verdicts import Ruling, Verdict, rule
+from recallscope.audit.verdicts import Ruling, Verdict, is_cut, rule
+from recallscope.curation.mend import Mend
 from recallscope.records.memory import Item, Pair, State, Summary, format_time
-from recallscope.records.messages import Prompt
 from recallscope.records.profile import Statement
 from recallscope.store.level import Level
 from recallscope.store.snapshot import KEPT, Snapshot
+from recallscope.text.plural import counted
 
 _ORDER: tuple[Verdict, ...] = get_args(Verdict)
 _CURABLE = (
@@ -36,7 +39,7 @@ _CURABLE = (
     "not_on_route",
 )
 _SENT = ("recalled", "in_history")
-_NEAREST = 3
+_NEAREST, _NEAREST_IF_UNSURE = 3, 5
 _DOUBTFUL = 0.25  # the strength of a match
 _MOST_RULED = 20
 
@@ -56,25 +59,46 @@ class WhyNot:
     part: str | None = None  # the part of the score on which it lost most
     kept_by: tuple[Summary, ...] = ()  # the summaries above it that kept the fact
     nearest: tuple[Match, ...] = ()  # other memories that say the fact, or come closest
-    remedy: Remedy | None = None
+    mend: Mend | None = None  # a change to this one memory, which `Memory.mend` carries out
+    remedy: Remedy | None = None  # a change of settings
     notes: tuple[str, ...] = ()
     entries: tuple[str, ...] = ()  # ids of the profile's entries that say it
     unsure: bool = False  # no memory clearly says the fact, but one of `nearest` may
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Mended:
+    """What a mend changed, and the question replayed on today's store afterwards."""
+
+    steps: tuple[str, ...]
+    after: WhyNot
+
+    @property
+    def worked(self) -> bool:
+        """Whether the replay sends the memory."""
+        return self.after.verdict in _SENT
+
+    @property
+    def sentence(self) -> str:
+        """The steps and their result, in words."""
+        result = "now sends it" if self.worked else "still does not send it"
+        return f"{' '.join(self.steps)} A replay of the question {result}."
+
+
 def why_not_fact(replayer: Replayer, outcome: Outcome, today: Snapshot, text: str) -> WhyNot:
     """Of the memories that say the fact, explain the one that came nearest to the prompt."""
+    explain = partial(_explain, replayer, outcome, today)
     fact, snapshot = Fact(text, replayer.embedder, replayer.question), replayer.snapshot
     close = fact.matches(snapshot.pairs, snapshot.pairs.in_state(*KEPT))
     found = holders(close)
     if (not found or found[0].only_asks) and (entry := entry_saying(snapshot, fact)):
         source = snapshot.get(entry.source)
-        return _explain(replayer, outcome, source, rule(replayer, outcome, source), fact)
+        return explain(source, rule(replayer, outcome, source), fact)
     if not found:
         summaries = snapshot.summaries
         found = holders(fact.matches(summaries, summaries.in_state(State.LIVE, State.QUARANTINED)))
         if expired := _expired_source(snapshot, found):
-            return _explain(replayer, outcome, expired, rule(replayer, outcome, expired), fact)
+            return explain(expired, rule(replayer, outcome, expired), fact)
     if not found:
         return _never_stored(replayer, outcome, today, fact, close)
     rulings = [(m, rule(replayer, outcome, m.item)) for m in _likeliest(replayer, outcome, found)]
@@ -88,7 +112,7 @@ def why_not_fact(replayer: Replayer, outcome: Outcome, today: Snapshot, text: st
         sentence = "It was sent, but only an excerpt of it fitted, and the fact was not in that."
         ruling = replace(ruling, verdict="cut_for_budget", sentence=sentence)
     others = tuple(other for other in found if other is not match)[:_NEAREST]
-    answer = _explain(replayer, outcome, match.item, ruling, fact)
+    answer = explain(match.item, ruling, fact)
     return replace(answer, match=match, nearest=others, notes=(*_doubts(match), *answer.notes))
 
 
@@ -104,10 +128,10 @@ def why_not_memory(replayer: Replayer, outcome: Outcome, today: Snapshot, item_i
     ruling, entries = rule(replayer, outcome, item), entries_for(replayer.snapshot, item.id, None)
     if item_id != item.id:
         named = [one for one in entries if one.id == item_id]
-        return _explain(replayer, outcome, item, ruling, None, named)
+        return _explain(replayer, outcome, today, item, ruling, None, named)
     fragments = [] if ruling.verdict in _SENT else sent_fragments(outcome, item, entries)
     rest = [one for one in entries if one not in fragments]
-    answer = _explain(replayer, outcome, item, ruling, None, rest)
+    answer = _explain(replayer, outcome, today, item, ruling, None, rest)
     if not fragments:
         return answer
     quotes = ", ".join(f"“{one.text}”" for one in fragments)
@@ -117,6 +141,7 @@ def why_not_memory(replayer: Replayer, outcome: Outcome, today: Snapshot, item_i
 def _explain(
     replayer: Replayer,
     outcome: Outcome,
+    today: Snapshot,
     item: Item,
     ruling: Ruling,
     fact: Fact | None,
@@ -138,11 +163,20 @@ def _explain(
     if curable and item.kind != "megasummary" and outcome.search.queries:
         remedy = find_remedy(replayer, outcome, item, partial(is_cut, replayer, item, fact))
         if remedy is None:
-            notes.append("No small change of settings brings it in; try its own words or its date.")
+            notes.append("No small change of settings brings it in.")
+        elif harmed := harmed_checks(today, replayer.embedder, remedy.changes, replayer.now):
+            notes.append(
+                f"Changing {describe_changes(remedy.changes, remedy.was)} would bring it in, but "
+                f"is not advised: {counted(harmed, 'saved check')} would do worse."
+            )
+            remedy = None
     ruling = _or_by_profile(outcome, replace(ruling, sentence=sentence), entries)
+    mend = None
+    if ruling.verdict in (*_CURABLE, "pruned") and isinstance(item, Pair):
+        mend = find_mend(replayer, outcome, today, item, fact)
     return WhyNot(
         verdict=ruling.verdict,
-        sentence=ruling.sentence,
+        sentence=f"{ruling.sentence} {mend.cause}".strip() if mend else ruling.sentence,
         question=replayer.question,
         memory=item,
         place=ruling.place,
@@ -151,6 +185,7 @@ def _explain(
         part=ruling.part,
         kept_by=kept_by,
         entries=tuple(one.id for one in entries),
+        mend=mend,
         remedy=remedy,
         notes=tuple(notes),
     )
@@ -191,8 +226,9 @@ def _never_stored(
         verdict="never_stored",
         sentence=sentence,
         question=replayer.question,
-        nearest=tuple(nearest[: _NEAREST + 2 * is_unsure]),
+        nearest=tuple(nearest[: _NEAREST_IF_UNSURE if is_unsure else _NEAREST]),
         unsure=is_unsure,
+        mend=Mend(action="add_fact", text=fact.text) if nearest is close else None,
         notes=tuple(notes),
     )
 
@@ -232,21 +268,6 @@ def _likeliest(replayer: Replayer, outcome: Outcome, found: list[Match]) -> list
 
 def _distance(ruling: Ruling) -> tuple[int, int]:
     return _ORDER.index(ruling.verdict), ruling.place.rank if ruling.place else 0
-
-
-def is_cut(replayer: Replayer, item: Item, fact: Fact | None, prompt: Prompt) -> bool:
-    """Whether the budget dropped a memory, or sent an excerpt of it that lacks the fact."""
-    if item.id in prompt.cut:
-        return True
-    if fact is None or item.id not in (*prompt.shortened, *(gap.id for gap in prompt.left_out)):
-        return False
-    return is_unsent(replayer, item.id, fact, prompt)
-
-
-def is_unsent(replayer: Replayer, item_id: str, fact: Fact, prompt: Prompt) -> bool:
-    """Whether a memory has words of the fact that the prompt lacks."""
-    sent = "\n".join(message.content for message in prompt.messages).replace(replayer.question, "")
-    return not fact.words_in(replayer.snapshot.get(item_id).text) <= fact.words_in(sent)
 
 
 def _expired_source(snapshot: Snapshot, summaries: list[Match]) -> Item | None:

@@ -42,7 +42,8 @@ class Prepared:
 def prepare(runtime: Runtime, question: Question, model: str) -> Prepared:
     """Read the store once; the whole turn then works on that snapshot."""
     finish_erasures(runtime.store)  # until then, old traces and plugin notes hold the text
-    snapshot, settings, now = runtime.store.snapshot(), question.settings, runtime.clock()
+    snapshot = runtime.store.snapshot(question.position if question.is_past else None)
+    settings, now = question.settings, runtime.clock()
     pairs = recent_pairs(
         snapshot, question.conversation, settings.history_turns, without=question.replaces
     )

@@ -45,6 +45,7 @@ class Question:
     replaces: str = ""  # the pair that is regenerated or edited
     runs_tools: bool = True  # false where the caller asks the model itself
     thinks: bool = False  # the model will reason even if the settings do not ask for that
+    is_past: bool = False  # it is answered from memory as it stood at `position`
     client: ClientTurn = field(default_factory=ClientTurn)
 
     def __post_init__(self) -> None:

@@ -97,10 +97,17 @@ def record_lookup(
         origin="chat",
         model=exchange.model,
     )
-    trace = _trace(prepared, pair, search, exchange, search.fallbacks, watch)
-    turn = _turn_record(prepared.draft.snapshot, question, trace)
+    trace, turn = traced(prepared, pair, search, exchange, watch)
     runtime.store.commit(Put(pair), Move((pair.id,), State.LOOKUP), trace, turn)
     return trace
+
+
+def traced(
+    prepared: Prepared, pair: Pair, search: Search, exchange: Exchange, watch: Stopwatch
+) -> tuple[Trace, TurnRecord]:
+    """A turn's trace and counts, for a caller that stores its pair itself."""
+    trace = _trace(prepared, pair, search, exchange, search.fallbacks, watch)
+    return trace, _turn_record(prepared.draft.snapshot, prepared.question, trace)
 
 
 def joined(begun: str, rest: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 
 import numpy as np
 
@@ -45,7 +46,7 @@ def prune(runtime: Runtime, ids: Sequence[str]) -> int:
                 raise InputError(f"The pair {level[row].text[:40]!r} cannot be pruned: {why}.")
             if level.live[row]:
                 live.append(pair_id)
-        _to_trash(transaction, live)
+        _to_trash(transaction, live, runtime.clock())
     return len(live)
 
 
@@ -67,7 +68,7 @@ def prune_with_turn(transaction: Transaction, trace: Trace, due: Sequence[Pair])
     free = now.pairs.live & ~np.any(list(protection(now).values()), axis=0)
     rows = {pair: now.locate(pair.id)[1] for pair in due if pair.id != trace.replaces}
     ids = tuple(pair.id for pair, row in rows.items() if free[row] and now.pairs[row] == pair)
-    return replace(trace, pruned=ids, expired=_to_trash(transaction, ids))
+    return replace(trace, pruned=ids, expired=_to_trash(transaction, ids, trace.time))
 
 
 def _goes_over(snapshot: Snapshot, trace: Trace) -> bool:
@@ -129,11 +130,11 @@ def _leave_trash(runtime: Runtime, ids: Sequence[str] | None, to: State) -> int:
     return len(pruned)
 
 
-def _to_trash(transaction: Transaction, ids: Sequence[str]) -> int:
+def _to_trash(transaction: Transaction, ids: Sequence[str], now: datetime) -> int:
     """Returns how many pairs the owner's limit deleted to make room."""
     snapshot = transaction.snapshot
     if ids:
-        transaction.add(Move(tuple(ids), State.PRUNED))
+        transaction.add(Move(tuple(ids), State.PRUNED, time=now))
     if excess := overflow(snapshot, len(ids)):
         oldest = [pair.id for pair in snapshot.pairs.take(trash_rows(snapshot)[:excess])]
         transaction.add(Move((*oldest, *ids)[:excess], State.EXPIRED, by_limit=True))

@@ -1,5 +1,6 @@
 """Which pairs would be pruned, in what order, and why."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -7,20 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recallscope.curation.loss import own_worth, use
+from recallscope.curation.near_duplicates import near_duplicates
 from recallscope.records.memory import Pair, State, Summary, SummaryFailure, instant
 from recallscope.records.readings import PairReading
 from recallscope.records.recall import Check
 from recallscope.records.sides import said
 from recallscope.settings import Settings
-from recallscope.store.level import Rows
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.names import key_terms, lacks
-from recallscope.text.words import content_words
 from recallscope.tree.lineage import count_parents
 
 _SHORTLIST = 3  # times the number wanted; only these get the costly comparisons
-_ALIKE = 0.8  # share of two pairs' words that both have
-_NEIGHBOURS = 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +73,13 @@ def protection(snapshot: Snapshot) -> dict[str, NDArray[np.bool_]]:
 
 
 def plan_prune(
-    snapshot: Snapshot, settings: Settings, now: datetime, count: int, *, restored: bool = False
+    snapshot: Snapshot,
+    settings: Settings,
+    now: datetime,
+    count: int,
+    *,
+    restored: bool = False,
+    among: Collection[str] | None = None,
 ) -> PrunePlan:
     """The first `count` pairs that the policy would prune; with `restored`, of those too."""
     pairs = snapshot.pairs
@@ -85,13 +89,15 @@ def plan_prune(
     retrievals, chances = _usage(snapshot)
     rows = pairs.rows()
     rows = rows[~np.any(list(protected.values()), axis=0)[rows]]
+    if among is not None:
+        rows = rows[_mask(snapshot, frozenset(among))[rows]]
     own = own_worth(snapshot)
     loss = own + use(retrievals, chances)
     if settings.prune_policy == "least_retrieved":
         rows = rows[np.argsort(retrievals[rows], kind="stable")[:count]]
     else:
         rows = rows[np.argsort(loss[rows], kind="stable")[: count * _SHORTLIST]]
-    twins = _duplicates(snapshot, rows)
+    twins = near_duplicates(pairs, rows)
     # Of near-duplicates the newest keeps its value, and the others lose nothing that it has.
     spare = [
         row for row in twins if any(pairs.first[twin] > pairs.first[row] for twin in twins[row])
@@ -159,36 +165,6 @@ def _usage(snapshot: Snapshot) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     return retrievals * pairs.live, chances.astype(np.int64) * pairs.live
 
 
-def _duplicates(snapshot: Snapshot, rows: Rows) -> dict[int, list[int]]:
-    """Vectors find the neighbours; words decide, so that the bar is the same for any embedder."""
-    pairs = snapshot.pairs
-    found: dict[int, list[int]] = {}
-    live = np.flatnonzero(pairs.live)
-    vectors = pairs.vectors_of(live) if len(rows) else pairs.vectors
-    for start in range(0, len(rows), 64):
-        page = np.searchsorted(live, rows[start : start + 64])
-        for at, line in zip(page.tolist(), vectors[page] @ vectors.T, strict=True):
-            row, line[at] = int(live[at]), -2
-            # Reversed, so that among equals the newest are found.
-            near = []
-            for _ in range(min(_NEIGHBOURS, len(live) - 1)):
-                best = len(live) - 1 - int(line[::-1].argmax())
-                near.append(int(live[best]))
-                line[best] = -2
-            found[row] = [other for other in near if _alike(pairs[row], pairs[other])]
-    return found
-
-
-def _alike(one: Pair, other: Pair) -> bool:
-    if one.text == other.text:
-        return True
-    for read in (said, lambda pair: pair.text):  # the user's words are quicker to compare
-        mine, theirs = content_words(read(one)), content_words(read(other))
-        if not mine or len(mine & theirs) < _ALIKE * len(mine | theirs):
-            return False
-    return not lacks(other.text, key_terms(one.text))
-
-
 def _candidate(
     snapshot: Snapshot,
     now: datetime,
@@ -205,7 +181,7 @@ def _candidate(
     missing = lacks(" ".join(summary.text for summary in above), terms)
     used = f"recalled in {retrievals:,} of {chances:,} turns"
     if policy == "least_retrieved":
-        reason = f"It was {used}, which is the least." if chances else "It is among the oldest."
+        reason = f"It was {used}." if chances else "No turn has had the chance to recall it."
     else:
         why = _little_worth(snapshot, row, twins, terms)
         reason = f"{why}, and it was {used}." if chances else f"{why}."

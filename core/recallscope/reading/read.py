@@ -79,7 +79,7 @@ class Reader:
         may_tell = any(one.states >= _TELLS for one in rest)
         kinds = self._scores("kinds", pair.input)
         kind = max(kinds, key=kinds.__getitem__)
-        if kind in ("task", "personal") and not _has_question_mark(pair.input):
+        if kind in ("task", "personal") and not has_question_mark(pair.input):
             return Asking.NO  # an order may tell something, as "add milk to my list" does
         looks_up = kind in (*ABOUT_THE_PAST, "profile")
         if may_tell:
@@ -124,7 +124,7 @@ class Reader:
 
     def _read(self, text: str) -> Reading:
         """What kind of input this is, and which of the user's circumstances it depends on."""
-        if not any(map(str.isalnum, text)) and not _has_question_mark(text):
+        if not any(map(str.isalnum, text)) and not has_question_mark(text):
             return Reading(kind="small_talk", confidence=1.0)
         does = {one.kind for one in self.sentences([text])[0]}
         if "forget" in does:
@@ -135,7 +135,7 @@ class Reader:
         modest = max(kinds.keys() - _SENDS_MUCH, key=lambda kind: (kinds[kind], kind))
         if kind in _SENDS_MUCH and kinds[kind] < min(_SURE, kinds[modest] + _CLEAR_LEAD):
             kind = modest
-        asks = "question" in does or _has_question_mark(text)
+        asks = "question" in does or has_question_mark(text)
         # Otherwise the model would be told that memory has no answer, when nothing was asked of it.
         if kind in ("fact", "list", *_SENDS_MUCH) and "question" not in does:
             if "about_wording" in does:
@@ -165,7 +165,8 @@ def reader_of(snapshot: Snapshot, embedder: Embedder) -> Reader:
     return snapshot.pairs.index(f"reader on {id(embedder)}", lambda: Reader(embedder))
 
 
-def _has_question_mark(text: str) -> bool:
+def has_question_mark(text: str) -> bool:
+    """In either width."""
     return "?" in text or "？" in text
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from recallscope.errors import InputError
 from recallscope.models.embedder import Embedder, Vectors
+from recallscope.reading.read import reader_of
 from recallscope.recall.closeness import unrelated_cosine
 from recallscope.recall.keywords import share_holding
 from recallscope.recall.match import subject_of
@@ -69,7 +70,8 @@ def make_queries(
         or _without_common_words(mended, pairs)
         or (mended if mended != drafts[0].text else "")
     )
-    vectors = embedder.queries([draft.text for draft in drafts] + ([telling] if telling else []))
+    texts = [draft.text for draft in drafts] + ([telling] if telling else [])
+    vectors = reader_of(snapshot, embedder).vectors(texts)  # it has often embedded the input
     queries = [replace(draft, vector=_rounded(vectors[at])) for at, draft in enumerate(drafts)]
     if telling:
         both = vectors[-1] + vectors[0] * (mended == drafts[0].text and not subject)

@@ -6,13 +6,13 @@ rated by closeness in meaning and shared words instead, as is everything if it c
 
 import re
 from collections.abc import Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from math import log, sqrt
 
 import numpy as np
 
 from recallscope.errors import EmbedderError
-from recallscope.models.reranker import shared_reranker
+from recallscope.models.reranker import Reranker, shared_reranker
 from recallscope.profile.corrections import shown
 from recallscope.recall.arrays import Scores, best_rows
 from recallscope.recall.closeness import closeness
@@ -44,6 +44,7 @@ _ECHO_COST = 6.0  # times a pair's weakness as evidence
 _NEAR = -6.0  # by overlap; something always leads, even where nothing is near
 _SUBJECT_WORDS = 2
 _ANSWERS = 1.0  # the least logit of the answer checker
+_REMEMBERED = 8192
 _RARE = 0.02  # of the pairs
 
 
@@ -62,7 +63,7 @@ class Rater:
         self.excerpts = Excerpts.of(self.match, scored.snapshot, settings)
         self._model = shared_reranker(settings.reranker) if settings.rerank else None
         self._question = self._wording()
-        if self._model and not self._is_readable(self._question) and self._model:
+        if self._model and not self._is_readable(self._question) and self.uses_model:
             self._without_model("The reranker does not know the input's language.")
 
     @property
@@ -108,12 +109,19 @@ class Rater:
         if not text:
             return UNRELATED
         if self._model and self._is_readable(text) and (model := self._model):
-            key = (model.name, self._question, text)
             try:
-                return round(self._searching.once(key, lambda: model.relevance(*key[1:])), 3)
+                return round(self.logit(model, text), 3)
             except EmbedderError as error:
                 self._without_model(str(error))
         return round(float(by_overlap), 3)
+
+    def logit(self, model: Reranker, text: str) -> float:
+        """A cross-encoder's score, which is remembered for replays, sweeps and diagnoses."""
+        pairs = self.scored.snapshot.pairs
+        rate = pairs.index(
+            f"logits of {model.name}", lambda: lru_cache(_REMEMBERED)(model.relevance)
+        )
+        return rate(self._question, text)
 
     def lacks_the_answer(self, texts: Sequence[str]) -> bool:
         """Whether none of them answers the input. Relevance shows only that the subject came up.
@@ -128,10 +136,7 @@ class Rater:
         checker = shared_reranker(self._settings.answer_checker)
 
         def may_answer(text: str) -> bool:
-            key = (checker.name, self._question, text)
-            if not self._is_readable(text):
-                return True
-            return self._searching.once(key, lambda: checker.relevance(*key[1:])) >= _ANSWERS
+            return not self._is_readable(text) or self.logit(checker, text) >= _ANSWERS
 
         try:
             return not any(may_answer(text) for text in texts if text)
@@ -157,10 +162,12 @@ class Rater:
         """Whether the pair is a question that got no answer."""
         return bool(weak_rows(self.match)[row] >= DENIAL)
 
-    def is_corrected(self, row: int) -> bool:
-        """Whether the reply opens by correcting what the user said."""
-        opening = " ".join(sentences(self.pair(row).reply[:400])[:1])
-        return bool(opening and self.pair(row).input) and self.reader.corrects(opening)
+    def corrected(self, rows: Sequence[int]) -> set[int]:
+        """Those of the rows whose reply opens by correcting what the user said."""
+        pairs = {row: self.pair(row) for row in rows if self.pair(row).input}
+        openings = {row: s[0] for row, one in pairs.items() if (s := sentences(one.reply[:400]))}
+        self.reader.vectors(list(openings.values()))  # in one batch
+        return {row for row, opening in openings.items() if self.reader.corrects(opening)}
 
     def shares_a_rare_word(self, row: int) -> bool:
         """Whether the pair has a word of the input that few others have."""

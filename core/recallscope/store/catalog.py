@@ -1,6 +1,7 @@
 """The log, folded into memory. Traces and most of the trash stay on disk."""
 
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from sys import intern
 from typing import Any, assert_never
 
@@ -44,6 +45,7 @@ class Catalog:
     erasures: list[tuple[int, Erasure]] = field(default_factory=list)
     # How many pairs the owner's `trash_size` deleted at each position.
     overflows: list[tuple[int, int]] = field(default_factory=list)
+    prune_times: dict[int, datetime] = field(default_factory=dict)  # by position
     # By kind, then id: each version with its position; None where it was dropped.
     notes: dict[str, dict[str, list[tuple[int, Any]]]] = field(default_factory=dict)
 
@@ -128,6 +130,8 @@ class Catalog:
                     arrays.move(position, item_id, move.state)
         if move.state == State.PRUNED:
             pairs.unload_trash()
+        if move.time:
+            self.prune_times[position] = move.time
 
     def _vectors_for(self, statement: Statement) -> NDArray[np.float32]:
         """A decision on an entry leaves its text, and so its vector, as they were."""

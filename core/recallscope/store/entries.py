@@ -67,6 +67,7 @@ class Move:
     ids: tuple[str, ...]
     state: State
     by_limit: bool = False  # `trash_size` expired them, and not the user by emptying the trash
+    time: datetime | None = None  # of a prune
 
 
 @dataclass(frozen=True)

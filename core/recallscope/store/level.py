@@ -82,6 +82,11 @@ class Level(Generic[ItemT]):
         page = self._page = self._read(range(start, min(start + _PAGE_ROWS, self.size)))
         return page.get(int(row)) or self[row]  # unless another thread has just loaded it
 
+    def hide(self, rows: NDArray[np.bool_]) -> None:
+        """Make the rows in a mask count as no memories. Only for a level that is not yet in use."""
+        self.state[rows] = int(State.REPLACED)
+        self.live = self.state == int(State.LIVE)
+
     @cached_property
     def vector_rows(self) -> NDArray[np.int32]:
         """The row of each of `vectors`."""

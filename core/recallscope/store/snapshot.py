@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Hashable
+from datetime import datetime
 from functools import cached_property, lru_cache
 from operator import itemgetter
 from typing import Any, TypeVar, cast
@@ -43,6 +44,22 @@ class Snapshot:
         self.summaries: Level[Summary] = Level(catalog.summaries, position, self.pairs)
         self.megasummaries: Level[Summary] = Level(catalog.megasummaries, position, self.summaries)
         self.profile: Level[Statement] = Level(catalog.profile, position)
+
+    def before(self, pair_id: str) -> "Snapshot":
+        """Today's memory without a pair, all that is dated after it, and the summaries of those.
+
+        An import lands in one commit, so no position shows memory as it stood at one of its pairs.
+        """
+        earlier = Snapshot(self._catalog, self.position)
+        pairs, row = self.pairs, self.locate(pair_id)[1]
+        time, first = pairs.effective_time, pairs.first
+        hidden = (time > time[row]) | ((time == time[row]) & (first >= first[row]))
+        earlier.pairs.hide(hidden)
+        for level in (earlier.summaries, earlier.megasummaries):
+            above = np.zeros(level.size, np.bool_)
+            above[level.link_rows[hidden[level.link_sources]]] = True
+            level.hide(hidden := above)
+        return earlier
 
     def level(self, kind: Kind) -> Level[Any]:
         """The level that holds items of `kind`."""
@@ -191,6 +208,10 @@ class Snapshot:
     def deleted_by_limit(self) -> int:
         """How many pairs were deleted from the trash because its owner had limited its size."""
         return sum(self._until_now(self._catalog.overflows))
+
+    def pruned_at(self, row: int) -> datetime | None:
+        """When the pair in a row of the trash was pruned; None if that was not recorded."""
+        return self._catalog.prune_times.get(int(self.pairs.moved[row]))
 
     @cached_property
     def pinned(self) -> frozenset[str]:

@@ -3,11 +3,13 @@ import tempfile
 import pytest
 
 from recallscope import Memory
+from recallscope.api.base import runtime_of
 from recallscope.errors import CancelledError, InputError
 from recallscope.paths import default_store
 from recallscope_workbench import sample as loader
-from recallscope_workbench.sample import has_sample, load_sample
+from recallscope_workbench.sample import has_sample, load_history, load_sample
 from recallscope_workbench.sample.script import read_script
+from tests.support.pages import finish_jobs, open_page
 from tests.support.stores import add_pairs
 
 
@@ -24,7 +26,7 @@ def test_it_asks_no_model_reports_progress_and_loads_once(memory, model):
     seen = []
     assert not has_sample(memory)
     assert load_sample(memory, seen.append) == 3
-    assert [(step.done, step.total) for step in seen] == [(0, 3), (1, 3), (2, 3), (3, 3)]
+    assert [step.done for step in seen] == [0, 1, 2, 3, 0, 1, 2]
     assert load_sample(memory) == 0
     assert has_sample(memory) and len(memory.pairs()) == 3 and not model.requests
 
@@ -51,6 +53,24 @@ def test_a_pair_that_arrives_during_the_load_is_kept_and_the_sample_refused(memo
     with pytest.raises(InputError, match="already holds memories"):
         load_sample(memory, interfere)
     assert [pair.input for pair in memory.pairs()] == ["Mine"]
+
+
+def test_traces_fill_in_behind_a_store_that_is_in_use(memory):
+    load_history(memory)
+    first, edited, last = memory.pairs()
+    own = memory.chat("My allotment is at Hagg Lane too.", conversation="mine").trace.id
+    memory.edit(edited.id, reply="Changed.")
+    finish_jobs(open_page(memory, "tree"))
+    assert {first.id, last.id, own} <= {turn.id for turn in memory.turns()}
+    assert memory.replay(last.id).exact and own not in memory.trace(last.id).quoted
+    assert memory.get(edited.id).reply == "Changed."
+
+
+def test_a_forget_before_the_traces_is_not_undone_by_them(memory):
+    load_history(memory)
+    memory.forget("Hagg Lane")
+    load_sample(memory)
+    assert "Hagg" not in repr(list(runtime_of(memory).store.entries()))
 
 
 def test_settings_that_were_chosen_beforehand_stay(memory):

@@ -19,6 +19,7 @@ from recallscope_workbench.figures.theme import (
     HIGHLIGHT,
     LEVEL_COLOURS,
     MUTED,
+    PALETTE,
     SEQUENTIAL,
     escape,
     styled,
@@ -32,9 +33,9 @@ from recallscope_workbench.layout.regions import regions_of
 _SIZES = {"pair": 8, "summary": 13, "megasummary": 19}
 _SYMBOLS = {"pair": "circle", "summary": "square", "megasummary": "hexagon"}
 _QUERIES = {
-    "input": ("Input", "star", 19),
-    "last_pair": ("Last pair", "triangle-left", 13),
-    "expansion": ("Expansion", "triangle-up", 13),
+    "input": ("Input", "star", 19, GOOD),
+    "last_pair": ("Last pair", "triangle-left", 13, PALETTE[6]),
+    "expansion": ("Expansion", "triangle-up", 13, MUTED),
 }
 _SVG_POINTS = 600  # above this, WebGL draws faster
 _STAY_VISIBLE = {"marker": {"opacity": 1}}
@@ -81,7 +82,9 @@ def map_figure(
         yaxis={**axis, "title": f"{drawn.method} 2"},
         uirevision=drawn.points[:8].tobytes().hex(),
     )
-    return add_labels(figure, regions_of(snapshot, drawn), drawn.points)
+    marks = [*overlay.recalled, *overlay.queries] if overlay else []
+    kept_clear = np.array([point for _, point in (*marks, *found)], np.float32).reshape(-1, 2)
+    return add_labels(figure, regions_of(snapshot, drawn), drawn.points, kept_clear)
 
 
 def matches(snapshot: Snapshot, drawn: Map, search: str) -> list[int]:
@@ -161,14 +164,14 @@ def _turn(snapshot: Snapshot, overlay: Overlay) -> list[dict[str, Any]]:
         traces.append(_lines(starts[0], ends, {"color": GOOD, "width": 1.3, "dash": "dot"}))
     if overlay.recalled:
         traces.append(_ringed(snapshot, "Recalled", overlay.recalled, GOOD, 9))
-    for kind, (name, symbol, size) in _QUERIES.items():
+    for kind, (name, symbol, size, colour) in _QUERIES.items():
         if queries := [each for each in overlay.queries if each[0].kind == kind]:
             hovers = [
                 f"<b>{name}</b> · {query.weight:.0%} of the search<br>"
                 + escape(query.text, limit=240, wrap=60)
                 for query, _ in queries
             ]
-            marker = {"color": HIGHLIGHT, "symbol": symbol, "size": size}
+            marker = {"color": colour, "symbol": symbol, "size": size}
             traces.append(_marks(name, [point for _, point in queries], marker, hovers))
     return traces
 

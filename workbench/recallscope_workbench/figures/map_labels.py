@@ -15,8 +15,10 @@ _MAP_PIXELS, _LETTER_PIXELS, _FONT = 650, 6.5, 11
 _HALF_HEIGHT, _FARTHEST = 17, 48  # pixels: a large name with its margin, and how far it may move
 
 
-def add_labels(figure: go.Figure, regions: Sequence[Region], points: Floats) -> go.Figure:
-    """Name the regions.
+def add_labels(
+    figure: go.Figure, regions: Sequence[Region], points: Floats, kept_clear: Floats
+) -> go.Figure:
+    """Name the regions, but cover no point that is to be `kept_clear`.
 
     A page is not told of a zoom. But text that does not fit its bar is hidden, so each finer name
     lies in an unseen bar that is wide enough only from some zoom on.
@@ -44,10 +46,17 @@ def add_labels(figure: go.Figure, regions: Sequence[Region], points: Floats) -> 
         hoverinfo="skip",
         showlegend=False,
     )
+    large = _large([r for r in regions if not r.depth], points, wide, tall, left, right)
+
+    def covers(label: dict[str, Any]) -> bool:
+        across = wide * ((_LETTER_PIXELS + 1) * len(label["text"]) / 2 + _HALF_HEIGHT)
+        away = abs(kept_clear - (label["x"], label["y"]))
+        return bool((away < (across, 1.5 * _HALF_HEIGHT * tall)).all(axis=1).any())
+
     return figure.update_layout(
         barmode="overlay",
         uniformtext={"minsize": _FONT, "mode": "hide"},
-        annotations=_large([r for r in regions if not r.depth], points, wide, tall, left, right),
+        annotations=[label for label in large if not covers(label)],
         xaxis_range=[left, right],
         yaxis_range=[low[1] - margin[1], high[1] + margin[1]],
     )

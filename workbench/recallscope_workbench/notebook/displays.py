@@ -136,6 +136,8 @@ def _verdict(why: WhyNot) -> Card:
     if why.rival:
         rows.append(("Outranked by", _line(why.rival.item)))
     rows += [("Kept by", _line(summary)) for summary in why.kept_by]
+    if why.mend:
+        rows.append(("Mend", f"{why.mend.sentence} Call memory.mend with this answer."))
     if why.remedy:
         rows.append(("Remedy", why.remedy.sentence))
     return Card(

@@ -92,7 +92,7 @@ def _live(snapshot: Snapshot, trace: Trace, start: Settings, is_busy: bool) -> N
             st.rerun()
         shown = {"temperature": temperature}
         moved = recall_apply.moved(shown, start, key="chat.draw", controls=trace.id)
-        offer = recall_apply.buttons(moved, snapshot.settings, key="chat.draw")
+        offer = recall_apply.buttons(moved, snapshot.settings, key="chat.draw", fields=shown)
         links.link("recall", "The whole draw", turn=trace.id, memory=None)
     if offer:
         st.caption(offer)

@@ -1,17 +1,22 @@
 """Chat's sidebar: the conversations, and the settings for the next turn."""
 
+from collections import Counter
+
 import numpy as np
 import streamlit as st
 
 from recallscope.errors import RecallscopeError
+from recallscope.forget.erasure_set import Target
 from recallscope.records.memory import Conversation, State, new_id
 from recallscope.settings.recall import RecallSettings
 from recallscope.view import Snapshot
 from recallscope_workbench.figures.theme import shorten
-from recallscope_workbench.panels import settings_controls
-from recallscope_workbench.ui import forms, links, page, session, synced
+from recallscope_workbench.layout.listing import Filter, matching
+from recallscope_workbench.panels import memories_forget, settings_controls
+from recallscope_workbench.ui import forms, links, page, session, synced, text
 
 _LEFT = "chat.left"
+_MATCHES_LISTED = 8
 
 
 def shown_conversation(snapshot: Snapshot) -> str:
@@ -42,8 +47,18 @@ def title(snapshot: Snapshot, conversation: str) -> str:
 
 
 def conversations(snapshot: Snapshot, shown: str) -> None:
-    """Choose, start or rename a conversation."""
+    """Search, choose, start, rename or remove a conversation."""
     labels = snapshot.cached("conversation labels", lambda: _labels(snapshot))
+    wanted = st.text_input(
+        "Search the conversations",
+        key=session.key("chat.search"),
+        max_chars=200,
+        placeholder="Words in any message",
+        label_visibility="collapsed",
+        icon=":material/search:",
+    ).strip()
+    if wanted:
+        _matches(snapshot, wanted, labels)
     labels = labels if shown in labels else {shown: title(snapshot, shown), **labels}
 
     def choose(chosen: str) -> None:
@@ -76,6 +91,16 @@ def conversations(snapshot: Snapshot, shown: str) -> None:
                 key="chat.title",
                 save=session.memory().rename_conversation,
             )
+        if st.button(
+            "",
+            key="chat.remove",
+            icon=":material/delete:",
+            disabled=shown not in snapshot.conversation_ids(),
+            help="Remove this conversation. You see all that it touches before anything is erased.",
+        ):
+            memories_forget.begin(Target(conversation=shown))
+            links.choose(conversation=None)
+            links.go("memories")
 
 
 def settings() -> None:
@@ -91,6 +116,22 @@ def settings() -> None:
             forms.saved(settings_controls.prompt_fields(advanced=False), key="chat")
         with st.expander("Short-term memory"):
             settings_controls.plugin(key="chat")
+
+
+def _matches(snapshot: Snapshot, wanted: str, labels: dict[str, str]) -> None:
+    """The conversations that have a message with all the words, the latest first."""
+    found = Filter(text=wanted, status="live", any_order=True)
+    rows = snapshot.cached(("chat search", wanted), lambda: matching(snapshot, "pair", found))
+    counts = Counter(pair.conversation for pair in snapshot.pairs.take(rows))
+    st.caption(f"Found in {text.count(len(counts), 'conversation')}.")
+    for conversation in [one for one in labels if one in counts][:_MATCHES_LISTED]:
+        st.button(
+            f"{text.escape(title(snapshot, conversation), 40)} :gray[· {counts[conversation]:,}]",
+            key=f"chat.match.{conversation}",
+            type="tertiary",
+            on_click=links.choose,
+            kwargs={"conversation": conversation},
+        )
 
 
 def _start(shown: str, old: Conversation | None) -> None:

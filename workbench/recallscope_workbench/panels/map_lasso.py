@@ -4,14 +4,13 @@ from collections import Counter
 
 import streamlit as st
 
-from recallscope.curation.prune_plan import protection
 from recallscope.forget.erasure_set import Target
 from recallscope.records.memory import Item, Pair, format_time, instant
 from recallscope.tree.titles import headed_text
 from recallscope.view import Snapshot
 from recallscope_workbench.layout.atlas import Map
 from recallscope_workbench.layout.regions import telling_words
-from recallscope_workbench.panels import memories_forget
+from recallscope_workbench.panels import memories_forget, pruning_candidates
 from recallscope_workbench.ui import detail, links, page, session, text
 from recallscope_workbench.wording import shorten
 
@@ -48,11 +47,13 @@ def _digest(snapshot: Snapshot, drawn: Map, items: list[Item]) -> str:
 
 def _actions(snapshot: Snapshot, pairs: list[str]) -> None:
     memory = session.memory()
-    masks = [mask for reason, mask in protection(snapshot).items() if reason != "restored"]
-    rows = {id: snapshot.locate(id)[1] for id in pairs}
-    free = [
-        i for i, row in rows.items() if snapshot.pairs.live[row] and not any(m[row] for m in masks)
-    ]
+    plan = snapshot.cached(
+        ("lasso plan", tuple(pairs)), lambda: memory.prune_plan(among=pairs, restored=True)
+    )
+    free = [candidate.pair.id for candidate in plan.candidates]
+    if free:
+        st.caption(text.escape(f"If you prune them: {pruning_candidates.sentence(plan)}"))
+        pruning_candidates.costs(plan)
     with st.container(horizontal=True, gap="xsmall"):
         if st.button(
             "Pin", icon=":material/keep:", disabled=not pairs, help="Never prune the pairs."

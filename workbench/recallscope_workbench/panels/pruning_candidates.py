@@ -11,6 +11,7 @@ from recallscope_workbench.figures.pruning import candidates_figure, store_figur
 from recallscope_workbench.figures.theme import shorten
 from recallscope_workbench.layout.listing import one_line
 from recallscope_workbench.panels import chart_choice
+from recallscope_workbench.panels.pruning_trash import undo_button
 from recallscope_workbench.panels.ticked_table import TickedTable
 from recallscope_workbench.ui import detail, jobs, links, page, session, text
 
@@ -28,6 +29,7 @@ def draw(snapshot: Snapshot) -> None:
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
         policy, count = _controls(snapshot)
+        undo_button(snapshot, key="candidates")
     restored = _restored(snapshot)
     memory, name = session.memory(), f"prune plan:{policy}:{count}:{restored}:{snapshot.position}"
     if jobs.get(name) is None:
@@ -39,16 +41,17 @@ def draw(snapshot: Snapshot) -> None:
     if not (planned := jobs.show(name, stop="")):
         return
     plan: PrunePlan = planned.result
+    table = TickedTable("pruning.table", [candidate.pair.id for candidate in plan.candidates])
+    chosen = memory.prune_plan(among=table.ticked, restored=restored) if table.ticked else plan
     with headline:
-        page.answer(_sentence(plan))
+        page.answer(sentence(chosen))
         st.caption(_standing(snapshot, plan))
     if not plan.candidates:
         page.chart(store_figure(plan), key="pruning.store", config=_QUIET)
         return
-    table = TickedTable("pruning.table", [candidate.pair.id for candidate in plan.candidates])
     with controls:
         _actions(plan, table.ticked)
-    _costs(plan)
+    costs(chosen)
     page.chart(store_figure(plan), key="pruning.store", config=_QUIET)
     figure = candidates_figure(plan.candidates[:_DRAWN])
     page.chart(figure, key=_CHART, on_select=_clicked, selection_mode="points", config=_QUIET)
@@ -97,7 +100,8 @@ def _restored(snapshot: Snapshot) -> bool:
     return st.toggle("Offer restored pairs too", help="Lifts their protection for this plan.")
 
 
-def _sentence(plan: PrunePlan) -> str:
+def sentence(plan: PrunePlan) -> str:
+    """How many pairs would go, and how many of those hold something that would be lost."""
     if not plan.candidates:
         return "No pair can be pruned: each is pinned, recent, or without an up-to-date summary."
     losing = sum(bool(candidate.missing) for candidate in plan.candidates)
@@ -138,7 +142,8 @@ def _actions(plan: PrunePlan, ticked: list[str]) -> None:
         st.rerun()
 
 
-def _costs(plan: PrunePlan) -> None:
+def costs(plan: PrunePlan) -> None:
+    """What pruning by a plan would free, delete and break."""
     size = f"{plan.bytes / 1e6:,.1f} MB" if plan.bytes >= 1e6 else f"{plan.bytes / 1e3:,.0f} kB"
     safe = session.memory().checks() and not plan.broken_checks
     checks = " No saved check would break." if safe else ""

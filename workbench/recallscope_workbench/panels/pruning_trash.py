@@ -30,8 +30,11 @@ def draw(snapshot: Snapshot) -> None:
     actions, rows = st.container(horizontal=True), st.container()
     pages = -(-len(waiting) // _PAGE_SIZE)
     number = st.pagination(pages, key=f"pruning.trash.page.{pages}") if pages > 1 else 1
-    shown = snapshot.pairs.take(waiting[(number - 1) * _PAGE_SIZE : number * _PAGE_SIZE])
+    listed = waiting[(number - 1) * _PAGE_SIZE : number * _PAGE_SIZE]
+    shown = snapshot.pairs.take(listed)
     table = TickedTable("pruning.trash", [pair.id for pair in shown])
+    with actions:
+        undo_button(snapshot, key="trash")
     for label, ids in (("Restore ticked", table.ticked), ("Restore all", None)):
         help = "They come back exactly as they were, with their retrieval counts."
         if actions.button(label, icon=":material/undo:", disabled=ids == [], help=help):
@@ -50,14 +53,30 @@ def draw(snapshot: Snapshot) -> None:
     with rows:
         table.draw(
             {
-                "Date": [format_time(pair.time) for pair in shown],
+                "Pruned": [format_time(snapshot.pruned_at(row)) for row in listed],
+                "Said": [format_time(pair.time) for pair in shown],
                 "Text": [one_line(pair) for pair in shown],
                 "Recalled": [snapshot.retrievals[pair.id] for pair in shown],
             },
             column_config={
-                "Date": {"width": 170},
-                "Text": {"width": 640},
+                "Pruned": {"width": 170},
+                "Said": {"width": 170},
+                "Text": {"width": 480},
                 "Recalled": {"width": 75},
             },
         )
         st.caption("The pairs that were pruned last come first.")
+
+
+def undo_button(snapshot: Snapshot, *, key: str) -> None:
+    """Restore the pairs of the latest prune, if there are any in the trash."""
+    if not len(rows := trash_rows(snapshot)):
+        return
+    moved = snapshot.pairs.moved[rows]
+    latest = rows[moved == moved[-1]]
+    when = format_time(snapshot.pruned_at(latest[-1]))
+    hint = f"Restore the {text.count(len(latest), 'pair')} of the latest prune ({when})."
+    if st.button("Undo the last prune", key=f"pruning.undo.{key}.{moved[-1]}", help=hint):
+        count = session.memory().restore_pruned([one.id for one in snapshot.pairs.take(latest)])
+        page.notify(f"Restored {text.count(count, 'pair')}.")
+        st.rerun()

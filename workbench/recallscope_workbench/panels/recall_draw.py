@@ -34,7 +34,7 @@ from recallscope_workbench.ui import detail, page, text
 
 _METHODS = ("softmax", "blend")
 _RESETS = "draw.resets"  # in each control's key, so that counting it up makes new ones
-_FATES = {"drawn": "drawn", "not_drawn": "", "near_duplicate": "near-duplicate, skipped"}
+_FATES = {"drawn": "drawn", "not_drawn": "not drawn", "near_duplicate": "near-duplicate, skipped"}
 _GROUNDS = {
     "date": "for its date",
     "same_sort": "as a list item",
@@ -170,10 +170,10 @@ def _controls(board: _Board) -> tuple[float, int]:
     if row.button("Redraw", icon=":material/casino:", help="Draw again, with another seed."):
         st.session_state[f"{key}.seed"] = randbits(32)
     shown = board.settings
-    changes = {"temperature": temperature, "selection": shown.selection, "n": shown.n}
-    changes = recall_apply.moved(changes, own, key="draw", controls=key)
+    values = {"temperature": temperature, "selection": shown.selection, "n": shown.n}
+    changes = recall_apply.moved(values, own, key="draw", controls=key)
     with row:
-        offer = recall_apply.buttons(changes, board.saved, key="draw")
+        offer = recall_apply.buttons(changes, board.saved, key="draw", fields=values)
     note = st.empty()  # always there, so that the chart keeps its place among the elements
     if offer:
         note.caption(offer)

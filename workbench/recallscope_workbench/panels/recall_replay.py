@@ -53,7 +53,7 @@ def replay(trace: Trace, then: Snapshot) -> None:
             st.markdown("**How the prompt differs**")
             st.code(found.diff, language="diff", wrap_lines=True)
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(recall_apply.buttons(moved, saved, key="replay"))
+            st.caption(recall_apply.buttons(moved, saved, key="replay", fields=dict(saved)))
 
 
 def influence(trace: Trace, then: Snapshot) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from recallscope.audit.why_not import WhyNot
+from recallscope.audit.why_not import Mended, WhyNot
 from recallscope.records.memory import Item
 from recallscope.records.trace import Trace
 from recallscope_workbench.figures.recall import parts_figure
@@ -58,6 +58,7 @@ def draw(question: str, trace: Trace | None, *, key: str, fact: str = "") -> Non
     if job := jobs.show(name, stop=""):
         found = _under_remedy(job, name)
         _verdict(found)
+        _mend(found, f"mend {key} {id(job)}")
         _next_steps(job.result, trace)
         if instead := _evidence(found):
             ask(memory=instead.id)
@@ -86,7 +87,7 @@ def _verdict(found: WhyNot) -> None:
         return
     title = found.verdict.replace("_", " ").capitalize()
     page.answer(f"{title}. {found.sentence}")
-    if found.entries:
+    if found.entries and not found.mend:
         links.link("profile", "Open the profile")
     if found.verdict == "in_history" or (found.verdict == "recalled" and found.entries):
         return
@@ -136,13 +137,31 @@ def _matched(found: WhyNot) -> str:
     return "says it in other words" + (f"; it lacks {lacks}" if lacks else "")
 
 
+def _mend(found: WhyNot, name: str) -> None:
+    """The change to this one memory, and afterwards the replay that shows whether it worked."""
+    if found.mend is None:
+        return
+    with st.container(border=True):
+        if done := jobs.show(name, stop=""):
+            mended: Mended = done.result
+            show = st.success if mended.worked else st.warning
+            show(text.escape(f"{mended.sentence} {mended.after.sentence}"))
+            links.link("profile", "Open the profile")
+        elif (job := jobs.get(name)) is None or job.error:
+            st.markdown(f"**Mend this memory.** {text.escape(found.mend.sentence)}")
+            mend = session.memory().mend
+            if st.button("Mend it", type="primary", help="The question is then replayed."):
+                jobs.start(name, lambda _: mend(found), label="Mending and replaying")
+                st.rerun()
+
+
 def _next_steps(found: WhyNot, trace: Trace | None) -> None:
     if found.memory is None or not found.memory.text:
         return
     snapshot, remedy = session.snapshot(), found.remedy
     with st.container(border=remedy is not None):
         if remedy:
-            st.markdown(f"**The smallest change.** {text.escape(remedy.sentence)}")
+            st.markdown(f"**Change a setting.** {text.escape(remedy.sentence)}")
             since = trace.settings.differences(snapshot.settings) if trace else {}
             for name, value in remedy.changes.items():
                 if since.get(name, value) != value:

@@ -10,7 +10,7 @@ from recallscope_workbench.ui import forms, page, session, text
 _OWN_CONTROLS = ("persona", "backend", "model", "plugin")
 
 
-def prompt_fields(*, advanced: bool) -> list[str]:
+def prompt_fields(*, advanced: bool | None = None) -> list[str]:
     """The chat settings that a plain form can show."""
     names = forms.names(ChatSettings, advanced=advanced)
     return [name for name in names if name not in _OWN_CONTROLS]

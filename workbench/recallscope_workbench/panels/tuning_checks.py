@@ -1,5 +1,6 @@
 """The checks: how they fare, what a sweep recommends, and adding and removing them."""
 
+from collections import deque
 from typing import Any
 
 import streamlit as st
@@ -74,10 +75,16 @@ def _sweep(snapshot: Snapshot) -> None:
         icon=":material/tune:",
         help="Sweeps temperature, N, the budget, the weights and the route. It saves nothing.",
     ):
+        so_far: deque[Evaluation] = deque(maxlen=1)
         jobs.start(
-            _SWEEP, lambda tell: memory.evaluate(sweep=True, progress=tell), label="Sweeping"
+            _SWEEP,
+            lambda tell: memory.evaluate(sweep=True, progress=tell, so_far=so_far.append),
+            label="Sweeping",
+            state=so_far,
         )
     if not (job := jobs.show(_SWEEP)):
+        if (running := jobs.get(_SWEEP)) and running.running:
+            _first_results(running.state)
         return
     found: Evaluation = job.result
     with st.container(border=True):
@@ -96,6 +103,14 @@ def _sweep(snapshot: Snapshot) -> None:
         page.chart(sweep_figure(found), key="sweep.chart", config={"displayModeBar": False})
         with st.expander(f"All {text.count(len(found.trials) + 1, 'setting')} that were tried"):
             _trials(found)
+
+
+@st.fragment(run_every=2)
+def _first_results(so_far: deque[Evaluation]) -> None:
+    if so_far:
+        found = so_far[-1]
+        st.caption(f"So far, from the first {text.count(len(found.checks), 'check')}:")
+        page.chart(sweep_figure(found), key="sweep.so_far", config={"displayModeBar": False})
 
 
 def _trials(found: Evaluation) -> None:

@@ -11,29 +11,51 @@ from recallscope.errors import EmbedderMismatchError, InputError
 from recallscope.records.memory import Pair
 from recallscope.records.progress import OnProgress, ignore_progress
 from recallscope.runtime import Runtime
-from recallscope.store.entries import Entry, Header, Put, Row, SettingsChange, encode
+from recallscope.store.entries import Entry, Header, Row, SettingsChange, encode
 from recallscope.store.snapshot import Snapshot
 from recallscope.store.store import Store
-from recallscope_workbench.sample.play import Player
+from recallscope_workbench.sample.play import add_traces, write_history
 from recallscope_workbench.sample.script import read_script
 
-__all__ = ["has_sample", "load_sample"]
+__all__ = ["fill_in_traces", "has_sample", "lacks_traces", "load_history", "load_sample"]
 
 
 def load_sample(memory: Memory, progress: OnProgress = ignore_progress) -> int:
-    """Fill an empty store with the sample, and return how many pairs that added.
+    """Fill an empty store with the sample and its traces, and return how many pairs that added.
 
-    It needs no chat model. The sample is played in a scratch store and lands whole or not at all;
-    a store that already holds it is left as it is. Settings that were changed beforehand stay.
+    It needs no chat model. A store that already holds the sample gains only what it lacks, and
+    settings that were changed beforehand stay.
     """
+    added = load_history(memory, progress)
+    fill_in_traces(memory, progress)
+    return added
+
+
+def load_history(memory: Memory, progress: OnProgress = ignore_progress) -> int:
+    """The quick part: all but the traces. It lands whole or not at all."""
     if not _wants_sample(snapshot_of(memory)):
         return 0
     runtime = runtime_of(memory)
-    with TemporaryDirectory(prefix="recallscope-sample-", ignore_cleanup_errors=True) as folder:
-        player = Player(Path(folder) / "store", runtime.embedder)
-        with player.memory:
-            player.play(read_script(), progress)
-            return _move(runtime_of(player.memory).store, runtime)
+    with (
+        TemporaryDirectory(prefix="recallscope-sample-", ignore_cleanup_errors=True) as folder,
+        Memory.open(Path(folder) / "store", embedder=runtime.embedder, background=False) as scratch,
+    ):
+        write_history(scratch, read_script(), progress)
+        return _move(runtime_of(scratch).store, runtime)
+
+
+def fill_in_traces(memory: Memory, progress: OnProgress = ignore_progress) -> None:
+    """The slow part. The store can be used meanwhile."""
+    if lacks_traces(memory):
+        add_traces(runtime_of(memory), read_script(), progress)
+
+
+def lacks_traces(memory: Memory) -> bool:
+    """Whether the store holds the sample's history, and none of its turns yet."""
+    snapshot = snapshot_of(memory)
+    pairs = (snapshot.get(turn.id) for turn in snapshot.every_turn)
+    is_traced = (isinstance(pair, Pair) and pair.origin == "sample" for pair in pairs)
+    return _began_as_sample(snapshot) and not any(is_traced)
 
 
 def has_sample(memory: Memory) -> bool:
@@ -65,13 +87,11 @@ def _move(played: Store, runtime: Runtime) -> int:
 
 
 def _rows(played: Store, before: Snapshot, runtime: Runtime) -> Iterator[Row]:
-    """The played log under the store's own header, its pairs marked as the sample's."""
+    """The played log under the store's own header."""
 
     def change(position: int, entry: Entry) -> Entry:
         if isinstance(entry, Header):
             return replace(before.header, reembedded_at=0, erased_at=0)
-        if isinstance(entry, Put) and isinstance(entry.item, Pair):
-            return replace(entry, item=replace(entry.item, origin="sample"))
         return entry
 
     yield from played.rows(change)

@@ -1,90 +1,106 @@
-"""Playing the script as real chat turns. Only the model's words and the clock are scripted."""
+"""Playing the script. Only the model's words and the clock are scripted.
 
-from collections.abc import Sequence
+The history is stored first, so that it can be explored at once. Each turn is then run by the real
+pipeline, on memory as it stood before its pair, which gives its trace.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
-from pathlib import Path
 
 from recallscope import Memory
 from recallscope.api.base import runtime_of
-from recallscope.models.chat import ChatRequest
-from recallscope.models.embedder import Embedder
 from recallscope.models.scripted import ScriptedModel
-from recallscope.records.memory import Conversation, new_id
+from recallscope.reading.read import reader_of
+from recallscope.records.memory import Conversation, Pair, new_id
 from recallscope.records.profile import ProfileMark
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.recall import Check
+from recallscope.runtime import Runtime
+from recallscope.store.entries import Entry
+from recallscope.turn import trace_of_stored
 from recallscope_workbench.sample.script import Scene, ScriptedConversation, ScriptedTurn
 
 _SECONDS_TO_THINK = 40
 _CHARACTERS_A_SECOND = 3
 _EXPANSION_WEIGHT = 0.3  # so that the sample shows expansion, which is off by default
+Line = tuple[ScriptedConversation, Scene, ScriptedTurn, datetime]
 
 
-class Player:
-    """Fills a new store at `folder`. Close `memory` afterwards."""
+def write_history(memory: Memory, script: Sequence[ScriptedConversation], tell: OnProgress) -> None:
+    """Fill a scratch store. The last conversation stays open, so its buffer is still filling."""
+    runtime, lines = runtime_of(memory), list(_lines(script))
+    store, summaries, now = runtime.store, list[str](), datetime.min
+    runtime.clock = lambda: now
+    runtime.own_model = ScriptedModel(lambda request: summaries.pop(0))
+    tell(Progress("Storing the scripted sample", 0, len(lines)))
+    pairs = [_pair(*line) for line in lines]
+    puts = runtime.embed(pairs)  # these two in batches, which is quicker than one by one
+    reader_of(store.snapshot(), runtime.embedder).sentences([pair.input for pair in pairs])
+    for done, ((conversation, scene, turn, time), put) in enumerate(zip(lines, puts, strict=True)):
+        now = time
+        if turn is conversation.turns[0]:
+            store.commit(Conversation(id=conversation.id, title=conversation.title))
+        if turn is scene.turns[0]:
+            memory.configure(expansion_weight=_EXPANSION_WEIGHT, **scene.settings)
+        store.commit(put)
+        if turn is conversation.turns[-1] and conversation is not script[-1]:
+            memory.leave_conversation(conversation.id)
+        if turn.summary:
+            summaries[:] = [turn.summary, turn.megasummary]
+            memory.summarise()
+        tell(Progress("Storing the scripted sample", done + 1, len(lines)))
+    _curate(memory, {pair.id: turn for pair, (_, _, turn, _) in zip(pairs, lines, strict=True)})
 
-    def __init__(self, folder: Path, embedder: Embedder) -> None:
-        self._now = datetime.min
-        self._lines: dict[str, list[str]] = {}
-        self._played: list[tuple[ScriptedTurn, str]] = []
-        self.memory = Memory.open(
-            folder,
-            embedder=embedder,
-            model=ScriptedModel(self._answer),
-            clock=lambda: self._now,
-            background=False,
-        )
-        self._store = runtime_of(self.memory).store
 
-    def play(self, script: Sequence[ScriptedConversation], progress: OnProgress) -> None:
-        """Every turn in order. The last conversation stays open, so its buffer is still filling."""
-        total = sum(len(conversation.turns) for conversation in script)
+def add_traces(runtime: Runtime, script: Sequence[ScriptedConversation], tell: OnProgress) -> None:
+    """They land together at the end. A pair that has been forgotten gets none."""
+    entries: dict[str, list[Entry]] = {}
+    lines = list(_lines(script))
+    for seed, (conversation, scene, turn, time) in enumerate(lines):
+        tell(Progress("Running the sample's turns for their traces", seed, len(lines)))
+        pair = runtime.store.snapshot().pairs[seed]
+        if (pair.input, pair.reply) == (turn.input, turn.reply):
+            expansion = f"{conversation.subject} {scene.topic} {turn.gist}"
+            entries[pair.id] = trace_of_stored(_scripted(runtime, time, expansion), pair, seed)
+    with runtime.store.transaction() as transaction:
+        now = transaction.snapshot
+        known = {turn.id for turn in now.every_turn}  # another process may have been quicker
+        for id in (id for id in entries if id not in known and now.get(id).text):
+            transaction.add(*entries[id])
 
-        def report() -> None:
-            progress(Progress("Playing the scripted sample", len(self._played), total))
 
-        report()
-        self.memory.configure(expansion_weight=_EXPANSION_WEIGHT)
-        for conversation in script:
-            self._store.commit(Conversation(id=conversation.id, title=conversation.title))
-            for scene in conversation.scenes:
-                self._now = scene.time
-                self.memory.configure(**scene.settings)
-                for turn in scene.turns:
-                    self._chat(conversation, scene, turn)
-                    if turn is conversation.turns[-1] and conversation is not script[-1]:
-                        self.memory.leave_conversation(conversation.id)
-                    if turn.summary:
-                        self._skip_close_readings()
-                        self.memory.summarise()
-                    report()
-        self._curate()
-        self._skip_close_readings()
+def _scripted(runtime: Runtime, time: datetime, expansion: str) -> Runtime:
+    return replace(runtime, clock=lambda: time, own_model=ScriptedModel(lambda _: expansion))
 
-    def _skip_close_readings(self) -> None:
-        """The script has none, and a real model should not be set to work on a sample."""
-        self._store.commit(ProfileMark(id="model", position=self._store.snapshot().position))
 
-    def _chat(self, conversation: ScriptedConversation, scene: Scene, turn: ScriptedTurn) -> None:
-        self._now += timedelta(seconds=_SECONDS_TO_THINK + len(turn.input) // _CHARACTERS_A_SECOND)
-        self._lines = {
-            "expansion": [f"{conversation.subject} {scene.topic} {turn.gist}"],
-            "chat": [turn.reply],
-            "summary": [turn.summary, turn.megasummary],
-        }
-        done = self.memory.chat(turn.input, conversation=conversation.id, seed=len(self._played))
-        self._played.append((turn, done.trace.id))
+def _lines(script: Sequence[ScriptedConversation]) -> Iterator[Line]:
+    for conversation in script:
+        for scene in conversation.scenes:
+            time = scene.time
+            for turn in scene.turns:
+                typing = len(turn.input) // _CHARACTERS_A_SECOND
+                time += timedelta(seconds=_SECONDS_TO_THINK + typing)
+                yield conversation, scene, turn, time
 
-    def _answer(self, request: ChatRequest) -> str:
-        return self._lines[request.purpose].pop(0)
 
-    def _curate(self) -> None:
-        played = self._played
-        self.memory.pin([pair for turn, pair in played if turn.pinned])
-        self.memory.prune([pair for turn, pair in played if turn.pruned])
-        checks = [
-            Check(id=new_id(), question=turn.check, expected=(pair,))
-            for turn, pair in played
-            if turn.check
-        ]
-        self._store.commit(*checks)
+def _pair(conversation: ScriptedConversation, _: Scene, turn: ScriptedTurn, time: datetime) -> Pair:
+    return Pair(
+        id=new_id(),
+        conversation=conversation.id,
+        input=turn.input,
+        reply=turn.reply,
+        time=time,
+        origin="sample",
+        model=ScriptedModel.name,
+    )
+
+
+def _curate(memory: Memory, turns: dict[str, ScriptedTurn]) -> None:
+    store = runtime_of(memory).store
+    memory.pin([id for id, turn in turns.items() if turn.pinned])
+    memory.prune([id for id, turn in turns.items() if turn.pruned])
+    checks = (Check(id=new_id(), question=t.check, expected=(id,)) for id, t in turns.items())
+    store.commit(*(check for check in checks if check.question))
+    # The script has no close readings, and a real model should not be set to work on a sample.
+    store.commit(ProfileMark(id="model", position=store.snapshot().position))

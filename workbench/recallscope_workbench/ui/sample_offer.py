@@ -1,12 +1,15 @@
 """The offer of the sample, which goes into a store of its own."""
 
+from functools import partial
+
 import streamlit as st
 
 from recallscope.records.progress import OnProgress
 from recallscope_workbench import workspace
+from recallscope_workbench.sample import fill_in_traces, lacks_traces, load_history
 from recallscope_workbench.ui import jobs, session
 
-_JOB = "sample"
+_JOB, _TRACES = "sample", "sample traces"
 _WAITING = "sample.waiting"
 
 
@@ -26,6 +29,7 @@ def button(*, key: str = "page") -> None:
 def follow() -> None:
     """Show the loading, on whichever page, and switch stores when it is done."""
     if _WAITING not in st.session_state:
+        _fill_in()
         return
     job = jobs.get(_JOB)
     if job is None or not job.running:
@@ -36,14 +40,20 @@ def follow() -> None:
         st.rerun()
 
 
+def _fill_in() -> None:
+    """The sample's traces are made behind its pages, also after the app was closed halfway."""
+    memory = session.memory()
+    if jobs.get(_TRACES) is None and lacks_traces(memory):
+        jobs.start(_TRACES, partial(fill_in_traces, memory), label="Tracing the sample")
+    jobs.show(_TRACES, stop="")
+
+
 def _start() -> None:
     st.session_state[_WAITING] = True
     jobs.start(_JOB, _load, label="Loading the sample")
 
 
 def _load(progress: OnProgress) -> str:
-    from recallscope_workbench.sample import load_sample
-
     memory = workspace.current().open(workspace.place_of(workspace.SAMPLE))
-    load_sample(memory, progress)
+    load_history(memory, progress)
     return memory.path

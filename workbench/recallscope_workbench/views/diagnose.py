@@ -14,6 +14,8 @@ TITLES = {
     "trash_limit": ":red-badge[Pairs are being deleted]",
     "missed": ":red-badge[Missed recall]",
     "ignored": ":red-badge[Recalled, but denied]",
+    "forgot": ":red-badge[The old assistant forgot]",
+    "contradicted": ":orange-badge[Opposite answers]",
     "superseded": ":orange-badge[Out of date]",
     "corrected": ":orange-badge[You corrected it]",
     "asked_again": ":orange-badge[You asked again]",
@@ -22,17 +24,19 @@ TITLES = {
     "wins_everything": ":gray-badge[Wins everything]",
     "wasted_prompt": ":gray-badge[Prompt spent on nothing]",
 }
+SOUGHT = (
+    "Each exchange was read for a denial of what memory held, an outdated value, a correction and "
+    "a repeated question. A wrong answer that drew no reaction is not found."
+)
 PAGES = {"secret": "memories", "drift": "drift", "failed_summary": "tree", "trash_limit": "pruning"}
 
 
 def entry(snapshot: Snapshot, problem: Problem, key: str) -> None:
     place = turns.places(snapshot).get(problem.turn or "")
-    title = ":gray-badge[Perhaps a right denial]" if problem.doubt else TITLES[problem.kind]
+    title = ":gray-badge[Not checked]" if problem.doubt else TITLES[problem.kind]
     st.markdown(f"{title} {text.escape(f'{problem.sentence} {problem.doubt}'.strip())}")
     if problem.remedy:
-        st.caption(
-            text.escape("If it was wrong: " * bool(problem.doubt) + problem.remedy.replace("`", ""))
-        )
+        st.caption(text.escape(problem.remedy.replace("`", "")))
     with st.container(horizontal=True, vertical_alignment="center"):
         if problem.kind in PAGES:
             links.link(PAGES[problem.kind], "See the evidence", memory=problem.memory)
@@ -40,10 +44,28 @@ def entry(snapshot: Snapshot, problem: Problem, key: str) -> None:
             view = "draw" if problem.kind == "wasted_prompt" else "why-not"
             label = f"See turn {place + 1:,}"
             links.link("recall", label, turn=problem.turn, memory=problem.memory, view=view)
+        elif problem.imported:
+            detail.button(
+                snapshot.get(problem.imported), key=f"{key}.pair", label="Open the exchange"
+            )
+            if problem.would_send is False:
+                address = {"asked": problem.imported, "memory": problem.memory, "view": "why-not"}
+                links.link("recall", "Why not?", **address)
         if problem.memory and problem.memory in snapshot:
             detail.button(snapshot.get(problem.memory), key=key, label="Open the memory")
         if problem.changes:
             recall_apply.buttons(problem.changes, snapshot.settings, key=key)
+
+
+def tried(snapshot: Snapshot, found: Diagnosis) -> None:
+    st.markdown("#### What Recallscope would have sent")
+    for one in found.tried:
+        pair, sent = snapshot.get(one.pair), [snapshot.get(id) for id in one.sent]
+        sizes = f"{text.count(len(sent), 'memory')}, {text.count(one.entries, 'profile entry')}"
+        with st.expander(f"{text.escape(pair.text, 110)} :gray[· {sizes}]"):
+            for item in sent:
+                detail.button(item, key=f"tried.{one.pair}")
+            links.link("recall", "Ask it of today's memory", asked=one.pair)
 
 
 page.heading("Diagnose", "What is wrong, found with no labels and no chat model.")
@@ -72,13 +94,16 @@ if found.turns:
         selection_mode="points",
         config={"displayModeBar": False},
     )
-    orange = ["Orange turns have a problem."] * any(problem.turns for problem in found)
-    st.caption(text.escape(" ".join([*orange, "Click a turn to open it.", *found.notes])))
+    is_marked = any(problem.turns for problem in found)
+    st.caption(f"{'Orange turns have a problem. ' if is_marked else ''}Click a turn to open it.")
     if CHART in st.session_state and (clicked := chart_choice.selected_ids(CHART)):
         links.go("recall", turn=clicked[0])
+st.caption(text.escape(" ".join([SOUGHT, *found.notes])))
 for at, problem in enumerate(found.problems[:LISTED]):
     with st.container(border=True, gap="xsmall"):
         entry(snapshot, problem, f"diagnose.{at}")
 if len(found.problems) > LISTED:
     st.caption(f"The worst {LISTED} are listed; `recallscope diagnose` prints them all.")
+if found.tried:
+    tried(snapshot, found)
 bypassed.draw()

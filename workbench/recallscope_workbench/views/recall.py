@@ -4,6 +4,7 @@ import streamlit as st
 
 from recallscope.audit.replayer import Outcome, typed_replayer
 from recallscope.recall.queries import check_request
+from recallscope.records.memory import Pair
 from recallscope.records.recall import Check
 from recallscope.view import StoreView
 from recallscope_workbench.panels import (
@@ -27,14 +28,16 @@ if not snapshot.turns and not snapshot.pairs.size:
     st.stop()
 
 check = snapshot.note(Check, links.get("check") or "")
+asked = snapshot.get(pair) if (pair := links.get("asked")) and pair in snapshot else None
+given = check.question if check else asked.input if isinstance(asked, Pair) else ""
 with st.container(horizontal=True, vertical_alignment="bottom"):
     source = st.segmented_control(
         "Look at",
         (PAST, TYPED),
         required=True,
-        default=PAST if snapshot.turns and not check else TYPED,
+        default=PAST if snapshot.turns and not given else TYPED,
         key=f"recall.source.{links.get('turn')}",  # so that a link to a turn shows that turn
-        on_change=lambda: links.choose(check=None),
+        on_change=lambda: links.choose(check=None, asked=None),
         help="A turn as it was, or any question on today's memory. Neither counts as a retrieval.",
     )
     with st.container():
@@ -45,7 +48,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             trace = None
             question = st.text_input(
                 "Question",
-                check.question if check else "",
+                given,
                 placeholder="Ask anything; no model is called",
                 help="It is tried as the first of a new conversation, with the saved settings.",
             ).strip()

@@ -12,16 +12,25 @@ from recallscope_workbench.ui import forms, model, page, session, text
 KEY = "settings"
 
 
-def fields(ordinary: list[str], advanced: list[str]) -> None:
-    """A group's controls in columns, the advanced ones folded away."""
+COMMON = (
+    "temperature",
+    "n",
+    "recall_tokens",
+    "reply_temperature",
+    "context_tokens",
+    "reply_tokens",
+)
+SWITCHES = ("profile", "think")
+
+
+def fields(names: list[str]) -> None:
+    """Controls in columns, but for those that the page opens with."""
+    schemas = forms.schemas(Settings)
+    names = [name for name in names if name not in (*COMMON, *SWITCHES)]
+    long = [name for name in names if schemas[name].get("multiline")]
     with st.grid(3):
-        forms.saved(ordinary, key=KEY)
-    with st.expander("Advanced"):
-        schemas = forms.schemas(Settings)
-        long = [name for name in advanced if schemas[name].get("multiline")]
-        with st.grid(3):
-            forms.saved([name for name in advanced if name not in long], key=KEY)
-        forms.saved(long, key=KEY)
+        forms.saved([name for name in names if name not in long], key=KEY)
+    forms.saved(long, key=KEY)
 
 
 def _title(name: str) -> str:
@@ -57,28 +66,28 @@ with page.errors(), st.container(horizontal=True, vertical_alignment="bottom"):
         memory.configure(**dict(stack[0]))
         st.rerun()
 
-recall, chat, short_term, summaries, pruning, store = st.tabs(
-    ["Recall", "Model and prompt", "Short-term memory", "Summaries", "Pruning", "Store"]
-)
-for tab, group in (
-    (recall, RecallSettings),
-    (summaries, SummarySettings),
-    (pruning, PruneSettings),
-):
-    with tab:
-        fields(forms.names(group, advanced=False), forms.names(group, advanced=True))
+with st.container(width=640):
+    model.picker(key=KEY)
+model.guidance(key=KEY)
+forms.saved(["persona"], key=KEY)
+with st.grid(3):
+    forms.saved([*COMMON, *SWITCHES], key=KEY)
 for name, reason in broken_parts().items():
-    recall.warning(text.escape(f"The score part {name} cannot be loaded: {reason}"))
-with chat:
-    with st.grid(3):
-        model.picker(key=KEY)
-    model.guidance(key=KEY)
-    forms.saved(["persona"], key=KEY)
-    fields(
-        settings_controls.prompt_fields(advanced=False),
-        settings_controls.prompt_fields(advanced=True),
+    st.warning(text.escape(f"The score part {name} cannot be loaded: {reason}"))
+
+with st.expander("Advanced"):
+    recall, chat, short_term, summaries, pruning = st.tabs(
+        ["Recall", "Model and prompt", "Short-term memory", "Summaries", "Pruning"]
     )
-with short_term, st.container(width=640):
-    settings_controls.plugin(key=KEY)
-with store:
+    with recall:
+        fields(forms.names(RecallSettings))
+    with chat:
+        fields(settings_controls.prompt_fields())
+    with short_term, st.container(width=640):
+        settings_controls.plugin(key=KEY)
+    with summaries:
+        fields(forms.names(SummarySettings))
+    with pruning:
+        fields(forms.names(PruneSettings))
+with st.expander("The store: size, backup and checks"):
     settings_store.draw(memory, snapshot)

@@ -1,101 +1,134 @@
-"""The whole diagnosis: each recent turn, then the store."""
+"""The whole diagnosis: the latest turns, the latest imported pairs, and then the store."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import get_args
 
-from recallscope.audit.diagnose.denials import denial, denies
-from recallscope.audit.diagnose.problems import Diagnosis, Problem, ProblemKind, Sighting, Vitals
+from recallscope.audit.diagnose.denials import denial
+from recallscope.audit.diagnose.examined import (
+    Examined,
+    imported_rows,
+    latest_imports,
+    latest_turns,
+)
+from recallscope.audit.diagnose.problems import (
+    Diagnosis,
+    Problem,
+    ProblemKind,
+    Sighting,
+    TriedInput,
+    Vitals,
+)
 from recallscope.audit.diagnose.reactions import reaction
 from recallscope.audit.diagnose.stale import stale
 from recallscope.audit.diagnose.store_wide import store_problems
 from recallscope.audit.diagnose.waste import waste
-from recallscope.errors import InputError
-from recallscope.reading.read import reader_of
+from recallscope.errors import EmbedderError, InputError
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.records.trace import Trace
 from recallscope.runtime import Runtime
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.plural import counted
 from recallscope.text.secrets import mask_secrets
 
 _ORDER = get_args(ProblemKind)
 _MOST_REMEDIES = 10  # each takes several replays
-_AHEAD = 6  # turns
+_TRIED_INPUTS = 12
 
 
 def diagnose(runtime: Runtime, most: int, progress: OnProgress) -> Diagnosis:
-    """Examine the latest `most` turns. No chat model is called and nothing is written."""
+    """Examine the latest `most` turns and imported pairs. Nothing is written."""
     if most < 1:
         raise InputError(f"turns must be 1 or more, not {most}.")
-    snapshot = runtime.store.snapshot()
-    return snapshot.cached(
-        ("diagnosis", most), lambda: _diagnose(runtime, snapshot, most, progress)
-    )
+    today = runtime.store.snapshot()
+    return today.cached(("diagnosis", most), lambda: _diagnose(runtime, today, most, progress))
 
 
-def _diagnose(runtime: Runtime, snapshot: Snapshot, most: int, progress: OnProgress) -> Diagnosis:
-    numbers = {turn.id: at for at, turn in enumerate(snapshot.turns, 1)}
-    kept = runtime.store.traces(ids := list(numbers)[-most:])
-    traces = [kept[id] for id in ids if id in kept]
-    problems = _by_cause(_sightings(runtime, traces, progress))
-    problems += store_problems(snapshot, runtime.embedder, progress)
-    # A remedy that is in force already is none.
-    problems = [
-        replace(
-            one, changes=snapshot.settings.differences(snapshot.settings.changed(**one.changes))
+def _diagnose(runtime: Runtime, today: Snapshot, most: int, progress: OnProgress) -> Diagnosis:
+    turns, imports = latest_turns(runtime, today, most), latest_imports(runtime, today, most)
+    numbers = {turn.id: at for at, turn in enumerate(today.turns, 1)}
+    notes = []
+    if len(turns) < len(numbers):
+        notes.append(
+            f"Of {len(numbers):,} turns, the latest {len(turns):,} with a trace were read."
         )
-        for one in problems
-    ]
-    mask = partial(mask_secrets, known=snapshot.passwords)
-    problems = [
-        replace(one, sentence=mask(one.sentence), doubt=mask(one.doubt)) for one in problems
-    ]
+    if (imported := len(imported_rows(today))) > most:
+        notes.append(f"Of {imported:,} imported pairs, the latest {most:,} were read.")
+    problems = _by_cause(_sightings([*imports, *turns], notes, progress))
+    problems += store_problems(today, runtime.embedder, progress)
+    problems = [_as_shown(today, one) for one in problems]
     problems.sort(key=lambda one: (bool(one.doubt), _ORDER.index(one.kind), -len(one.turns)))
-    unread = (
-        f"Of {len(numbers):,} turns, the latest {len(traces):,} that have a trace were examined."
-    )
+    if tried := tuple(_tried(imports, progress)):
+        sending = sum(bool(one.sent) for one in tried)
+        notes.append(
+            f"Recall was run for {counted(len(tried), 'imported input')}, each on memory as it "
+            f"stood then, and would have sent memories for {sending:,}."
+        )
     return Diagnosis(
-        sentence=_sentence(problems, len(traces)),
+        sentence=_sentence(problems, len(turns), len(imports)),
         problems=tuple(problems),
-        turns=tuple(_vitals(trace, numbers[trace.id]) for trace in traces),
-        notes=(unread,) * (len(traces) < len(numbers)),
+        turns=tuple(_vitals(one.trace, numbers[one.pair.id]) for one in turns if one.trace),
+        imports=len(imports),
+        tried=tried,
+        notes=tuple(dict.fromkeys(notes)),
     )
 
 
 def _sightings(
-    runtime: Runtime, traces: Sequence[Trace], progress: OnProgress
+    exchanges: Sequence[Examined], notes: list[str], progress: OnProgress
 ) -> Iterator[Sighting]:
-    """At most one for each turn, the latest first: a denial explains the correction after it."""
-    denied, reader = 0, reader_of(runtime.store.snapshot(), runtime.embedder)
-    for at, trace in reversed(list(enumerate(traces))):
-        progress(Progress("Examining turns", len(traces) - 1 - at, len(traces)))
-        if denies(reader, trace):
-            found = denial(runtime, trace, with_remedy=denied < _MOST_REMEDIES)
-            denied += bool(found and found.problem.kind == "missed")
-        else:
-            found = stale(runtime.store.snapshot(trace.search.position), trace)
-        reacted = reaction(reader, trace, traces[at + 1 : at + _AHEAD]) if trace.reply else None
-        if found and reacted:  # the user did not take the denial for right
-            found = replace(found, problem=replace(found.problem, doubt=""))
-        if found := found or reacted or waste(runtime, trace):
+    """At most one for each exchange, the latest first. A denial explains a correction after it."""
+    missed = 0
+    for done, one in enumerate(reversed(exchanges)):
+        progress(Progress("Reading the exchanges", done, len(exchanges)))
+        try:
+            if one.asks_memory and one.reader.denies(one.pair.reply):
+                found = denial(one, with_remedy=missed < _MOST_REMEDIES)
+            else:
+                found = stale(one)
+            found = found or reaction(one) or waste(one)
+        except EmbedderError as error:
+            notes.append(f"Some exchanges could not be judged. {error}")
+            continue
+        if found:
+            missed += found.problem.kind == "missed"
             yield found
 
 
 def _by_cause(sightings: Iterator[Sighting]) -> list[Problem]:
     groups: dict[object, list[Problem]] = {}
     for one in sightings:
-        groups.setdefault((one.problem.kind, bool(one.problem.doubt), one.cause), []).append(
-            one.problem
-        )
+        key = (one.problem.kind, one.problem.doubt, one.problem.turn is None, one.cause)
+        groups.setdefault(key, []).append(one.problem)
     problems = []
     for latest, *others in groups.values():
-        more = f" The same happened in {len(others):,} more turn{'s' * (len(others) > 1)}."
+        sentence = latest.sentence
+        if others:
+            sentence += f" The same happened {counted(len(others), 'more time')}."
         turns = tuple(one.turn for one in (*others[::-1], latest) if one.turn)
-        problems.append(
-            replace(latest, sentence=latest.sentence + more * bool(others), turns=turns)
-        )
+        problems.append(replace(latest, sentence=sentence, turns=turns))
     return problems
+
+
+def _as_shown(today: Snapshot, problem: Problem) -> Problem:
+    """With its secrets masked, and without a change of settings that is in force already."""
+    mask, settings = partial(mask_secrets, known=today.passwords), today.settings
+    changes = settings.differences(settings.changed(**problem.changes))
+    return replace(problem, sentence=mask(problem.sentence), changes=changes)
+
+
+def _tried(imports: Sequence[Examined], progress: OnProgress) -> Iterator[TriedInput]:
+    """Recall for a sample of the inputs: questions to memory first, and then an even spread."""
+    chosen = [one for one in imports if one.asks_memory][-_TRIED_INPUTS // 2 :]
+    ids = {one.pair.id for one in chosen}
+    others = [one for one in imports[1:] if one.reading.has_subject and one.pair.id not in ids]
+    wanted = _TRIED_INPUTS - len(chosen)
+    ids |= {one.pair.id for one in others[:: -max(len(others) // wanted, 1)][:wanted]}
+    for done, one in enumerate(one for one in imports if one.pair.id in ids):
+        progress(Progress("Running recall on imported inputs", done, len(ids)))
+        prompt = one.would_send.prompt
+        yield TriedInput(pair=one.pair.id, sent=prompt.sent, entries=len(prompt.profile))
 
 
 def _vitals(trace: Trace, number: int) -> Vitals:
@@ -109,18 +142,10 @@ def _vitals(trace: Trace, number: int) -> Vitals:
     )
 
 
-def _sentence(problems: Sequence[Problem], turns: int) -> str:
-    examined = f"{turns:,} turn{'s' * (turns != 1)}"
-    if not problems:
-        where = f"{examined}, or in the store" if turns else "the store. It has no chat turn yet"
-        return f"No problem was found in {where}."
-    sure = [one for one in problems if not one.doubt]
-    harmed = len({id for problem in sure for id in problem.turns})
-    count = f"{len(sure):,} problem{'s' * (len(sure) != 1)}"
-    told = (
-        f"{count}, in {harmed:,} of {examined}." if harmed else f"{count}, with the store itself."
-    )
-    if not (doubtful := len(problems) - len(sure)):
-        return told
-    told = told if sure else f"No clear problem was found in {examined}."
-    return f"{told} {doubtful:,} denial{'s' * (doubtful > 1)} may or may not have been right."
+def _sentence(problems: Sequence[Problem], turns: int, imports: int) -> str:
+    sizes = {"turn": turns, "imported exchange": imports}
+    examined = ", ".join(counted(size, noun) for noun, size in sizes.items() if size)
+    found = f"Found {counted(len(problems), 'problem') if problems else 'no problem'}"
+    if not examined:
+        return f"{found} in the store. It has no exchange to examine yet."
+    return f"{found} in {examined} and the store."

@@ -10,7 +10,9 @@ ProblemKind = Literal[
     "trash_limit",
     "missed",
     "ignored",
+    "forgot",
     "superseded",
+    "contradicted",
     "corrected",
     "asked_again",
     "failed_summary",
@@ -28,7 +30,9 @@ class Problem:
     sentence: str
     turn: str | None = None  # the latest of `turns`
     turns: tuple[str, ...] = ()
+    imported: str | None = None  # in place of a turn, the id of the imported pair
     memory: str | None = None  # the id of the memory that is the evidence
+    would_send: bool | None = None  # for an imported pair, whether recall would have sent that
     doubt: str = ""  # why it may be no problem after all
     remedy: str = ""
     changes: dict[str, Any] = field(default_factory=dict)  # of settings, if they are the remedy
@@ -47,12 +51,23 @@ class Vitals:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class TriedInput:
+    """What recall would have sent for an imported input, from memory as it stood then."""
+
+    pair: str
+    sent: tuple[str, ...]  # ids of memories
+    entries: int  # of the profile
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Diagnosis:
     """The problems, worst first, and the turns that were examined. Iterating gives the problems."""
 
     sentence: str
     problems: tuple[Problem, ...]
     turns: tuple[Vitals, ...]
+    imports: int = 0  # imported exchanges that were examined
+    tried: tuple[TriedInput, ...] = ()  # a sample of those
     notes: tuple[str, ...] = ()
 
     def __iter__(self) -> Iterator[Problem]:

@@ -9,6 +9,7 @@ from recallscope.audit.usage import usage
 from recallscope.curation.prune import limit_warning
 from recallscope.forget.secrets import list_secrets
 from recallscope.models.embedder import Embedder
+from recallscope.reading.read import SHORT_REPLY
 from recallscope.records.memory import SummaryFailure
 from recallscope.records.progress import OnProgress
 from recallscope.store.snapshot import Snapshot
@@ -60,6 +61,18 @@ def store_problems(
             remedy="If it is not that important, edit it or prune it.",
         )
     found = audit(snapshot, embedder, progress)
+    # The entailment model is reliable on plain claims, and not on essays that weigh both sides.
+    for challenge in found.challenges:
+        replies = (snapshot.get(id).text for id in (challenge.earlier, challenge.later))
+        is_plain = all(len(text) <= SHORT_REPLY for text in replies)
+        if challenge.kind == "asked_again" and challenge.gave_in and is_plain:
+            yield Problem(
+                kind="contradicted",
+                sentence=f"The same question was answered with {quoted(challenge.was, 160)}, and "
+                f"later with {quoted(challenge.now, 160)}.",
+                memory=challenge.later,
+                remedy="Edit or prune the wrong one, so that it cannot be recalled.",
+            )
     unasked = (story for story in found.stories if not story.is_expected)
     if findings := [found.findings[at] for story in unasked for at in story.findings]:
         in_summaries = any(finding.level != "reply" for finding in findings)

@@ -1,22 +1,22 @@
 """Turns whose prompt was filled with memories that nothing in the input called for."""
 
-from recallscope.audit.diagnose.denials import usual_search
+from recallscope.audit.diagnose.examined import Examined
 from recallscope.audit.diagnose.problems import Problem, Sighting
 from recallscope.audit.drift.wording import quoted
 from recallscope.audit.replayer import settings_today
-from recallscope.records.trace import Trace
-from recallscope.runtime import Runtime
 from recallscope.settings.strategies import declines
 
 _LEAST_TOKENS = 150
 
 
-def waste(runtime: Runtime, trace: Trace) -> Sighting | None:
+def waste(one: Examined) -> Sighting | None:
     """A turn that the default settings would have sent nothing for."""
+    if not (trace := one.trace):
+        return None
     settings, tokens = settings_today(trace), trace.prompt.tokens.get("recalled", 0)
     if tokens < _LEAST_TOKENS or declines(settings):
         return None
-    usual = usual_search(runtime, trace)[1].search
+    usual = one.usual.as_it_was().search
     read = usual.reading
     is_idle = read and read.kind in ("small_talk", "task") and not read.follows
     if not (usual.declined and is_idle):

@@ -24,6 +24,7 @@ from recallscope.recall.related import later_versions, same_sort
 from recallscope.recall.score import Scored, with_part
 from recallscope.recall.timeline import timeline
 from recallscope.records.memory import Pair, State
+from recallscope.records.readings import PairReading
 from recallscope.records.recall import ABOUT_THE_PAST, LEADING, Declined, EntryRating, Rating
 from recallscope.settings import Settings
 from recallscope.text.words import words
@@ -223,6 +224,9 @@ def _is_a_pleasantry(rater: Rater, row: int) -> bool:
     note = rater.note(row)
     if len(note.said) > _LONGEST_SMALL_TALK or not note.said or any(map(str.isdigit, note.text)):
         return False
+    stored = rater.scored.snapshot.note(PairReading, rater.pair(row).id)
+    if stored and all(one.kind not in ("chat", "question") for one in stored.sentences):
+        return False  # it only tells something, which saves reading it again
     reading = rater.reader.read(note.said)
     is_idle = reading.kind == "small_talk" and reading.confidence >= 0.5
     return is_idle and not rater.shares_a_rare_word(row)
@@ -290,14 +294,14 @@ def _with_updates(rater: Rater, ratings: dict[int, Rating], bar: float) -> dict[
     """Tie each of the best pairs to its later versions, and note where a reply corrected it."""
     ratings, pairs = dict(ratings), rater.scored.snapshot.pairs
     sent = sorted((r for r in ratings if ratings[r].ground), key=lambda r: -ratings[r].relevance)
+    is_brief = {row: ratings[row].with_reply or ratings[row].ground == "timeline" for row in sent}
+    corrected = rater.corrected([row for row in sent if not is_brief[row]])
     for place, row in enumerate(sent):
         is_followed = place < _FOLLOWED_UP and ratings[row].ground in ("judged", "loose")
         later = later_versions(rater, row, bar, by_likeness=is_followed)
         ratings |= {r: Rating(relevance=rater.of_pair(r)) for r in later if r not in ratings}
         updates = tuple(pair.id for pair in pairs.take(later))
-        is_brief = ratings[row].with_reply or ratings[row].ground == "timeline"
-        is_corrected = not is_brief and rater.is_corrected(row)
-        ratings[row] = replace(ratings[row], updates=updates, corrected=is_corrected)
+        ratings[row] = replace(ratings[row], updates=updates, corrected=row in corrected)
     return ratings
 
 

@@ -7,7 +7,11 @@ from recallscope_workbench.cli.common import open_memory, progress_bar, report, 
 
 @click.command()
 @click.option(
-    "--turns", type=click.IntRange(1), default=300, metavar="N", help="Examine the latest N turns."
+    "--turns",
+    type=click.IntRange(1),
+    default=300,
+    metavar="N",
+    help="Examine the latest N turns, and as many imported pairs.",
 )
 @store_options
 def command(turns: int, store: str | None, as_json: bool) -> None:
@@ -18,8 +22,8 @@ def command(turns: int, store: str | None, as_json: bool) -> None:
     for number, problem in enumerate(found.problems, 1):
         ids = [
             f"{name} {id}"
-            for name, id in (("turn", problem.turn), ("memory", problem.memory))
-            if id
+            for name in ("turn", "imported", "memory")
+            if (id := getattr(problem, name))
         ]
         lines = [f"{number}. {problem.sentence}", problem.doubt, problem.remedy, ", ".join(ids)]
         parts.append("\n   ".join(filter(None, lines)))

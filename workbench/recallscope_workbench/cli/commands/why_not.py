@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     "--turn", metavar="TURN", help="A past turn in place of QUESTION: its id, its number, or last."
 )
 @click.option("--seed", type=int, help="Another draw. By default 0, or the turn's own seed.")
+@click.option("--mend", is_flag=True, help="Carry out the mend that is offered, and replay.")
 @set_option
 @store_options
 def command(
@@ -28,6 +29,7 @@ def command(
     memory_id: str | None,
     turn: str | None,
     seed: int | None,
+    mend: bool,
     changes: dict[str, Any],
     store: str | None,
     as_json: bool,
@@ -46,6 +48,10 @@ def command(
             seed=seed,
             **checked(changes),
         )
+        if mend:
+            mended = memory.mend(answer)
+            report(as_json, mended, mended.sentence)
+            return
     report(as_json, answer, _text(answer))
 
 
@@ -63,6 +69,8 @@ def _text(answer: "WhyNot") -> str:
     lines += [f"Kept by: {memory_line(summary)}" for summary in answer.kept_by]
     label = "Also said in" if answer.memory else "Nearest"
     lines += [f"{label}: {memory_line(match.item)}" for match in answer.nearest]
+    if answer.mend:
+        lines += ["", answer.mend.sentence, "Do it with: --mend"]
     if answer.remedy:
         flags = " ".join(f"--set {name}={value}" for name, value in answer.remedy.changes.items())
         lines += ["", answer.remedy.sentence, f"Try it with: {flags}"]
