@@ -29,7 +29,7 @@ def test_a_later_turn_that_came_back_to_a_fact_is_a_check(house):
     assert house.checks() == [check]
     house.add_fact("My dentist is Dr Pellow.")
     (other,) = house.propose_checks(5, by_model=False)
-    assert other.question == "What did I tell you about Pellow?"
+    assert other.question == "What did I tell you about Dr Pellow?"
 
 
 def test_inputs_that_share_only_small_numbers_and_units_are_no_return(memory):
@@ -63,7 +63,7 @@ def test_the_command_runs_them_and_saves_only_on_request(house, cli):
     words = ("eval", "--generate", 4, "--json", "--store", house.path)
     house.add_fact("I live in Tromsø.")
     questions = [one["question"] for one in cli(*words).json["checks"]]
-    assert questions == [CAME_BACK, "Where do I live?"] and house.checks() == []
+    assert questions == ["Where do I live?", CAME_BACK] and house.checks() == []
     cli(*words, "--save")
     assert [one.question for one in house.checks()] == questions
 

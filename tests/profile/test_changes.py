@@ -239,6 +239,20 @@ def test_the_last_day_is_worked_out_from_the_day_of_speaking(quote, kind, day):
     assert last_day(quote, kind, START, day_first=False) == day
 
 
+@pytest.mark.parametrize(
+    ("quote", "day"),
+    [
+        ("I'm writing up the panel on March 14", date(2024, 3, 14)),
+        ("The wedding is on March 14, 2025", date(2025, 3, 14)),
+        ("The report is due on May 2, after the panel on March 14", date(2024, 5, 2)),
+        ("We fly on January 10", date(2025, 1, 10)),
+    ],
+)
+def test_a_day_of_last_month_is_no_plan_for_next_year(quote, day):
+    said = START.replace(year=2024, month=4, day=3)
+    assert last_day(quote, "plan", said, day_first=False) == day
+
+
 def test_an_entry_is_sent_with_its_last_day_and_not_after_it(memory, clock):
     memory.chat("I'm vegan for the next two weeks.", conversation="one")
     about_me = {"text": "What do you know about me?", "conversation": "two", "n": 0}

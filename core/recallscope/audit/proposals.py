@@ -1,34 +1,46 @@
 """Checks proposed from the user's own history, so that tuning needs no labels."""
 
 import random
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
 from itertools import chain, islice
 from typing import Literal
+
+import regex
 
 from recallscope.audit.checks import MAX_CHECKS
 from recallscope.errors import InputError, ModelError
 from recallscope.models.chat import ChatModel, ChatRequest, complete
+from recallscope.models.reranker import shared_reranker
 from recallscope.profile.entries import profile_of
-from recallscope.recall.postings import Postings
+from recallscope.reading.read import has_question_mark
+from recallscope.recall.postings import SAID, Postings
 from recallscope.records.memory import Item, Pair, State, new_id
 from recallscope.records.messages import Message
+from recallscope.records.profile import Statement
 from recallscope.records.progress import OnProgress, Progress
-from recallscope.records.readings import Asking
+from recallscope.records.readings import PairReading
 from recallscope.records.recall import Check
+from recallscope.settings import Settings
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.calendar import MONTH, WEEKDAY
 from recallscope.text.markdown import rough_prose
 from recallscope.text.names import key_terms
-from recallscope.text.numbers import in_digits
 from recallscope.text.secrets import find_secrets
 from recallscope.text.sentences import sentences
-from recallscope.text.words import content_words, query_words, words
+from recallscope.text.words import query_words, words
 
 _READ_PAIRS, _READ_CHARACTERS = 3000, 400
 _APART = 7  # pairs; a nearer one would still be in the history
 _RARE_SHARE, _RARE_LEAST = 0.03, 4
-_SHARED = 3  # rare words, of which a name or a number counts twice
+_SHARED = 2  # rare words
+_RELEVANT = 0.0
+_LONGEST_QUESTION = 200  # characters
+_NAME = regex.compile(r"(?<=[\p{Ll},] )(?!I\b)\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)*(?![\w'’.-]\w)\b")
+_SOON = timedelta(days=180)
+_LEAST_TERMS = 3
 _TOO_ALIKE = 0.7
 _QUESTIONS = {
     "name": "What is my name?",
@@ -39,14 +51,37 @@ _QUESTIONS = {
     "partner": "Who is my partner?",
     "vehicle": "What do I drive or ride?",
 }
-# Two inputs share these by chance, whatever they are about.
-_MEASURES = frozenset(words("second minute hour day week month year time twice half"))
-_SMALL_NUMBER = re.compile(r"\d{1,2}")
 _INSTRUCTION = (
     "The user said the following weeks ago. Write one short question that they might ask today, "
     "in the first person, to be reminded of one fact in it. Use other words where you can, and do "
     "not give the answer. Reply with the question alone."
 )
+
+
+@dataclass(frozen=True)
+class _Input:
+    """A pair's input, by its first reading."""
+
+    pair: Pair
+    text: str  # its opening, as prose
+    terms: frozenset[str]
+    question: str  # its first one, if that is short and the input does not lean on the last reply
+    tells: bool
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, pair: Pair) -> "_Input":
+        reading = snapshot.note(PairReading, pair.id) or PairReading(id=pair.id)
+        text = rough_prose(pair.input[: 4 * _READ_CHARACTERS])[:_READ_CHARACTERS]
+        asked = (pair.input[s.start : s.end] for s in reading.sentences if s.kind == "question")
+        question = next(asked, "") if reading.has_subject else ""
+        terms = frozenset(query_words(text))
+        return cls(
+            pair=pair,
+            text=text,
+            terms=terms,
+            question=question if len(question) <= _LONGEST_QUESTION else "",
+            tells=reading.has_subject and not reading.asking and len(terms) >= _LEAST_TERMS,
+        )
 
 
 def propose_checks(
@@ -55,9 +90,8 @@ def propose_checks(
     """Up to `count` checks, each on another pair. A `model` writes about half."""
     if not 1 <= count <= MAX_CHECKS:
         raise InputError(f"From 1 to {MAX_CHECKS:,} checks can be proposed, not {count}.")
-    rows = snapshot.pairs.rows()[-_READ_PAIRS:]
-    pairs, asking = snapshot.pairs.take(rows), snapshot.pairs.asking[rows].tolist()
-    texts = [rough_prose(pair.input[: 4 * _READ_CHARACTERS])[:_READ_CHARACTERS] for pair in pairs]
+    pairs = snapshot.pairs.take(snapshot.pairs.rows()[-_READ_PAIRS:])
+    inputs = [_Input.of(snapshot, pair) for pair in pairs]
     generator = random.Random(0)
     taken = {id for check in snapshot.notes(Check).values() for id in check.expected}
 
@@ -67,14 +101,14 @@ def propose_checks(
                 taken.add(check.expected[0])
                 yield check
 
-    links = list(_returns(pairs, texts, asking))
-    returns = fresh(iter(generator.sample(links, len(links))))
-    found = list(islice(returns, count - count // 2 if model else count))
-    telling = [(pair, texts[at]) for at, pair in enumerate(pairs) if _tells(texts[at], asking[at])]
+    stated = list(islice(fresh(_by_profile(snapshot)), count // 2))
+    returns = fresh(_returns(inputs, generator))
+    found = stated + list(islice(returns, (count - len(stated)) // (2 if model else 1)))
+    telling = [one for one in inputs if one.tells]
     generator.shuffle(telling)
-    telling.sort(key=lambda one: not key_terms(one[1]))
+    telling.sort(key=lambda one: not key_terms(one.text))
     wanted = count - len(found)
-    unused = (one for one in telling if one[0].id not in taken and not find_secrets(one[1]))
+    unused = (one for one in telling if one.pair.id not in taken and not find_secrets(one.text))
     asked = (
         _by_model(snapshot, model, islice(unused, wanted), wanted, progress) if model else iter(())
     )
@@ -87,54 +121,40 @@ def propose_checks(
     return found
 
 
-def _tells(text: str, asking: int) -> bool:
-    return len(content_words(text)) >= 3 and not asking
+def _returns(inputs: Sequence[_Input], generator: random.Random) -> Iterator[Check]:
+    """Questions that came back to what one earlier input had said.
 
-
-def _subject(text: str) -> set[str]:
-    """The terms that show what a text is about."""
-    terms = set(query_words(in_digits(text))) - _MEASURES
-    return {term for term in terms if not _SMALL_NUMBER.fullmatch(term)}
-
-
-def _returns(pairs: Sequence[Pair], texts: Sequence[str], asking: Sequence[int]) -> Iterator[Check]:
-    """Inputs that came back to what one earlier input had said, by the rare words they share."""
-    terms = [_subject(text) for text in texts]
+    Rare words in common suggest such a link, and the relevance model must agree.
+    """
     holders: dict[str, list[int]] = defaultdict(list)
-    for at, own in enumerate(terms):
-        for term in sorted(own):
+    for at, one in enumerate(inputs):
+        for term in sorted(one.terms) if one.tells else ():
             holders[term].append(at)
-    rare = max(_RARE_LEAST, _RARE_SHARE * len(pairs))
-    for at, own in enumerate(terms):
-        named = set(words(" ".join(key_terms(texts[at]))))
-        shared: Counter[int] = Counter()
-        for term in sorted(own):
-            if len(holders[term]) <= rare:
-                shared.update(
-                    {one: 1 + (term in named) for one in holders[term] if one <= at - _APART}
-                )
-        for earlier, weight in shared.most_common(1):
-            is_copy = len(own & terms[earlier]) > _TOO_ALIKE * len(own | terms[earlier])
-            is_enough = weight >= _SHARED - (asking[at] in (Asking.LOOK_UP, Asking.DENIED))
-            if is_enough and not is_copy and _tells(texts[earlier], asking[earlier]):
-                lines = [
-                    one for one in sentences(texts[at]) if terms[earlier].intersection(words(one))
-                ]
-                if any(mark in texts[at] for mark in "?？") or asking[at]:
-                    yield _check(" ".join(lines), pairs[earlier], "later turn", pairs[at].id)
+    rare = max(_RARE_LEAST, _RARE_SHARE * len(inputs))
+    rater = shared_reranker(Settings().reranker)
+    asking = [at for at, one in enumerate(inputs) if one.question]
+    for at in generator.sample(asking, len(asking)):
+        later = inputs[at]
+        terms = [term for term in query_words(later.question) if len(holders[term]) <= rare]
+        shared = Counter(one for term in terms for one in holders[term] if one <= at - _APART)
+        for earlier in (inputs[one] for one, size in shared.most_common(1) if size >= _SHARED):
+            both, either = later.terms & earlier.terms, later.terms | earlier.terms
+            is_copy = len(both) > _TOO_ALIKE * len(either)
+            if not is_copy and rater.relevance(later.question, earlier.text) >= _RELEVANT:
+                yield _check(later.question, earlier.pair, "later turn", later.pair.id)
 
 
 def _by_model(
     snapshot: Snapshot,
     model: ChatModel,
-    telling: Iterator[tuple[Pair, str]],
+    telling: Iterator[_Input],
     total: int,
     progress: OnProgress,
 ) -> Iterator[Check]:
-    for done, (pair, text) in enumerate(telling):
+    for done, one in enumerate(telling):
         progress(Progress("Asking the model for questions", done, total))
         request = ChatRequest(
-            messages=[Message("system", _INSTRUCTION), Message("user", text)],
+            messages=[Message("system", _INSTRUCTION), Message("user", one.text)],
             context_tokens=snapshot.settings.context_tokens,
             reply_tokens=60,
             purpose="expansion",
@@ -144,30 +164,44 @@ def _by_model(
             lines = sentences(complete(model, request).text)
         except ModelError:  # the other ways fill up, and each check says which made it
             return
-        if question := next(
-            (line for line in lines if line.rstrip('"”').endswith(("?", "？"))), ""
-        ):
-            yield _check(question.strip('"“”'), pair, "model")
+        if question := next(filter(has_question_mark, lines), ""):
+            yield _check(question.strip('"“”'), one.pair, "model")
 
 
 def _by_profile(snapshot: Snapshot) -> Iterator[Check]:
-    """The plain question for something that the user has one of, and then for a rare name."""
-    standing = [one for one in profile_of(snapshot).standing if not (one.about or one.is_hidden)]
+    """Plain questions: for what the user has one of, for a day's plan and for a rare name."""
+    standing = [
+        one
+        for one in profile_of(snapshot).standing
+        if not one.about and snapshot.state(one.source) == State.LIVE
+    ]
     for attribute, question in _QUESTIONS.items():
         giving = [one for one in standing if attribute in (one.attributes or ())]
-        if len(giving) == 1 and snapshot.state(giving[0].source) == State.LIVE:
+        if len(giving) == 1:
             yield _check(question, snapshot.get(giving[0].source), "profile")
-    for entry in standing:
-        names = (term for term in key_terms(entry.quote) if term.istitle() and term.isalpha())
-        name = next((one for one in names if _is_in_one_pair(snapshot, one)), "")
-        if name and entry.kind == "fact" and snapshot.state(entry.source) == State.LIVE:
+    days = Counter(one.until for one in standing)
+    for entry in (one for one in reversed(standing) if not one.attributes):
+        names = (one for one in _NAME.findall(entry.quote) if _is_a_rare_name(snapshot, one))
+        if name := next(names, ""):
             question = f"What did I tell you about {name}?"
-            yield _check(question, snapshot.get(entry.source), "profile")
+        elif entry.kind == "plan" and (day := _day_ahead(entry)) and days[day] == 1:
+            question = f"What did I have planned for {day.day} {day:%B %Y}?"
+        else:
+            continue
+        yield _check(question, snapshot.get(entry.source), "profile")
 
 
-def _is_in_one_pair(snapshot: Snapshot, name: str) -> bool:
-    pairs = snapshot.pairs
-    return all(len(Postings.of(pairs).find(term, pairs.size)[0]) == 1 for term in words(name))
+def _day_ahead(plan: Statement) -> date | None:
+    is_ahead = plan.until and plan.time and timedelta() < plan.until - plan.time.date() < _SOON
+    return plan.until if is_ahead else None
+
+
+def _is_a_rare_name(snapshot: Snapshot, name: str) -> bool:
+    """Whether the user has used all of its words in only one input."""
+    if not (terms := words(name)) or regex.search(rf"(?i)\b(?:{MONTH}|{WEEKDAY})\b", name):
+        return False
+    index, size = Postings.of(snapshot.pairs, SAID), snapshot.pairs.size
+    return len(set.intersection(*({*index.find(term, size)[0]} for term in terms))) == 1
 
 
 def _check(

@@ -11,6 +11,7 @@ from recallscope.text.dates import named_spans
 from recallscope.text.day_words import durations_in_english
 
 _OVERDUE = timedelta(weeks=1)  # a task that was not reported done may still be open
+_FAR_AHEAD = timedelta(days=300)
 _UNTIL = re.compile(
     r"\b(?:un?till?|till?|thro?u(?:gh)?|bis|hasta|jusqu'\w+|for the (?:month|rest) of)"
     r" (?:the end of )?(?P<when>.{1,40})"
@@ -31,11 +32,11 @@ def last_day(quote: str, kind: str, said: datetime | None, *, day_first: bool) -
     text, today = durations_in_english(quote), said.date()
     if kind == "plan":
         spans = named_spans(text, today, day_first=day_first, ahead=True)
-        ahead = next((one.last for one in spans[::-1] if one.last >= today), None)
+        days = [_nearest(one.last, today, text) for one in spans[::-1] if one.last >= today]
         if not spans and (named := _DAY_OF_MONTH.findall(text)):
             coming = (today + timedelta(days=count) for count in range(62))
             return next((day for day in coming if day.day == int(named[-1])), None)
-        return ahead
+        return next((day for day in days if day >= today), days[0] if days else None)
     if _NO_END.search(text):
         return None
     if found := _FOR.search(text):
@@ -47,6 +48,12 @@ def last_day(quote: str, kind: str, said: datetime | None, *, day_first: bool) -
         spans = named_spans(f"in {when}", today, day_first=day_first, ahead=True)
         return next((one.last for one in spans if one.last >= today), None)
     return None
+
+
+def _nearest(day: date, today: date, text: str) -> date:
+    """`March 14`, said in April, is last month's and not next year's, unless a year is named."""
+    is_named = str(day.year) in text or "year" in text
+    return day - relativedelta(years=1) if day - today > _FAR_AHEAD and not is_named else day
 
 
 def has_expired(statement: Statement, now: datetime) -> bool:
