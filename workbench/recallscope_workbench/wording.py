@@ -1,12 +1,12 @@
 """Counts and excerpts in words, for pages, figures and the command line alike."""
 
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from recallscope.models.tokens import message_tokens
 from recallscope.records.recall import Search
 from recallscope.records.trace import Trace
+from recallscope.text.plural import counted as count
 
 if TYPE_CHECKING:
     from recallscope import ReadingEstimate
@@ -53,12 +53,6 @@ VERDICTS = {
 def listed(parts: Sequence[str]) -> str:
     """Such as `a, b and c`."""
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-
-
-def count(number: int, noun: str, plural: str | None = None) -> str:
-    """Such as `1 pair`, `1,200 pairs` or `2 summaries`."""
-    plural = plural or re.sub(r"(?<![aeiou])y$", "ie", noun) + "s"
-    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def shorten(text: str, limit: int = 80) -> str:

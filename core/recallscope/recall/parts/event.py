@@ -15,11 +15,14 @@ from recallscope.text.names import matching
 
 _LONGEST_DAYS = 7  # a month or a year is no day that anything is on
 _CHARACTERS = 2000
-# Reading dates is slow, and most pairs have none of these signs.
-_MAY_NAME_A_DAY = (
-    rf"(?i)\b(?:{MONTH}|{WEEKDAY}|to(?:day|night|morrow)|yesterday|days?|week\w*|last night"
-    r"|this (?:morning|afternoon|evening))\b|\d[/.-]\d|[^\x00-\x7f‘’“”–—…]"
+# Reading dates is slow, so a pair is read only if it has a sign of a day that is within its reach.
+_NEAR_DAYS, _FAR_DAYS = 21, 400
+_NEAR_SIGN = (
+    rf"(?i)\b(?:{WEEKDAY}|to(?:day|night|morrow)|yesterday|day|week\w*|last night"
+    r"|this (?:morning|afternoon|evening))\b"
 )
+_FAR_SIGN = rf"(?i)\b(?:{MONTH}|days|weeks)\b|\d[/.-]\d|[^\x00-\x7f‘’“”–—…]"
+_YEAR = r"\b(?:19|20)\d\d\b|\d[/.]\d+[/.]\d"
 
 
 def score(scoring: Scoring) -> Scores:
@@ -32,9 +35,10 @@ def score(scoring: Scoring) -> Scores:
         )
         spans = named_spans(text, today, day_first=match.day_first, ahead=True) if is_asked else []
         if spans := [span for span in spans if _is_short(span)]:
-            signs = level.column("may name a day", _may_name_a_day)
+            reach = level.column("reach of named days", _reach)
+            away = np.min([abs(level.day - span.first.toordinal()) for span in spans], axis=0)
             known: dict[int, list[Span]] = level.index(f"days {match.day_first}", dict)
-            for row in np.flatnonzero((signs > 0) & (level.asking == 0)).tolist():
+            for row in np.flatnonzero((away <= reach) & (level.asking == 0)).tolist():
                 if row not in known:
                     known[row] = _spoken_of(level[row], match.day_first)
                 if known[row]:
@@ -42,8 +46,12 @@ def score(scoring: Scoring) -> Scores:
     return np.asarray(match.kept["event"])
 
 
-def _may_name_a_day(items: list[Item]) -> object:
-    return matching([said(item)[:_CHARACTERS] for item in items], _MAY_NAME_A_DAY)
+def _reach(items: list[Item]) -> object:
+    """For each pair, how many days from its own date a day that it names can lie."""
+    texts = [said(item)[:_CHARACTERS] for item in items]
+    is_far = matching(texts, _FAR_SIGN)
+    signs = [is_far & matching(texts, _YEAR), is_far, matching(texts, _NEAR_SIGN)]
+    return np.select(signs, [np.inf, _FAR_DAYS, _NEAR_DAYS], -1)
 
 
 def _spoken_of(pair: Pair, day_first: bool) -> list[Span]:
