@@ -3,9 +3,12 @@
 import ast
 import inspect
 import json
+import os
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
@@ -30,8 +33,8 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These wait for the user or download a model, so they are only parsed. None is the workbench.
 NOT_RUN = (None, "serve", "mcp", "notebook", "reembed")
-# Names that the manual makes up, or quotes from other programs.
-NOT_OURS = {"dummy_keyboard", "my_key"}
+# A block that opens with such a comment is a file to add to the source.
+NEW_FILE = re.compile(r"# (core/\S+\.py)\n")
 
 
 def written(page):
@@ -58,6 +61,32 @@ def command_lines():
         for line in (*shell, *re.findall(r"^    (.*)", prose(page), re.M), *spans(page)):
             if found := re.match(r'(?:[A-Z_]+=(?:"[^"]*"|\S+) )*recallscope( .*|$)', line):
                 yield shlex.join(shlex.split(found[1], comments=True))
+
+
+def check_output(code, printed):
+    """A comment `# prints: text` on a `print` line is what it prints, and `…` matches anything."""
+    shown = re.findall(r"^ *print\(.*?(?:  # prints: (.*))?$", code, re.M)
+    assert sum(map(bool, shown)) == code.count("# prints:"), "each belongs on a print line"
+    if any(shown):
+        lines = (".*".join(map(re.escape, (text or "…").split("…"))) for text in shown)
+        assert re.fullmatch(r"\s*".join(lines), printed.strip(), re.S), f"{code}\n{printed}"
+
+
+def run_example(code, page, names, capsys):
+    capsys.readouterr()
+    exec(compile(code, page.name, "exec"), names)
+    check_output(code, capsys.readouterr().out)
+
+
+def adds_files(page):
+    return any(map(NEW_FILE.match, blocks(page, "python")))
+
+
+def anchors(page):
+    """The ids that GitHub gives to a page's headings."""
+    text = re.sub(r"^```.*?^```", "", page.read_text(encoding="utf-8"), flags=re.S | re.M)
+    headings = re.findall(r"^#+ (.*)", text, re.M)
+    return {re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings}
 
 
 def each_page(test):
@@ -93,22 +122,50 @@ def store(original, tmp_path):
     return shutil.copytree(original[0], tmp_path, dirs_exist_ok=True) / "store"
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
-def test_the_examples_run(page):
+@pytest.mark.parametrize("printed", ["Miso\n3 of 4\n", "Miso\n", "Miso!\n2 of 4\n", ""])
+def test_an_example_that_prints_something_else_fails(printed):
+    code = "print(name)  # prints: Miso\nprint(rank)  # prints: 2 of …\n"
+    check_output(code, "Miso\n2 of 4\n")
+    with pytest.raises(AssertionError):
+        check_output(code, printed)
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if blocks(p, "python") and not adds_files(p)], ids=lambda p: p.name
+)
+def test_the_examples_run(page, capsys):
     names = {"__name__": "example"}
     for code in blocks(page, "python"):
-        exec(compile(code, page.name, "exec"), names)
+        run_example(code, page, names, capsys)
+
+
+@pytest.mark.parametrize("page", list(filter(adds_files, PAGES)), ids=lambda page: page.name)
+def test_the_examples_that_add_files_run_on_a_copy_of_the_source(page, tmp_path):
+    """Such files are found when the package is imported, so this takes a new process."""
+    shutil.copytree(ROOT / "core", tmp_path / "core")
+    script = ""
+    for code in blocks(page, "python"):
+        if named := NEW_FILE.match(code):
+            (tmp_path / named[1]).write_text(code, encoding="utf-8")
+        else:
+            script += code
+    variables = {**os.environ, "PYTHONPATH": str(tmp_path / "core"), "PYTHONUTF8": "1"}
+    done = subprocess.run(
+        [sys.executable, "-c", script], env=variables, capture_output=True, encoding="utf-8"
+    )
+    assert done.returncode == 0, done.stderr
+    check_output(script, done.stdout)
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "py")], ids=lambda p: p.name)
-def test_the_fragments_run_on_an_open_store(page, store, original, monkeypatch):
+def test_the_fragments_run_on_an_open_store(page, store, original, monkeypatch, capsys):
     monkeypatch.setattr(notebook, "open_sample", lambda: Memory.open(store, background=False))
     for code in blocks(page, "py"):
         check_calls(code)
         if "://" not in code:  # one that names a server is not run
             with Memory.open(store, background=False) as memory:
                 names = {"memory": memory, "turn_id": original[1].id}
-                exec(compile(code, page.name, "exec"), names)
+                run_example(code, page, names, capsys)
 
 
 @pytest.mark.parametrize("line", sorted(set(command_lines())))
@@ -126,7 +183,6 @@ def test_the_commands_run(line, cli, store, original, monkeypatch):
         "ID": original[1].prompt.recalled[0],
         "OLD": store,
         "FILE": "backup.parquet" if name == "restore" else "new.parquet",
-        "~/Downloads/chatgpt-export.zip": "export.zip",
     }
     monkeypatch.setenv("RECALLSCOPE_STORE", str(store))
     with running_model_server() as server:
@@ -174,7 +230,7 @@ def test_what_the_prose_names_exists(page):
         elif name in described() and span == f"{name}={value}" and value:
             Settings().changed(**{name: value.strip('"')})
         elif re.fullmatch(r"[a-z]+(_[a-z]+)+", name):
-            assert name in {*source_words(), *described(), *NOT_OURS}
+            assert name in {*source_words(), *described()}
 
 
 def test_the_proxy_answers_on_every_route_that_is_listed(reopen, monkeypatch):
@@ -196,7 +252,7 @@ def test_the_proxy_answers_on_every_route_that_is_listed(reopen, monkeypatch):
 
 
 @pytest.mark.parametrize("page", reference.PAGES)
-def test_the_reference_tables_match_the_code(page):
+def test_the_reference_matches_the_code(page):
     text = (reference.DOCS / page).read_text(encoding="utf-8")
     assert text == reference.render(page), "run scripts/reference.py"
 
@@ -206,3 +262,5 @@ def test_links_lead_somewhere(page):
     text = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", text)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", text):
+        assert anchor in anchors(page.parent / target if target else page), f"{target}#{anchor}"
