@@ -1,4 +1,4 @@
-"""What every part of `Memory` shares, and the project's own way behind it."""
+"""The state that all parts of `Memory` share, and internal access to it."""
 
 from collections.abc import Sequence
 

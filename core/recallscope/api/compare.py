@@ -96,7 +96,7 @@ class CompareMethods(ChatMethods):
             pieces = generate(model, turn.prepared, turn.search, turn.built, watch)
             try:
                 while next(pieces) is not None:
-                    tick()  # which may stop the work
+                    tick()  # the progress callback may raise to cancel
             except StopIteration as end:
                 exchange = end.value
             finally:

@@ -121,8 +121,6 @@ class OwnLoopMethods(ChatMethods):
     def _check_draft(self, draft: TurnDraft) -> None:
         if not isinstance(draft, TurnDraft):
             raise InputError(f"Give the result of `prepare`, not a {type(draft).__name__}.")
-        if (
-            draft._turn.prepared.draft.snapshot.header.id
-            != self._runtime.store.snapshot().header.id
-        ):
+        prepared_on = draft._turn.prepared.draft.snapshot.header.id
+        if prepared_on != self._runtime.store.snapshot().header.id:
             raise InputError("That draft was prepared on another store.")

@@ -7,7 +7,7 @@ from typing import Any
 
 from recallscope.api.base import Base, id_list
 from recallscope.recall.queries import check_request
-from recallscope.recall.scope import outside
+from recallscope.recall.scope import out_of_scope
 from recallscope.recall.search import search
 from recallscope.records.recall import Found
 from recallscope.tree.titles import titled
@@ -42,6 +42,10 @@ class RecallMethods(Base):
         snapshot = runtime.store.snapshot()
         named = {"n": n, "temperature": temperature}
         changes |= {name: value for name, value in named.items() if value is not None}
+        excluded: list[str] = []
+        if conversations is not None or since or until:
+            ids = None if conversations is None else id_list(conversations)
+            excluded = out_of_scope(snapshot, ids, since, until)
         found = search(
             snapshot,
             runtime.embedder,
@@ -49,11 +53,7 @@ class RecallMethods(Base):
             text=text,
             now=runtime.clock(),
             seed=randbits(32) if seed is None else seed,
-            excluded=outside(
-                snapshot, None if conversations is None else id_list(conversations), since, until
-            )
-            if conversations is not None or since or until
-            else (),
+            excluded=excluded,
         )
         pairs, summaries = snapshot.pairs, snapshot.summaries
         rows = [pairs.row(one.id) for one in found.candidates if one.fate == "drawn"]

@@ -85,19 +85,19 @@ def chances(pool: Pool, settings: Settings, mentions: Mentions | None = None) ->
 def sent_chances(
     pool: Pool, settings: Settings, mentions: Mentions | None, times: int = _CURVE_DRAWS
 ) -> Floats:
-    """Exact for being drawn by softmax and due, and sampled for a cut or a mention."""
+    """Each pair's chance of being sent. A softmax draw is exact; budget effects are sampled."""
     if mentions is None:
         return _among(pool, settings, times)
     kept, cut, in_brief = (one.mean(axis=0) for one in _packed(pool, settings, mentions, times))
     if not _is_exact(settings):
         return np.asarray(kept + in_brief)
-    drawn = _among(pool, settings, times) * if_drawn(pool, settings, mentions)
+    drawn = _among(pool, settings, times) * sent_if_drawn(pool, settings, mentions)
     drawn *= 1 - cut / np.maximum(kept + cut, 1e-9)
     return np.asarray(drawn + (1 - drawn) * in_brief / np.maximum(1 - kept, 1e-9))
 
 
 def variety(sent: Floats, least: int = 0) -> float:
-    """The share of one draw's pairs that a second draw lacks. At `least` so many are sent."""
+    """The share of one draw's pairs that a second draw lacks. A draw sends `least` or more."""
     count = max(float(sent.sum()), least)
     return max(0.0, 1 - float(sent @ sent) / count) if count else 0.0
 
@@ -118,7 +118,7 @@ def chance_of_any(
     if not places:
         return 0.0
     kept, cut, in_brief = (one[:, places] for one in _packed(pool, settings, mentions, DRAWS))
-    due = if_drawn(pool, settings, mentions)
+    due = sent_if_drawn(pool, settings, mentions)
     places = [place for place in places if due[place]]
     if in_brief.any() or cut.any() or not places:
         return float((kept | in_brief).any(axis=1).mean())
@@ -130,7 +130,7 @@ def chance_of_any(
     return float(among_first(merged, settings.n, len(pool.ids) - len(places) + 1)[0])
 
 
-def naming(pool: Pool, item_id: str, score: float) -> Pool:
+def with_listed(pool: Pool, item_id: str, score: float) -> Pool:
     """The pool, with a pair from the unlisted rest of a whole store listed under its id."""
     listed, rest = np.split(pool.scores, [len(pool.ids)])
     if item_id in pool.ids or not len(rest):
@@ -158,7 +158,7 @@ def redraw(pool: Pool, settings: Settings, seed: int, mentions: Mentions | None 
 
 
 def percent(chance: float) -> str:
-    """A chance in words that never rounds a doubt to certainty, or a hope to nothing."""
+    """A chance as a percentage that is never rounded to 0% or 100%."""
     if 0 < chance < 0.01:
         return "under 1%"
     return "over 99%" if 0.99 < chance < 1 else f"{chance:.0%}"
@@ -168,7 +168,7 @@ def _listed(search: Search) -> list[Candidate]:
     return [one for one in search.candidates if one.fate != "near_duplicate"]
 
 
-def if_drawn(pool: Pool, settings: Settings, mentions: Mentions | None) -> NDArray[np.bool_]:
+def sent_if_drawn(pool: Pool, settings: Settings, mentions: Mentions | None) -> NDArray[np.bool_]:
     """Whether each pooled pair is sent when it is among the N."""
     if mentions is None:
         return np.ones(len(pool.ids), np.bool_)
@@ -198,7 +198,7 @@ def _packed(
     drawn = np.zeros((len(draws), size + 1), np.bool_)
     np.put_along_axis(drawn, draws, True, axis=1)
     following = relevant & ~drawn & mentions_follow(settings)
-    drawn &= np.append(if_drawn(pool, settings, mentions), False)
+    drawn &= np.append(sent_if_drawn(pool, settings, mentions), False)
     kept, spent = drawn.copy(), np.zeros(len(draws), np.int64)
     if mentions.search.bar is not None:
         loose = [at for at, one in enumerate(listed) if one.association]

@@ -10,7 +10,7 @@ from recallscope.records.profile import Statement
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.words import words
 
-_MAY_LACK = 0.25  # of an input's words, for its entries still to stand for it
+_MAY_LACK = 0.25  # entries that lack more of an input's words than this are only fragments of it
 _HOW = {
     "instruction": "as a standing instruction",
     "pinned": "as a pinned entry",
@@ -64,13 +64,10 @@ def unsent_note(snapshot: Snapshot, outcome: Outcome, entry: Statement) -> str:
         return "Its entry in the profile is pinned, but the context had no room for it."
     place = ""
     if entry.id in prompt.profile_unsent:
-        scores = [
-            *prompt.profile_unsent.values(),
-            *(e.score for e in prompt.profile if e.score is not None),
-        ]
-        place = (
-            f" It ranked {sum(s > prompt.profile_unsent[entry.id] for s in scores) + 1} among them."
-        )
+        scores = [one.score for one in prompt.profile if one.score is not None]
+        scores += prompt.profile_unsent.values()
+        rank = 1 + sum(score > prompt.profile_unsent[entry.id] for score in scores)
+        place = f" It ranked {rank} among them."
     return (
         f"It is in the profile, but was not relevant enough to the request.{place} Pin it to have "
         "it sent with every request."

@@ -36,14 +36,14 @@ _TEMPERATURES_FOR_A_CURVE = 3
 _SIZES = (3, 4, 5, 8)
 _RESTORED = RecallSettings.model_fields.keys() - {"day_first", "expansion_prompt", "reranker"}
 _FEW_CHECKS = 20
-_MOST_GUARDING, _NOISE = 40, 0.005  # checks that a remedy is tried on, and a loss that is none
+_MOST_CHECKED, _NOISE = 40, 0.005  # checks that a remedy is tried on; a negligible loss
 _ENOUGH_TO_SPLIT = 9
-_LEFT_OUT = 3  # one check in so many
-_SECOND_CHANCES = 3  # trials that are tried on those; with more, one would pass by luck
+_HOLD_OUT = 3  # every third check is held out to validate a recommendation
+_VALIDATED = 3  # trials that are validated; with more, one would pass by luck
 # In shares of recall: what a recommendation must gain, and what it pays for its costs.
 _LEAST_GAIN = 0.02
 _PER_DOUBLING_OF_TOKENS = 0.1
-_FREE_TOKENS = 100  # added to both sizes, since a first short note is no doubling worth paying for
+_FREE_TOKENS = 100  # added to both sizes, so that growth of a tiny prompt costs little
 _PER_CHANGE = 0.01
 
 
@@ -159,7 +159,7 @@ def evaluate(
             recommended=recommend(current, trials),
         )
 
-    plan = _usual(settings) if sweep is True else _grid(sweep or {})
+    plan = _default_sweep(settings) if sweep is True else _grid(sweep or {})
     for trials in run("Running the checks", [{}, *plan]):
         found = result(*trials)
         if so_far:
@@ -176,7 +176,7 @@ def evaluate(
 
 def harmed_checks(snapshot: Snapshot, embedder: Embedder, changes: Changes, now: datetime) -> int:
     """How many saved checks do worse under `changes`; 0 if the others gain as much."""
-    if not (checks := list(snapshot.notes(Check).values())[-_MOST_GUARDING:]):
+    if not (checks := list(snapshot.notes(Check).values())[-_MOST_CHECKED:]):
         return 0
     sweep = {name: [value] for name, value in changes.items()}
     found = evaluate(snapshot, embedder, snapshot.settings, checks, now=now, sweep=sweep)
@@ -189,8 +189,8 @@ def harmed_checks(snapshot: Snapshot, embedder: Embedder, changes: Changes, now:
 def recommend(current: Trial, trials: Sequence[Trial]) -> Trial | None:
     """The trial that gains most on two thirds of the checks, if it also gains on the others."""
     every = range(len(current.chances))
-    left_out = every[_LEFT_OUT - 1 :: _LEFT_OUT] if len(every) >= _ENOUGH_TO_SPLIT else every
-    chosen_on = [at for at in every if at not in left_out] or every
+    held_out = every[_HOLD_OUT - 1 :: _HOLD_OUT] if len(every) >= _ENOUGH_TO_SPLIT else every
+    chosen_on = [at for at in every if at not in held_out] or every
     usual = Settings()
 
     def won(trial: Trial, checks: Sequence[int]) -> float:
@@ -198,24 +198,19 @@ def recommend(current: Trial, trials: Sequence[Trial]) -> Trial | None:
 
     def gain(trial: Trial) -> float:
         # The defaults were chosen on far more questions than these, so going back to one is free.
-        novel = [
-            name for name, value in trial.changes.items() if getattr(usual, name, None) != value
-        ]
-        doublings = (
-            max(log2((trial.tokens + _FREE_TOKENS) / (current.tokens + _FREE_TOKENS)), 0)
-            if novel
-            else 0
-        )
-        return (
-            won(trial, chosen_on) - _PER_DOUBLING_OF_TOKENS * doublings - _PER_CHANGE * len(novel)
-        )
+        novel = [name for name, new in trial.changes.items() if getattr(usual, name, None) != new]
+        if not novel:
+            return won(trial, chosen_on)
+        doublings = max(log2((trial.tokens + _FREE_TOKENS) / (current.tokens + _FREE_TOKENS)), 0)
+        cost = _PER_DOUBLING_OF_TOKENS * doublings + _PER_CHANGE * len(novel)
+        return won(trial, chosen_on) - cost
 
     def merit(one: Trial) -> tuple[float, ...]:
         return round(gain(one), 2), -len(one.changes), -round(log2(one.tokens + 1)), one.variety
 
     ranked = sorted(trials, key=merit, reverse=True)
-    good = (one for one in ranked[:_SECOND_CHANCES] if gain(one) >= _LEAST_GAIN)
-    return next((one for one in good if won(one, left_out) >= _LEAST_GAIN), None)
+    good = (one for one in ranked[:_VALIDATED] if gain(one) >= _LEAST_GAIN)
+    return next((one for one in good if won(one, held_out) >= _LEAST_GAIN), None)
 
 
 def _measures(
@@ -279,7 +274,7 @@ def _draws() -> list[Changes]:
     return _grid({"n": _SIZES, "temperature": _TEMPERATURES})
 
 
-def _usual(settings: Settings) -> list[Changes]:
+def _default_sweep(settings: Settings) -> list[Changes]:
     """The defaults; N by temperature; each route; the budget and the weights halved and doubled."""
     restored = settings.differences(settings.with_preset(Settings().preset))
     restored = {k: v for k, v in restored.items() if k in _RESTORED or k.endswith("_weight")}

@@ -24,18 +24,18 @@ from recallscope.store.level import Level
 from recallscope.text.clean import clean_text
 from recallscope.text.folding import fold
 from recallscope.text.numbers import in_digits
-from recallscope.text.sentences import sentences
+from recallscope.text.sentences import QUESTION_MARKS, sentences
 from recallscope.text.words import words
 
 MAX_FACT_CHARACTERS = 2000
-_HOLDS = 0.45  # of the mean of shared words and closeness in meaning
+_HOLDS = 0.45  # the least strength, which is the mean of word overlap and closeness in meaning
 CONVINCING = 0.65
 _NEARLY_BEST = 0.08
-_LACKS_THE_POINT = 0.3
+_MISSING_ANSWER_PENALTY = 0.3
 _SYNONYM = 0.56
 _ASKED_WEIGHT = 0.5  # a word of the question says less about the answer
 _SHORTLIST = 20
-_READ_CLOSELY = 4
+_CHECKED_FOR_SYNONYMS = 4
 _PASSAGE_WORDS = 80
 _MOST_QUOTES = 500
 
@@ -110,9 +110,9 @@ class Fact:
         return self._words.keys() & dict(_tokens(text)).keys()
 
     def _only_asks(self, item: Item) -> bool:
-        stated = [line for line in sentences(item.text) if not line.endswith(("?", "？"))]
+        stated = [line for line in sentences(item.text) if not line.endswith(QUESTION_MARKS)]
         said = self.words_in(item.text)
-        return 2 * len(self.words_in(" ".join(stated))) <= len(said) > 0
+        return bool(said) and 2 * len(self.words_in(" ".join(stated))) <= len(said)
 
     def _loose(self, level: Level[Any], among: Mask, keywords: Scores) -> list[Match]:
         near = self._closeness(level, among)
@@ -128,8 +128,8 @@ class Fact:
             return self._judge(level[row], found[row], weights, float(near[row]))
 
         judged = {row: judge(row) for row in sorted(shortlist)}
-        # Synonyms take a pass of the embedder, so only the doubtful are read for them.
-        doubtful = sorted(judged, key=lambda row: -near[row])[:_READ_CLOSELY]
+        # Finding synonyms needs the embedder, so it is done only for doubtful matches.
+        doubtful = sorted(judged, key=lambda row: -near[row])[:_CHECKED_FOR_SYNONYMS]
         if holding := [row for row, one in judged.items() if one.holds and not one.only_asks]:
             best = max(holding, key=lambda row: judged[row].strength)
             doubtful = [best] if judged[best].strength < CONVINCING else []
@@ -158,7 +158,7 @@ class Fact:
         return closeness(np.maximum(*level.cosines(self._vector, among)), zero)
 
     def _weights(self, level: Level[Any]) -> dict[str, float]:
-        """Rare words count most. One that the store lacks is no rarer than one it has once."""
+        """Rare words count most. A word that the store lacks is weighted as if it occurred once."""
         index, weights = Postings.of(level), {}
         for term in self._words:
             rows = max(len(index.find(term, level.size)[0]), 1)
@@ -170,7 +170,7 @@ class Fact:
         shared = sum(weights[term] for term in found) / (sum(weights.values()) or 1)
         strength = min((shared + near) / 2, 0.99)
         if self._literal - found or (self._answer and not self._answer & found):
-            strength -= _LACKS_THE_POINT
+            strength -= _MISSING_ANSWER_PENALTY
         missing = tuple(dict.fromkeys(w for term, w in self._words.items() if term not in found))
         only_asks = strength >= _HOLDS and self._only_asks(item)
         return Match(item=item, strength=max(strength, 0.0), missing=missing, only_asks=only_asks)
@@ -194,7 +194,7 @@ def _tokens(text: str) -> list[tuple[str, str]]:
     tokens = []
     for word in _WORD.findall(in_digits(text)):
         terms = words(word)
-        tokens += [(term, term if terms[1:] else word) for term in terms]
+        tokens += [(term, term if len(terms) > 1 else word) for term in terms]
     return tokens
 
 

@@ -36,7 +36,7 @@ class Influence:
     without_memory: tuple[str, ...]
     between: tuple[float, ...]  # from a reply with the memory to one without, of another seed
     within: tuple[float, ...]  # between replies that differ only in their seed
-    p_value: float  # the share of all ways to split the replies in two that part them as well
+    p_value: float  # of an exact permutation test on the distances between the replies
     borrowed: tuple[str, ...]  # its words that most replies with it use, and none without
     mattered: bool
     notes: tuple[str, ...]
@@ -123,7 +123,7 @@ def split_p_value(distances: Floats) -> float:
 
 
 def _prompt(replayer: Replayer, trace: Trace, without: str | None) -> Prompt:
-    """Only what was sent, so that no cut memory takes the freed room; and no tool to fetch it."""
+    """The turn's prompt with one memory blanked, and no tools with which to fetch it."""
     search = trace.search
     if not trace.algorithm:  # its search rated no entries, so its prompt says which were relevant
         sent = trace.prompt.profile
@@ -142,7 +142,7 @@ def _borrowed(
     for word in re.findall(r"\w+", text):
         terms = words(word)
         for term in taken.intersection(terms):
-            spelled.setdefault(term, term if terms[1:] else word)
+            spelled.setdefault(term, term if len(terms) > 1 else word)
     return tuple(sorted(spelled.values(), key=text.find))
 
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recallscope.audit.chances import chance_of_any, mentions_of, naming, pool_of
+from recallscope.audit.chances import chance_of_any, mentions_of, pool_of, with_listed
 from recallscope.audit.replayer import Outcome, Replayer
 from recallscope.recall.judge import pooled_rows
 from recallscope.records.memory import Item, Pair
 from recallscope.settings import Settings
 
 MOST_N = 50
-_FAR = 2  # pool sizes; further down, skipping near-copies seldom lifts a pair into the pool
+_FAR = 2  # in pool sizes; a pair ranked lower stays out even once duplicates are skipped
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,7 +43,7 @@ def ranked_in(replayer: Replayer, outcome: Outcome, item: Item) -> Ranked:
     return Ranked(
         item=item,
         rank=int(np.count_nonzero(total[rivals] > total[row])) + 1,
-        of=int(np.count_nonzero(rivals)) + (not rivals[row]),
+        of=int(np.count_nonzero(rivals)) + (0 if rivals[row] else 1),
         score=float(total[row]),
         parts={name: float(values[row]) for name, values in parts.items()},
     )
@@ -68,5 +68,5 @@ def chance_in(replayer: Replayer, outcome: Outcome, item: Item) -> float:
     if search.rest and all(candidate.id != item.id for candidate in search.candidates):
         scored = replayer.scored(replayer.runnable(outcome))
         row = replayer.snapshot.locate(item.id)[1]
-        pool = naming(pool, item.id, float(scored.total[row])) if scored.allowed[row] else pool
+        pool = with_listed(pool, item.id, float(scored.total[row])) if scored.allowed[row] else pool
     return chance_of_any(pool, outcome.settings, {item.id}, mentions_of(search, outcome.prompt))

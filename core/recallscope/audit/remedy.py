@@ -71,28 +71,31 @@ def find_remedy(replayer: Replayer, outcome: Outcome, item: Item, is_cut: IsCut)
     """Try changes in order of size. None if none of them works."""
     base = replayer.runnable(outcome)
     if is_cut(outcome.prompt):
-        whole = [{"packer": "whole"} | room for room in [{}, *_rooms(base, outcome)]]
-        return _try(replayer, outcome, [*_rooms(base, outcome), *whole], item, is_cut)
+        whole = [{"packer": "whole"} | room for room in [{}, *_larger_budgets(base, outcome)]]
+        return _try(replayer, outcome, [*_larger_budgets(base, outcome), *whole], item, is_cut)
     best, least, replays = None, inf, 0
     for scoring in sorted(_scorings(replayer, base), key=lambda changes: _size(base, changes)):
         if _size(base, scoring) >= least:
             break
-        scoring = scoring | _admitting(replayer, base.changed(**scoring), item)
+        scoring = scoring | _past_the_judge(replayer, base.changed(**scoring), item)
         draws = [{**scoring, **draw} for draw in _draws(replayer, outcome, scoring, item)]
         for changes in sorted(draws, key=lambda changes: _size(base, changes)):
-            if _size(base, changes) >= least or (replays := replays + 1) > _MOST_REPLAYS * (
-                1 + (not best)
-            ):
+            if _size(base, changes) >= least:
+                break
+            replays += 1
+            if replays > (_MOST_REPLAYS if best else 2 * _MOST_REPLAYS):
                 break
             # A larger N may draw the memory only for the budget to cut it.
-            roomier = [changes | room for room in _rooms(base, outcome)] if not scoring else []
+            roomier = (
+                [changes | room for room in _larger_budgets(base, outcome)] if not scoring else []
+            )
             remedy = _try(replayer, outcome, [changes, *roomier], item, is_cut)
             if remedy and remedy.chance >= _RELIABLE and _size(base, remedy.changes) < least:
                 best, least = remedy, _size(base, remedy.changes)
     return best
 
 
-def _admitting(replayer: Replayer, settings: Settings, item: Item) -> Changes:
+def _past_the_judge(replayer: Replayer, settings: Settings, item: Item) -> Changes:
     """What gets a memory past the judge: nothing, a slightly lower bar, or no bar."""
     judged, row = replayer.judged(settings), replayer.snapshot.pairs.row(item.id)
     rating = None if row is None else judged.ratings.get(row)
@@ -113,18 +116,15 @@ def scaled(settings: Settings, name: str, factors: Sequence[float]) -> list[Chan
     """A weight times each factor, within its range; for a weight of 0, its default."""
     start = getattr(settings, name)
     digits = 2 if isinstance(start, float) else None
-    values = (
-        [round(start * factor, digits) for factor in factors]
-        if start
-        else [getattr(Settings(), name)]
-    )
+    multiples = [round(start * factor, digits) for factor in factors]
+    values = multiples if start else [getattr(Settings(), name)]
     return [{name: value} for value in values if _is_a_change(settings, {name: value})]
 
 
 def _try(
     replayer: Replayer, outcome: Outcome, attempts: Sequence[Changes], item: Item, is_cut: IsCut
 ) -> Remedy | None:
-    """Replay with each of `attempts` in turn, for as long as it is the budget that is at fault."""
+    """Replay with each of `attempts` until the budget no longer cuts the memory."""
     base = replayer.runnable(outcome)
     for changes in attempts:
         tried = base.differences(base.changed(**changes))
@@ -188,7 +188,7 @@ def _draws(replayer: Replayer, outcome: Outcome, scoring: Changes, item: Item) -
     ]
 
 
-def _rooms(base: Settings, outcome: Outcome) -> list[Changes]:
+def _larger_budgets(base: Settings, outcome: Outcome) -> list[Changes]:
     steps: list[Changes] = [
         {"context_tokens": round(base.context_tokens * factor / 128) * 128}
         for factor in (1.25, 1.5, 2, 4, 8, 16)

@@ -12,19 +12,13 @@ from recallscope.records.recall import Search
 from recallscope.records.trace import ALGORITHM
 from recallscope.settings import Settings
 from recallscope.settings.tree import PruneSettings, SummarySettings
+from recallscope.text.plural import counted
 
 # A replay calls no model, and takes the stored summaries as they were.
 _NOT_REPLAYED = frozenset(
     {*SummarySettings.model_fields, *PruneSettings.model_fields}
-    | {
-        "expansion_prompt",
-        "backend",
-        "model",
-        "reply_temperature",
-        "timeout_seconds",
-        "keep_alive_minutes",
-    }
-    | {"memory_tools", "tool_steps", "history_turns"}
+    | {"backend", "model", "reply_temperature", "timeout_seconds", "keep_alive_minutes"}
+    | {"expansion_prompt", "memory_tools", "tool_steps", "history_turns"}
 )
 _SCORE_TOLERANCE = 1e-4  # processors add up single-precision numbers in different orders
 
@@ -49,11 +43,8 @@ class Replay:
     def sentence(self) -> str:
         """The finding, in words."""
         if self.entered or self.left:
-            entered, left = len(self.entered), len(self.left)
-            return (
-                f"{entered} {'memory enters' if entered == 1 else 'memories enter'} the prompt "
-                f"and {left} leave{'s' * (left == 1)}."
-            )
+            entered = counted(len(self.entered), "memory enters", "memories enter")
+            return f"{entered} the prompt and {counted(len(self.left), 'leaves', 'leave')}."
         if self.entries_entered or self.entries_left:
             return (
                 "The same memories are recalled. Of the profile's entries, "
@@ -71,11 +62,12 @@ def replay(replayer: Replayer, settings: Settings, seed: int | None = None) -> R
     assert replayer.trace
     before, again = replayer.as_it_was(), replayer.run(replayer.settings)
     notes = mismatch_reasons(replayer, again)
-    after = (
-        again if settings == replayer.settings and seed is None else replayer.run(settings, seed)
-    )
+    is_unchanged = settings == replayer.settings and seed is None
+    after = again if is_unchanged else replayer.run(settings, seed)
     was, now = before.prompt.sent, after.prompt.sent
-    stated, states = ([entry.id for entry in one.prompt.profile] for one in (before, after))
+    old_entries, new_entries = (
+        [entry.id for entry in one.prompt.profile] for one in (before, after)
+    )
     return Replay(
         turn=replayer.trace.id,
         changes=replayer.settings.differences(settings),
@@ -86,8 +78,8 @@ def replay(replayer: Replayer, settings: Settings, seed: int | None = None) -> R
         entered=tuple(item_id for item_id in now if item_id not in was),
         left=tuple(item_id for item_id in was if item_id not in now),
         diff=prompt_diff(before.prompt, after.prompt),
-        entries_entered=tuple(id for id in states if id not in stated),
-        entries_left=tuple(id for id in stated if id not in states),
+        entries_entered=tuple(id for id in new_entries if id not in old_entries),
+        entries_left=tuple(id for id in old_entries if id not in new_entries),
     )
 
 
@@ -112,7 +104,7 @@ def mismatch_reasons(replayer: Replayer, again: Outcome) -> tuple[str, ...]:
         causes.append("it quoted text that has been forgotten since")
     elif erased:
         causes.append(
-            f"the text of {erased:,} {'memory' if erased == 1 else 'memories'} that it searched "
+            f"the text of {counted(erased, 'memory')} that it searched "
             "has been erased since, which moves the scores of the rest"
         )
     if not causes:

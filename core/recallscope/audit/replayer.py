@@ -1,4 +1,4 @@
-"""A question in its surroundings, which can be run again under any settings without a model."""
+"""Runs a past turn or a typed question under any settings, without a chat model."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -70,7 +70,7 @@ class Replayer:
         same = {name: getattr(self.settings, name) for name in DRAW_SETTINGS}
         scoring = settings.model_copy(update=same)
         if self._latest is None or self._latest[0] != scoring:
-            self._latest = scoring, self._score(scoring)
+            self._latest = scoring, score(self._searching, scoring, self._excluded(scoring))
         return self._latest[1]
 
     def judged(self, settings: Settings) -> Judged:
@@ -97,9 +97,6 @@ class Replayer:
             return Outcome(settings=trace.settings, search=trace.search, prompt=trace.prompt)
         return self.run(self.settings)
 
-    def _score(self, settings: Settings) -> Scored:
-        return score(self._searching, settings, self._excluded(settings))
-
     def _excluded(self, settings: Settings) -> tuple[str, ...]:
         if self.trace is None:
             return self._unsearched
@@ -114,20 +111,12 @@ def past_replayer(runtime: Runtime, trace: Trace) -> Replayer:
     snapshot = runtime.store.snapshot(trace.search.position)
     settings, queries = settings_today(trace), trace.search.queries
     queries = tuple(query for query in queries if query.vector)  # a forget takes some away
-    if stale := was_reembedded(snapshot) or not (queries and trace.algorithm):
+    if was_reembedded(snapshot) or not (queries and trace.algorithm):
         embedder, others = runtime.embedder, queries[1:]
         vectors = embedder.queries([query.text for query in others]).tolist()
-        queries = (
-            *_queries(snapshot, embedder, settings, trace.input),
-            *(
-                replace(query, vector=tuple(row))
-                for query, row in zip(others, vectors, strict=True)
-            ),
-        )
-    if stale:
-        queries = tuple(
-            with_baseline_cosine(runtime.embedder, snapshot.pairs, query) for query in queries
-        )
+        embedded = [replace(q, vector=tuple(row)) for q, row in zip(others, vectors, strict=True)]
+        queries = (*_queries(snapshot, embedder, settings, trace.input), *embedded)
+        queries = tuple(with_baseline_cosine(embedder, snapshot.pairs, one) for one in queries)
     return Replayer(
         runtime.embedder,
         lambda settings: draft_of(trace, snapshot, settings),
@@ -160,7 +149,7 @@ def typed_replayer(
 
 
 def settings_today(trace: Trace) -> Settings:
-    """A turn's settings as they can run today, with defaults that have changed moved on."""
+    """A turn's settings as they can run today. An old turn's defaults become today's."""
     if trace.algorithm:
         return trace.settings.runnable()
     return trace.settings.model_copy(update=follow_new_defaults(dict(trace.settings))).runnable()
@@ -169,9 +158,8 @@ def settings_today(trace: Trace) -> Settings:
 def _queries(
     snapshot: Snapshot, embedder: Embedder, settings: Settings, text: str
 ) -> tuple[Query, ...]:
-    return make_queries(
-        snapshot, embedder, settings, text, reader_of(snapshot, embedder).read(text)
-    )
+    reading = reader_of(snapshot, embedder).read(text)
+    return make_queries(snapshot, embedder, settings, text, reading)
 
 
 def was_reembedded(snapshot: Snapshot) -> bool:

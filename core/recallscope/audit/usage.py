@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from recallscope.records.memory import Item, Kind
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.plural import counted
 
 # A memory wins too often when all three hold. The last spares the few memories of a young store.
 _LEAST_WINS = 5
@@ -42,11 +43,11 @@ class Usage:
         noun = "pairs" if self.kind == "pair" else "summaries"
         if not self.turns:
             return "No chat turn has recalled anything yet."
-        often = len(self.too_often)
+        often = counted(len(self.too_often), "wins", "win") if self.too_often else "None wins"
         return (
-            f"In {self.turns:,} turn{'s' * (self.turns != 1)}, {len(self.wins):,} of "
+            f"In {counted(self.turns, 'turn')}, {len(self.wins):,} of "
             f"{self.memories:,} {noun} were recalled and {self.never_count:,} never were. "
-            + (f"{often:,} win{'s' * (often == 1)} too often." if often else "None wins too often.")
+            f"{often} too often."
         )
 
 
@@ -90,13 +91,13 @@ def _usage(snapshot: Snapshot, kind: Kind, limit: int) -> Usage:
 
 
 def _chances(
-    came: NDArray[np.int64], positions: NDArray[np.int64], recalled: NDArray[np.float64]
+    stored_at: NDArray[np.int64], positions: NDArray[np.int64], recalled: NDArray[np.float64]
 ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
     """For each memory, the turns it has seen and the wins an even draw would have given it."""
     order = np.argsort(positions, kind="stable")
     positions, recalled = positions[order], recalled[order]
-    rivals = np.searchsorted(np.sort(came), positions, side="right")
+    rivals = np.searchsorted(np.sort(stored_at), positions, side="right")
     even = np.minimum(recalled / np.maximum(rivals, 1), 1.0)
     still_to_come = np.append(np.cumsum(even[::-1])[::-1], 0.0)
-    first_turn = np.searchsorted(positions, came)
+    first_turn = np.searchsorted(positions, stored_at)
     return len(positions) - first_turn, still_to_come[first_turn]

@@ -73,9 +73,8 @@ def rule(replayer: Replayer, outcome: Outcome, item: Item) -> Ruling:
         sentence = f"It ranked {_rank(place)}, but nothing was recalled. {declined.reason}"
         ruling = Ruling(verdict="declined", sentence=sentence)
     ruling = ruling or _not_relevant(outcome, place)
-    return replace(
-        ruling or _passed_over(replayer, outcome, place, chance), place=place, chance=chance
-    )
+    ruling = ruling or _passed_over(replayer, outcome, place, chance)
+    return replace(ruling, place=place, chance=chance)
 
 
 def _selected(replayer: Replayer, outcome: Outcome, place: Ranked) -> Ruling | None:
@@ -85,13 +84,11 @@ def _selected(replayer: Replayer, outcome: Outcome, place: Ranked) -> Ruling | N
         sentence = "It only copies sentences of live pairs, and those pairs took the whole budget."
         return Ruling(verdict="cut_for_budget", sentence=sentence)
     if item.id in prompt.cut:
-        limit = (
-            (prompt.spending.budget, "recall") if prompt.spending else (prompt.budget, "the prompt")
-        )
+        budget = prompt.spending.budget if prompt.spending else prompt.budget
         return Ruling(
             verdict="cut_for_budget",
             sentence=f"It was drawn, but its {lost:,} tokens did not fit into the "
-            f"{limit[0]:,} that {limit[1]} may take.",
+            f"{budget:,} that {'recall' if prompt.spending else 'the prompt'} may take.",
         )
     if item.id in prompt.sent:
         how = f", less {lost:,} tokens that did not fit" if lost else ""
@@ -165,9 +162,8 @@ def _passed_over(replayer: Replayer, outcome: Outcome, place: Ranked, chance: fl
         if search.overview:
             taken = "only the best summary of each stretch of time is sent"
             return _outranked(replayer, outcome, place, None, taken)
-        return _outranked(
-            replayer, outcome, place, search.summary, "only the best summary is added"
-        )
+        taken = "only the best summary is added"
+        return _outranked(replayer, outcome, place, search.summary, taken)
     if twin := next((c.duplicate_of for c in search.candidates if c.id == item.id), None):
         sentence = "It is a near-duplicate of a better pair, so it was kept out of the draw."
         rival = ranked_in(replayer, outcome, replayer.snapshot.get(twin))
@@ -179,7 +175,7 @@ def _passed_over(replayer: Replayer, outcome: Outcome, place: Ranked, chance: fl
     if not rated and item.id in best:
         sentence = "It was left out as a greeting or a bare question, which tells nothing."
         return Ruling(verdict="not_relevant", sentence=sentence)
-    if settings.temperature and _is_sent_cold(replayer, outcome, item):
+    if settings.temperature and _is_drawn_at_zero(replayer, outcome, item):
         return Ruling(
             verdict="unlucky_draw",
             sentence=f"It ranked {_rank(place)}, but the draw passed it over: its chance at "
@@ -201,7 +197,7 @@ def _passed_over(replayer: Replayer, outcome: Outcome, place: Ranked, chance: fl
     return _outranked(replayer, outcome, place, last, taken)
 
 
-def _is_sent_cold(replayer: Replayer, outcome: Outcome, item: Item) -> bool:
+def _is_drawn_at_zero(replayer: Replayer, outcome: Outcome, item: Item) -> bool:
     """Luck is to blame only if temperature 0 would have drawn the memory."""
     cold = replayer.run(replayer.runnable(outcome).changed(temperature=0)).prompt
     return item.id in (*cold.sent, *cold.cut)

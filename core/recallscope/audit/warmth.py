@@ -1,4 +1,4 @@
-"""What a warmer draw buys. A check has one right answer, so this asks open-ended requests."""
+"""The variety that a higher temperature adds, measured on open-ended requests, not on checks."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from recallscope.audit.chances import mentions_of, pool_of, sent_chances, variet
 from recallscope.audit.replayer import typed_replayer
 from recallscope.models.embedder import Embedder
 from recallscope.recall.select import Floats
+from recallscope.records.vectors import unit_length
 from recallscope.settings import Settings
 from recallscope.store.snapshot import Snapshot
 
@@ -60,14 +61,14 @@ def warmth(
 
 
 def _subjects(snapshot: Snapshot, ids: Sequence[str], sent: Floats) -> float:
-    """From each pair's chance of being sent. A pair has the subject of the best one like it."""
+    """The expected number of subjects sent. A pair shares the subject of the best one like it."""
     pairs, possible = snapshot.pairs, np.flatnonzero(sent)
     if not len(possible):
         return 0.0
     step = max(pairs.count // _SAMPLE, 1)
     mean = snapshot.cached("mean vector", lambda: pairs.vectors_of(pairs.rows()[::step]).mean(0))
-    vectors = pairs.vectors_of([snapshot.locate(ids[at])[1] for at in possible.tolist()]) - mean
-    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
+    rows = [snapshot.locate(ids[at])[1] for at in possible.tolist()]
+    vectors = unit_length(pairs.vectors_of(rows) - mean)
     is_alike = (vectors @ vectors.T >= _SAME_SUBJECT) | np.eye(len(possible), dtype=np.bool_)
     subjects, missed = is_alike.argmax(axis=1), np.ones(len(possible))
     np.multiply.at(missed, subjects, 1 - sent[possible])

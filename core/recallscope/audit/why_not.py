@@ -3,9 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, get_args
-
-import numpy as np
+from typing import get_args
 
 from recallscope.audit.entry_fate import (
     entries_for,
@@ -25,12 +23,11 @@ from recallscope.audit.verdicts import Ruling, Verdict, is_cut, rule
 from recallscope.curation.mend import Mend
 from recallscope.records.memory import Item, Pair, State, Summary, format_time
 from recallscope.records.profile import Statement
-from recallscope.store.level import Level
 from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.text.plural import counted
 
 _ORDER: tuple[Verdict, ...] = get_args(Verdict)
-_CURABLE = (
+_FIXABLE = (
     "cut_for_budget",
     "unlucky_draw",
     "outranked",
@@ -41,7 +38,7 @@ _CURABLE = (
 _SENT = ("recalled", "in_history")
 _NEAREST, _NEAREST_IF_UNSURE = 3, 5
 _DOUBTFUL = 0.25  # the strength of a match
-_MOST_RULED = 20
+_MOST_EXAMINED = 20
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -104,7 +101,7 @@ def why_not_fact(replayer: Replayer, outcome: Outcome, today: Snapshot, text: st
     rulings = [(m, rule(replayer, outcome, m.item)) for m in _likeliest(replayer, outcome, found)]
     match, ruling = min(
         rulings,
-        key=lambda one: _distance(
+        key=lambda one: _distance_from_prompt(
             _or_by_profile(outcome, one[1], entries_for(snapshot, one[0].item.id, fact))
         ),
     )
@@ -158,9 +155,9 @@ def _explain(
         sentence += " Its summary kept the fact." if kept_by else " No summary kept the fact."
     if any(summary.id in outcome.prompt.recalled for summary in kept_by):
         notes.append("A summary that kept the fact was in the prompt, so the model did see it.")
-    curable = ruling.verdict in _CURABLE and replayer.snapshot.state(item.id) == State.LIVE
+    is_fixable = ruling.verdict in _FIXABLE and replayer.snapshot.state(item.id) == State.LIVE
     remedy = None
-    if curable and item.kind != "megasummary" and outcome.search.queries:
+    if is_fixable and item.kind != "megasummary" and outcome.search.queries:
         remedy = find_remedy(replayer, outcome, item, partial(is_cut, replayer, item, fact))
         if remedy is None:
             notes.append("No small change of settings brings it in.")
@@ -172,7 +169,7 @@ def _explain(
             remedy = None
     ruling = _or_by_profile(outcome, replace(ruling, sentence=sentence), entries)
     mend = None
-    if ruling.verdict in (*_CURABLE, "pruned") and isinstance(item, Pair):
+    if ruling.verdict in (*_FIXABLE, "pruned") and isinstance(item, Pair):
         mend = find_mend(replayer, outcome, today, item, fact)
     return WhyNot(
         verdict=ruling.verdict,
@@ -192,7 +189,7 @@ def _explain(
 
 
 def _or_by_profile(outcome: Outcome, ruling: Ruling, entries: Sequence[Statement]) -> Ruling:
-    """What recall passed over may have reached the model all the same."""
+    """A memory that recall missed counts as recalled if the profile sent its entry."""
     if ruling.verdict in _SENT or not (sent := sent_sentence(outcome, entries)):
         return ruling
     sentence = f"{sent} Recall did not send its pair. {ruling.sentence}"
@@ -251,27 +248,27 @@ def _notes(replayer: Replayer, outcome: Outcome) -> list[str]:
 
 def _likeliest(replayer: Replayer, outcome: Outcome, found: list[Match]) -> list[Match]:
     """A common word is in many pairs; only those sent, or scored best, can decide the verdict."""
-    if len(found) <= _MOST_RULED:
+    if len(found) <= _MOST_EXAMINED:
         return found
     prompt, snapshot = outcome.prompt, replayer.snapshot
     sent = {*prompt.sent, *prompt.history, *prompt.cut}
     scored = replayer.scored(replayer.runnable(outcome))
 
-    def promise(match: Match) -> tuple[bool, bool, float]:
+    def priority(match: Match) -> tuple[bool, bool, float]:
         row = snapshot.pairs.row(match.item.id)
         if row is None:
             return match.item.id in sent, False, 0.0
         return match.item.id in sent, bool(scored.allowed[row]), float(scored.total[row])
 
-    return sorted(found, key=promise, reverse=True)[:_MOST_RULED]
+    return sorted(found, key=priority, reverse=True)[:_MOST_EXAMINED]
 
 
-def _distance(ruling: Ruling) -> tuple[int, int]:
+def _distance_from_prompt(ruling: Ruling) -> tuple[int, int]:
     return _ORDER.index(ruling.verdict), ruling.place.rank if ruling.place else 0
 
 
 def _expired_source(snapshot: Snapshot, summaries: list[Match]) -> Item | None:
-    """Where only a summary says the fact, a source of it that is gone from the trash did."""
+    """If only a summary has the fact, it came from a pair that was deleted from the trash."""
     sources = (s for m in summaries if isinstance(m.item, Summary) for s in m.item.sources)
     expired = (s for s in sources if s in snapshot and snapshot.state(s) == State.EXPIRED)
     return next(map(snapshot.get, expired), None)
@@ -283,17 +280,11 @@ def _kept_by(
     if not isinstance(item, Pair):
         return ()
     if fact is None:
-        # With no fact named, what the user said stands for it.
+        # No fact was named, so look for the pair's input.
         if ruling.verdict != "pruned" or not item.text.strip():
             return ()
         fact = Fact((item.input.strip() or item.reply.strip())[:300], replayer.embedder)
     summaries = replayer.snapshot.summaries
-    above = _mask(summaries, replayer.snapshot.parents(item.id)) & summaries.live
+    above = summaries.mask(one.id for one in replayer.snapshot.parents(item.id)) & summaries.live
     kept = [match.item for match in fact.matches(summaries, above) if match.holds]
     return tuple(summary for summary in kept if isinstance(summary, Summary))
-
-
-def _mask(level: Level[Any], items: list[Summary]) -> np.ndarray:
-    mask = np.zeros(level.size, np.bool_)
-    mask[[row for item in items if (row := level.row(item.id)) is not None]] = True
-    return mask

@@ -13,7 +13,7 @@ CLIENT_PREFIX = "client-"  # of conversations that a client of the proxy keeps
 def _latest_own(pairs: Level[Pair]) -> Pair | None:
     """The latest live pair that was chatted here."""
     is_own = pairs.column("chatted here", lambda items: list(map(_is_own, items)), np.bool_)
-    rows = pairs.current[np.flatnonzero(is_own & (pairs.first == np.arange(pairs.size)))]
+    rows = pairs.current[np.flatnonzero(is_own & pairs.is_first)]
     rows = rows[pairs.live[rows]]
     return pairs[rows[-1]] if len(rows) else None
 
@@ -38,7 +38,7 @@ def client_of(conversation: str) -> str:
 
 
 def typed_turns(snapshot: Snapshot) -> set[str]:
-    """Ids of the turns in clients' conversations that no client sent, and none may replace."""
+    """Ids of turns typed here into a client's conversation. No client may replace these."""
     return snapshot.cached("typed", lambda: {turn.id for turn in snapshot.every_turn if turn.typed})
 
 
@@ -50,6 +50,6 @@ def find_conversation(snapshot: Snapshot, id: str) -> Conversation:
 
 
 def _is_own(pair: Pair) -> bool:
-    # Any file may give `chat` as the origin; only a store's own export gets no fingerprints.
+    # An imported file can claim the origin `chat`, but then its pairs have fingerprints.
     chatted = pair.origin == "chat" and not pair.fingerprint
     return chatted and not pair.conversation.startswith(CLIENT_PREFIX)

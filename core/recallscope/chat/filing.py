@@ -1,4 +1,4 @@
-"""Files a turn in its conversation as that stands at the commit, which other turns may precede."""
+"""Places a turn in its conversation at commit time, when other turns may have got there first."""
 
 from dataclasses import replace
 
@@ -12,28 +12,20 @@ from recallscope.store.titles import title_from
 from recallscope.tree.lineage import withhold_above
 
 
-def settled(snapshot: Snapshot, question: Question) -> Question:
-    """The question with its place as of `snapshot`."""
+def placed_at_commit(snapshot: Snapshot, question: Question) -> Question:
+    """The question, with its conversation and the turn that it replaces brought up to date."""
     latest = _last(snapshot, question.conversation)
     overtaken = latest and _arrival(snapshot, latest) > question.position
-    is_others = (
-        latest and question.client.history is not None and latest.id in typed_turns(snapshot)
-    )
-    if (
-        latest
-        and overtaken
-        and question.replaces
-        and latest.input == question.text
-        and not is_others
-    ):
-        return replace(question, replaces=latest.id)  # another regeneration came first
+    if latest and overtaken and latest.input == question.text:
+        # Another regeneration came first, or a client asked for two answers side by side.
+        is_protected = question.client.history is not None and latest.id in typed_turns(snapshot)
+        if (question.replaces or question.client.is_recognised) and not is_protected:
+            return replace(question, replaces=latest.id)
     if not question.client.is_recognised:
         return question
-    if not (latest or question.replaces) and (twin := _twin(snapshot, question)):
+    if not (latest or question.replaces) and (twin := _concurrent_opening(snapshot, question)):
         return replace(question, replaces=twin)
-    if overtaken and latest and latest.input == question.text and not is_others:
-        return replace(question, replaces=latest.id)  # two answers side by side
-    if overtaken:  # two clients went on from exchanges that read the same
+    if overtaken:  # two chats had identical histories, and have now diverged
         client = replace(question.client, revives="")
         return replace(question, conversation=CLIENT_PREFIX + new_id(), replaces="", client=client)
     if question.replaces:
@@ -43,8 +35,8 @@ def settled(snapshot: Snapshot, question: Question) -> Question:
     return question
 
 
-def filing(snapshot: Snapshot, question: Question) -> list[Entry]:
-    """What a settled question changes beside its own pair."""
+def conversation_changes(snapshot: Snapshot, question: Question) -> list[Entry]:
+    """The entries that a placed question adds besides its own pair."""
     entries: list[Entry] = []
     if question.client.revives and snapshot.state(question.client.revives) == State.REPLACED:
         entries.append(Move((question.client.revives,), State.LIVE))
@@ -65,8 +57,8 @@ def filing(snapshot: Snapshot, question: Question) -> list[Entry]:
     return entries if new == old else [*entries, new]
 
 
-def _twin(snapshot: Snapshot, question: Question) -> str:
-    """The same opening, asked at the same time: a client that shows two answers side by side."""
+def _concurrent_opening(snapshot: Snapshot, question: Question) -> str:
+    """The id of an identical first message sent meanwhile, as for two answers side by side."""
     turn = snapshot.last_turn
     if not (turn and turn.conversation.startswith(client_of(question.conversation))):
         return ""

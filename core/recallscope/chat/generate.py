@@ -33,7 +33,7 @@ _SMALLEST_BUDGET = 200
 
 @dataclass(kw_only=True)
 class Exchange:
-    """A turn's requests and answers, as they gather."""
+    """A turn's requests and answers so far."""
 
     model: str
     draft: Draft
@@ -98,7 +98,7 @@ def _request(
     watch: Stopwatch,
 ) -> Generator[str, None, Sequence[ToolCall]]:
     """One answer. A prompt that the server refuses is built again in a form that it takes."""
-    images, heard = question.client.images, _Heard("\n\n" if exchange.reply else "", watch)
+    images, relay = question.client.images, _Relay("\n\n" if exchange.reply else "", watch)
     while True:
         exchange.draft = replace(exchange.draft, state=built.state)
         request = replace(
@@ -109,23 +109,23 @@ def _request(
         )
         changes: Mapping[str, Any] = {}
         try:
-            done = yield from heard.passing(answer(model, request))
+            done = yield from relay.forward(answer(model, request))
             break
         except PromptTooLongError:
             budget = sum(built.prompt.tokens.values()) * 2 // 3
-            if heard.anything or budget < _SMALLEST_BUDGET:  # a second reply would join the first
+            if relay.has_text or budget < _SMALLEST_BUDGET:  # a second reply would join the first
                 raise
             changes = {"budget": budget}
             reason = f"The server found the prompt too long, so it was cut to {budget:,} tokens."
             exchange.fallbacks.append(Fallback("prompt", reason))
         except ToolsUnsupportedError:
-            if heard.anything or not exchange.draft.tools:
+            if relay.has_text or not exchange.draft.tools:
                 raise
             changes = {"tools": ()}
             reason = f"{model.name} cannot call tools, so it answered without them."
             exchange.fallbacks.append(Fallback("tools", reason))
         except ImagesUnsupportedError:
-            if heard.anything or not images:
+            if relay.has_text or not images:
                 raise
             images = {}
             reason = f"{model.name} cannot see images, so it was only told that there was one."
@@ -147,13 +147,13 @@ def with_images(
     )
 
 
-class _Heard:
-    """Passes a stream on, after a `gap` that sets it off from what was said before a tool call."""
+class _Relay:
+    """Passes a stream on. `gap` goes first, to separate it from text before a tool call."""
 
     def __init__(self, gap: str, watch: Stopwatch) -> None:
-        self._gap, self._watch, self.anything = gap, watch, False
+        self._gap, self._watch, self.has_text = gap, watch, False
 
-    def passing(self, stream: Generator[str, None, Completion]) -> Generator[str, None, Completion]:
+    def forward(self, stream: Generator[str, None, Completion]) -> Generator[str, None, Completion]:
         with closing(stream):
             while True:
                 try:
@@ -164,8 +164,9 @@ class _Heard:
                 if isinstance(piece, Thought):
                     yield piece
                     continue
-                gap, self.anything = "" if self.anything else self._gap, True
-                self._watch.hear()
+                gap = "" if self.has_text else self._gap
+                self.has_text = True
+                self._watch.mark_first_word()
                 yield gap + piece
 
 

@@ -26,18 +26,16 @@ class PriorTurnData:
 
 @dataclass
 class _Cache:
-    remains: OrderedDict[str, PriorTurnData] = field(default_factory=OrderedDict)
+    by_turn: OrderedDict[str, PriorTurnData] = field(default_factory=OrderedDict)
     lock: Lock = field(default_factory=Lock)
 
     def add(self, turn_id: str, trace: Trace | None) -> PriorTurnData:
-        remains = (
-            PriorTurnData(trace.prompt.messages, trace.tool_uses) if trace else PriorTurnData()
-        )
+        data = PriorTurnData(trace.prompt.messages, trace.tool_uses) if trace else PriorTurnData()
         with self.lock:
-            self.remains[turn_id] = remains
-            if len(self.remains) > _REMEMBERED:
-                self.remains.popitem(last=False)
-        return remains
+            self.by_turn[turn_id] = data
+            if len(self.by_turn) > _REMEMBERED:
+                self.by_turn.popitem(last=False)
+        return data
 
 
 def prior_turn_data(
@@ -46,16 +44,16 @@ def prior_turn_data(
     """By id, for the latest of `pairs` that came from a chat turn."""
     cache = _cache(snapshot)
     ids = [pair.id for pair in pairs[-TURNS_WITH_TOOLS:] if pair.origin in ("chat", "sample")]
-    found = {id: remains for id in ids if (remains := cache.remains.get(id))}
+    found = {id: data for id in ids if (data := cache.by_turn.get(id))}
     missing = [id for id in ids if id not in found]
     traces = store.traces(missing) if missing else {}
     return found | {id: cache.add(id, traces.get(id)) for id in missing}
 
 
 def remember(snapshot: Snapshot, trace: Trace) -> None:
-    """Save the next turn a read from disk."""
+    """Cache a new trace, so that the next turn need not read it from disk."""
     _cache(snapshot).add(trace.id, trace)
 
 
 def _cache(snapshot: Snapshot) -> _Cache:
-    return snapshot.pairs.index("remains of traces", _Cache)
+    return snapshot.pairs.index("prior turn data", _Cache)

@@ -27,7 +27,7 @@ from recallscope.tree.lineage import ancestors
 
 @dataclass(frozen=True, kw_only=True)
 class Prepared:
-    """A question with its surroundings."""
+    """A question with its history, tools and budget."""
 
     question: Question
     draft: Draft
@@ -48,8 +48,8 @@ def prepare(runtime: Runtime, question: Question, model: str) -> Prepared:
         snapshot, question.conversation, settings.history_turns, without=question.replaces
     )
     pairs = [in_present_voice(snapshot, corrected(snapshot, pair), settings) for pair in pairs]
-    remains = prior_turn_data(runtime.store, snapshot, pairs)
-    uses = {id: _still_true(snapshot, found.tool_uses) for id, found in remains.items()}
+    prior = prior_turn_data(runtime.store, snapshot, pairs)
+    uses = {id: _unless_corrected(snapshot, found.tool_uses) for id, found in prior.items()}
     history = question.client.history
     if history is None:
         history = tuple(m for pair in pairs for m in pair_messages(pair, uses.get(pair.id, ())))
@@ -89,7 +89,7 @@ def prepare(runtime: Runtime, question: Question, model: str) -> Prepared:
         tools=by_name,
         last_pair=last_pair,
         hidden=hidden,
-        previous_prompt=remains[last_pair.id].prompt if last_pair and last_pair.id in uses else (),
+        previous_prompt=prior[last_pair.id].prompt if last_pair and last_pair.id in uses else (),
         quoted=(
             *(id for found in uses.values() for use in found for id in use.memories),
             *(pair.id for pair in pairs if last_pair and pair.input in last_pair.input),
@@ -105,8 +105,8 @@ def _follows(runtime: Runtime, snapshot: Snapshot, question: Question) -> bool:
         return False
 
 
-def _still_true(snapshot: Snapshot, uses: Sequence[ToolUse]) -> Sequence[ToolUse]:
-    """No tool call of a turn is replayed if one quoted words that were since overruled."""
+def _unless_corrected(snapshot: Snapshot, uses: Sequence[ToolUse]) -> Sequence[ToolUse]:
+    """A turn's tool calls, or none if any quoted words that the user has since corrected."""
     quoted = (snapshot.get(id) for use in uses for id in use.memories if id in snapshot)
     return () if any(corrected(snapshot, one) != one for one in quoted) else uses
 

@@ -18,7 +18,7 @@ class ClientTurn:
     """What comes from a caller that keeps the history and runs its tools itself."""
 
     history: tuple[Message, ...] | None = None  # None where the store keeps it
-    is_recognised: bool = False  # its conversation was told from its history, and not named
+    is_recognised: bool = False  # its conversation was inferred from its history, not named
     revives: str = ""  # a pair in its history, to be brought back if it is replaced
     abandons: tuple[str, ...] = ()  # pairs of a branch that the client has left
     wrapped: str = ""  # what the model is sent in place of the question's text

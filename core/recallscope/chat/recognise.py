@@ -18,11 +18,11 @@ from recallscope.store.level import Level
 from recallscope.store.snapshot import Snapshot
 
 _LOOK_BACK = 8  # turns of the history that are compared
-_CANDIDATES = 64  # of the newest pairs with one input
+_CANDIDATES = 64  # the most pairs with the same input that are compared
 _OPENING_SECONDS = 1800  # within which an opening message may be a second try at another
 _SIDE_BY_SIDE_SECONDS = 120
-_EDITED = 0.75  # of an opening's words stay when it is edited
-_STANDING = (State.LIVE, State.PRUNED)
+_EDITED = 0.75  # the least similarity at which a first message counts as an edit of the last one
+_CURRENT = (State.LIVE, State.PRUNED)
 
 
 @dataclass(frozen=True)
@@ -36,14 +36,14 @@ class Placement:
 
 
 @dataclass(frozen=True)
-class _Said:
+class _TurnText:
     """A turn of a client's history, or a stored pair, in the form that is compared."""
 
     input: str
     reply: str
 
     @classmethod
-    def of(cls, input: str, reply: str) -> "_Said":
+    def of(cls, input: str, reply: str) -> "_TurnText":
         return cls(input.strip(), "".join(ReasoningFilter(input).strip(reply).split()))
 
     def matches(self, pair: Pair) -> bool:
@@ -56,7 +56,7 @@ class _Said:
 
     def has_reply_of(self, pair: Pair) -> bool:
         """Clients trim a reply's last sentence, or put a name before it."""
-        short, long = sorted((self.reply, _Said.of(pair.input, pair.reply).reply), key=len)
+        short, long = sorted((self.reply, _TurnText.of(pair.input, pair.reply).reply), key=len)
         return short == long or (len(short) > 12 and short in long)
 
 
@@ -88,7 +88,7 @@ def recognise(
     """
     prefix, pairs = client_prefix(client), snapshot.pairs
     fresh = Placement(prefix + new_id())
-    said = [_said(turn) for turn in slicer.turns(history) if turn[0].role == "user"]
+    said = [_turn_text(turn) for turn in slicer.turns(history) if turn[0].role == "user"]
     said, typed = said[-2 * _LOOK_BACK :], typed_turns(snapshot)
     if not said and is_one_chat:
         earlier = _latest_conversation(snapshot, prefix)
@@ -99,24 +99,23 @@ def recognise(
         return _opening(snapshot, fresh, text, model, now)
     for gap in range(min(len(said), _LOOK_BACK)):
         known = said[: len(said) - gap]
-        rows = _rows(pairs, known[-1], *_STANDING, State.REPLACED)
+        rows = _rows(pairs, known[-1], *_CURRENT, State.REPLACED)
         rows = [row for row in rows if pairs[row].conversation.startswith(CLIENT_PREFIX)]
         rows = rows or ([] if gap else _with_edited_reply(snapshot, known[-1], prefix))
-        if readings := [_reading(snapshot, row, known, gap, text, typed) for row in rows]:
-            best = max(readings, key=lambda reading: reading[0])[1]
-            best = replace(
-                best, abandons=best.abandons + _reworded(pairs, best, said[len(known) :])
-            )
-            return replace(best, conversation=best.conversation or fresh.conversation)
+        if ranked := [_ranked_placement(snapshot, row, known, gap, text, typed) for row in rows]:
+            _, best = max(ranked, key=lambda one: one[0])
+            abandons = best.abandons + _reworded(pairs, best, said[len(known) :])
+            conversation = best.conversation or fresh.conversation
+            return replace(best, conversation=conversation, abandons=abandons)
     return fresh
 
 
 def answered_again(snapshot: Snapshot, placed: Placement, turn: Sequence[Message]) -> Placement:
     """The placement of a request to go on with the reply in `turn`, or to write it otherwise."""
-    pairs, said = snapshot.pairs, _said(turn)
-    for row in _rows(pairs, said, *_STANDING):
+    pairs, said = snapshot.pairs, _turn_text(turn)
+    for row in _rows(pairs, said, *_CURRENT):
         conversation = pairs[row].conversation
-        is_last = row == pairs.rows(*_STANDING, conversation=conversation)[-1]
+        is_last = row == pairs.rows(*_CURRENT, conversation=conversation)[-1]
         if is_last and conversation.startswith(CLIENT_PREFIX):
             return Placement(conversation, replaces=pairs[row].id)
     return placed
@@ -130,13 +129,13 @@ def with_sources(
     numbered = list(enumerate(slicer.turns(history)))
     marked: list[list[Message]] = []
     for number, turn in reversed(numbered[max(len(numbered) - turns, 0) :]):
-        said = _said(turn)
-        found = pairs.take(_rows(pairs, said, *_STANDING, State.REPLACED))
+        said = _turn_text(turn)
+        found = pairs.take(_rows(pairs, said, *_CURRENT, State.REPLACED))
         found.sort(key=lambda pair: pair.conversation != placement.conversation)
         usable = (
             pair.id
             for pair in found
-            if pair.id == placement.revives or snapshot.state(pair.id) in _STANDING
+            if pair.id == placement.revives or snapshot.state(pair.id) in _CURRENT
         )
         unknown = f"sent-{number}-{_digest(said.input + said.reply)}"
         source = next((id for id in usable if id not in used), unknown)
@@ -145,13 +144,13 @@ def with_sources(
     return tuple(message for turn in reversed(marked) for message in turn)
 
 
-def _reading(
-    snapshot: Snapshot, row: int, known: Sequence[_Said], gap: int, text: str, typed: set[str]
+def _ranked_placement(
+    snapshot: Snapshot, row: int, known: Sequence[_TurnText], gap: int, text: str, typed: set[str]
 ) -> tuple[tuple[int, ...], Placement]:
-    """How likely it is that the history reaches `row` and then `gap` turns that memory lacks."""
+    """The placement if the history ends with `row` and `gap` unstored turns, and its sort key."""
     pairs = snapshot.pairs
     pair = pairs[row]
-    rows = pairs.rows(*_STANDING, conversation=pair.conversation)
+    rows = pairs.rows(*_CURRENT, conversation=pair.conversation)
     if typed:  # the client has never seen these
         rows = rows[[pair.id not in typed for pair in pairs.take(rows)]] if len(rows) else rows
     places = pairs.first[rows]
@@ -159,7 +158,7 @@ def _reading(
     after = rows[places > pairs.first[row]]
     compared = list(zip(reversed(known[:-1]), reversed(before), strict=False))
     agreeing = [said.matches(stored) for said, stored in compared]
-    standing = bool(pairs.state[row] != State.REPLACED)
+    is_current = bool(pairs.state[row] != State.REPLACED)
     reworded = tuple(
         stored.id
         for said, stored in compared
@@ -167,20 +166,20 @@ def _reading(
     )
     placement = Placement(pair.conversation, revives=pair.id, abandons=reworded)
     if len(after) <= gap:
-        return (sum(agreeing), 3 if standing else 1), placement
+        return (sum(agreeing), 3 if is_current else 1), placement
     is_same_thread = agreeing[0] if agreeing else len(known) == 1
     if len(after) == gap + 1:
         last = pairs[after[-1]]
-        regenerated = _Said.of(text, "").has_input_of(last)
+        regenerated = _TurnText.of(text, "").has_input_of(last)
         # An edit, or a swipe back to an earlier reply, needs the turn before it to agree too.
         if regenerated or (is_same_thread and not gap):
-            rank = 2 if regenerated and standing else 0
-            return (sum(agreeing), rank, standing), replace(placement, replaces=last.id)
+            rank = 2 if regenerated and is_current else 0
+            return (sum(agreeing), rank, is_current), replace(placement, replaces=last.id)
     left = _abandoned(snapshot, pair.conversation, pairs.take(after)) if is_same_thread else ()
     return (sum(agreeing), -1), Placement("", abandons=left)  # a branch from further back
 
 
-def _reworded(pairs: Level[Pair], placed: Placement, said: Sequence[_Said]) -> tuple[str, ...]:
+def _reworded(pairs: Level[Pair], placed: Placement, said: Sequence[_TurnText]) -> tuple[str, ...]:
     """The conversation's last pairs whose replies the history still has, under other inputs."""
     last = pairs.take(pairs.rows(conversation=placed.conversation)[-_LOOK_BACK:]) if said else []
     return tuple(
@@ -191,7 +190,7 @@ def _reworded(pairs: Level[Pair], placed: Placement, said: Sequence[_Said]) -> t
     )
 
 
-def _with_edited_reply(snapshot: Snapshot, said: _Said, prefix: str) -> list[int]:
+def _with_edited_reply(snapshot: Snapshot, said: _TurnText, prefix: str) -> list[int]:
     """The pair with that input among the last two of the client's latest conversation."""
     pairs = snapshot.pairs
     rows = pairs.rows(conversation=_latest_conversation(snapshot, prefix))[-2:].tolist()
@@ -209,12 +208,13 @@ def _opening(
     age, first = abs(instant(now) - instant(pairs[-1].time)), pairs[0]
     if age > _OPENING_SECONDS:
         return fresh
-    if not _Said.of(text, "").has_input_of(first):
+    if not _TurnText.of(text, "").has_input_of(first):
         old, new = first.input.split(), text.split()
         is_abandoned = Indel.normalized_similarity(old[:500], new[:500]) >= _EDITED
     elif (is_abandoned := len(pairs) == 1) and first.model != model and age < _SIDE_BY_SIDE_SECONDS:
         return replace(fresh, replaces=first.id)
-    return replace(fresh, abandons=_abandoned(snapshot, conversation, pairs) * is_abandoned)
+    abandons = _abandoned(snapshot, conversation, pairs) if is_abandoned else ()
+    return replace(fresh, abandons=abandons)
 
 
 def _latest_conversation(snapshot: Snapshot, prefix: str) -> str:
@@ -228,16 +228,16 @@ def _abandoned(snapshot: Snapshot, conversation: str, pairs: Sequence[Pair]) -> 
     return (*(note.abandons if note else ()), *(pair.id for pair in pairs))
 
 
-def _rows(pairs: Level[Pair], said: _Said, *states: State) -> list[int]:
+def _rows(pairs: Level[Pair], said: _TurnText, *states: State) -> list[int]:
     """The rows that say the same, newest first."""
     rows = _with_input(pairs, said.input)
     return [row for row in rows if pairs.state[row] in states and said.matches(pairs[row])]
 
 
-def _said(turn: Sequence[Message]) -> _Said:
+def _turn_text(turn: Sequence[Message]) -> _TurnText:
     asked = turn[0].content if turn[0].role == "user" else ""
     replies = takewhile(lambda m: m.role == "assistant" and not m.tool_calls, reversed(turn))
-    return _Said.of(asked, "".join(message.content for message in list(replies)[::-1]))
+    return _TurnText.of(asked, "".join(message.content for message in list(replies)[::-1]))
 
 
 def _key(text: str) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from recallscope.chat.conversations import CLIENT_PREFIX
-from recallscope.chat.filing import filing, settled
+from recallscope.chat.filing import conversation_changes, placed_at_commit
 from recallscope.chat.generate import Exchange
 from recallscope.chat.past import remember
 from recallscope.chat.prepare import Prepared, state_id
@@ -32,32 +32,16 @@ from recallscope.text.words import content_words
 
 
 def record(
-    runtime: Runtime,
-    prepared: Prepared,
-    search: Search,
-    exchange: Exchange,
-    watch: Stopwatch,
+    runtime: Runtime, prepared: Prepared, search: Search, exchange: Exchange, watch: Stopwatch
 ) -> Trace:
     """Embed the pair and commit the turn."""
     question, draft = prepared.question, prepared.draft
-    pair = Pair(
-        id=question.id,
-        conversation=question.conversation,
-        input=question.text,
-        reply=clean_text(joined(question.client.prefill, exchange.reply)),
-        time=draft.time,
-        origin="chat",
-        model=exchange.model,
-    )
+    reply = clean_text(joined(question.client.prefill, exchange.reply))
+    pair = _pair(prepared, reply, exchange.model)
     with watch("embed"):
         (put, *sides), unembedded = _embed(runtime, pair)
-    taken = (
-        *prepared.fallbacks,
-        *search.fallbacks,
-        *exchange.fallbacks,
-        *unembedded,
-    )
-    trace = _trace(prepared, pair, search, exchange, taken, watch)
+    fallbacks = (*prepared.fallbacks, *search.fallbacks, *exchange.fallbacks, *unembedded)
+    trace = _trace(prepared, pair, search, exchange, fallbacks, watch)
     due = due_with_turn(runtime.store.snapshot(), replace(trace, replaces=question.replaces))
     if question.cancelled and question.cancelled():
         raise CancelledError("The turn was stopped, so it was not stored.")
@@ -66,13 +50,13 @@ def record(
         if pair.id in snapshot:
             return runtime.store.trace(pair.id)  # a draft that was recorded twice at once
         _refuse_forgotten(draft.snapshot, snapshot, trace)
-        question = settled(snapshot, question)
+        question = placed_at_commit(snapshot, question)
         trace = replace(trace, conversation=question.conversation, replaces=question.replaces)
         pair = replace(pair, conversation=question.conversation)
         assert isinstance(put, Put)
         usable = (put, *sides)[-1].embedder == snapshot.header.embedder  # unless re-embedded
         transaction.add(*([replace(put, item=pair), *sides] if usable else [Put(pair)]))
-        transaction.add(*filing(snapshot, question))
+        transaction.add(*conversation_changes(snapshot, question))
         trace = prune_with_turn(transaction, trace, due)
         transaction.add(
             trace,
@@ -86,17 +70,8 @@ def record(
 def record_lookup(
     runtime: Runtime, prepared: Prepared, search: Search, exchange: Exchange, watch: Stopwatch
 ) -> Trace:
-    """Commit the trace of a recall that no reply follows. What was asked becomes no memory."""
-    question = prepared.question
-    pair = Pair(
-        id=question.id,
-        conversation=question.conversation,
-        input=question.text,
-        reply="",
-        time=prepared.draft.time,
-        origin="chat",
-        model=exchange.model,
-    )
+    """Commit the trace of a recall that no reply follows. Its input is never recalled."""
+    pair = _pair(prepared, "", exchange.model)
     trace, turn = traced(prepared, pair, search, exchange, watch)
     runtime.store.commit(Put(pair), Move((pair.id,), State.LOOKUP), trace, turn)
     return trace
@@ -110,20 +85,34 @@ def traced(
     return trace, _turn_record(prepared.draft.snapshot, prepared.question, trace)
 
 
-def joined(begun: str, rest: str) -> str:
-    """The start of a reply and its continuation, which has lost any space before it."""
-    if not (begun and rest) or rest.startswith(begun.strip()):  # some models start again
-        return rest or begun
-    rest = rest.removeprefix(begun.rpartition("\n")[2]) or rest  # or repeat a speaker's name
-    is_tight = begun[-1].isspace() or rest[0] in ".,;:!?)'’…" or is_single(rest[0])
-    return begun + ("" if is_tight else " ") + rest
+def joined(start: str, rest: str) -> str:
+    """Join the start of a reply to its continuation, whose leading space was stripped."""
+    if not (start and rest) or rest.startswith(start.strip()):  # some models start again
+        return rest or start
+    rest = rest.removeprefix(start.rpartition("\n")[2]) or rest  # or repeat a speaker's name
+    is_tight = start[-1].isspace() or rest[0] in ".,;:!?)'’…" or is_single(rest[0])
+    return start + ("" if is_tight else " ") + rest
+
+
+def _pair(prepared: Prepared, reply: str, model: str) -> Pair:
+    return Pair(
+        id=prepared.question.id,
+        conversation=prepared.question.conversation,
+        input=prepared.question.text,
+        reply=reply,
+        time=prepared.draft.time,
+        origin="chat",
+        model=model,
+    )
 
 
 def _refuse_forgotten(then: Snapshot, now: Snapshot, trace: Trace) -> None:
     """A reply must not bring back what was forgotten while it was being written."""
     gone = [i for i in trace.quoted if i in now and now.state(i) == State.FORGOTTEN]
-    told = content_words(" ".join(then.get(i).text for i in gone))
-    if told and told & content_words(trace.reply) - content_words(trace.input):
+    forgotten_words = content_words(" ".join(then.get(i).text for i in gone))
+    if forgotten_words and forgotten_words & content_words(trace.reply) - content_words(
+        trace.input
+    ):
         raise InputError("The reply drew on a memory that was forgotten meanwhile; ask again.")
 
 
@@ -226,14 +215,14 @@ def _turn_record(snapshot: Snapshot, question: Question, trace: Trace) -> TurnRe
         preset=trace.settings.preset,
         mentioned=trace.prompt.mentioned,
         profile=tuple(entry.id for entry in trace.prompt.profile),
-        voices=tuple(id for id in trace.prompt.sent if _is_in_its_voice(snapshot, trace, id)),
+        voices=tuple(id for id in trace.prompt.sent if _sent_model_text(snapshot, trace, id)),
         typed=question.client.history is None and trace.conversation.startswith(CLIENT_PREFIX),
         counted=None if question.client.images else _counted(trace),
     )
 
 
-def _is_in_its_voice(snapshot: Snapshot, trace: Trace, id: str) -> bool:
-    """Of most pairs only the user's words are sent, which can carry no habit of the model's."""
+def _sent_model_text(snapshot: Snapshot, trace: Trace, id: str) -> bool:
+    """Whether text that the model wrote was sent unchanged. Often only a pair's input is sent."""
     item, messages = snapshot.get(id), trace.prompt.messages
     if in_present_voice(snapshot, item, trace.settings) is not item:
         return False

@@ -14,8 +14,8 @@ class Stopwatch:
         self.first_word: float | None = None  # seconds from the start
         self._start = perf_counter()
 
-    def hear(self) -> None:
-        """Note that the model has said something."""
+    def mark_first_word(self) -> None:
+        """Record the time to the first word. Later calls change nothing."""
         self.first_word = self.first_word or round(perf_counter() - self._start, 6)
 
     @contextmanager

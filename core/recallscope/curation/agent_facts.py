@@ -1,4 +1,4 @@
-"""An agent taking back a fact that it stored. Its entry is then withheld by its own pair."""
+"""An agent taking back a fact that it stored. The entry's `withheld_by` is then its own pair."""
 
 from dataclasses import replace
 

@@ -89,7 +89,7 @@ def add_fact(
 
 
 def _standing_fact(snapshot: Snapshot, text: str) -> Pair | None:
-    """An agent often stores the same thing twice."""
+    """The live fact with this very text, if there is one. Agents often store a fact twice."""
     profile = profile_of(snapshot)
     for entry in profile.standing:
         is_same = entry.conversation == FACTS.id and entry.quote == text.strip()

@@ -16,34 +16,34 @@ _DATE_WEIGHT = 0.5
 _OPENING_WEIGHT = 0.5
 _OPENING_PAIRS = 10
 _USE_WEIGHT = 0.5
-_TOLD_CHARACTERS = 600  # what follows is mostly pasted
-_REACTION = 1.0
-_IDLE_REPLY = 120  # characters; a longer reply to small talk may have something to say
+_READ_CHARACTERS = 600  # of an input; anything further is mostly pasted text
+_REACTION_PENALTY = 1.0
+_SMALL_TALK_REPLY = 120  # characters; a longer reply to small talk may have something to say
 
 
-def own_worth(snapshot: Snapshot) -> Floats:
-    """For each row, what it holds, whatever its use."""
+def content_value(snapshot: Snapshot) -> Floats:
+    """For each row, the value of what it says, however often it is recalled."""
     pairs = snapshot.pairs
-    short = detail(pairs) * (1 - _idle(snapshot)) + opening(pairs)
-    worth: Floats = np.where(pairs.long, told(snapshot), short)
+    short = _detail(pairs) * (1 - _small_talk(snapshot)) + _opening_bonus(pairs)
+    worth: Floats = np.where(pairs.long, _input_value(snapshot), short)
     return worth
 
 
-def told(snapshot: Snapshot) -> Floats:
-    """What the user told in a long pair. Its reply could be asked for again."""
+def _input_value(snapshot: Snapshot) -> Floats:
+    """The names and numbers in a long pair's input. Its reply could be generated again."""
     pairs = snapshot.pairs
 
     def read(items: list[Pair]) -> Floats:
-        return np.log1p(count_names_and_numbers([said(one)[:_TOLD_CHARACTERS] for one in items]))
+        return np.log1p(count_names_and_numbers([said(one)[:_READ_CHARACTERS] for one in items]))
 
     measure = pairs.column("told", read).astype(np.float64)
     for reading in snapshot.notes(PairReading).values():
         if reading.reacts and (row := pairs.row(reading.id)) is not None:
-            measure[row] -= _REACTION
+            measure[row] -= _REACTION_PENALTY
     return measure
 
 
-def detail(pairs: Level[Pair]) -> Floats:
+def _detail(pairs: Level[Pair]) -> Floats:
     """For each row, how much it says that few other pairs do, and whether it dates an event."""
     terms, rows = Postings.of(pairs, SAID).holdings(pairs.size)
     holders = np.bincount(terms, pairs.live[rows])
@@ -54,19 +54,19 @@ def detail(pairs: Level[Pair]) -> Floats:
     return measure
 
 
-def _idle(snapshot: Snapshot) -> Floats:
+def _small_talk(snapshot: Snapshot) -> Floats:
     """1 for each row that was read as small talk."""
     pairs = snapshot.pairs
     known: dict[int, bool] = pairs.index("small talk", dict)
     for row in set(np.flatnonzero(pairs.live).tolist()).difference(known):
         if reading := snapshot.note(PairReading, pairs[row].id):
-            known[row] = reading.is_small_talk and len(pairs[row].reply) <= _IDLE_REPLY
+            known[row] = reading.is_small_talk and len(pairs[row].reply) <= _SMALL_TALK_REPLY
     return np.array([known.get(row, False) for row in range(pairs.size)], float)
 
 
-def opening(pairs: Level[Pair]) -> Floats:
+def _opening_bonus(pairs: Level[Pair]) -> Floats:
     """More for the first pairs of a conversation, which bring its news and set out its subject."""
-    firsts = np.flatnonzero(pairs.first == np.arange(pairs.size))
+    firsts = np.flatnonzero(pairs.is_first)
     firsts = firsts[np.argsort(pairs.conversation[firsts], kind="stable")]
     threads = pairs.conversation[firsts]
     place = np.zeros(pairs.size)

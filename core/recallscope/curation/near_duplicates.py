@@ -17,9 +17,9 @@ from recallscope.store.level_arrays import Column
 from recallscope.text.names import key_terms, lacks
 from recallscope.text.words import content_words
 
-_ALIKE = 0.8  # the share of two pairs' words that both have
-_KEYS, _HASHES_IN_A_KEY = 10, 3  # at that share, 1 in 1,300 has no key in common
-_COMPARED = 4  # for each pair, of the newest that share a key with it
+_ALIKE = 0.8  # the least Jaccard similarity of two pairs' words
+_KEYS, _HASHES_IN_A_KEY = 10, 3  # LSH bands and rows; they miss 1 in 1,300 such duplicates
+_COMPARED = 4  # a pair is compared with this many of the newest that share each key
 _MULTIPLIERS = np.random.default_rng(0).integers(2**63, size=_KEYS * _HASHES_IN_A_KEY) | 1
 
 

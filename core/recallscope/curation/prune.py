@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from math import ceil
 
 import numpy as np
 
@@ -28,7 +29,7 @@ def batch_size(snapshot: Snapshot) -> int:
     """As many whole batches as bring the store within its limit, and at least one."""
     settings = snapshot.settings
     excess = snapshot.pairs.count - settings.max_pairs
-    return max(-(-excess // settings.prune_batch), 1) * settings.prune_batch
+    return max(ceil(excess / settings.prune_batch), 1) * settings.prune_batch
 
 
 def prune(runtime: Runtime, ids: Sequence[str]) -> int:
@@ -36,7 +37,7 @@ def prune(runtime: Runtime, ids: Sequence[str]) -> int:
     with runtime.store.transaction() as transaction:
         snapshot = transaction.snapshot
         protected = protection(snapshot)
-        protected.pop("restored", None)  # that only keeps a pair from being offered
+        protected.pop("restored", None)  # such pairs are not suggested, but may be named
         live = []
         for pair_id in dict.fromkeys(ids):
             level, row = snapshot.locate(pair_id)
@@ -72,14 +73,15 @@ def prune_with_turn(transaction: Transaction, trace: Trace, due: Sequence[Pair])
 
 
 def _goes_over(snapshot: Snapshot, trace: Trace) -> bool:
-    return snapshot.pairs.count + (not trace.replaces) > snapshot.settings.max_pairs
+    added = 0 if trace.replaces else 1
+    return snapshot.pairs.count + added > snapshot.settings.max_pairs
 
 
 def awaits_consent(snapshot: Snapshot) -> bool:
     """Whether an import took the store over its limit; then nothing goes until the user prunes."""
     pairs = snapshot.pairs
     beyond = pairs.rows()[snapshot.settings.max_pairs :]
-    # An exported chat turn keeps its origin, but brings no turn with it.
+    # An imported pair may have the origin `chat`, so check for a turn record instead.
     chatted = {turn.id for turn in snapshot.every_turn}
     return any(p.origin != "manual" and p.id not in chatted for p in pairs.take(beyond))
 

@@ -7,7 +7,7 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
-from recallscope.curation.loss import own_worth, use
+from recallscope.curation.loss import content_value, use
 from recallscope.curation.near_duplicates import near_duplicates
 from recallscope.records.memory import Pair, State, Summary, SummaryFailure, instant
 from recallscope.records.readings import PairReading
@@ -53,18 +53,18 @@ class PrunePlan:
 def protection(snapshot: Snapshot) -> dict[str, NDArray[np.bool_]]:
     """For each reason, a mask of the live pairs that it keeps from pruning."""
     pairs = snapshot.pairs
-    pinned = _mask(snapshot, snapshot.pinned)
+    pinned = pairs.mask(snapshot.pinned)
     order = pairs.rows()
     newest = order[max(len(order) - snapshot.settings.keep_recent, 0) :]
     recent, restored = np.zeros((2, pairs.size), np.bool_)
     if len(newest):
-        # A pair that was just restored is as good as new.
+        # A restored pair is protected for as long as a new one would be.
         restored = pairs.moved > pairs.log_position[pairs.first[newest[0]]]
         recent[newest] = True
     failed = {i for failure in snapshot.notes(SummaryFailure).values() for i in failure.sources}
     unsummarised = count_parents(pairs, snapshot.summaries, State.LIVE) == 0
     unsummarised |= count_parents(pairs, snapshot.summaries, State.WITHHELD) > 0
-    unsummarised |= _mask(snapshot, frozenset(failed))
+    unsummarised |= pairs.mask(failed)
     masks = {"pinned": pinned, "recent": recent & ~pinned}
     masks["unsummarised"] = unsummarised & ~recent & ~pinned
     if (restored := restored & pairs.live & ~(recent | pinned | unsummarised)).any():
@@ -90,33 +90,23 @@ def plan_prune(
     rows = pairs.rows()
     rows = rows[~np.any(list(protected.values()), axis=0)[rows]]
     if among is not None:
-        rows = rows[_mask(snapshot, frozenset(among))[rows]]
-    own = own_worth(snapshot)
-    loss = own + use(retrievals, chances)
+        rows = rows[pairs.mask(among)[rows]]
+    content = content_value(snapshot)
+    loss = content + use(retrievals, chances)
     if settings.prune_policy == "least_retrieved":
         rows = rows[np.argsort(retrievals[rows], kind="stable")[:count]]
     else:
         rows = rows[np.argsort(loss[rows], kind="stable")[: count * _SHORTLIST]]
     twins = near_duplicates(pairs, rows)
-    # Of near-duplicates the newest keeps its value, and the others lose nothing that it has.
-    spare = [
+    # Only the newest of some near-duplicates keeps its value, since it makes the rest redundant.
+    redundant = [
         row for row in twins if any(pairs.first[twin] > pairs.first[row] for twin in twins[row])
     ]
-    loss[spare] -= own[spare]
+    loss[redundant] -= content[redundant]
     if settings.prune_policy == "loss_aware":
         rows = rows[np.argsort(loss[rows], kind="stable")[:count]]
     candidates = tuple(
-        _candidate(
-            snapshot,
-            now,
-            row,
-            twins[row],
-            int(retrievals[row]),
-            int(chances[row]),
-            loss[row],
-            settings.prune_policy,
-        )
-        for row in rows.tolist()
+        _candidate(snapshot, settings, now, row, twins[row], loss[row]) for row in rows.tolist()
     )
     return PrunePlan(
         candidates=candidates,
@@ -143,47 +133,37 @@ def nearness_to_pruning(snapshot: Snapshot) -> dict[str, float]:
     rows = pairs.rows()
     rows = rows[~np.any(list(protection(snapshot).values()), axis=0)[rows]]
     is_by_use = snapshot.settings.prune_policy == "least_retrieved"
-    loss = retrievals if is_by_use else own_worth(snapshot) + use(retrievals, chances)
+    loss = retrievals if is_by_use else content_value(snapshot) + use(retrievals, chances)
     order = pairs.take(rows[np.argsort(loss[rows], kind="stable")])
     return {pair.id: 1 - at / len(order) for at, pair in enumerate(order)}
 
 
-def _mask(snapshot: Snapshot, ids: frozenset[str]) -> NDArray[np.bool_]:
-    mask = np.zeros(snapshot.pairs.size, np.bool_)
-    mask[[row for item_id in ids if (row := snapshot.pairs.row(item_id)) is not None]] = True
-    return mask
-
-
 def _usage(snapshot: Snapshot) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """For each row, its retrievals and the turns since it was stored."""
+    return snapshot.cached("usage by row", lambda: _count_usage(snapshot))
+
+
+def _count_usage(snapshot: Snapshot) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     pairs = snapshot.pairs
-    retrievals = np.zeros(pairs.size, np.int64)
-    for item_id, count in snapshot.retrievals.items():
-        if (row := pairs.row(item_id)) is not None:
-            retrievals[row] = count
+    retrievals = pairs.by_row(snapshot.retrievals)
     searches = np.sort(np.array([turn.position for turn in snapshot.turns], np.int64))
     chances = len(searches) - np.searchsorted(searches, pairs.log_position[pairs.first])
     return retrievals * pairs.live, chances.astype(np.int64) * pairs.live
 
 
 def _candidate(
-    snapshot: Snapshot,
-    now: datetime,
-    row: int,
-    twins: list[int],
-    retrievals: int,
-    chances: int,
-    loss: float,
-    policy: str,
+    snapshot: Snapshot, settings: Settings, now: datetime, row: int, twins: list[int], loss: float
 ) -> PruneCandidate:
     pair = snapshot.pairs[row]
+    retrievals, chances = (int(counts[row]) for counts in _usage(snapshot))
     above = [s for s in snapshot.parents(pair.id) if snapshot.state(s.id) == State.LIVE]
     terms = key_terms(said(pair))
     missing = lacks(" ".join(summary.text for summary in above), terms)
     used = f"recalled in {retrievals:,} of {chances:,} turns"
-    if policy == "least_retrieved":
+    if settings.prune_policy == "least_retrieved":
         reason = f"It was {used}." if chances else "No turn has had the chance to recall it."
     else:
-        why = _little_worth(snapshot, row, twins, terms)
+        why = _why_low_loss(snapshot, row, twins, terms)
         reason = f"{why}, and it was {used}." if chances else f"{why}."
     return PruneCandidate(
         pair=pair,
@@ -198,7 +178,7 @@ def _candidate(
     )
 
 
-def _little_worth(snapshot: Snapshot, row: int, twins: list[int], terms: list[str]) -> str:
+def _why_low_loss(snapshot: Snapshot, row: int, twins: list[int], terms: list[str]) -> str:
     """What gave the pair its low loss."""
     pairs = snapshot.pairs
     pair = pairs[row]

@@ -14,11 +14,11 @@ _NEGATION = re.compile(r"n't\b|\b(?:no|not|nor|off|cannot)\b")  # which `words` 
 
 @dataclass
 class Changes:
-    """By id."""
+    """Which entries supersede, conflict with or update which, by id."""
 
     superseded_by: dict[str, str] = field(default_factory=dict)
     conflicts: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    updates: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # of both
+    updates: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # both kinds
 
     def latest(self, entry_id: str) -> str:
         """The entry that holds in the place of this one."""
@@ -37,13 +37,14 @@ class Changes:
 
 def gist(text: str) -> str:
     """Equal for texts that differ only in case, contractions and words of grammar."""
-    return " ".join(["not"] * bool(_NEGATION.search(fold(text))) + words(text)) or fold(text)
+    negation = ["not"] if _NEGATION.search(fold(text)) else []
+    return " ".join(negation + words(text)) or fold(text)
 
 
 def changes_among(
-    statements: Sequence[Statement], gists: Sequence[str], vouched: Collection[str]
+    statements: Sequence[Statement], gists: Sequence[str], confirmed: Collection[str]
 ) -> Changes:
-    """The entries are oldest first. One that the user `vouched` for is not silently replaced."""
+    """The entries are oldest first. Only a `confirmed` entry can replace another of those."""
     changes, place = Changes(), {one.id: at for at, one in enumerate(statements)}
     replaced = changes.superseded_by
     replaced |= {one.id: one.overruled_by for one in statements if one.overruled_by in place}
@@ -54,7 +55,7 @@ def changes_among(
                 replaced.setdefault(said[same], one.id)
             said[same] = one.id
 
-    links: dict[tuple[int, int], bool] = {}  # by the places of its two ends, whether it is sure
+    links: dict[tuple[int, int], bool] = {}  # (older index, newer index): whether the link is sure
     for at, one in enumerate(statements):
         for other in (id for id in (*one.may_update, *one.replaces) if id in place):
             links[min(at, place[other]), max(at, place[other])] = other in one.replaces
@@ -63,7 +64,7 @@ def changes_among(
         old, new = statements[first], statements[second]
         if old.id in new.holds_beside or new.overruled_by == old.id:
             continue
-        if is_sure and (old.id not in vouched or new.id in vouched):
+        if is_sure and (old.id not in confirmed or new.id in confirmed):
             replaced.setdefault(old.id, new.id)
         else:
             clashes.append((old.id, new.id))

@@ -21,17 +21,18 @@ from recallscope.records.readings import REQUESTS, PairReading, Sentence
 from recallscope.runtime import Runtime
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.secrets import mask_secrets
+from recallscope.text.sentences import QUESTION_MARKS
 from recallscope.text.words import words
 
 STAGE = "Reading closely"
 _SURE_JOKE = 0.5
-_MAY_STATE = 0.2  # by the first reading; a message with no such sentence is taken to be empty
+_MAY_STATE = 0.2  # the least `Sentence.states` for which a message gets a close reading
 _READ = 700  # characters
 _EARLIER, _KNOWN = 2, 3  # inputs and entries that the model sees
 _ANSWER_TOKENS = 240
-# Only these take an entry away, since a small model often calls a terse statement a joke.
-_NOT_THEIR_LIFE = ("pretend", "exercise")
-_READABLE = ("", "leans")  # of the reasons for which a statement made no entry
+# Only these verdicts withdraw an entry, since a small model often calls a terse statement a joke.
+_FICTIONAL = ("pretend", "exercise")
+_READABLE = ("", "leans")  # the values of `Sentence.barred` that allow a close reading
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,12 +56,12 @@ def due(snapshot: Snapshot, *, imported: bool = False) -> list[Pair]:
         return []
     return snapshot.cached(
         ("due readings", imported),
-        lambda: [p for p in pairs.take(rows) if _is_worth_it(snapshot, p)],
+        lambda: [p for p in pairs.take(rows) if _needs_close_reading(snapshot, p)],
     )
 
 
 def estimate(snapshot: Snapshot) -> ReadingEstimate:
-    """For the imported pairs."""
+    """How long a close reading of the imported pairs would take."""
     took = [one.seconds for one in snapshot.notes(PairReading).values() if one.model]
     count = len(due(snapshot, imported=True))
     return ReadingEstimate(pairs=count, seconds=count * fmean(took) if took else None)
@@ -81,7 +82,7 @@ def read_closely(
     return len(pairs)
 
 
-def _is_worth_it(snapshot: Snapshot, pair: Pair) -> bool:
+def _needs_close_reading(snapshot: Snapshot, pair: Pair) -> bool:
     reading = snapshot.note(PairReading, pair.id)
     if reading is None or reading.model or reading.playing or pair.conversation == FACTS.id:
         return False
@@ -95,15 +96,16 @@ def _may_state(sentence: Sentence) -> bool:
 
 
 def _is_ruled_out(sentence: Sentence, text: str) -> bool:
-    """A small model finds a fact in a joke or a bare question, which the first reading knows."""
+    """A small model finds facts in jokes and bare questions, so the first reading vetoes those."""
     is_one_clause = len(clauses(text, (sentence.start, sentence.end))) == 1
-    is_question = sentence.kind == "question" and text[sentence.end - 1] in "?？" and is_one_clause
+    has_mark = text[sentence.end - 1] in QUESTION_MARKS
+    is_question = sentence.kind == "question" and has_mark and is_one_clause
     return is_question or (sentence.kind == "joke" and sentence.confidence >= _SURE_JOKE)
 
 
 def _read(runtime: Runtime, pair: Pair, cancelled: Callable[[], bool] | None) -> None:
     before = runtime.store.snapshot()
-    if not (_stands(before, pair) and (reading := before.note(PairReading, pair.id))):
+    if not (_is_still_due(before, pair) and (reading := before.note(PairReading, pair.id))):
         return
 
     def shown(one: Pair) -> str:
@@ -115,7 +117,7 @@ def _read(runtime: Runtime, pair: Pair, cancelled: Callable[[], bool] | None) ->
         lines = (pair.input[one.start : one.end] for one in stating)
         message = " ".join(line for line in lines if line in message)[:_READ]
     earlier = list(filter(None, map(shown, pairs_before(before, pair, _EARLIER))))
-    known = _known(before, FirstReading(before, runtime.embedder), pair)
+    known = _update_candidates(before, FirstReading(before, runtime.embedder), pair)
     settings, texts = before.settings, [mask_secrets(one.text) for one in known]
     request = ChatRequest(
         messages=close.request(message, earlier, texts),
@@ -131,8 +133,8 @@ def _read(runtime: Runtime, pair: Pair, cancelled: Callable[[], bool] | None) ->
     seconds = round(time.monotonic() - start, 2)
     with runtime.store.transaction() as transaction:
         now = transaction.snapshot
-        # A wording may repeat its context, so a forget in the meantime spoils it.
-        if not _stands(now, pair) or now.erased_at != before.erased_at:
+        # The model's wording may quote text that was forgotten while it was answering.
+        if not _is_still_due(now, pair) or now.erased_at != before.erased_at:
             return
         transaction.add(replace(reading, model=model.name, verdict=verdict, seconds=seconds))
         transaction.add(
@@ -143,13 +145,13 @@ def _read(runtime: Runtime, pair: Pair, cancelled: Callable[[], bool] | None) ->
     try_to_embed_entries(runtime)
 
 
-def _stands(snapshot: Snapshot, pair: Pair) -> bool:
+def _is_still_due(snapshot: Snapshot, pair: Pair) -> bool:
     is_live = snapshot.state(pair.id) == State.LIVE and snapshot.get(pair.id) == pair
-    return is_live and _is_worth_it(snapshot, pair)
+    return is_live and _needs_close_reading(snapshot, pair)
 
 
-def _known(snapshot: Snapshot, first: FirstReading, pair: Pair) -> list[Statement]:
-    """The earlier entries that it may update: linked ones, those alike, and the chat's latest."""
+def _update_candidates(snapshot: Snapshot, first: FirstReading, pair: Pair) -> list[Statement]:
+    """Earlier entries that the pair may update: linked ones, the chat's latest, similar ones."""
     profile, key = profile_of(snapshot), snapshot.time_key
     own = profile.by_source.get(pair.id, [])
     earlier = {one.id: one for one in profile.standing if key(one.source) < key(pair.id)}
@@ -173,12 +175,12 @@ def _entries(
     profile = profile_of(snapshot)
     own = profile.by_source.get(pair.id, [])
     is_open = {e.id: e.status == "found" and e.found_by != "hand" and not e.is_hidden for e in own}
-    if verdict in _NOT_THEIR_LIFE:
+    if verdict in _FICTIONAL:
         yield from (replace(one, status="withdrawn") for one in own if is_open[one.id])
     context = [(one.id, one.input) for one in pairs_before(snapshot, pair, _EARLIER)]
     context += [(id, one.text) for one in known for id in (one.source, *one.worded_from)]
     reused: set[str] = set()
-    for one, changes in _whole(snapshot, pair, found, own):
+    for one, changes in _joined_by_sentence(snapshot, pair, found, own):
         same = [entry for entry in own if overlaps(entry.quote, one.quote)]
         is_secret = has_secret(f"{one.quote}\n{one.wording}", pair.input)
         if is_secret or not all(is_open[entry.id] for entry in same):
@@ -195,20 +197,20 @@ def _entries(
             new = replace(new, id=was.id, until=new.until or was.until)
             new = replace(new, overruled_by=was.overruled_by, holds_beside=was.holds_beside)
         old = known[one.updates] if one.updates is not None and one.updates < len(known) else None
-        if old and _is_sure(old, new):
+        if old and _surely_replaces(old, new):
             new = replace(new, replaces=(old.id,))
         elif old and (changes or first.links.are_alike(old, new)):
             new = replace(new, may_update=tuple(dict.fromkeys((*new.may_update, old.id))))
         yield new
 
 
-def _whole(
+def _joined_by_sentence(
     snapshot: Snapshot, pair: Pair, found: Sequence[close.Found], own: Sequence[Statement]
 ) -> Iterator[tuple[close.Found, bool]]:
     """One statement for each sentence, with whether it tells of a change.
 
-    A small model cuts sentences into pieces that mean nothing alone. So its pieces stand only
-    where one sentence gives several attributes, which must be replaced one at a time.
+    A small model cuts sentences into pieces that mean nothing alone, so they are joined again.
+    They stay apart if a sentence gives several attributes, since those are updated one by one.
     """
     reading = snapshot.note(PairReading, pair.id)
     lines = {one.quote: one.changes for one in own}
@@ -236,8 +238,8 @@ def _whole(
         yield replace(head, kind=kind, quote=said, wording=wording, updates=updates), lines[said]
 
 
-def _is_sure(old: Statement, new: Statement) -> bool:
-    """Both readers see an update, and the old entry says nothing that the new one leaves open."""
+def _surely_replaces(old: Statement, new: Statement) -> bool:
+    """Whether both readings see an update, and the new entry covers all of the old one."""
     is_covered = (
         set(old.attributes or ()) <= set(new.attributes or ()) or len(old.attributes or ()) < 2
     )

@@ -6,11 +6,11 @@ the summaries above those. None of these may send them as true.
 
 from collections import defaultdict
 from dataclasses import replace
-from typing import TypeVar
 
 from recallscope.profile.entries import profile_of
 from recallscope.profile.voices import in_present_voice, unless_muted
 from recallscope.reading.statements import subject_terms
+from recallscope.records.masking import ItemT
 from recallscope.records.memory import Item, Pair, State
 from recallscope.records.profile import Statement
 from recallscope.settings import Settings
@@ -21,7 +21,6 @@ from recallscope.text.sentences import sentences
 from recallscope.text.words import words
 
 _SAID = (*KEPT, State.EXPIRED)
-ItemT = TypeVar("ItemT", bound=Item)
 
 
 def shown(snapshot: Snapshot, item_id: str, settings: Settings, request: str = "") -> Item:
@@ -66,7 +65,7 @@ def _by_memory(snapshot: Snapshot) -> dict[str, list[Statement]]:
 
 
 def _overruled_terms(entry: Statement) -> set[str]:
-    """What identifies the old claim: the names and numbers that went, or else its last word."""
+    """The terms that identify the old claim: removed names and numbers, or else its last word."""
     kept = set() if entry.is_hidden else set(words(entry.text))
     gone = [term for term in words(entry.quote) if term not in kept]
     if entry.withheld_by:  # what is private may be repeated in any of its words

@@ -33,7 +33,7 @@ def update_entry(runtime: Runtime, entry_id: str, state: Decision | None, text: 
         transaction.add(
             replace(old, status=state or kept, text=wording, overruled_by="", withheld_by="")
         )
-        # Or an earlier time that the same was said would stand in its place.
+        # Apply it to repeats of the statement too, or an earlier one would take its place.
         same = (s for s in profile.statements if s != old and gist(s.quote) == gist(old.quote))
         for one in same:
             own = wording if text is not None or old.is_edited else one.text

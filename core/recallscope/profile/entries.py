@@ -120,9 +120,9 @@ def _profile(snapshot: Snapshot) -> Profile:
     live = [one for one in statements if states[one.id] != "rejected"]
     gists: dict[str, str] = snapshot.profile.index("gists", dict)
     gists.update({one.quote: gist(one.quote) for one in live if one.quote not in gists})
-    vouched = {id for id, state in states.items() if state != "found"}
-    changes = changes_among(live, [gists[one.quote] for one in live], vouched)
-    for old, new in changes.superseded_by.items():  # saying it again takes nothing from it
+    decided = {id for id, state in states.items() if state != "found"}
+    changes = changes_among(live, [gists[one.quote] for one in live], decided)
+    for old, new in changes.superseded_by.items():  # a repeat stays confirmed or pinned
         if states[old] != "found" and states[new] == "found":
             states[new] = states[old]
         states[old] = "superseded"

@@ -41,8 +41,9 @@ def last_day(quote: str, kind: str, said: datetime | None, *, day_first: bool) -
         return None
     if found := _FOR.search(text):
         count, unit = number(found["count"]), found["unit"]
-        months, days = count * (unit == "month"), count * {"day": 1, "week": 7}.get(unit, 0)
-        return today + relativedelta(months=months, days=days)
+        if unit == "month":
+            return today + relativedelta(months=count)
+        return today + timedelta(days=7 * count if unit == "week" else count)
     if found := _UNTIL.search(text):
         when = found["whole"] or found["when"]
         spans = named_spans(f"in {when}", today, day_first=day_first, ahead=True)

@@ -54,10 +54,12 @@ def read_with_commit(runtime: Runtime, snapshot: Snapshot, entries: Sequence[Ent
     with suppress(EmbedderError):
         added += list(FirstReading(snapshot, runtime.embedder).of(pairs))
     # A plugin's notes on a conversation may hold what is now withheld.
-    if hushed := {e.conversation for e in added if isinstance(e, Statement) and e.withheld_by}:
+    if withholding := {e.conversation for e in added if isinstance(e, Statement) and e.withheld_by}:
         states = [*snapshot.notes(PluginState).values(), *entries]
         added += (
-            Drop.of(s) for s in states if isinstance(s, PluginState) and s.conversation in hushed
+            Drop.of(s)
+            for s in states
+            if isinstance(s, PluginState) and s.conversation in withholding
         )
     return added
 
@@ -84,7 +86,7 @@ def read_unread(runtime: Runtime) -> int:
         return 0
     link_old_entries(runtime)
     embedder = runtime.embedder
-    reader = reader_of(before, embedder)  # it remembers, so the slow part is done outside the lock
+    reader = reader_of(before, embedder)  # it caches, so the slow part runs outside the lock
     for pair, found in zip(batch, reader.sentences([p.input for p in batch]), strict=True):
         reader.asking(pair, found)
     with runtime.store.transaction() as transaction:
@@ -96,7 +98,7 @@ def read_unread(runtime: Runtime) -> int:
 
 
 def link_old_entries(runtime: Runtime) -> None:
-    """Format 2 stored no links, and let its surest ones supersede. So these do too."""
+    """Add the links that format 2 did not store. Clear clashes supersede, as they did then."""
     if all(one.attributes is not None for one in profile_of(runtime.store.snapshot()).statements):
         return
     with runtime.store.transaction() as transaction:
@@ -119,7 +121,7 @@ def link_old_entries(runtime: Runtime) -> None:
 
 
 class FirstReading:
-    """Reads pairs against one snapshot. Give it them in order."""
+    """Reads pairs against one snapshot. They must be given in order."""
 
     def __init__(self, snapshot: Snapshot, embedder: Embedder) -> None:
         self._snapshot, self._embedder = snapshot, embedder
@@ -131,10 +133,9 @@ class FirstReading:
     def of(self, pairs: Sequence[Pair]) -> Iterator[Entry]:
         """Their readings, their new entries, and the entries that they withhold."""
         pairs = [pair for pair in pairs if pair.input]
-        for pair, found in zip(
-            pairs, self._reader.sentences([p.input for p in pairs]), strict=True
-        ):
-            reading = self._framed(pair, found)
+        sentences = self._reader.sentences([pair.input for pair in pairs])
+        for pair, found in zip(pairs, sentences, strict=True):
+            reading = self._reading_in_context(pair, found)
             yield reading
             for entry in self._entries(pair, reading):
                 self._made.append(entry)
@@ -157,11 +158,9 @@ class FirstReading:
         self.links.add(new)
         # What the user decided about the same words holds when they are said again.
         old = self._decided.get(gist(quote)) if new.found_by != "hand" else None
-        return (
-            replace(new, status=old.status, text=old.text if old.is_edited else quote)
-            if old
-            else new
-        )
+        if old is None:
+            return new
+        return replace(new, status=old.status, text=old.text if old.is_edited else quote)
 
     @cached_property
     def links(self) -> Links:
@@ -172,8 +171,8 @@ class FirstReading:
         entries = self._snapshot.profile.items()
         return {gist(e.quote): e for e in entries if e.status not in ("found", "withdrawn")}
 
-    def _framed(self, pair: Pair, found: Sequence[Sentence]) -> PairReading:
-        """Other sentences, and earlier turns, can show that a statement is not the user's own."""
+    def _reading_in_context(self, pair: Pair, found: Sequence[Sentence]) -> PairReading:
+        """The pair's reading, in which context such as a role-play can bar a statement."""
         kinds = {one.kind for one in found}
         playing = 0 if "real_again" in kinds else max(self._was_playing(pair) - 1, 0)
         playing = self._playing[pair.conversation] = _PLAY_TURNS if "pretend" in kinds else playing
@@ -242,7 +241,7 @@ class FirstReading:
         entries = {one.id: one for one in (*profile_of(snapshot).statements, *self._made)}
         unstored = [one for one in self._read if one.id not in snapshot]
         earlier = list(dict.fromkeys([*_said_before(snapshot, pair), *unstored]))
-        # A guess may hide the wrong entry, which only a wish for privacy is worth.
+        # Matching by meaning may hide the wrong entry, so only a request to forget risks it.
         embed = self._reader.vectors if request.kind == "forget" else None
         yield from withheld_by(pair, asked, earlier, list(entries.values()), embed)
         if request.kind == "drop":
@@ -278,7 +277,7 @@ def has_secret(quote: str, message: str) -> bool:
 
 
 def _statements(pair: Pair, found: Sequence[Sentence]) -> Iterator[tuple[EntryKind, str, bool]]:
-    """A statement that leans on the sentence before it is quoted together with that."""
+    """Each statement's kind, quotation and `changes`. One that needs its antecedent quotes it."""
     stating = [one for one in found if one.kind in get_args(EntryKind)]
     text = pair.input.strip()
     if pair.conversation == FACTS.id and len(text) <= LONGEST_BY_HAND:

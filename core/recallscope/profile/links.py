@@ -1,4 +1,4 @@
-"""Which entries a new one may update, by what they give and by the words of their subject."""
+"""Which entries a new one may update, by shared attributes and shared subject words."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,10 +9,10 @@ from recallscope.records.profile import Statement
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.words import words
 
-_LATEST = 30  # of the entries that share a word or an attribute
+_LATEST = 30  # entries that are compared for each shared word or attribute
 _ALIKE = 0.25  # the least share of the shorter subject that a change must repeat
-_TELLING = 0.25  # a word that is less so links nothing
-_AS_GOOD = 0.8  # of the best match, since one sentence may change two things
+_TELLING = 0.25  # a word whose `telling` is lower is too common to link entries
+_AS_GOOD = 0.8  # matches this close to the best count too: one sentence may change two things
 
 
 class Links:
@@ -21,7 +21,7 @@ class Links:
     def __init__(self, snapshot: Snapshot, entries: Iterable[Statement]) -> None:
         self._snapshot = snapshot
         self._known: dict[str, set[str]] = snapshot.profile.index("subjects", dict)
-        self._holders: dict[str, list[Statement]] = defaultdict(list)
+        self._by_key: dict[str, list[Statement]] = defaultdict(list)
         self._count = 0
         for one in entries:
             self.add(one)
@@ -29,12 +29,12 @@ class Links:
     def add(self, entry: Statement) -> None:
         self._count += 1
         for key in (*self._terms(entry), *(f" {name}" for name in entry.attributes or ())):
-            self._holders[key].append(entry)
+            self._by_key[key].append(entry)
 
     def rivals(self, new: Statement) -> list[Statement]:
         """The entries that have anything in common with it, the most alike first."""
         keys = (*sorted(self._terms(new)), *(f" {name}" for name in new.attributes or ()))
-        found = {one.id: one for key in keys for one in self._holders[key][-_LATEST:]}
+        found = {one.id: one for key in keys for one in self._by_key[key][-_LATEST:]}
         others = [
             one
             for one in reversed(found.values())
@@ -58,14 +58,15 @@ class Links:
         if _same_attribute(one, other):
             return True
         is_alike = one.kind == other.kind and self.are_alike(one, other)
-        return is_alike and set() != subject_terms(one.quote) == subject_terms(other.quote)
+        subject = subject_terms(one.quote) if is_alike else set()
+        return bool(subject) and subject == subject_terms(other.quote)
 
     def are_alike(self, one: Statement, other: Statement) -> bool:
         """Whether they share a fair part of their rarer words."""
         return self._likeness(one, other) >= _ALIKE
 
     def _later(self, stored: Statement, new: Statement) -> Statement:
-        """An import may bring what was said long before."""
+        """Whichever was said later. A newly imported entry can be the older one."""
         if stored.time is None or new.time is None or new.source not in self._snapshot:
             return new
         key = self._snapshot.time_key
@@ -76,7 +77,7 @@ class Links:
         return self._weight(ours & theirs) / (min(map(self._weight, (ours, theirs))) or 1)
 
     def _weight(self, terms: set[str]) -> float:
-        holders = {term: max(len(self._holders[term]), 1) for term in sorted(terms)}
+        holders = {term: max(len(self._by_key[term]), 1) for term in sorted(terms)}
         return sum(telling(term) * log(1 + self._count / n) for term, n in holders.items())
 
     def _terms(self, entry: Statement) -> set[str]:

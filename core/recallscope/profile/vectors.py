@@ -27,7 +27,7 @@ def embed_entries(runtime: Runtime) -> int:
     if not (bare := unembedded_entries(snapshot := runtime.store.snapshot())[:BATCH]):
         return 0
     embedder = runtime.embedder
-    # As queries: a request is not answered by a preference, but is on the same subject.
+    # Embedded as queries, since an entry shares a request's subject and does not answer it.
     vectors = reader_of(snapshot, embedder).vectors([one.text for one in bare])[:, None]
     with runtime.store.transaction() as transaction:
         if embedder.name == transaction.snapshot.header.embedder:
@@ -38,6 +38,6 @@ def embed_entries(runtime: Runtime) -> int:
 
 
 def try_to_embed_entries(runtime: Runtime) -> None:
-    """After a commit that must not be reported as failed. Background work makes up for a miss."""
+    """Ignores failures, since the caller's commit succeeded and the background thread retries."""
     with suppress(EmbedderError, StoreError):
         embed_entries(runtime)

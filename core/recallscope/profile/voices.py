@@ -48,7 +48,7 @@ def in_present_voice(snapshot: Snapshot, item: ItemT, settings: Settings) -> Ite
 
 
 def unless_muted(snapshot: Snapshot, item: Item, settings: Settings) -> Item:
-    """Of what was written under a muted persona, the user's own words alone."""
+    """The memory, reduced to the user's own words if its persona is muted."""
     if not settings.muted_personas or persona_of(snapshot, item) not in settings.muted_personas:
         return item
     if isinstance(item, Pair):
@@ -101,7 +101,7 @@ def _clause_keys(text: str) -> Iterable[phrases.Tokens]:
 
 
 def _without(text: str, is_voice: Callable[[str], bool], muted: list[phrases.Phrase]) -> str:
-    """Each sentence loses those clauses, and all of it goes if a muted phrase spans several."""
+    """Drop the clauses that are `is_voice`, and any sentence where a muted phrase spans clauses."""
     result = text
     for line in sentences(text):
         spans = clauses(line, (0, len(line))) or [(0, len(line))]
@@ -119,7 +119,7 @@ def _without(text: str, is_voice: Callable[[str], bool], muted: list[phrases.Phr
 
 
 def _without_cheering(reply: str, said: set[str]) -> str:
-    """A short exclamation at either end, which names nothing and has no word of the input."""
+    """Drop short exclamations at either end that name nothing and share no word with the input."""
     lines = sentences(reply)
     for line in dict.fromkeys((*lines[:2], *lines[-2:])) if len(lines) > 1 else ():
         is_idle = not key_terms(line) and said.isdisjoint(query_words(line))

@@ -14,9 +14,9 @@ from recallscope.records.memory import Pair
 from recallscope.records.profile import Statement, statement_of
 from recallscope.text.words import words
 
-_AS_GOOD = 0.8  # of the sentence that has the most of the request's words
-_CLOSE, _COMPARED = 0.22, 300  # from 0 for unrelated texts to 1; the latest entries
-_MOST = 12  # sentences; a word that more of them have is no subject
+_AS_GOOD = 0.8  # sentences that match this well, relative to the best, are withheld too
+_CLOSE, _COMPARED = 0.22, 300  # the least closeness (0 to 1); how many entries are compared
+_MOST = 12  # a word that occurs in more sentences than this does not identify a subject
 
 
 def withheld_by(
@@ -26,12 +26,12 @@ def withheld_by(
     entries: Sequence[Statement],
     embed: Embed | None,
 ) -> Iterator[Statement]:
-    """The entries of the sentences that are meant, made where there are none, and withheld.
+    """Withhold the entries of the sentences that a request refers to, creating any missing.
 
     With `embed`, a subject whose words were never said is looked for by meaning.
     """
     terms, by_id = subject_terms(asked, is_request=True), {pair.id: pair for pair in earlier}
-    meant = named = _naming(terms, earlier)
+    meant = named = _best_matching_sentences(terms, earlier)
     if len(terms) <= 1 and not meant:  # "forget that"
         before = [pair for pair in earlier if pair.conversation == request.conversation][-1:]
         meant = [(pair, line) for pair in before for line in _lines(pair)]
@@ -50,7 +50,7 @@ def withheld_by(
 
 
 def still_withheld(pair: Pair, entry: Statement) -> Iterator[Statement]:
-    """After an edit, the entry on the sentence that has most of its words, if one has any."""
+    """After an edit, move a withheld entry to the sentence that has most of its words."""
     terms = subject_terms(entry.quote)
     line = max(_lines(pair), key=lambda line: len(terms.intersection(words(line))), default="")
     if terms.intersection(words(line)):
@@ -58,11 +58,11 @@ def still_withheld(pair: Pair, entry: Statement) -> Iterator[Statement]:
 
 
 def overlaps(one: str, other: str) -> bool:
-    """Whether two quotations of one message share their words."""
+    """Whether one quotation contains the other."""
     return bool(one and other) and (one in other or other in one)
 
 
-def _naming(terms: set[str], earlier: Sequence[Pair]) -> list[tuple[Pair, str]]:
+def _best_matching_sentences(terms: set[str], earlier: Sequence[Pair]) -> list[tuple[Pair, str]]:
     """The sentences that have the most of the request's words."""
     holding = [
         (pair, line, held)
@@ -79,7 +79,7 @@ def _naming(terms: set[str], earlier: Sequence[Pair]) -> list[tuple[Pair, str]]:
 
 
 def _closest(asked: str, entries: Sequence[Statement], embed: Embed) -> list[Statement]:
-    """The entry that is meant in other words, if one is."""
+    """The entry that is closest in meaning, if it is close enough."""
     if not (entries := entries[-_COMPARED:]):
         return []
     vector = embed([asked])[0]

@@ -18,13 +18,14 @@ import numpy as np
 
 from recallscope.models.cache import model_cache
 from recallscope.models.embedder import Embedder, Vectors
+from recallscope.records.vectors import unit_length
 from recallscope.text.folding import fold
 from recallscope.text.scripts import BY_CHARACTER
 
 _VERSION = 2  # of the fit, which is cached
 _BIAS, _SHARPNESS = 0.1, 2.0
-# The share of the kernel that is meaning, with its ridge. The one that predicts the examples best
-# is used, so an embedder that knows little of language does no harm.
+# The embedding's share of the kernel, and the ridge to use with it. The share with the lowest
+# leave-one-out error is chosen, so a weak embedder falls back on wording alone.
 _RIDGES = {0.0: 0.3, 0.85: 0.05}
 _TOKEN = re.compile(rf"[{BY_CHARACTER}]|[^\W\d]+|\d+|\?")
 _fitted: dict[tuple[str, str, int], "Classifier"] = {}
@@ -41,10 +42,12 @@ class Classifier:
     def scores(self, texts: Sequence[str], vectors: Vectors) -> list[dict[str, float]]:
         """For each text, with its vector as a query, the score of each label."""
         fit = self._fit
-        rows = _alike(_unit(vectors - fit["centre"]), fit["meanings"]) @ fit["by_example"]
+        rows = (
+            _rbf_kernel(unit_length(vectors - fit["centre"]), fit["meanings"]) @ fit["by_example"]
+        )
         for row, text in zip(rows, texts, strict=True):
             known = sorted(self._columns[gram] for gram in _grams(text) if gram in self._columns)
-            row += _unit(fit["rarity"][known]) @ fit["by_gram"][known] + fit["bias"]
+            row += unit_length(fit["rarity"][known]) @ fit["by_gram"][known] + fit["bias"]
         return [dict(zip(self.labels, row, strict=True)) for row in rows.round(4).tolist()]
 
 
@@ -69,22 +72,22 @@ def fit(labelled: Mapping[str, Sequence[str]], embedder: Embedder) -> dict[str, 
 
     texts = list(dict.fromkeys(text for some in labelled.values() for text in some))
     members = [set(some) for some in labelled.values()]
-    wanted = np.array([[text in some for some in members] for text in texts], np.float32)
+    targets = np.array([[text in some for some in members] for text in texts], np.float32)
     vectors = embedder.queries(texts)
     centre = vectors.mean(axis=0)
-    meanings = _unit(vectors - centre)
+    meanings = unit_length(vectors - centre)
 
     counts = Counter(gram for text in texts for gram in _grams(text))
     columns = {gram: at for at, gram in enumerate(sorted(counts))}
     rarity = np.log([len(texts) / counts[gram] for gram in columns], dtype=np.float32)
     held = [sorted(columns[gram] for gram in _grams(text)) for text in texts]
     starts = np.cumsum([0, *map(len, held)])
-    values = np.concatenate([_unit(rarity[row]) for row in held])
+    values = np.concatenate([unit_length(rarity[row]) for row in held])
     wordings = csr_array((values, np.concatenate(held), starts))
 
-    by_meaning, by_wording = _alike(meanings, meanings), (wordings @ wordings.T).toarray()
+    by_meaning, by_wording = _rbf_kernel(meanings, meanings), (wordings @ wordings.T).toarray()
     fits = {
-        share: _solve(share * by_meaning + (1 - share) * by_wording, ridge, wanted)
+        share: _solve(share * by_meaning + (1 - share) * by_wording, ridge, targets)
         for share, ridge in _RIDGES.items()
     }
     share = min(fits, key=lambda share: fits[share][1])
@@ -116,22 +119,18 @@ def _cached_fit(labelled: Mapping[str, Sequence[str]], embedder: Embedder) -> Ma
 
 
 def _grams(text: str) -> set[str]:
-    """Words and pairs of words. Grammar tells the most about intent, so none is left out."""
+    """Words and pairs of words. Stop words are kept, since they say the most about intent."""
     plain = fold(text).replace("'", "")
     tokens = ["0" if token.isdigit() else token for token in _TOKEN.findall(plain)]
     return {*tokens, *map(" ".join, pairwise(["^", *tokens]))}
 
 
-def _alike(some: Vectors, others: Vectors) -> Vectors:
+def _rbf_kernel(some: Vectors, others: Vectors) -> Vectors:
     return np.asarray(np.exp(_SHARPNESS * (some @ others.T - 1)))
 
 
-def _solve(kernel: Vectors, ridge: float, wanted: Vectors) -> tuple[Vectors, float]:
+def _solve(kernel: Vectors, ridge: float, targets: Vectors) -> tuple[Vectors, float]:
     """The weights, and the error on each example when it is left out."""
     inverse = np.linalg.inv(kernel + _BIAS + ridge * np.eye(len(kernel), dtype=np.float32))
-    weights = inverse @ wanted
+    weights = inverse @ targets
     return weights.astype(np.float32), float(np.mean((weights / np.diag(inverse)[:, None]) ** 2))
-
-
-def _unit(rows: Vectors) -> Vectors:
-    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9))

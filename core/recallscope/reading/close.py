@@ -13,7 +13,7 @@ from recallscope.text.names import key_terms, lacks
 from recallscope.text.words import words
 
 STATES, UNUSABLE = "real life", "unusable"
-# Left to itself a small model never finds a message empty, so it must choose one of these first.
+# A small model finds facts in any message unless it must first choose one of these labels.
 VERDICTS = ("question", "chat", "joke", "pretend", "exercise", "pasted", STATES)
 _CONTEXT_CHARACTERS = 160
 _MOST_FACTS = 4
@@ -106,7 +106,7 @@ def _found(fact: dict[str, Any], message: str, seen: str) -> Found | None:
     start = message.lower().find(quote.lower())
     if start < 0 or not 0 < len(quote) <= LONGEST_QUOTE or fact["kind"] not in get_args(EntryKind):
         return None
-    # The first word of a note is a capital wherever it comes from.
+    # A note always starts with a capital, which must not be taken for a name.
     new_names = lacks(seen, key_terms(f"It is {wording[:1].lower()}{wording[1:]}"))
     is_invented = new_names or len({*words(wording)} - {"user", *words(seen)}) > _NEW_WORDS
     return Found(

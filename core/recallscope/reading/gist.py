@@ -15,9 +15,9 @@ _MARKUP = re.compile(r"\*\*|`")
 
 
 def gist(text: str, weight: Callable[[str], float], tokens: int, *, midway: float = 0.75) -> str:
-    """The run of clauses whose words weigh most. It never starts inside a clause, after a `not`.
+    """The run of whole clauses whose words weigh most. A cut clause could lose its `not`.
 
-    One that starts `midway` through a sentence is harder to understand, and counts for that share.
+    A run that starts mid-sentence is harder to understand, so `midway` scales its weight down.
     """
     text = _MARKUP.sub("", text.strip()[:_READ])
     lines = own_sentences(text) or [(0, len(text))]
@@ -38,7 +38,7 @@ def _runs(text: str, lines: list[Span], tokens: int) -> Iterator[Span]:
     parts = []
     for start, end in lines:
         own = clauses(text, (start, end)) or [(start, end)]
-        own[0], own[-1] = (start, own[0][1]), (own[-1][0] if own[1:] else start, end)
+        own[0], own[-1] = (start, own[0][1]), (own[-1][0] if len(own) > 1 else start, end)
         parts += own
     for at, (start, end) in enumerate(parts):
         for _, further in parts[at + 1 :]:

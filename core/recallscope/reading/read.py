@@ -17,17 +17,17 @@ from recallscope.records.recall import ABOUT_THE_PAST, Reading
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.markdown import without_code
 from recallscope.text.passages import ends
-from recallscope.text.sentences import sentences
+from recallscope.text.sentences import QUESTION_MARKS, sentences
 
 _READ_CHARACTERS = 400
 _REMEMBERED = 4096
 _NEEDS_NO_MEMORY = ("small_talk", "task")
-_DOUBT = 0.08  # taken from those two, so that a close call errs toward recalling
-_SENDS_MUCH, _SURE = frozenset(("overview", "resume", "profile")), 0.42
-_CLEAR_LEAD = 0.25  # over any other kind, which does as well as being sure
+_RECALL_BIAS = 0.08  # subtracted from those two, so that a close call errs toward recalling
+_BROAD = frozenset(("overview", "resume", "profile"))  # these kinds send a lot of text
+_SURE, _CLEAR_LEAD = 0.42, 0.25  # so they need this score, or this lead over the other kinds
 _APPLIES = 0.35  # the least score of a need or a constraint
-_DESPITE = 0.6  # of a need, for an input that seems to need no memory
-_GROUPS = {"plans": 0.55}  # all of these are sent together, so the need must be plain
+_APPLIES_ANYWAY = 0.6  # the same, when the input seems to need no memory
+_APPLIES_BY_NAME = {"plans": 0.55}  # a higher threshold, since all plans are sent together
 _CORRECTS, _DENIES, _FOLLOWS, _CHAT = 0.6, 0.55, 0.5, 0.5
 _OBJECTS, _OBJECTING_SENTENCES, _INTERJECTION = 0.5, 3, 16  # a score, a count, characters
 _NEWS = ("fact", "plan", "passing", "detail")  # kinds of sentence
@@ -47,7 +47,7 @@ class Reader:
         self._vectors: dict[str, Vectors] = {}
 
     def vector(self, text: str) -> Vectors:
-        """One row."""
+        """The text's vector, as a matrix with one row."""
         return self.vectors([text])
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
@@ -108,7 +108,7 @@ class Reader:
         lines = (text[one.start : one.end] for one in found[:_OBJECTING_SENTENCES])
         kinds = [self.label("pushback", line, least=_OBJECTS) for line in lines]
         is_interjection = bool(found) and found[0].end - found[0].start <= _INTERJECTION
-        if {"disputes", "reminds"}.isdisjoint(kinds[: 1 + is_interjection]):
+        if {"disputes", "reminds"}.isdisjoint(kinds[: 2 if is_interjection else 1]):
             return ""
         if "reminds" in kinds:
             return "reminds"
@@ -126,28 +126,29 @@ class Reader:
         """What kind of input this is, and which of the user's circumstances it depends on."""
         if not any(map(str.isalnum, text)) and not has_question_mark(text):
             return Reading(kind="small_talk", confidence=1.0)
-        does = {one.kind for one in self.sentences([text])[0]}
-        if "forget" in does:
+        sentence_kinds = {one.kind for one in self.sentences([text])[0]}
+        if "forget" in sentence_kinds:
             return Reading(kind="forget", confidence=1.0)
         text = ends(without_code(text).strip() or text, _READ_CHARACTERS)
         kinds, needs = self._scores("kinds", text), self._scores("needs", text)
-        kind = max(kinds, key=lambda kind: kinds[kind] - _DOUBT * (kind in _NEEDS_NO_MEMORY))
-        modest = max(kinds.keys() - _SENDS_MUCH, key=lambda kind: (kinds[kind], kind))
-        if kind in _SENDS_MUCH and kinds[kind] < min(_SURE, kinds[modest] + _CLEAR_LEAD):
-            kind = modest
-        asks = "question" in does or has_question_mark(text)
+        biased = kinds | {kind: kinds[kind] - _RECALL_BIAS for kind in _NEEDS_NO_MEMORY}
+        kind = max(biased, key=biased.__getitem__)
+        best_narrow = max(kinds.keys() - _BROAD, key=lambda kind: (kinds[kind], kind))
+        if kind in _BROAD and kinds[kind] < min(_SURE, kinds[best_narrow] + _CLEAR_LEAD):
+            kind = best_narrow
+        asks = "question" in sentence_kinds or has_question_mark(text)
         # Otherwise the model would be told that memory has no answer, when nothing was asked of it.
-        if kind in ("fact", "list", *_SENDS_MUCH) and "question" not in does:
-            if "about_wording" in does:
+        if kind in ("fact", "list", *_BROAD) and "question" not in sentence_kinds:
+            if "about_wording" in sentence_kinds:
                 kind = "task"
-            elif not (does.isdisjoint(get_args(EntryKind)) or asks):
+            elif not (sentence_kinds.isdisjoint(get_args(EntryKind)) or asks):
                 kind = "personal"
-        may_follow = kind not in _SENDS_MUCH and (asks or kind != "small_talk")
+        may_follow = kind not in _BROAD and (asks or kind != "small_talk")
         may_follow = may_follow and len(text) <= _LONGEST_FOLLOW_UP
         return Reading(
             kind=kind,
             confidence=round(min(max(kinds[kind], 0.0), 1.0), 2),
-            needs=_applying(needs, _DESPITE if kind in _NEEDS_NO_MEMORY else _APPLIES),
+            needs=_applying(needs, _APPLIES_ANYWAY if kind in _NEEDS_NO_MEMORY else _APPLIES),
             asks=asks,
             follows=may_follow and self._scores("leaning", text)["leans"] >= _FOLLOWS,
         )
@@ -161,15 +162,15 @@ class Reader:
 
 
 def reader_of(snapshot: Snapshot, embedder: Embedder) -> Reader:
-    """A store's reader. It goes when the store is reloaded, so it keeps no forgotten text."""
+    """A store's reader. A forget reloads the store, which drops the reader and its cached text."""
     return snapshot.pairs.index(f"reader on {id(embedder)}", lambda: Reader(embedder))
 
 
 def has_question_mark(text: str) -> bool:
-    """In either width."""
-    return "?" in text or "？" in text
+    """Whether a text has an ASCII or a full-width question mark."""
+    return any(mark in text for mark in QUESTION_MARKS)
 
 
 def _applying(scores: dict[str, float], least: float) -> tuple[str, ...]:
-    bars = {name: max(least, _GROUPS.get(name, 0)) for name in scores if name != "none"}
+    bars = {name: max(least, _APPLIES_BY_NAME.get(name, 0)) for name in scores if name != "none"}
     return tuple(name for name, bar in bars.items() if scores[name] >= bar)

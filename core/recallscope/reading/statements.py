@@ -14,25 +14,31 @@ from recallscope.records.profile import EntryKind
 from recallscope.records.readings import REQUESTS, Sentence
 from recallscope.text.folding import Span
 from recallscope.text.passages import ends
+from recallscope.text.sentences import QUESTION_MARKS
 from recallscope.text.words import words
 
 LONGEST_QUOTE = 320  # characters
 _FIRST, _LAST = 12, 4  # sentences that are read of a message
 _MOST_CLAUSES = 8
 _STATED = get_args(EntryKind)
-_BESIDE = ("question", "chat", "passing", "detail")  # what a statement may share its sentence with
-# The least score of the kinds that make an entry, together: of a statement, of a sentence whose
-# clauses are worth reading apart, and of a clause in a sentence that does something else.
+_MIXES_WITH_STATEMENTS = (
+    "question",
+    "chat",
+    "passing",
+    "detail",
+)  # what a statement may share its sentence with
+# Thresholds on the summed score of the `_STATED` kinds: for a statement, for splitting a sentence
+# into clauses, and for a clause that states something inside a sentence of another kind.
 _STATES, _MAY_STATE, _STATES_ALONE = 0.5, 0.12, 0.62
-_CHANGES, _DISOWNED, _NEWS = 0.3, 0.35, 0.35
-_ASIDE, _IDLE = 0.55, 0.8  # the least score of a clause that is cut from a statement
+_CHANGES, _IMAGINED_OR_QUOTED, _NEWS = 0.3, 0.35, 0.35
+_ASIDE, _TRAILING_CHAT = 0.55, 0.8  # the least score of a clause that is cut from a statement
 _INTRODUCES = 0.25  # of the words before a colon, as in "Put this into French: …"
 _RULE = 0.5  # a rule goes with every request, so a wrong one costs the most
 _LONGEST_REQUEST = 300  # characters of a message that asks to forget
-# Each of these acts on other sentences, so it must be sure.
+# These kinds change how other sentences are read, so each needs at least this score.
 _SURE = {"about_wording": 0.4, "pretend": 0.45, "for_now": 0.4, "forget": 0.55, "drop": 0.55}
 _HALF_TELLING, _COMMON_IN_REQUESTS = 10, 4  # examples that have a word
-_SUBJECT = 0.37  # how telling a word must be to name one
+_SUBJECT = 0.37  # the least `telling` of a word that names a subject
 _EMPHASIS = re.compile(r"(?<=\w )\*{1,2}([^*]+)\*{1,2}")  # not an action such as *bows*
 _HAS_ATTRIBUTE = 0.4
 _MAY_LEAN, _LEANS = 0.45, 0.6
@@ -61,7 +67,9 @@ def read_sentences(texts: Sequence[str], embedder: Embedder, embed: Embed) -> li
         return classifier("leaning", embedder).scores(short, embed(short))[0]["leans"]
 
     return [
-        list(_standing_alone(text, some, [_sentence(text, span, score) for span in some], leaning))
+        list(
+            _with_antecedents(text, some, [_sentence(text, span, score) for span in some], leaning)
+        )
         for text, some in zip(texts, spans, strict=True)
     ]
 
@@ -75,7 +83,7 @@ def attributes(texts: Sequence[str], vectors: Vectors, embedder: Embedder) -> li
 
 
 def subject_terms(text: str, *, is_request: bool = False) -> set[str]:
-    """The words that say what a statement is about, and not how such a one is worded."""
+    """The words that name a statement's subject, without those common to all statements."""
     terms = set(words(text))
     if not is_request:
         return {term for term in terms if telling(term) > _SUBJECT}
@@ -100,7 +108,7 @@ def _ends(spans: list[Span]) -> list[Span]:
     return spans if len(spans) <= _FIRST + _LAST else spans[:_FIRST] + spans[-_LAST:]
 
 
-def _standing_alone(
+def _with_antecedents(
     text: str, spans: list[Span], found: list[Sentence], leaning: Callable[[str], float]
 ) -> Iterator[Sentence]:
     """A statement such as "Her knee is bad" is quoted from where its subject is named.
@@ -134,17 +142,17 @@ def _sentence(text: str, span: Span, score: Callable[[Sequence[str]], list[Score
     if len(text) > _LONGEST_REQUEST:
         scores = scores | dict.fromkeys(REQUESTS, 0.0)
     whole, parts = _read(span, scores), clauses(text, span)
-    if len(parts) == 1 and whole.kind in _STATED and text[span[1] - 1] in "?？":
+    if len(parts) == 1 and whole.kind in _STATED and text[span[1] - 1] in QUESTION_MARKS:
         return _read(span, scores | dict.fromkeys(_STATED, 0.0))
-    is_mixed = whole.kind in (*_STATED, *_BESIDE) or whole.confidence < whole.states
-    may_state = whole.states >= _MAY_STATE or whole.kind == "question"  # which drowns an aside
-    is_mixed = is_mixed and may_state and not _is_disowned(scores)
+    is_mixed = whole.kind in (*_STATED, *_MIXES_WITH_STATEMENTS) or whole.confidence < whole.states
+    may_state = whole.states >= _MAY_STATE or whole.kind == "question"  # which can hide a statement
+    is_mixed = is_mixed and may_state and not _is_imagined_or_quoted(scores)
     if not (is_mixed and 1 < len(parts) <= _MOST_CLAUSES):
         return whole
     by_part = dict(zip(parts, score([text[a:b] for a, b in parts]), strict=True))
     introduces = by_part[parts[0]]["about_wording"]
     if introduces >= _INTRODUCES and text[parts[0][1] :].lstrip().startswith((":", "：")):
-        return replace(whole, kind="about_wording", confidence=_share(introduces))
+        return replace(whole, kind="about_wording", confidence=_clamped(introduces))
     if whole.kind in _STATED:
         kept = [part for part in parts if not _is_aside(by_part[part], leads=part < parts[-1])]
     else:
@@ -156,14 +164,14 @@ def _sentence(text: str, span: Span, score: Callable[[Sequence[str]], list[Score
 
 
 def _is_aside(scores: Scores, *, leads: bool) -> bool:
-    """A last clause often gives a reason or a limit, which reads like chat when it stands alone."""
-    chat = scores["chat"] if leads or scores["chat"] >= _IDLE else 0
+    """Whether a clause can be cut. A last one needs more: a reason, read alone, looks like chat."""
+    chat = scores["chat"] if leads or scores["chat"] >= _TRAILING_CHAT else 0
     return scores["question"] + chat >= max(_ASIDE, sum(scores[kind] for kind in _STATED))
 
 
-def _is_disowned(scores: Scores) -> bool:
+def _is_imagined_or_quoted(scores: Scores) -> bool:
     """Whether the words of a statement may well be imagined, or somebody else's."""
-    return scores["supposed"] + scores["quoted"] >= _DISOWNED
+    return scores["supposed"] + scores["quoted"] >= _IMAGINED_OR_QUOTED
 
 
 def _read(span: Span, scores: Scores) -> Sentence:
@@ -173,7 +181,7 @@ def _read(span: Span, scores: Scores) -> Sentence:
     # "I've finished the report" reads like news of the day, but it may close a task.
     is_news = kind == "passing" and scores["change"] >= _STATES and states >= _NEWS
     is_stated = is_news or states >= max(_STATES, scores[kind])
-    if is_stated and kind not in REQUESTS and not _is_disowned(scores):
+    if is_stated and kind not in REQUESTS and not _is_imagined_or_quoted(scores):
         kind = max(
             (k for k in _STATED if k != "rule" or scores[k] >= _RULE), key=scores.__getitem__
         )
@@ -182,12 +190,12 @@ def _read(span: Span, scores: Scores) -> Sentence:
         start=span[0],
         end=span[1],
         kind=kind,
-        confidence=_share(states if kind in _STATED else scores[kind]),
-        states=_share(states),
+        confidence=_clamped(states if kind in _STATED else scores[kind]),
+        states=_clamped(states),
         changes=scores["change"] >= _CHANGES,
         may_be_rule=scores["rule"] >= _MAY_STATE,
     )
 
 
-def _share(score: float) -> float:
+def _clamped(score: float) -> float:
     return round(min(max(score, 0.0), 1.0), 2)

@@ -1,1 +1,1 @@
-"""Expand, route, score and select."""
+"""The stages of recall: queries, score, judge and draw."""

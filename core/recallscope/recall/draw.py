@@ -17,7 +17,7 @@ from recallscope.text.words import words
 _LISTED_DUPLICATES = 25
 _REST_BINS = 128
 _MOST_WORDS = 4
-_WORD_PULL = 2.0  # in spreads of the pool, for a blend that leans on one word alone
+_WORD_PULL = 2.0  # what a blend on a single word adds, in standard deviations of the pool
 
 
 def draw(judged: Judged, settings: Settings, seed: int) -> Search:
@@ -31,8 +31,8 @@ def draw(judged: Judged, settings: Settings, seed: int) -> Search:
     relevant = {row for row, one in ratings.items() if one.ground}
     rng = np.random.default_rng(seed)
     picks = select.draw(pool, method=method, n=settings.n, temperature=temperature, rng=rng)
-    far = set(judged.associations if select.reach(temperature) else ())
-    declined = judged.declined if far.isdisjoint(rows[at] for at in picks) else None
+    associations = set(judged.associations if select.reach(temperature) else ())
+    declined = judged.declined if associations.isdisjoint(rows[at] for at in picks) else None
     picks = [] if declined else picks
     others = [row for at, row in enumerate(pooled) if row in relevant and at not in picks]
     chances = select.first_chances(pool, temperature, method=method)
@@ -123,12 +123,12 @@ def is_sent_if_drawn(candidate: Candidate, search: Search, temperature: float) -
 
 
 def most_associations(settings: Settings) -> int:
-    """How many are sent at most. Where nothing is relevant, every draw would be one otherwise."""
+    """The most associations to send. Otherwise they fill all N places when nothing is relevant."""
     return max(round(select.reach(settings.temperature) * settings.n), 1)
 
 
 def spends_share(candidate: Candidate, search: Search) -> bool:
-    """Whether a drawn pair leaves less room for mentions. No association displaces an answer."""
+    """Whether a drawn pair uses the mentions' budget. An association must not displace answers."""
     is_asked = search.reading is not None and search.reading.kind in ABOUT_THE_PAST
     return not (candidate.association and is_asked)
 
@@ -169,7 +169,7 @@ def _by_word(scored: Scored, pooled: list[int]) -> select.Floats:
 
 
 def _binned(scores: select.Floats) -> tuple[tuple[float, int], ...]:
-    """Enough of the unlisted scores to redraw at another temperature, best first."""
+    """A histogram of the unlisted scores, best first, for redrawing at another temperature."""
     if not len(scores):
         return ()
     counts, edges = np.histogram(scores, _REST_BINS)

@@ -33,9 +33,9 @@ def distinct_rows(
     copies = {row: original for row, original in originals.items() if row != original}
     differing = [row for row in copies if pairs[row].text != pairs[copies[row]].text]
     # The newest of a group may be a correction, so it stays if others still get a slot.
-    newest = {copies[row]: row for row in sorted(differing, key=lambda row: _age(pairs, row))}
+    newest = {copies[row]: row for row in sorted(differing, key=lambda row: _time_key(pairs, row))}
     for original, row in newest.items():
-        if n > 2 and _age(pairs, row) > _age(pairs, original):
+        if n > 2 and _time_key(pairs, row) > _time_key(pairs, original):
             del copies[row]
     spare = max(n - len(originals) + len(copies), 0)
     for row in [row for row in differing if row in copies][:spare]:
@@ -55,12 +55,12 @@ def _group(
     pairs: Level[Pair], blocks: Iterator[Rows], size: int, by_wording: bool
 ) -> dict[int, int]:
     """Best first, each row with the best row that it repeats, or with itself."""
-    terms, news = pairs.index("wording for duplicates", _remembering)
+    terms, specifics = pairs.index("wording for duplicates", _cached_readers)
 
     def alike(row: int, other: int) -> bool:
         one, another = pairs[row], pairs[other]
-        ours_new, theirs_new = (None if pairs.asking[r] else news(pairs[r]) for r in (row, other))
-        if not by_wording and ours_new != theirs_new:
+        first, second = (None if pairs.asking[r] else specifics(pairs[r]) for r in (row, other))
+        if not by_wording and first != second:
             return False
         ours, theirs = terms(one), terms(another)
         shared = len(ours & theirs)
@@ -81,13 +81,13 @@ def _group(
     return originals
 
 
-def _age(pairs: Level[Pair], row: int) -> tuple[float, int]:
+def _time_key(pairs: Level[Pair], row: int) -> tuple[float, int]:
     return float(pairs.effective_time[row]), int(pairs.first[row])
 
 
-def _remembering() -> tuple[Callable[[Pair], frozenset[str]], Callable[[Pair], object]]:
-    """Why-not and sweeps compare the same pairs under many settings."""
-    return lru_cache(_REMEMBERED)(_terms), lru_cache(_REMEMBERED)(_news)
+def _cached_readers() -> tuple[Callable[[Pair], frozenset[str]], Callable[[Pair], object]]:
+    """Cached, since why-not and sweeps compare the same pairs under many settings."""
+    return lru_cache(_REMEMBERED)(_terms), lru_cache(_REMEMBERED)(_specifics)
 
 
 def _terms(pair: Pair) -> frozenset[str]:
@@ -95,8 +95,8 @@ def _terms(pair: Pair) -> frozenset[str]:
     return frozenset(words(ends))
 
 
-def _news(pair: Pair) -> object:
-    """What a statement has of its own. With an amount or a day, it is an event of its date."""
+def _specifics(pair: Pair) -> object:
+    """The names and numbers that set a statement apart, and its date if it reports an event."""
     if len(pair.input) > _STATEMENT_CHARACTERS:
         return None
     found = frozenset(key_terms(pair.input))

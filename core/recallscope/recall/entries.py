@@ -19,19 +19,19 @@ from recallscope.records.recall import EntryRating
 from recallscope.settings import Settings
 from recallscope.text.words import query_words
 
-_LISTED = 60  # in a trace, beside those that are relevant
-_RATED = 6  # the closest, which the cross-encoder reads
+_LISTED = 60  # irrelevant entries that the trace lists
+_RATED = 6  # how many of the closest entries the cross-encoder rates
 _ANSWERS, _ANSWERS_A_TASK = -4.5, -2.0  # the least relevance, by whether the past is asked about
 _TASTE, _TASTE_WINDOW, _MOST_TASTES = 0.05, 0.22, 18  # closeness, for a request for advice
 _FACT, _MOST_FACTS = 0.17, 3  # a fact among those tastes must be closer
 _CLOSE = 0.27  # for any other request
 _CONDITION_HOLDS, _CONDITION_WINDOW, _MOST_RULES = 0.21, 0.14, 3
-# What a condition is compared with, since a bare subject is not embedded like a sentence.
+# The baseline for a rule's condition. A bare subject is not embedded like a sentence.
 _OTHER_SUBJECTS = (
     *("invoices or tax forms", "the weather in the mountains", "football results", "sea birds"),
     *("bicycle repairs", "medieval history", "houseplant care", "train fares", "knitting patterns"),
 )
-_WORDS = 0.1  # times the share of the request's words that an entry has
+_WORDS = 0.1  # the weight of the share of the request's words that an entry has
 _EMBEDDED_AT_ONCE = 64
 _CONDITION = re.compile(
     r"(?i)\b(?:when(?:ever)?|if|wenn|falls|cuando|quand|lorsque|quando|когда|если)\b|如果|的时候|每当"
@@ -65,10 +65,11 @@ def _rate(rater: Rater) -> tuple[EntryRating, ...]:
     elif reading.kind not in ("small_talk", "forget"):
         grounds |= _statement_grounds(rater, told, near)
     is_asked = reading.kind in ("fact", "list")
+    boosts = {id: 1 for id, ground in grounds.items() if ground in ("needed", "answers", "rule")}
     rated = [
         EntryRating(
             id=one.id,
-            score=round(near[one.id] + (grounds.get(one.id) in ("needed", "answers", "rule")), 4),
+            score=round(near[one.id] + boosts.get(one.id, 0), 4),
             ground=grounds.get(one.id, ""),
             answers=reading.kind == "profile"
             or (is_asked and grounds.get(one.id) in ("needed", "answers")),
@@ -103,7 +104,7 @@ def _statement_grounds(
 
 
 def _is_settled(rater: Rater, entry: Statement) -> bool:
-    """A plan that was since reported done or moved, or such a report with no day ahead."""
+    """Whether it is a plan that was since done or moved, or a report of that with no new date."""
     if entry.kind != "plan":
         return False
     is_ahead = entry.until and entry.time and entry.until > entry.time.date()
@@ -137,7 +138,7 @@ def _condition(rule: str) -> str:
 
 
 def _closeness(rater: Rater) -> tuple[dict[str, float], dict[str, str]]:
-    """Each entry's closeness to the input, and the replaced entry that some have it from."""
+    """Each entry's closeness to the input, and which inherit it from an entry they replaced."""
     snapshot = rater.scored.snapshot
     level, profile = snapshot.profile, profile_of(snapshot)
     vectors = _vectors(rater)

@@ -7,6 +7,7 @@ from math import log
 
 from recallscope.profile.corrections import shown
 from recallscope.reading.gist import gist
+from recallscope.reading.read import has_question_mark
 from recallscope.recall.keywords import share_holding
 from recallscope.recall.match import Match
 from recallscope.records.memory import Pair
@@ -16,15 +17,15 @@ from recallscope.settings import Settings
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.markdown import without_code
 from recallscope.text.passages import GAP, passages, pieces
-from recallscope.text.sentences import sentences
+from recallscope.text.sentences import QUESTION_MARKS, sentences
 from recallscope.text.size import likely_tokens
 from recallscope.text.words import query_words, words
 
 SAID_TOKENS, REPLY_TOKENS, SUMMARY_TOKENS = 90, 120, 160
-_OWN_WORDS = 0.15  # in a reply, what the pair's own input asked about counts a little too
+_OWN_WORDS = 0.15  # the weight of a pair's own input words when its reply is cut
 _LEAD_SHARE = 0.35  # people say what a message is about at its start
 _SHORT_REPLY = 60  # tokens
-_SHORT_ANSWER = 300  # characters; a longer input does not lean on the question before it
+_SHORT_ANSWER = 300  # characters; a longer input makes sense without the question before it
 
 
 @dataclass(frozen=True)
@@ -114,10 +115,14 @@ class Excerpts:
         if _fits(text, tokens):
             return text
         own = without_code(text).strip()
-        if own and _fits(own, tokens) and self._held(own) >= self._held(text[:20_000]) / 2:
+        if (
+            own
+            and _fits(own, tokens)
+            and self._matched_weight(own) >= self._matched_weight(text[:20_000]) / 2
+        ):
             return f"{' '.join(own.split())} {GAP}"
         start = text[: tokens * 400 // max(likely_tokens(text[:400]), 1)]
-        is_up_front = self._held(start) >= self._held(text[:20_000]) / 2
+        is_up_front = self._matched_weight(start) >= self._matched_weight(text[:20_000]) / 2
         lead = int(tokens * (1.0 if is_up_front else _LEAD_SHARE))
         return self._cut(text, self._wanted, tokens, verbatim=True, lead=lead)
 
@@ -129,11 +134,11 @@ class Excerpts:
         if is_long(pair) or not (self._is_a_question or self._snapshot.pairs.asking[row]):
             return False
         news = set(words(pair.reply)) - set(words(pair.input))
-        is_answer = any(mark in pair.input for mark in "?？") and _fits(pair.reply, _SHORT_REPLY)
+        is_answer = has_question_mark(pair.input) and _fits(pair.reply, _SHORT_REPLY)
         return is_answer or not news.isdisjoint(self._wanted)
 
     def _question_before(self, row: int, note: Note) -> str:
-        """The question that ends the reply before, if it has words of ours that the note lacks."""
+        """The previous reply's closing question, if it has query terms that the note lacks."""
         pairs = self._snapshot.pairs
         if not (self._is_a_question and 0 < len(note.said) <= _SHORT_ANSWER):
             return ""
@@ -143,11 +148,11 @@ class Excerpts:
         reply = self.pair(int(rows[pairs.first[rows].argmax()])).reply
         if not query_words(note.said) and _fits(reply, _SHORT_REPLY):  # "Remember that."
             return reply.strip()
-        asked = [line for line in sentences(reply[-400:])[-2:] if line.endswith(("?", "？"))][-1:]
+        asked = [one for one in sentences(reply[-400:])[-2:] if one.endswith(QUESTION_MARKS)][-1:]
         lacking = set(self._wanted).difference(words(note.text))
         return next((line for line in asked if lacking.intersection(words(line))), "")
 
-    def _held(self, text: str) -> float:
+    def _matched_weight(self, text: str) -> float:
         return sum(self._wanted.get(term, 0) for term in sorted(set(words(text))))
 
     def _cut(

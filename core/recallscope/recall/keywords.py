@@ -1,4 +1,4 @@
-"""BM25 over a level, by the statistics of its own position."""
+"""BM25 over a level, with term statistics as they were at the level's position."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from recallscope.recall.arrays import Rows, Scores
-from recallscope.recall.neighbours import Line, reach
+from recallscope.recall.neighbours import Line, spread_counts
 from recallscope.recall.postings import WHOLE, Field, Postings
 from recallscope.store.level import Level
 
-_SATURATION = 0.6
-_LENGTH_NORM = 0.4
+_SATURATION = 0.6  # BM25's k1
+_LENGTH_NORM = 0.4  # BM25's b
 _TERMS = 24  # of a long query, only the rarest count
-_EXACT = 0.25
+_EXACT = 0.25  # the weight of the bonus for holding the whole query
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class _Term:
     text: str
     rows: Rows  # the live ones that hold it
     counts: Scores
-    rarity: float
+    rarity: float  # inverse document frequency
 
 
 class Keywords:
@@ -35,7 +35,7 @@ class Keywords:
         self._index = Postings.of(level, field)
         found = {term: self._look_up(term) for term in dict.fromkeys(terms)}
         lengths = self._index.lengths(level.size)
-        self._usual = max(float((lengths * level.live).sum()) / max(level.count, 1), 1.0)
+        self._mean_length = max(float((lengths * level.live).sum()) / max(level.count, 1), 1.0)
         holders = [len(rows) for rows, _ in found.values()]
         asked = [
             _Term(term, *found[term], log(1 + (level.count - n + 0.5) / (n + 0.5)))
@@ -43,9 +43,11 @@ class Keywords:
         ]
         held = [term for term, n in zip(asked, holders, strict=True) if n]
         self._terms = sorted(held, key=lambda term: -term.rarity)[:_TERMS]
-        self._asked = sum(term.rarity**2 for term in asked)
-        self._lacking = sum(term.rarity for term, n in zip(asked, holders, strict=True) if not n)
-        # By the query and not by a z-score, which for a rare word would grow with the store.
+        self._squared_query_norm = sum(term.rarity**2 for term in asked)
+        self._absent_rarity = sum(
+            term.rarity for term, n in zip(asked, holders, strict=True) if not n
+        )
+        # Normalise by the query. A z-score would grow with the store for a rare word.
         self._scale = 1 / sqrt(1 + sum(term.rarity**2 for term in self._terms))
 
     def own(self) -> Scores:
@@ -56,7 +58,7 @@ class Keywords:
         return scores
 
     def rarities(self) -> dict[str, float]:
-        """The terms that count, each with how much it tells."""
+        """The terms that count, each with its inverse document frequency."""
         return {term.text: term.rarity for term in self._terms}
 
     @cached_property
@@ -65,7 +67,7 @@ class Keywords:
         held = np.zeros(self._level.size, np.float32)
         for term in self._terms:
             held[term.rows] += term.rarity
-        return held / max(self._lacking + sum(self.rarities().values()), 1e-6)
+        return held / max(self._absent_rarity + sum(self.rarities().values()), 1e-6)
 
     def with_neighbours(self, weight: float) -> Scores:
         """Each row's score when its neighbours' words count too, at `weight`."""
@@ -74,26 +76,26 @@ class Keywords:
         np.maximum(damping, _SATURATION * (1 - _LENGTH_NORM), out=damping)
         scores = np.zeros(line.length, np.float32)
         for term in self._terms:
-            places, counts = reach(line, term.rows, term.counts, weight)
+            places, counts = spread_counts(line, term.rows, term.counts, weight)
             scores[places] += self._gain(term, counts, damping[places])
         return scores[line.places]
 
     def exact(self) -> Scores:
-        """A bonus for holding nearly the whole query, as large as that is unlikely by chance.
+        """A bonus for holding nearly the whole query. It is larger for rarer terms.
 
         An embedding hardly notices one code or name in a long text, and this is what finds it.
         """
         rarity, share = np.zeros((2, self._level.size), np.float32)
         for term in self._terms:
             rarity[term.rows] += term.rarity
-            share[term.rows] += term.rarity**2 / self._asked
+            share[term.rows] += term.rarity**2 / self._squared_query_norm
         np.minimum(rarity, log(1 + self._level.count), out=rarity)
         return np.asarray(_EXACT * np.square(np.square(share)) * rarity, np.float32)
 
     @cached_property
     def _damping(self) -> Scores:
-        lengths, usual = self._index.lengths(self._level.size), self._usual
-        return _SATURATION * (1 - _LENGTH_NORM) + _SATURATION * _LENGTH_NORM / usual * lengths
+        lengths, mean_length = self._index.lengths(self._level.size), self._mean_length
+        return _SATURATION * (1 - _LENGTH_NORM) + _SATURATION * _LENGTH_NORM / mean_length * lengths
 
     def _gain(self, term: _Term, counts: Scores, damping: Scores) -> Scores:
         return self._scale * term.rarity * counts / (counts + damping)

@@ -3,6 +3,7 @@
 The parts of the score share this work, and why-not keeps it while it tries other weights.
 """
 
+from collections.abc import Callable, Hashable
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -21,9 +22,9 @@ from recallscope.text.dates import Span, named_spans
 from recallscope.text.day_words import in_english
 from recallscope.text.words import query_words, words
 
-_MERE_NOISE = 0.25
+_TIME_ONLY_WEIGHT = 0.25  # scales meaning down when a query names only a time
 # These say what form the answer to a broad question should take, and not what it is about.
-_BROAD_FRAME = frozenset(
+_BROAD_STOP_WORDS = frozenset(
     words(
         """summary summarise summarize recap overview rundown list order chronological timeline
         conversation chat session discussion throughout across far time whole entire everything
@@ -31,19 +32,23 @@ _BROAD_FRAME = frozenset(
     )
 )
 # Likewise for a request for advice.
-_ADVICE_FRAME = frozenset(
+_ADVICE_STOP_WORDS = frozenset(
     words(
         """recommend recommendation suggest suggestion advice advise idea tip option good best great
         nice look find give want need pick choose based preference enjoy like interested help
         next"""
     )
 )
-_FRAMES = {"overview": _BROAD_FRAME, "resume": _BROAD_FRAME, "advice": _ADVICE_FRAME}
-# Questions typed without apostrophes, and days whose words meant other days when they were said.
-_FRAME = frozenset(
+_STOP_WORDS_BY_KIND = {
+    "overview": _BROAD_STOP_WORDS,
+    "resume": _BROAD_STOP_WORDS,
+    "advice": _ADVICE_STOP_WORDS,
+}
+# Contractions without apostrophes, and relative days, which meant other dates in older pairs.
+_STOP_WORDS = frozenset(
     words("whats wheres whos hows whens whys im ive dont didnt cant tomorrow tonight")
 )
-_TIME_FRAME = frozenset(
+_TIME_WORDS = frozenset(
     words(
         f"""{MONTH} {WEEKDAY} day week weekend month year next morning afternoon
         evening night plan planned scheduled happen happened going got pick let continue"""
@@ -53,8 +58,8 @@ _TIME_FRAME = frozenset(
 
 def subject_of(text: str, kind: str = "") -> list[str]:
     """The terms that say what a text is about, given the kind of its reading."""
-    frame = _FRAME | _FRAMES.get(kind, frozenset())
-    return [term for term in query_words(text) if term not in frame]
+    ignored = _STOP_WORDS | _STOP_WORDS_BY_KIND.get(kind, frozenset())
+    return [term for term in query_words(text) if term not in ignored]
 
 
 class Match:
@@ -74,7 +79,13 @@ class Match:
         self.kind, self.reader, self.day_first = kind, reader, day_first  # the reading's kind
         # The dates in the last reply are the assistant's, and not something that was asked for.
         self.asked = query.text[: query.reply_at] if query.kind == "last_pair" else query.text
-        self.kept: dict[object, Any] = {}  # for a part's own results
+        self._results: dict[Hashable, Scores] = {}
+
+    def once(self, compute: Callable[..., Scores], *arguments: Hashable) -> Scores:
+        """`compute(match, *arguments)`, cached, for work that a part of the score would repeat."""
+        if (key := (compute, *arguments)) not in self._results:
+            self._results[key] = compute(self, *arguments)
+        return self._results[key]
 
     @cached_property
     def spans(self) -> list[Span]:
@@ -100,7 +111,7 @@ class Match:
         level = self.level
         mean, deviation = spread(cosines, level.live & level.embedded)
         values = standard(cosines, mean, deviation) * level.embedded
-        return values * np.float32(_MERE_NOISE) if self.is_only_about_time else values
+        return values * np.float32(_TIME_ONLY_WEIGHT) if self.is_only_about_time else values
 
     @cached_property
     def subject(self) -> list[str]:
@@ -116,7 +127,7 @@ class Match:
         timed = named_spans(text, self.now.date(), ahead=True)
         if self.kind == "resume" and not timed:
             return True
-        return bool(timed) and _TIME_FRAME.issuperset(t for t in self.subject if not t.isdigit())
+        return bool(timed) and _TIME_WORDS.issuperset(t for t in self.subject if not t.isdigit())
 
     @cached_property
     def respelt(self) -> dict[str, str]:

@@ -15,7 +15,7 @@ from recallscope.store.level import Level
 # By distance. What was said before a pair tells more about it than what came after.
 NEARNESS = {-2: 0.8, -1: 0.9, 1: 0.8, 2: 0.6}
 _GAP = max(map(abs, NEARNESS))
-_SPARSE = 25  # below one row in so many, indexing is quicker than whole arrays
+_SPARSE = 25  # if fewer than 1 in 25 rows match, indexing beats whole-array arithmetic
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Line:
 
     @classmethod
     def _build(cls, level: Level[Any]) -> "Line":
-        rows = np.flatnonzero(level.first == np.arange(level.size))
+        rows = np.flatnonzero(level.is_first)
         rows = rows[np.argsort(level.conversation[rows], kind="stable")]
         opens = np.diff(level.conversation[rows], prepend=-1) != 0
         places = np.zeros(level.size, np.intp)
@@ -61,8 +61,10 @@ def best_beside(line: Line, values: Scores, live: Mask) -> Scores:
     return best[line.places]
 
 
-def reach(line: Line, rows: Rows, counts: Scores, weight: float) -> tuple[Rows | slice, Scores]:
-    """Places at or beside `rows`, which may repeat, with their own and their neighbours' counts."""
+def spread_counts(
+    line: Line, rows: Rows, counts: Scores, weight: float
+) -> tuple[Rows | slice, Scores]:
+    """The places at or next to `rows`, each with its own count plus its neighbours' share."""
     places = line.places[rows]
     laid = np.zeros(line.length, np.float32)
     laid[places] = counts

@@ -11,7 +11,7 @@ from recallscope.settings import Settings
 from recallscope.store.level import Level
 from recallscope.text.size import likely_tokens
 
-# Of recall's budget. On one subject, the pairs themselves say more than a window's summary does.
+# Shares of recall's budget. For a single subject the pairs say more, so summaries get less.
 _PERIOD_SHARE, _SUBJECT_SHARE = 0.6, 0.2
 _HEADING_TOKENS = 20
 _SHARE_OF_BEST = 0.5  # of the best summary's relevance, for a summary to be on the subject
@@ -51,7 +51,7 @@ def overview(rater: Rater, settings: Settings, *, has_timeline: bool) -> tuple[s
     size = np.mean([likely_tokens(one.text) for one in list(found)[-_SIZE_SAMPLE:]])
     count = max(int(share * settings.recall_tokens // (size + _HEADING_TOKENS)), 1)
     if len(found) > 2 * count:
-        found = _raised(found, snapshot.megasummaries, excluded, count)
+        found = _with_megasummaries(found, snapshot.megasummaries, excluded, count)
     in_order = sorted(found, key=lambda one: snapshot.time_key(one.id))
     stretches = np.array_split(np.arange(len(in_order)), min(count, len(in_order)))
     return tuple(max((in_order[at] for at in ats), key=found.__getitem__).id for ats in stretches)
@@ -65,7 +65,7 @@ def period_of(rater: Rater) -> np.ndarray:
 
 
 def _has_subject(match: Match) -> bool:
-    """Whether a word of the query is in memory; its words for the day mostly are not."""
+    """Whether one pair has most of the query's terms. Words for dates rarely match any."""
     return bool(match.subject) and float(match.said_keywords.coverage.max(initial=0)) > 0.5
 
 
@@ -88,7 +88,7 @@ def _above(level: Level[Summary], firsts: np.ndarray) -> np.ndarray:
     return mask
 
 
-def _raised(
+def _with_megasummaries(
     found: dict[Summary, float], above: Level[Summary], excluded: set[str], count: int
 ) -> dict[Summary, float]:
     """Megasummaries in place of the summaries under them, as long as there are too many."""

@@ -4,10 +4,10 @@ import numpy as np
 
 from recallscope.recall.arrays import Mask, Scores
 from recallscope.recall.match import Match
-from recallscope.recall.weakness import QUESTION, weakness
+from recallscope.recall.weakness import is_informative
 from recallscope.text.dates import closeness
 
-_LOOKED_BACK = 200  # pairs, for one that has a subject
+_LOOKED_BACK = 200  # how many of the latest pairs are searched for one that has a subject
 _FADING_PAIRS = 10
 _NO_SUBJECT = ("small_talk", "resume")
 
@@ -32,7 +32,7 @@ def means_last_time(match: Match) -> bool:
 
 def _last_with_a_subject(match: Match, allowed: Mask) -> int | None:
     pairs, reader = match.level, match.reader
-    rows = np.flatnonzero(allowed & (weakness(pairs) <= QUESTION))
+    rows = np.flatnonzero(allowed & is_informative(pairs))
     rows = pairs.in_time_order(rows)[: -_LOOKED_BACK - 1 : -1]
     for row in rows.tolist():
         pair = pairs[row]

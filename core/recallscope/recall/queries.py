@@ -28,8 +28,8 @@ from recallscope.text.words import query_words, word_count, words
 _QUERY_CHARACTERS = 4000
 _LAST_PAIR_CHARACTERS = 600  # of each side
 _SUBJECT_TURNS, _NAMES_A_SUBJECT = 5, 3  # turns that are looked back at; words
-_EVERYWHERE = 0.5  # a word in a larger share of the pairs tells none of them apart
-_ENOUGH_PAIRS = 30  # to know that
+_EVERYWHERE = 0.5  # a word in a larger share of the pairs is dropped from the query
+_ENOUGH_PAIRS = 30  # with fewer pairs, no word counts as common
 
 
 def check_request(text: object, seed: object = None) -> None:
@@ -63,22 +63,18 @@ def make_queries(
         at = len(pair.text) - len(pair.reply)
         drafts.append(Query(kind="last_pair", text=pair.text, weight=0, vector=(), reply_at=at))
     drafts += [Query(kind="expansion", text=line, weight=0, vector=()) for line in expansion]
-    mended = respelt(drafts[0].text, respellings(pairs, subject_of(drafts[0].text)))
-    subject = subject_words(mended, reading.kind) if reading.kind == "advice" else ""
-    telling = (
-        subject
-        or _without_common_words(mended, pairs)
-        or (mended if mended != drafts[0].text else "")
-    )
-    texts = [draft.text for draft in drafts] + ([telling] if telling else [])
+    corrected = respelt(drafts[0].text, respellings(pairs, subject_of(drafts[0].text)))
+    subject = subject_words(corrected, reading.kind) if reading.kind == "advice" else ""
+    has_typos = corrected != drafts[0].text
+    focused = subject or _without_common_words(corrected, pairs) or (corrected if has_typos else "")
+    texts = [draft.text for draft in drafts] + ([focused] if focused else [])
     vectors = reader_of(snapshot, embedder).vectors(texts)  # it has often embedded the input
     queries = [replace(draft, vector=_rounded(vectors[at])) for at, draft in enumerate(drafts)]
-    if telling:
-        both = vectors[-1] + vectors[0] * (mended == drafts[0].text and not subject)
-        queries[0] = replace(queries[0], focused=_rounded(both / np.linalg.norm(both)))
-    return weigh(
-        [with_baseline_cosine(embedder, pairs, query) for query in queries], reading, settings
-    )
+    if focused:
+        combined = vectors[-1] if has_typos or subject else vectors[-1] + vectors[0]
+        queries[0] = replace(queries[0], focused=_rounded(combined / np.linalg.norm(combined)))
+    queries = [with_baseline_cosine(embedder, pairs, query) for query in queries]
+    return weigh(queries, reading, settings)
 
 
 def with_subject(pairs: Sequence[Pair], *, follows: bool) -> Pair | None:
@@ -117,7 +113,7 @@ def subject_words(text: str, kind: str) -> str:
 
 
 def respelt(text: str, meant: Mapping[str, str]) -> str:
-    """The text with its typing errors mended, since a model makes little of them."""
+    """The text with its typing errors corrected, since embedders handle those badly."""
 
     def mend(match: re.Match[str]) -> str:
         return next((meant[term] for term in words(match[0]) if term in meant), match[0])
@@ -136,12 +132,12 @@ def _without_common_words(text: str, pairs: Level[Pair]) -> str:
         return ""
     pieces = text.split()
     common = set(filter(everywhere, set(pieces)))
-    telling = " ".join(piece for piece in pieces if piece not in common)
-    return telling if common and words(telling) else ""
+    focused = " ".join(piece for piece in pieces if piece not in common)
+    return focused if common and words(focused) else ""
 
 
 def _rounded(vector: Vectors) -> tuple[float, ...]:
-    """Short numbers halve a trace. Scores come from these too, so replay stays exact."""
+    """Rounding halves a trace's size. The turn scores with these too, so replays are exact."""
     return tuple(vector.astype(np.float64).round(6).tolist())
 
 

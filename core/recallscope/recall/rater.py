@@ -21,7 +21,7 @@ from recallscope.recall.keywords import share_holding
 from recallscope.recall.match import Match
 from recallscope.recall.queries import respelt, subject_words
 from recallscope.recall.score import Scored
-from recallscope.recall.scoring import weak_rows
+from recallscope.recall.scoring import match_weakness
 from recallscope.recall.weakness import DENIAL
 from recallscope.records.memory import Pair, Summary
 from recallscope.records.recall import Fallback
@@ -35,17 +35,17 @@ from recallscope.text.words import words
 UNRELATED = -11.5
 BY_OVERLAP = "meaning and shared words"
 _QUESTION_CHARACTERS = 320
-_MOST_SPLIT = 0.36  # of the words of a text that the model knows; it cuts unknown ones into pieces
+_MOST_SPLIT = 0.36  # if the tokenizer splits more of a text's words, it is another language
 _OVERLAP_SCALE = 20.0  # brings closeness plus half the shared words to about the logit
 _REPLY_WORDS = 0.7  # a long reply holds many words by chance
 _NO_VECTOR = 0.3  # the closeness that is assumed for a matching pair that is not embedded yet
 _ENOUGH_TO_COMPARE = 8  # rows, for their median to show what is unrelated
 _ECHO_COST = 6.0  # times a pair's weakness as evidence
-_NEAR = -6.0  # by overlap; something always leads, even where nothing is near
+_NEAR = -6.0  # the least overlap rating of the closest pair, since some pair is always closest
 _SUBJECT_WORDS = 2
 _ANSWERS = 1.0  # the least logit of the answer checker
 _REMEMBERED = 8192
-_RARE = 0.02  # of the pairs
+_RARE = 0.02  # a word is rare if at most this share of the pairs has it
 
 
 class Rater:
@@ -62,7 +62,7 @@ class Rater:
         self.queries = [q for q in scored.queries if q.kind in kinds]
         self.excerpts = Excerpts.of(self.match, scored.snapshot, settings)
         self._model = shared_reranker(settings.reranker) if settings.rerank else None
-        self._question = self._wording()
+        self._question = self._standalone_question()
         if self._model and not self._is_readable(self._question) and self.uses_model:
             self._without_model("The reranker does not know the input's language.")
 
@@ -86,11 +86,13 @@ class Rater:
     def of_pair(self, row: int) -> float:
         """By the user's words, with a short reply where that is part of the point."""
         relevance = self.of_text(self.note(row).text, self.overlap("pair")[row])
-        return round(max(relevance - _ECHO_COST * float(weak_rows(self.match)[row]), UNRELATED), 3)
+        return round(
+            max(relevance - _ECHO_COST * float(match_weakness(self.match)[row]), UNRELATED), 3
+        )
 
     def of_reply(self, row: int) -> float:
         """By the best passage of a reply that the note leaves out."""
-        if self.note(row).reply or not self.pair(row).reply or weak_rows(self.match)[row]:
+        if self.note(row).reply or not self.pair(row).reply or match_weakness(self.match)[row]:
             return UNRELATED
         held = self.match.keywords.coverage[row] - self.match.said_keywords.coverage[row]
         overlap = self.overlap("pair")[row] + _OVERLAP_SCALE * 0.25 * held
@@ -160,7 +162,7 @@ class Rater:
 
     def is_denied(self, row: int) -> bool:
         """Whether the pair is a question that got no answer."""
-        return bool(weak_rows(self.match)[row] >= DENIAL)
+        return bool(match_weakness(self.match)[row] >= DENIAL)
 
     def corrected(self, rows: Sequence[int]) -> set[int]:
         """Those of the rows whose reply opens by correcting what the user said."""
@@ -176,7 +178,7 @@ class Rater:
         rare = (t for t in terms & {*self.match.subject} if share_holding(level, t) <= most)
         return self.reading.kind != "small_talk" and any(rare)
 
-    def _wording(self) -> str:
+    def _standalone_question(self) -> str:
         """The input as a question that stands alone."""
         text = respelt(self.match.asked, self.match.respelt)
         text = ends(without_code(text).strip() or text, _QUESTION_CHARACTERS)

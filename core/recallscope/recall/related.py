@@ -18,7 +18,7 @@ from recallscope.text.sentences import sentences
 from recallscope.text.words import words
 
 _TRIED, _MOST_VERSIONS = 3, 2
-_LENIENCY, _LEAST_RELEVANCE = 3.0, -9.0  # of a later version, below the bar and in any case
+_LENIENCY, _LEAST_RELEVANCE = 3.0, -9.0  # how far below the bar an update may be; its floor
 _LEAST_LIKENESS = 0.2  # the share of the note's words, where rare ones are the larger part
 _LONGEST_AFTERTHOUGHT = 200  # characters
 _EXAMPLES, _LEAST_EXAMPLES, _MOST_OF_A_SORT = 8, 3, 40
@@ -29,7 +29,7 @@ _COMMON = 0.15  # a word in more of the pairs does not mark a sort
 def later_versions(rater: Rater, row: int, bar: float, *, by_likeness: bool) -> list[int]:
     """The rows that replace or correct a pair, oldest first."""
     scored = rater.scored
-    found = [*_updating(rater, row), *(_afterthought(rater, row) if by_likeness else ())]
+    found = [*_updating(rater, row), *(_next_if_correction(rater, row) if by_likeness else ())]
     if by_likeness and rater.reading.kind != "overview":
         key = ("alike", row, scored.excluded, scored.descended)
         alike = scored.searching.once(key, lambda: _alike(rater, row))
@@ -44,7 +44,7 @@ def later_versions(rater: Rater, row: int, bar: float, *, by_likeness: bool) -> 
 
 
 def same_sort(rater: Rater, leading: Sequence[int]) -> list[int]:
-    """Short statements that give an amount in the words in which most of the `leading` pairs do."""
+    """Short statements whose numbers come with the same words as in most `leading` pairs."""
     pairs = rater.scored.snapshot.pairs
     examples = [terms for row in leading[:_EXAMPLES] if (terms := _beside_a_number(rater, row))]
     counts = Counter(term for terms in examples for term in terms)
@@ -85,8 +85,8 @@ def _updating(rater: Rater, row: int) -> list[int]:
     return [other for one in standing if (other := snapshot.locate(one.source)[1]) != row]
 
 
-def _afterthought(rater: Rater, row: int) -> list[int]:
-    """The user's next message, if it takes this one back with a value or in its words."""
+def _next_if_correction(rater: Rater, row: int) -> list[int]:
+    """The user's next message, if it corrects this one and has a value or shares its words."""
     pairs = rater.scored.snapshot.pairs
     chat = pairs.rows(conversation=pairs[row].conversation)
     return [

@@ -13,7 +13,7 @@ from recallscope.store.level import Level
 from recallscope.store.snapshot import Snapshot
 
 
-def outside(
+def out_of_scope(
     snapshot: Snapshot, conversations: Sequence[str] | None, since: date | None, until: date | None
 ) -> list[str]:
     """Ids of the pairs that are out of scope, and of the summaries above any of those."""

@@ -74,7 +74,7 @@ def score(searching: Searching, settings: Settings, excluded: Collection[str] = 
         queries=queries,
         excluded=tuple(dict.fromkeys(excluded)),
         parts=parts,
-        total=total_of(parts) if by_query[1:] else by_query[0],
+        total=total_of(parts) if len(by_query) > 1 else by_query[0],
         by_query=by_query,
         on_route=route.pairs,
         allowed=allowed,
@@ -117,6 +117,4 @@ def _unembedded(pairs: Level[Pair]) -> Iterator[Fallback]:
 
 
 def _without(level: Level[Any], mask: Mask, ids: Collection[str]) -> Mask:
-    mask = mask & ~erased_rows(level)
-    mask[[row for item_id in ids if (row := level.row(item_id)) is not None]] = False
-    return mask
+    return mask & ~erased_rows(level) & ~level.mask(ids)

@@ -64,10 +64,11 @@ def said_share(scoring: Scoring) -> Scores | float:
     return scoring.level.long * np.float32(dict(scoring.settings)["said_weight"])
 
 
-def weak_rows(match: Match) -> Scores:
+def match_weakness(match: Match) -> Scores:
     """Each row's weakness as evidence, with echoes sought among the rows that match best."""
-    if "weak" not in match.kept:
-        best = best_rows(match.meaning + 2 * match.words, match.level.live, _ECHOES_SOUGHT)
-        match.kept["weak"] = with_echoes(match.level, best)
-    values: Scores = match.kept["weak"]
-    return values
+    return match.once(_weakness_of_best)
+
+
+def _weakness_of_best(match: Match) -> Scores:
+    best = best_rows(match.meaning + 2 * match.words, match.level.live, _ECHOES_SOUGHT)
+    return with_echoes(match.level, best)

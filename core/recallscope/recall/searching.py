@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 class Searching:
-    """It keeps the work that no weight changes, so trying other settings on it is quick."""
+    """Caches the work that does not depend on weights, so trying other settings is quick."""
 
     def __init__(
         self,
@@ -31,7 +31,7 @@ class Searching:
         self.snapshot, self.embedder, self.now = snapshot, embedder, now
         self.reading, self.queries = reading, tuple(queries)
         self.reader = reader_of(snapshot, embedder)
-        self._kept: dict[object, Any] = {}
+        self._cache: dict[object, Any] = {}
 
     def match(self, level: Level[Any], query: Query, settings: Settings) -> Match:
         """What a query finds in a level."""
@@ -43,7 +43,7 @@ class Searching:
 
     def once(self, key: object, compute: Callable[[], T]) -> T:
         """A value that is worked out once for this input."""
-        if key not in self._kept:
-            self._kept[key] = compute()
-        value: T = self._kept[key]
+        if key not in self._cache:
+            self._cache[key] = compute()
+        value: T = self._cache[key]
         return value

@@ -13,8 +13,8 @@ Method = Literal["softmax", "blend"]
 Floats = NDArray[np.float64]
 _COLDEST = 1e-9
 _BLEND_SAMPLES = 2000
-_BY_WORD = 0.5  # the concentration of each word at temperature 1
-USUAL_TEMPERATURE, _WARMING, _FURTHEST = 0.3, 3.3, 0.98
+_BY_WORD = 0.5  # the Dirichlet concentration of each word at temperature 1
+USUAL_TEMPERATURE, _REACH_RATE, _MOST_REACH = 0.3, 3.3, 0.98
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +54,7 @@ def _padded(rows: list[tuple[float, ...]]) -> Floats:
 
 def reach(temperature: float) -> float:
     """The least chance that a draw goes to a loose association: 0 up to 0.3, and 0.9 at 1."""
-    return min(max(1 - exp(_WARMING * (USUAL_TEMPERATURE - temperature)), 0.0), _FURTHEST)
+    return min(max(1 - exp(_REACH_RATE * (USUAL_TEMPERATURE - temperature)), 0.0), _MOST_REACH)
 
 
 def spread(scores: Floats) -> float:
@@ -67,14 +67,14 @@ def logits(pool: Pool, temperature: float) -> Floats:
     """What softmax is taken over. The associations are lifted together, until they have `reach`."""
     best = float(pool.scores.max(initial=-np.inf))
     values = (pool.scores - best) / (pool.scale * max(temperature, _COLDEST))
-    far, share = _far(pool, len(values)), reach(temperature)
+    far, share = _association_mask(pool, len(values)), reach(temperature)
     if share and far.any() and not far.all():
         behind = np.logaddexp.reduce(values[~far]) - np.logaddexp.reduce(values[far])
         values[far] += max(log(share / (1 - share)) + behind, 0)
     return values
 
 
-def _far(pool: Pool, size: int) -> NDArray[np.bool_]:
+def _association_mask(pool: Pool, size: int) -> NDArray[np.bool_]:
     mask = np.zeros(size, np.bool_)
     if pool.associations is not None:
         mask[: len(pool.associations)] = pool.associations
@@ -125,7 +125,7 @@ def _blend(
     """
     if temperature < _COLDEST or not n:
         return np.tile(np.arange(n), (times, 1))
-    used, far = np.flatnonzero(pool.shares), _far(pool, len(pool.ids))
+    used, far = np.flatnonzero(pool.shares), _association_mask(pool, len(pool.ids))
     concentration = pool.shares[used] * len(used) / temperature
     picks = np.zeros((times, n), np.intp)
     for slot in range(n):

@@ -8,7 +8,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from recallscope.recall.postings import Postings
-from recallscope.recall.weakness import QUESTION, weakness
+from recallscope.recall.weakness import is_informative
 from recallscope.store.level import Level
 
 _SHORTEST = 4
@@ -19,31 +19,31 @@ _RARE_SHARE, _RARE_ROWS = 0.1, 10
 
 def respellings(level: Level[Any], terms: Sequence[str]) -> dict[str, str]:
     """For the terms that no statement holds, a rare one that is spelt nearly the same."""
-    index, states = Postings.of(level), level.live & (weakness(level) <= QUESTION)
+    index, informative = Postings.of(level), level.live & is_informative(level)
 
-    def holders(term: str) -> int:
-        return int(np.count_nonzero(states[index.find(term, level.size)[0]]))
+    def frequency(term: str) -> int:
+        return int(np.count_nonzero(informative[index.find(term, level.size)[0]]))
 
-    unknown = [t for t in terms if len(t) >= _SHORTEST and t.isalpha() and not holders(t)]
+    unknown = [t for t in terms if len(t) >= _SHORTEST and t.isalpha() and not frequency(t)]
     vocabulary = index.vocabulary() if 0 < len(unknown) <= _MOST_TRIED else []
     most, found = max(_RARE_SHARE * level.count, _RARE_ROWS), {}
     for term in unknown:
-        edits = 1 + (len(term) >= _TWO_EDITS)
+        edits = 2 if len(term) >= _TWO_EDITS else 1
         near = process.extract(
             term, vocabulary, scorer=OSA.distance, score_cutoff=edits, limit=None
         )
         usable = [
             (distance, -count, other)
             for other, distance, _ in near
-            if _is_a_slip(term, other) and 0 < (count := holders(other)) <= most
+            if _is_typo(term, other) and 0 < (count := frequency(other)) <= most
         ]
         if usable:
             found[term] = min(usable)[2]
     return found
 
 
-def _is_a_slip(typed: str, meant: str) -> bool:
+def _is_typo(typed: str, meant: str) -> bool:
     if sorted(typed) == sorted(meant):
         return True
-    longest = max(len(typed), len(meant)) + (set(typed) == set(meant))  # a doubled letter
-    return typed[0] == meant[0] and meant.isalpha() and longest >= _ANY_EDIT
+    shortest = _ANY_EDIT - 1 if set(typed) == set(meant) else _ANY_EDIT  # a doubled letter
+    return typed[0] == meant[0] and meant.isalpha() and max(len(typed), len(meant)) >= shortest

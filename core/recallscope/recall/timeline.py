@@ -7,16 +7,16 @@ import numpy as np
 
 from recallscope.recall.arrays import Mask, Rows, Scores, best_rows
 from recallscope.recall.rater import UNRELATED, Rater
-from recallscope.recall.weakness import QUESTION, weakness
+from recallscope.recall.weakness import is_informative
 from recallscope.records.readings import PairReading
 from recallscope.store.snapshot import Snapshot
 
 LINE_TOKENS = 24  # the least that a line of the timeline is cut to
 _OVERHEAD = 5  # tokens beside each line
-_BEST_OF_WINDOW = 3  # pairs, by which a window is rated
-# Shares of the best relevance: for a window to be followed, for all of its pairs to count, and for
-# one pair of a weaker window to.
-_FOLLOWED, _ALL_ON_IT, _PAIR = 0.35, 0.7, 0.3
+_BEST_OF_WINDOW = 3  # a window is rated by this many of its best pairs
+# Thresholds, as shares of the best window's rating: for a window to be searched at all, for all
+# of its pairs to be kept, and for a single pair of a weaker window to be kept.
+_SEARCH_WINDOW, _KEEP_WINDOW, _KEEP_PAIR = 0.35, 0.7, 0.3
 
 
 @dataclass(frozen=True)
@@ -31,20 +31,22 @@ def timeline(rater: Rater, within: Mask, budget: int) -> Timeline:
     """Each window on the subject gives its best pair, and the best of the rest fill the budget."""
     scored = rater.scored
     snapshot, pairs = scored.snapshot, scored.snapshot.pairs
-    among = scored.allowed & within & (weakness(pairs) <= QUESTION)
+    among = scored.allowed & within & is_informative(pairs)
     windows = {id: rows[among[rows]] for id, rows in _windows(snapshot).items()}
     windows = {id: rows for id, rows in windows.items() if len(rows)}
     if windows and rater.match.subject and not rater.match.is_only_about_time:
         windows = _on_the_subject(windows, rater.overlap("pair") - UNRELATED)
     most = budget // (LINE_TOKENS + _OVERHEAD)
     leaders = [int(rows[scored.total[rows].argmax()]) for rows in windows.values()]
-    leaders = [row for row in dict.fromkeys(leaders) if _tells(snapshot, row)]
+    leaders = [row for row in dict.fromkeys(leaders) if _has_content(snapshot, row)]
     stretches = np.array_split(pairs.in_time_order(np.array(leaders, np.intp)), max(most // 2, 1))
     spread = [int(some[scored.total[some].argmax()]) for some in stretches if len(some)]
     reached = np.zeros(pairs.size, np.bool_)
     reached[list(chain.from_iterable(windows.values()))] = True
     best = [
-        row for row in best_rows(scored.total, reached, 2 * most).tolist() if _tells(snapshot, row)
+        row
+        for row in best_rows(scored.total, reached, 2 * most).tolist()
+        if _has_content(snapshot, row)
     ]
     rows = list(dict.fromkeys([*spread, *best]))[:most]
     summaries = [
@@ -74,14 +76,14 @@ def _on_the_subject(windows: dict[str, Rows], relevance: Scores) -> dict[str, Ro
     }
     best = max(rated.values())
     floors = {
-        id: -np.inf if id and rating >= _ALL_ON_IT * best else _PAIR * best
+        id: -np.inf if id and rating >= _KEEP_WINDOW * best else _KEEP_PAIR * best
         for id, rating in rated.items()
-        if rating >= _FOLLOWED * best or not id
+        if rating >= _SEARCH_WINDOW * best or not id
     }
     kept = {id: windows[id][relevance[windows[id]] >= floor] for id, floor in floors.items()}
     return {id: rows for id, rows in kept.items() if len(rows)}
 
 
-def _tells(snapshot: Snapshot, row: int) -> bool:
+def _has_content(snapshot: Snapshot, row: int) -> bool:
     reading = snapshot.note(PairReading, snapshot.pairs[row].id)
     return not (reading and reading.is_small_talk)

@@ -1,4 +1,4 @@
-"""Pairs that match a question well and know nothing: look-ups, denials and echoes of memory."""
+"""Pairs that match a question well but hold no information: look-ups, denials and echoes."""
 
 from collections import Counter
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from recallscope.reading.read import SHORT_REPLY
-from recallscope.recall.arrays import Rows, Scores
+from recallscope.recall.arrays import Mask, Rows, Scores
 from recallscope.recall.postings import SAID, Postings
 from recallscope.records.memory import Pair
 from recallscope.records.readings import Asking
@@ -23,6 +23,15 @@ _REPEATED_SHARE = 0.6
 
 def weakness(pairs: Level[Any]) -> Scores:
     """From 0 for a pair that states something, to 1 for a question that met a denial."""
+    return pairs.cached("weakness", lambda: _weakness(pairs))
+
+
+def is_informative(pairs: Level[Any]) -> Mask:
+    """A mask of the pairs that are neither look-ups nor denials."""
+    return weakness(pairs) <= QUESTION
+
+
+def _weakness(pairs: Level[Any]) -> Scores:
     short = pairs.column(
         "short reply",
         lambda items: [isinstance(one, Pair) and len(one.reply) <= SHORT_REPLY for one in items],
@@ -33,7 +42,7 @@ def weakness(pairs: Level[Any]) -> Scores:
 
 def with_echoes(pairs: Level[Pair], rows: Rows) -> Scores:
     """`weakness`, after looking whether the replies in these rows repeat an earlier pair."""
-    values = weakness(pairs)
+    values = weakness(pairs).copy()
     known: dict[int, bool] = pairs.index("echoes", dict)
     for row in rows[values[rows] == QUESTION].tolist():
         if row not in known:

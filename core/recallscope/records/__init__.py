@@ -1,1 +1,1 @@
-"""Frozen records: the common currency of every layer. Stored ones are part of the store format."""
+"""Frozen records that all layers share. The stored ones are part of the store's format."""

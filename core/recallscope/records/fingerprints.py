@@ -43,7 +43,7 @@ def is_scoped(fingerprint: str) -> bool:
 
 
 def name_in_file(conversation: str) -> str:
-    """A conversation's id without the number that keeps it apart from a namesake."""
+    """A conversation's id without a suffix such as ` (2)`, which an import adds to repeats."""
     return _COPY_NUMBER.sub("", conversation)
 
 
@@ -51,7 +51,7 @@ def unsaid_words(name: str, pairs: Iterable[Pair]) -> str:
     """The words of a conversation's name that were not taken from its pairs, even cut short."""
     said = f" {' '.join(word for pair in pairs for word in _WORD.findall(fold(pair.text)))} "
     words = _WORD.findall(fold(name))
-    return " ".join(w for w in words if f" {w}{' ' * (len(w) < 3)}" not in said)
+    return " ".join(w for w in words if (f" {w} " if len(w) < 3 else f" {w}") not in said)
 
 
 def place_in(name: str) -> str:

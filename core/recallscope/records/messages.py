@@ -100,7 +100,7 @@ class ShortTerm:
     steps: tuple[Message, ...] = ()
     tools: tuple[dict[str, Any], ...] = ()
     state: dict[str, Any] = field(default_factory=dict)
-    wrapped: str = ""  # the input as a client dressed it up, with a document for instance
+    wrapped: str = ""  # the input with what a client added to it, such as a document
     abandoned: tuple[str, ...] = ()  # ids of the pairs that this turn replaced or branched from
 
 

@@ -9,7 +9,7 @@ from recallscope.records.memory import Pair, new_id
 EntryKind = Literal["fact", "preference", "rule", "plan"]
 Role = Literal["instruction", "pinned", "quotation"]
 Status = Literal["found", "confirmed", "pinned", "rejected", "withdrawn"]
-# Format 2 found entries by `pattern`. A `request` to forget makes one of what it withholds.
+# `pattern` is from format 2. `request` marks an entry made only so that it can be withheld.
 Finder = Literal["classifier", "model", "hand", "request", "pattern"]
 
 
@@ -29,14 +29,14 @@ class Statement:
     overruled_by: str = ""  # the entry that the user chose in its place
     holds_beside: tuple[str, ...] = ()  # entries that the user says it does not conflict with
     wording: str = ""  # the close reading's, which stands alone
-    worded_from: tuple[str, ...] = ()  # other pairs whose words that has taken up
+    worded_from: tuple[str, ...] = ()  # other pairs from which `wording` took words
     about: str = ""  # a person, pet or project; empty for the user
     until: date | None = None  # the day of a plan, or the last day on which anything else holds
     attributes: tuple[str, ...] | None = None  # such as `home`; None until it has been linked
     changes: bool = False  # it tells of a change
     may_update: tuple[str, ...] = ()  # entries that it may contradict
-    replaces: tuple[str, ...] = ()  # entries that it surely does
-    withheld_by: str = ""  # the pair in which the user asked for that
+    replaces: tuple[str, ...] = ()  # entries that it surely supersedes
+    withheld_by: str = ""  # the pair in which the user asked to forget it
 
     @property
     def is_hidden(self) -> bool:

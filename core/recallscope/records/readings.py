@@ -9,7 +9,7 @@ REQUESTS = ("forget", "drop")  # kinds of sentence that ask memory to withhold s
 
 
 class Asking(IntEnum):
-    """Whether a pair's input only asks. Such a pair matches questions, and may know nothing."""
+    """Whether a pair's input only asks. Such a pair matches questions, but may hold no facts."""
 
     NO = 0
     QUESTION = 1
@@ -27,7 +27,7 @@ class Sentence:
     confidence: float
     states: float  # how likely it is to state something lasting, whatever its kind
     changes: bool = False  # it updates, withdraws or completes something
-    may_be_rule: bool = False  # only then is the close reading believed that it is one
+    may_be_rule: bool = False  # without this, a rule from the close reading is stored as a fact
     lead: int = 0  # characters before it that its quotation needs, to be understood alone
     barred: str = ""  # why it made no entry though it states something
 
@@ -48,8 +48,8 @@ class PairReading:
     pushback: str = ""  # it `disputes` that reply, `informs` it of new facts, or `reminds` it
     playing: int = 0  # turns for which a role-play is taken to go on
     model: str = ""  # that gave it a close reading, if one has
-    verdict: str = ""  # what that model took the message for; `unusable` if its answer was
-    seconds: float = 0.0  # that it took
+    verdict: str = ""  # that model's label for the message; `unusable` for an invalid answer
+    seconds: float = 0.0  # that the close reading took
 
     @property
     def has_subject(self) -> bool:

@@ -9,6 +9,7 @@ from pydantic import PlainSerializer, PlainValidator
 from recallscope.records.messages import Prompt, ShortTerm, ToolUse
 from recallscope.records.recall import Fallback, Search
 from recallscope.settings import Settings, recorded_settings
+from recallscope.text.plural import counted
 
 # Counted up in each release that changes what a turn sends, so that a replay can say so.
 ALGORITHM = 3
@@ -51,16 +52,13 @@ class Trace:
     @property
     def pruning_note(self) -> str:
         """What the turn pruned, in words; empty if nothing."""
-        if not (count := len(self.pruned)):
+        if not self.pruned:
             return ""
-        return (
-            f"The store was over its size limit, so this turn pruned {count:,} "
-            f"pair{'s' * (count > 1)} to the trash. "
-        ) + (
-            f"Your limit on the trash (trash_size) deleted {self.expired:,} for good."
-            if self.expired
-            else "Nothing was deleted."
-        )
+        pairs = counted(len(self.pruned), "pair")
+        note = f"The store was over its size limit, so this turn pruned {pairs} to the trash."
+        if self.expired:
+            return f"{note} Your limit on the trash (trash_size) deleted {self.expired:,} for good."
+        return f"{note} Nothing was deleted."
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -77,9 +75,9 @@ class TurnRecord:
     preset: str
     mentioned: tuple[str, ...] = ()  # ids that followed in brief; these are not retrievals
     profile: tuple[str, ...] = ()  # ids of the profile's entries that were sent
-    # Those of the sent memories whose model-written text went as it stands; None if not recorded.
+    # The sent memories whose model-written text was sent unchanged; None if not recorded.
     voices: tuple[str, ...] | None = None
-    typed: bool = False  # here, in a conversation that a client of the proxy keeps
+    typed: bool = False  # it was typed here, into a conversation that a proxy client keeps
     # The prompt's estimated tokens of ASCII text and of all other, and the server's count.
     counted: tuple[int, int, int] | None = None
 

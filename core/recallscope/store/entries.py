@@ -139,7 +139,7 @@ Entry = (
     | Trace
 )
 Placed = tuple[int, Entry]  # an entry with its position
-# Does nothing, but holds the position of an entry that goes, which may be the log's last.
+# A no-op that takes the place of an erased entry, so that its position is never used again.
 NOTHING = Move((), State.FORGOTTEN)
 
 _ITEMS: dict[str, type[Any]] = {"pair": Pair, "summary": Summary, "megasummary": Summary}

@@ -47,9 +47,8 @@ def _unlisted_files(table: Path) -> list[Path]:
 def announced_version(table: Path) -> int:
     """The latest version that a writer has noted as committed; 0 if there is no such note."""
     with suppress(OSError, ValueError, KeyError):
-        return int(
-            json.loads((table / "_versions/latest_version_hint.json").read_bytes())["version"]
-        )
+        hint = (table / "_versions/latest_version_hint.json").read_bytes()
+        return int(json.loads(hint)["version"])
     return 0
 
 
@@ -58,14 +57,14 @@ def read_file(file: Path) -> Contents:
     from lance.file import LanceFileReader
 
     contents, size = Contents(), None
-    with _whatever_fails():
+    with _ignore_any_failure():
         reader = LanceFileReader(str(file))
         size = reader.num_rows()
     if size is None:
         return Contents(damaged=None)
 
     def read(start: int, count: int) -> None:
-        with _whatever_fails():
+        with _ignore_any_failure():
             batches = reader.read_range(start, count).to_batches()
             contents.rows += [row for batch in batches for row in from_batch(batch)]
             return
@@ -79,7 +78,7 @@ def read_file(file: Path) -> Contents:
 
 
 @contextmanager
-def _whatever_fails() -> Iterator[None]:
+def _ignore_any_failure() -> Iterator[None]:
     try:
         yield
     except (KeyboardInterrupt, SystemExit):

@@ -1,6 +1,6 @@
 """An immutable view of one level of the tree, as arrays that line up by row."""
 
-from collections.abc import Callable, Iterable, Sized
+from collections.abc import Callable, Iterable, Mapping, Sized
 from functools import cached_property
 from threading import Lock
 from typing import Any, Generic, TypeVar
@@ -34,6 +34,7 @@ class Level(Generic[ItemT]):
         self._below = below
         self._arrays: LevelArrays[ItemT] = arrays
         self._position = position
+        self._cache: dict[str, Any] = {}
         size = self.size = int(np.searchsorted(arrays.log_position.values, position, side="right"))
         self.log_position: NDArray[np.int64] = arrays.log_position.values[:size]
         # The row of the item's first version: its place in the order of arrival.
@@ -44,9 +45,9 @@ class Level(Generic[ItemT]):
         self.day: NDArray[np.int32] = arrays.day.values[:size]
         # The `instant` that the item is dated; -inf where unknown. To sort, use `effective_time`.
         self.time: NDArray[np.float64] = arrays.time.values[:size]
-        # Whether it is the first version of a turn or a fact of this store, and so no import.
+        # True for the first version of a turn or a fact that was made here, and not imported.
         self.said_here: NDArray[np.bool_] = arrays.said_here.values[:size]
-        # Whether it is a pair whose two sides are read apart.
+        # Whether it is a long pair, whose input and reply are searched separately.
         self.long: NDArray[np.bool_] = arrays.long.values[:size]
         # Row `link_rows[i]` has the source whose `first` is `link_sources[i]`, one level down.
         links = np.searchsorted(arrays.link_rows.values, np.int32(size))
@@ -83,7 +84,7 @@ class Level(Generic[ItemT]):
         return page.get(int(row)) or self[row]  # unless another thread has just loaded it
 
     def hide(self, rows: NDArray[np.bool_]) -> None:
-        """Make the rows in a mask count as no memories. Only for a level that is not yet in use."""
+        """Mark the masked rows as replaced. Only for a level that nothing has read yet."""
         self.state[rows] = int(State.REPLACED)
         self.live = self.state == int(State.LIVE)
 
@@ -104,10 +105,15 @@ class Level(Generic[ItemT]):
         return np.where(is_read, self._arrays.asking.values[: self.size], np.uint8(0))
 
     @cached_property
+    def is_first(self) -> NDArray[np.bool_]:
+        """A mask of the rows that are an item's first version."""
+        return np.asarray(self.first == np.arange(self.size))
+
+    @cached_property
     def current(self) -> Rows:
         """Maps an item's `first` row to the row of its version at this position."""
         current = np.arange(self.size)
-        rewritten = np.flatnonzero(self.first != current)
+        rewritten = np.flatnonzero(~self.is_first)
         np.maximum.at(current, self.first[rewritten], rewritten)
         return current
 
@@ -128,7 +134,7 @@ class Level(Generic[ItemT]):
         summary has the time of its latest source.
         """
         if self._below is None:
-            firsts = np.flatnonzero(self.first == np.arange(self.size))
+            firsts = np.flatnonzero(self.is_first)
             times = np.empty(self.size)
             times[firsts] = effective_times(self.time[firsts], self.said_here[firsts])
             return times[self.first]
@@ -146,6 +152,18 @@ class Level(Generic[ItemT]):
         while row is not None and row >= self.size:
             row = self._arrays.previous.get(row)
         return row
+
+    def mask(self, ids: Iterable[str]) -> NDArray[np.bool_]:
+        """A mask of the rows with these ids. Ids of other levels are ignored."""
+        return self.by_row(dict.fromkeys(ids, 1)) > 0
+
+    def by_row(self, counts: Mapping[str, int]) -> NDArray[np.int64]:
+        """Counts by id as an array by row, with 0 for the other rows."""
+        found = np.zeros(self.size, np.int64)
+        for item_id, count in counts.items():
+            if (row := self.row(item_id)) is not None:
+                found[row] = count
+        return found
 
     def versions(self, item_id: str) -> list[ItemT]:
         """Every version of an item up to this position, oldest first."""
@@ -200,7 +218,7 @@ class Level(Generic[ItemT]):
         return np.asarray(self._first_chunks < len(self._chunk_rows))
 
     def vectors_of(self, rows: Any) -> NDArray[np.float32]:
-        """One vector to stand for each of the rows; zeros for those that have none yet."""
+        """The first vector of each of the rows; zeros for those that have none yet."""
         chunks = self._first_chunks[rows]
         found = np.zeros((len(chunks), self.vectors.shape[1]), np.float32)
         held = chunks < len(self._chunk_rows)
@@ -218,7 +236,7 @@ class Level(Generic[ItemT]):
     def cosines(
         self, query: NDArray[np.float32], among: NDArray[np.bool_] | None = None
     ) -> tuple[NDArray[np.float32], ...]:
-        """`cosine`, and the same by what the user said where that has vectors of its own.
+        """`cosine`, and a second array that uses the input's own vectors where a row has them.
 
         A pruned pair may get 0, unless it is `among` those asked for; then the log is read.
         """
@@ -239,7 +257,7 @@ class Level(Generic[ItemT]):
     def column(
         self, name: str, read: Callable[[list[ItemT]], Any], dtype: DTypeLike = np.float32
     ) -> NDArray[Any]:
-        """A number for each row, which `read` works out from items and is asked for only once."""
+        """A number for each row. `read` computes them from items, and sees each row only once."""
         column = self.incremental_index(
             name, lambda: Column(dtype), lambda to, items: to.extend(read(items))
         )
@@ -262,6 +280,13 @@ class Level(Generic[ItemT]):
         """
         indexes = self._arrays.indexes
         found: T = indexes[name] if name in indexes else indexes.setdefault(name, build())
+        return found
+
+    def cached(self, name: str, compute: Callable[[], T]) -> T:
+        """Like `index`, but for a value that holds at this position only."""
+        if name not in self._cache:
+            self._cache[name] = compute()
+        found: T = self._cache[name]
         return found
 
     def _read(self, rows: Iterable[Any]) -> dict[int, ItemT]:

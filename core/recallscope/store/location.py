@@ -20,7 +20,7 @@ from recallscope.store.log import STORAGE_ERRORS
 LOCKS = "locks"
 LOG_FOLDER = re.compile(r"log_\d+\.lance")
 # What file managers leave in a folder that looks empty.
-_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".keep", "lost+found"}
+_IGNORED_FILES = {".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".keep", "lost+found"}
 
 
 class Location:
@@ -52,7 +52,7 @@ class Location:
             raise self.failure("read", error) from error
         if any(map(LOG_FOLDER.fullmatch, names)):
             return True
-        if others := sorted(names - _LITTER - {LOCKS}):
+        if others := sorted(names - _IGNORED_FILES - {LOCKS}):
             raise StoreError(
                 f"{self.uri} is not a Recallscope store: it holds other files, such as "
                 f"{others[0]!r}; choose a new or empty folder."

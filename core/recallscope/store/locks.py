@@ -14,7 +14,7 @@ from recallscope.store.location import LOCKS, Location
 
 # Take them in this order.
 Name = Literal["turn", "summarise", "embed", "upkeep", "write"]
-_PATIENCE_SECONDS = 600
+_TIMEOUT_SECONDS = 600
 
 
 class Locks:
@@ -40,11 +40,11 @@ class Locks:
     @contextmanager
     def hold(self, name: Name) -> Iterator[None]:
         """Wait for a lock and hold it. Not re-entrant."""
-        lock = self.take(name, _PATIENCE_SECONDS)
+        lock = self.take(name, _TIMEOUT_SECONDS)
         if lock is None:
             raise StoreError(
                 f"The store at {self._location.uri} has been busy in another process for "
-                f"{_PATIENCE_SECONDS // 60} minutes; let that finish and try again."
+                f"{_TIMEOUT_SECONDS // 60} minutes; let that finish and try again."
             )
         try:
             yield

@@ -124,8 +124,8 @@ class Log:
         if len(positions) > keep:
             self._table.delete(f"kind = 'trace' AND position < {positions[-keep]:d}")
 
-    def loose_commits(self) -> int:
-        """How many versions have gathered since the last clean-up."""
+    def version_count(self) -> int:
+        """How many versions the table has kept since the last clean-up."""
         return len(self._table.list_versions())
 
     def compact(self) -> None:

@@ -1,4 +1,4 @@
-"""Keeps the catalog level with the log, whoever writes to it."""
+"""Keeps the catalog up to date with the log, whichever process writes to it."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -57,7 +57,7 @@ class Reader:
         found = self._fetch(Log.traces, ids)
         return {entry.id: entry for _, entry in found if isinstance(entry, Trace)}
 
-    def absorb(self, entries: Sequence[tuple[int, Entry]], version: int) -> None:
+    def apply_commit(self, entries: Sequence[tuple[int, Entry]], version: int) -> None:
         """Fold in a commit of this process, which saves reading it back."""
         with self.mutex:
             for position, entry in entries:

@@ -97,9 +97,8 @@ class Snapshot:
         """A memory as it read at an earlier position; its first version if it came later."""
         level, row = self.locate(item_id)
         rows = np.flatnonzero(level.first == level.first[row]) if level.first[row] != row else [row]
-        item: Item = level[
-            max((at for at in rows if level.log_position[at] <= position), default=rows[0])
-        ]
+        then = max((at for at in rows if level.log_position[at] <= position), default=rows[0])
+        item: Item = level[then]
         return item
 
     @cached_property
@@ -131,9 +130,8 @@ class Snapshot:
         catalog = self._catalog
         found: list[Placed] = [*catalog.turns, *catalog.settings]
         for level in map(self.level, KINDS):
-            found += zip(
-                level.log_position.tolist(), map(Put, level.take(range(level.size))), strict=True
-            )
+            puts = map(Put, level.take(range(level.size)))
+            found += zip(level.log_position.tolist(), puts, strict=True)
         profile = self.profile
         found += zip(profile.log_position.tolist(), profile.take(range(profile.size)), strict=True)
         for kind, by_id in list(catalog.notes.items()):
@@ -218,7 +216,10 @@ class Snapshot:
         """Ids of the pairs that are never pruned."""
         ids: set[str] = set()
         for pin in self._until_now(self._catalog.pins):
-            (ids.update if pin.pinned else ids.difference_update)(pin.ids)
+            if pin.pinned:
+                ids.update(pin.ids)
+            else:
+                ids.difference_update(pin.ids)
         return frozenset(ids)
 
     @cached_property

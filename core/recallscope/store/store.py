@@ -21,6 +21,7 @@ from recallscope.store.migrations import FORMAT_VERSION
 from recallscope.store.reader import Reader
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.clean import clean_text
+from recallscope.text.plural import counted
 
 Change = Callable[[int, Entry], Entry | None]  # gives back the same object for no change
 COMMITS_BETWEEN_UPKEEP = 50
@@ -46,7 +47,7 @@ class Store:
         self.location = location
         self.locks = Locks(location)
         self.on_commit: Callable[[], None] = lambda: None
-        # What follows from a commit's entries, and lands with them.
+        # Returns entries derived from a commit's own, such as readings, to commit with them.
         self.derive: Callable[[Snapshot, Sequence[Entry]], list[Entry]] = lambda *_: []
         # Asked for first, so that an embedder that cannot be loaded leaves no folder behind.
         header = new_header() if location.folder and not location.has_log() else None
@@ -57,7 +58,7 @@ class Store:
         with self._storage("opened"):
             if not self._exists():
                 self._create(header or new_header())
-        self._tidy_version: int | None = None
+        self._compacted_version: int | None = None
         self.snapshot()
 
     @property
@@ -106,7 +107,7 @@ class Store:
             with self._storage("written"):
                 if self._lease:
                     self._lease.renew()
-                self._reader.absorb(placed, self._reader.log.append(rows))
+                self._reader.apply_commit(placed, self._reader.log.append(rows))
         self.on_commit()
 
     def commit(self, *entries: Entry) -> None:
@@ -141,9 +142,10 @@ class Store:
             count = orphans(table, lambda: (self.snapshot().position, self._reader.log.version))
         if not count:
             return ""
+        files = counted(count, "orphaned data file is", "orphaned data files are")
         return (
-            f"The store's newest list of versions is lost, so {count:,} orphaned data "
-            f"file{' is' if count == 1 else 's are'} not read; {self.location.salvage_advice}."
+            f"The store's newest list of versions is lost, so {files} not read; "
+            f"{self.location.salvage_advice}."
         )
 
     @contextmanager
@@ -156,7 +158,7 @@ class Store:
     def still(self) -> Iterator[None]:
         """Keep files from being deleted under a long read. Turns may go on."""
         with ExitStack() as stack:
-            with suppress(StoreError):  # in a read-only folder nothing moves
+            with suppress(StoreError):  # a read-only folder cannot be locked, and needs no lock
                 stack.enter_context(self.locks.hold("upkeep"))
             yield
 
@@ -188,7 +190,7 @@ class Store:
                 Log.create(self._database, old + 1, renewing())
             finally:
                 self._drop_other_generations()
-        self._tidy_version = None
+        self._compacted_version = None
 
     def upkeep(self, *, force: bool = False) -> bool:
         """Expire traces, merge small files and free old versions, if enough commits gathered."""
@@ -209,7 +211,7 @@ class Store:
                 log.compact()
                 with self._writing():
                     log.clean()
-                self._tidy_version = log.version
+                self._compacted_version = log.version
         finally:
             lock.release()
         return True
@@ -240,9 +242,9 @@ class Store:
         self.snapshot()
         with self._storage("read"):
             log = self._reader.log
-            if self._tidy_version is None or self._tidy_version > log.version:
-                self._tidy_version = log.version - log.loose_commits()
-            return log.version - self._tidy_version >= COMMITS_BETWEEN_UPKEEP
+            if self._compacted_version is None or self._compacted_version > log.version:
+                self._compacted_version = log.version - log.version_count()
+            return log.version - self._compacted_version >= COMMITS_BETWEEN_UPKEEP
 
     def _exists(self) -> bool:
         found = generations(self._database)
@@ -268,7 +270,7 @@ class Store:
     @contextmanager
     def _writing(self) -> Iterator[None]:
         with self.locks.hold("write"):
-            # The next commit would take their positions, and upkeep would delete them.
+            # A new commit would reuse the positions of lost ones, and upkeep would delete them.
             if not self._is_whole and (lost := self.lost_commits()):
                 raise StoreError(f"Nothing is written to this store. {lost}")
             self._is_whole = True

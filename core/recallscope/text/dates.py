@@ -187,7 +187,8 @@ def _months(match: re.Match[str], moment: _Moment) -> list[Span]:
     first, last = month_number(match["a"]), month_number(match["b"])
 
     def span_in(year: int) -> Span:
-        return Span(date(year - (first > last), first, 1), period(date(year, last, 1), "month")[1])
+        start = date(year - 1 if first > last else year, first, 1)
+        return Span(start, period(date(year, last, 1), "month")[1])
 
     return _in_year(match, moment, span_in)
 
@@ -339,4 +340,5 @@ def _coming_weekday(match: re.Match[str], moment: _Moment) -> list[Span]:
     today, is_weekend = moment.today, match["name"] == "weekend"
     gap = (5 if is_weekend else weekday_number(match["name"])) - today.weekday()
     gaps = {gap + 7, gap % 7 or 7} if match.groupdict().get("next") else {gap}
-    return [Span(today + timedelta(d), today + timedelta(d + is_weekend)) for d in sorted(gaps)]
+    firsts = [today + timedelta(days) for days in sorted(gaps)]
+    return [Span(first, first + timedelta(1) if is_weekend else first) for first in firsts]

@@ -12,7 +12,7 @@ Span = tuple[int, int]
 # Soft hyphens, zero-width characters and marks of direction, as pasted text brings them along.
 INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]")
-_FOREIGN = re.compile(r"[^\x00-\x7f]+")
+_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _ASCII = bytes(range(128))
 _CLUSTER = regex.compile(r"\X")
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
@@ -37,12 +37,10 @@ def fold_spacing(text: str) -> str:
 
 
 def fold_runs(text: str) -> str:
-    """`fold`, taken run by run, so that `unfolded` can lead back. Quick on mostly ASCII text."""
-    return (
-        text.lower()
-        if text.isascii()
-        else _FOREIGN.sub(lambda run: _by_letter(run[0]), text).lower()
-    )
+    """`fold`, letter by letter, so that `unfolded` can map offsets back. Quick on ASCII text."""
+    if text.isascii():
+        return text.lower()
+    return _NON_ASCII.sub(lambda run: _by_letter(run[0]), text).lower()
 
 
 def may_hold(text: str, word: str) -> bool:
@@ -50,12 +48,12 @@ def may_hold(text: str, word: str) -> bool:
     data = text.encode(errors="replace")
     if not text.isascii():
         foreign = set(data.translate(None, _ASCII).decode())
-        if not (word.isascii() and word.isalnum() and all(map(_parts_words, foreign))):
+        if not (word.isascii() and word.isalnum() and all(map(_is_separator, foreign))):
             return word in fold_runs(text)
     return word.encode() in data.lower()
 
 
-def _parts_words(character: str) -> bool:
+def _is_separator(character: str) -> bool:
     folded = _fold_letter(character)
     return bool(folded) and not any(c.isascii() and c.isalnum() for c in folded)
 
@@ -66,7 +64,7 @@ def unfolded(text: str, spans: Sequence[Span]) -> list[Span]:
         return list(spans)
     places: list[int] = []
     done = 0
-    for run in _FOREIGN.finditer(text):
+    for run in _NON_ASCII.finditer(text):
         places += range(done, run.start())
         for letter in _CLUSTER.finditer(run[0]):
             places += [run.start() + letter.start()] * len(_fold_letter(letter[0]))

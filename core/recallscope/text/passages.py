@@ -1,4 +1,4 @@
-"""The stretches of a long text that bear on a question, within a number of tokens."""
+"""The passages of a long text that are relevant to a question, within a number of tokens."""
 
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,10 +20,10 @@ _RESTATES = 0.7  # a sentence with this share of its terms known adds nothing
 
 @dataclass(frozen=True, slots=True)
 class Piece:
-    """A sentence, a heading or a line of code, with what parts it from the piece before."""
+    """A sentence, a heading or a line of code, with the whitespace that comes before it."""
 
     text: str
-    joint: str
+    separator: str
     terms: frozenset[str]
     tokens: int
     worth: float = 1.0  # of the terms in it
@@ -44,16 +44,16 @@ def pieces(
     """
     stated = set(words(known[:_PAGE]))
 
-    def piece(part: str, joint: str, is_code: bool) -> Piece:
+    def piece(part: str, separator: str, is_code: bool) -> Piece:
         terms = frozenset(words(part))
-        restates = len(terms & stated) >= _RESTATES * len(terms) > 0
+        restates = bool(terms) and len(terms & stated) >= _RESTATES * len(terms)
         worth = 0.0 if restates else _CODE_WORTH if is_code else 1.0
-        return Piece(part, joint, terms, likely_tokens(part) + 1, worth)
+        return Piece(part, separator, terms, likely_tokens(part) + 1, worth)
 
     text = _promising(text, wanted)
     return [
-        piece(part, " " if at else joint, is_code)
-        for line, joint, is_code in (_as_typed(text) if verbatim else _as_read(text))
+        piece(part, " " if at else separator, is_code)
+        for line, separator, is_code in (_as_typed(text) if verbatim else _as_read(text))
         for at, part in enumerate(_wrapped(line))
     ]
 
@@ -65,7 +65,7 @@ def passages(
 
     With nothing to choose by, that is the start. `lead` tokens of the start are sent in any case.
     """
-    chosen = set(range(_reach(parts, 0, min(lead, tokens), set())))
+    chosen = set(range(_end_of_run(parts, 0, min(lead, tokens), set())))
     wanted = dict(wanted)
     for left in range(max(tokens // _PASSAGE_TOKENS, 1), 0, -1):
         for term in {term for at in chosen for term in parts[at].terms}.intersection(wanted):
@@ -77,7 +77,7 @@ def passages(
         return f"{best.text[: len(best.text) * max(tokens, 0) // best.tokens]} {GAP}".strip()
     text = ""
     for at in sorted(chosen):
-        text += (parts[at].joint if at - 1 in chosen or not at else f" {GAP} ") + parts[at].text
+        text += (parts[at].separator if at - 1 in chosen or not at else f" {GAP} ") + parts[at].text
     return (text + ("" if len(parts) - 1 in chosen or not parts else f" {GAP}")).strip()
 
 
@@ -96,17 +96,16 @@ def _best_run(
         return total * (1.05 if run and held[run[0]] else 1.0)
 
     starts = (at for at in range(len(parts)) if at not in taken)
-    runs = (range(at, _reach(parts, at, room, taken)) for at in starts)
+    runs = (range(at, _end_of_run(parts, at, room, taken)) for at in starts)
     best = max(filter(None, runs), key=worth, default=range(0))
     start, room = best.start, room - sum(parts[at].tokens for at in best)
-    while (
-        best and start and start - 1 not in taken and (room := room - parts[start - 1].tokens) >= 0
-    ):
+    while best and start and start - 1 not in taken and parts[start - 1].tokens <= room:
         start -= 1
+        room -= parts[start].tokens
     return range(start, best.stop)
 
 
-def _reach(parts: Sequence[Piece], at: int, room: int, taken: set[int]) -> int:
+def _end_of_run(parts: Sequence[Piece], at: int, room: int, taken: set[int]) -> int:
     while at < len(parts) and at not in taken and (room := room - parts[at].tokens) >= 0:
         at += 1
     return at
@@ -132,10 +131,10 @@ def _as_typed(text: str) -> Iterator[tuple[str, str, bool]]:
 
 
 def _sentences(line: str) -> Iterator[tuple[str, str, bool]]:
-    joint = "\n"
+    separator = "\n"
     for sentence in sentences(line):
-        yield sentence, joint, False
-        joint = "" if sentence[-1] in "。！？" else " "
+        yield sentence, separator, False
+        separator = "" if sentence[-1] in "。！？" else " "
 
 
 def _wrapped(line: str) -> list[str]:

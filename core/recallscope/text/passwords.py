@@ -189,10 +189,8 @@ def _stated(text: str) -> Iterator[tuple[Span, Span]]:
             yield label.span(), span
     for match in (*_BESIDE_USER.finditer(text), *_BESIDE_EMAIL.finditer(text)):
         start, end = _value(match)
-        value, is_joined = (
-            text[start:end],
-            text[:start][-3:].rstrip(" \"'`").endswith(("/", "|", ":")),
-        )
+        value = text[start:end]
+        is_joined = text[:start][-3:].rstrip(" \"'`").endswith(("/", "|", ":"))
         is_password = _is_mixed(value) and len(value) >= 6 if is_joined else _is_unmistakable(value)
         if is_password and not _is_placeholder(value):
             yield (match.start(), match.start() + len(match[0].split()[0])), (start, end)

@@ -61,7 +61,7 @@ def is_set_off(tokens: Tokens) -> bool:
 
 
 def is_formula(tokens: Tokens) -> bool:
-    """Whether a phrase is a clause of its own beside the text's matter, and not all of it."""
+    """Whether a phrase is a clause of its own, but not the whole text."""
     return is_set_off(tokens) and (tokens[0], tokens[-1]) != (START, END)
 
 
@@ -76,7 +76,7 @@ def is_single(token: str) -> bool:
 
 
 def weight(token: str) -> float:
-    """How much of a word a token is."""
+    """A token's length in words: 0 for a mark, and a half for a single character or emoji."""
     return 0.0 if token in MARKS else 0.5 if is_single(token) else 1.0
 
 

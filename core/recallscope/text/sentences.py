@@ -2,6 +2,7 @@
 
 import re
 
+QUESTION_MARKS = ("?", "？")
 TITLES = ("Dr", "Mr", "Mrs", "Ms", "Mx", "Prof", "St", "Rev", "Sr", "Sra", "Mme")
 _ABBREVIATIONS = (*TITLES, "e.g", "i.e", "vs", "cf", "approx", "Jr")
 _NO_END = "".join(rf"(?<!\b{re.escape(word)}\.)" for word in _ABBREVIATIONS)

@@ -1,4 +1,4 @@
-"""About how many tokens a model of today spends on a text.
+"""A best estimate of a text's tokens, for current models.
 
 Recall's budget is counted in these. The context's ceiling is guarded by `models.tokens`, which
 errs high on purpose.

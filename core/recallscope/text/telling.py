@@ -1,4 +1,4 @@
-"""The words that tell some texts from all the others, as a label for them."""
+"""Finds the words that distinguish some texts from the rest, to label them with."""
 
 import re
 from collections import Counter

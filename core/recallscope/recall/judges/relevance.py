@@ -31,39 +31,39 @@ from recallscope.text.words import words
 
 
 @dataclass(frozen=True)
-class _Want:
+class _Policy:
     floor: float  # the least relevance that is sent
     window: float  # and how far below the best
     depth: int  # pairs that are rated
     share: float  # of recall's budget
 
 
-_WANTS = {
-    "small_talk": _Want(floor=-3, window=4, depth=4, share=0.1),
-    "task": _Want(floor=-2, window=7, depth=10, share=0.25),
-    "personal": _Want(floor=-5, window=5, depth=10, share=0.2),
-    "advice": _Want(floor=-8.5, window=8, depth=30, share=0.3),
-    "fact": _Want(floor=-7, window=8, depth=20, share=0.3),
-    "list": _Want(floor=-8, window=8, depth=30, share=0.33),
-    "overview": _Want(floor=-11, window=inf, depth=12, share=1),
-    "resume": _Want(floor=0, window=4, depth=4, share=0.4),
-    "profile": _Want(floor=0, window=4, depth=4, share=1),
+_POLICIES = {
+    "small_talk": _Policy(floor=-3, window=4, depth=4, share=0.1),
+    "task": _Policy(floor=-2, window=7, depth=10, share=0.25),
+    "personal": _Policy(floor=-5, window=5, depth=10, share=0.2),
+    "advice": _Policy(floor=-8.5, window=8, depth=30, share=0.3),
+    "fact": _Policy(floor=-7, window=8, depth=20, share=0.3),
+    "list": _Policy(floor=-8, window=8, depth=30, share=0.33),
+    "overview": _Policy(floor=-11, window=inf, depth=12, share=1),
+    "resume": _Policy(floor=0, window=4, depth=4, share=0.4),
+    "profile": _Policy(floor=0, window=4, depth=4, share=1),
 }
-_MAY_STRAY = ("task", "personal", "advice", "fact", "list")  # these get loose associations
-_CLEAR = 0.0  # a question with an answer that rates this well gets none
-_UNREACHABLE = 100.0
+_GET_ASSOCIATIONS = ("task", "personal", "advice", "fact", "list")  # these get loose associations
+_CLEAR = 0.0  # no associations are added to a question whose answer rates this well
+_UNREACHABLE = 100.0  # a bar that no pair clears
 _GOOD = -3.0  # a leading pair that rates this well is sent, however far below the best
-_FULL_DEPTH = 20  # when pairs are drawn whatever their relevance, it still ranks them
-_LOOSE, _LOOSE_PAIRS = -10.0, 3  # what is sent when nothing clearly answers a question
+_FULL_DEPTH = 20  # pairs rated when `skip_unneeded` is off, and relevance only ranks them
+_LOOSE, _LOOSE_PAIRS = -10.0, 3  # the floor and the count when nothing clearly answers
 _WITH_REPLIES = 6  # the best pairs, whose long replies are rated too
-_REPLY_LEAD = 1.0  # by which a reply must beat all that the user said, since replies restate
-_TASTES, _TASTE_WEIGHT = 5, 4.0  # the closest entries, whose pairs go before others on the subject
+_REPLY_LEAD = 1.0  # replies restate inputs, so one must beat the best input by this much
+_TASTES, _TASTE_WEIGHT = 5, 4.0  # the pairs behind the closest entries get this bonus
 _CHECKED = 8  # the best pairs, in which an answer is looked for
 _FOLLOWED_UP = 3  # the best pairs, whose later versions are looked for
-_BESIDE_A_SORT = 3.0  # below the best, for a pair that is not of the sort that a list is made of
-_A_LONG_LIST = 0.6  # of the budget, since a total is wrong unless every item is there
-_SURE = 0.35  # the confidence of a reading on which the model is told that nothing was found
-_IN_PERIOD = 0.74  # of the date parts; the days after a period have less
+_OTHER_SORT_WINDOW = 3.0  # in a list, a pair of another sort must rate within this of the best
+_LIST_SHARE = 0.6  # of the budget, since a total is wrong unless every item is there
+_SURE = 0.35  # the reading's least confidence for telling the model that nothing was found
+_IN_PERIOD = 0.74  # the least date score of a pair inside the period; later days score less
 _LONGEST_SMALL_TALK = 160  # characters
 
 
@@ -75,14 +75,14 @@ def judge(judged: Judged, settings: Settings) -> Judged:
         why = Declined("withheld", "The input asks memory to forget something.")
         entries = rate_entries(rater, settings)
         return replace(judged, bar=_UNREACHABLE, summary=None, entries=entries, declined=why)
-    want = _WANTS[kind]
-    depth = max(want.depth, settings.n, 0 if settings.skip_unneeded else _FULL_DEPTH)
+    policy = _POLICIES[kind]
+    depth = max(policy.depth, settings.n, 0 if settings.skip_unneeded else _FULL_DEPTH)
     entries = rate_entries(rater, settings)
-    tastes = _stating_tastes(scored, entries)
+    tastes = _taste_sources(scored, entries)
     rows = list(islice((row for row in judged.pooled if _says_something(rater, row)), depth))
-    least = min(want.floor - settings.leniency, _LOOSE)
+    least = min(policy.floor - settings.leniency, _LOOSE)
     ratings = _rate(rater, list(dict.fromkeys([*rows, *tastes])), least)
-    bar = _bar(want, [one.relevance for one in ratings.values()]) - settings.leniency
+    bar = _bar(policy, [one.relevance for one in ratings.values()]) - settings.leniency
     relevant = {row: "judged" for row, one in ratings.items() if one.relevance >= bar}
     relevant = _with_others(rater, ratings, relevant, settings)
     is_loose = not relevant and kind in ("fact", "list")
@@ -95,10 +95,9 @@ def judge(judged: Judged, settings: Settings) -> Judged:
     path: tuple[str, ...] = ()
     if kind == "overview" and (relevant or not rater.match.subject) and mentions_follow(settings):
         line = timeline(rater, period_of(rater), settings.recall_tokens)
-        ratings, path = (
-            _on_a_timeline(rater, ratings, line.rows) if line.rows else ratings,
-            line.path,
-        )
+        path = line.path
+        if line.rows:
+            ratings = _on_a_timeline(rater, ratings, line.rows)
         relevant = {row: one.ground for row, one in ratings.items() if one.ground}
     ratings = _with_updates(rater, ratings, bar)
 
@@ -110,25 +109,27 @@ def judge(judged: Judged, settings: Settings) -> Judged:
     summaries = overview(rater, settings, has_timeline="timeline" in relevant.values())
     summary = _summary(rater, bar, has_pairs=bool(relevant)) if settings.skip_unneeded else None
     is_found = bool(relevant or summaries or summary)
-    is_told = (
+    may_say_not_found = (
         kind in ABOUT_THE_PAST
         and scored.reading.confidence >= _SURE
         and not any(one.answers for one in entries)
-        and not ((is_loose or not is_found) and _is_in_the_history(rater, want.floor))
+        and not ((is_loose or not is_found) and _is_in_the_history(rater, policy.floor))
     )
     is_answered = kind in ABOUT_THE_PAST and any(r.relevance >= _CLEAR for r in ratings.values())
-    may_stray = kind in _MAY_STRAY and (is_found or not is_told) and not is_answered
-    far = associations(scored, [*relevant, *judged.copies]) if may_stray else []
-    pooled = dict.fromkeys([*judged.pooled, *ratings, *far])
+    may_associate = (
+        kind in _GET_ASSOCIATIONS and (is_found or not may_say_not_found) and not is_answered
+    )
+    associated = associations(scored, [*relevant, *judged.copies]) if may_associate else []
+    pooled = dict.fromkeys([*judged.pooled, *ratings, *associated])
     judged = replace(
         judged,
         scored=scored,
         pooled=sorted(pooled, key=lambda row: -scored.total[row]),
-        associations=tuple(far),
+        associations=tuple(associated),
         path=path,
         copies={row: twin for row, twin in judged.copies.items() if row not in ratings},
         ratings=ratings,
-        share=_A_LONG_LIST if "same_sort" in relevant.values() else want.share,
+        share=_LIST_SHARE if "same_sort" in relevant.values() else policy.share,
         rater=rater.name,
         overview=summaries,
         entries=entries,
@@ -137,9 +138,9 @@ def judge(judged: Judged, settings: Settings) -> Judged:
     )
     if not settings.skip_unneeded:
         return judged
-    declined = None if is_found else _declined(kind, is_told)
-    doubtful = is_told and is_loose and is_found
-    unanswered = not (doubtful or summary) and _is_unanswered(rater, ratings, entries, want.floor)
+    declined = None if is_found else _declined(kind, may_say_not_found)
+    doubtful = may_say_not_found and is_loose and is_found
+    unanswered = not (doubtful or summary) and _is_unanswered(rater, ratings, entries, policy.floor)
     return replace(
         judged,
         bar=bar,
@@ -176,14 +177,16 @@ def _is_unanswered(
     return rater.lacks_the_answer(texts) and not _is_in_the_history(rater, floor)
 
 
-def _bar(want: _Want, ratings: list[float]) -> float:
+def _bar(policy: _Policy, ratings: list[float]) -> float:
     """A window below the best rating. One pasted log can rate very high, so a few others get in."""
     leading = sorted(ratings, reverse=True)[:LEADING]
     good = [rating for rating in leading if rating >= _GOOD]
-    return round(max(want.floor, min([max(leading, default=UNRELATED) - want.window, *good])), 3)
+    return round(
+        max(policy.floor, min([max(leading, default=UNRELATED) - policy.window, *good])), 3
+    )
 
 
-def _stating_tastes(scored: Scored, entries: Sequence[EntryRating]) -> list[int]:
+def _taste_sources(scored: Scored, entries: Sequence[EntryRating]) -> list[int]:
     """The pairs behind the most relevant tastes. A quoted clause may say only `her films`."""
     snapshot = scored.snapshot
     if scored.reading.kind in ABOUT_THE_PAST:
@@ -207,7 +210,7 @@ def _says_something(rater: Rater, row: int) -> bool:
 
 
 def _is_only_a_rule(rater: Rater, pair: Pair) -> bool:
-    """The profile decides when a rule is sent."""
+    """Whether the input is just a standing rule, which the profile sends when it applies."""
     snapshot = rater.scored.snapshot
     statements = profile_of(snapshot).statements
     rules = snapshot.cached("rules", lambda: {s.quote for s in statements if s.kind == "rule"})
@@ -215,7 +218,7 @@ def _is_only_a_rule(rater: Rater, pair: Pair) -> bool:
 
 
 def _is_a_request(rater: Rater, row: int) -> bool:
-    """Then the user's words tell nothing, however well they match, and the reply is the memory."""
+    """Whether the input is a short task, so that the information is in the reply."""
     said = rater.note(row).said
     return len(said) <= _LONGEST_SMALL_TALK and rater.reader.read(said).kind == "task"
 
@@ -226,7 +229,7 @@ def _is_a_pleasantry(rater: Rater, row: int) -> bool:
         return False
     stored = rater.scored.snapshot.note(PairReading, rater.pair(row).id)
     if stored and all(one.kind not in ("chat", "question") for one in stored.sentences):
-        return False  # it only tells something, which saves reading it again
+        return False  # the stored reading rules it out, so skip the classifier
     reading = rater.reader.read(note.said)
     is_idle = reading.kind == "small_talk" and reading.confidence >= 0.5
     return is_idle and not rater.shares_a_rare_word(row)
@@ -243,9 +246,9 @@ def _rate(rater: Rater, rows: list[int], least: float) -> dict[int, Rating]:
         for row in rows[:_WITH_REPLIES]:
             own, relevance = ratings[row].relevance, rater.of_reply(row)
             is_better = relevance >= (own if kind == "overview" else to_beat)
-            if relevance > UNRELATED and (
-                is_better or (row == rows[0] and _is_a_request(rater, row))
-            ):
+            if relevance <= UNRELATED:
+                continue
+            if is_better or (row == rows[0] and _is_a_request(rater, row)):
                 ratings[row] = Rating(relevance=max(own, relevance), with_reply=True)
     return {
         row: one
@@ -259,7 +262,7 @@ def _with_others(
 ) -> dict[int, str]:
     """Add what no rating finds: the pairs of a named day, of a list, or on a bare subject."""
     scored, match, kind = rater.scored, rater.match, rater.reading.kind
-    timely = _timely(scored, settings)
+    timely = _in_named_period(scored, settings)
     is_about_time = match.is_only_about_time or (kind == "overview" and bool(match.spans))
     if timely and (
         is_about_time or (not relevant and (kind in ABOUT_THE_PAST or rater.reading.asks))
@@ -270,7 +273,7 @@ def _with_others(
     if kind == "list" and relevant:
         examples = [row for row in leading if ratings[row].relevance >= _LOOSE]
         if others := [row for row in same_sort(rater, examples) if _says_something(rater, row)]:
-            least = ratings[leading[0]].relevance - _BESIDE_A_SORT
+            least = ratings[leading[0]].relevance - _OTHER_SORT_WINDOW
             kept = {r: "judged" for r in relevant if r in others or ratings[r].relevance >= least}
             return dict.fromkeys(others, "same_sort") | kept
     if kind == "advice" and 0 < len(subject := set(match.subject)) <= 2:
@@ -279,15 +282,14 @@ def _with_others(
     return relevant
 
 
-def _timely(scored: Scored, settings: Settings) -> list[int]:
+def _in_named_period(scored: Scored, settings: Settings) -> list[int]:
     """The best pairs that are from, or speak of, the time that the input names."""
     share, timely = scored.queries[0].weight, np.zeros_like(scored.allowed)
     for name in scored.parts.keys() & {"date", "event"}:
         if weight := getattr(settings, f"{name}_weight"):
             timely |= scored.parts[name] >= _IN_PERIOD * weight * share
-    return [
-        int(row) for row in best_rows(scored.total, timely & scored.allowed, settings.pool_size)
-    ]
+    rows = best_rows(scored.total, timely & scored.allowed, settings.pool_size)
+    return [int(row) for row in rows]
 
 
 def _with_updates(rater: Rater, ratings: dict[int, Rating], bar: float) -> dict[int, Rating]:
@@ -333,10 +335,10 @@ def _is_in_the_history(rater: Rater, floor: float) -> bool:
     return any(max(rater.of_pair(row), rater.of_reply(row)) >= floor for row in rows)
 
 
-def _declined(kind: str, is_told: bool) -> Declined:
+def _declined(kind: str, may_say_not_found: bool) -> Declined:
     if kind == "small_talk":
         return Declined("small_talk", "The input is small talk, which needs no memory.")
-    if is_told:
+    if may_say_not_found:
         reason = "The input asks about the past, and no memory is relevant; the model was told so."
         return Declined("nothing_found", reason)
     return Declined("unrelated", "No memory outside the prompt is relevant to the input.")

@@ -3,12 +3,12 @@
 import numpy as np
 
 from recallscope.recall.arrays import Scores
-from recallscope.recall.scoring import Scoring, weak_rows
+from recallscope.recall.scoring import Scoring, match_weakness
 from recallscope.settings.parts import ScorePart
 
 
 def score(scoring: Scoring) -> Scores:
-    return -weak_rows(scoring.match) * np.maximum(scoring.so_far, 0)
+    return -match_weakness(scoring.match) * np.maximum(scoring.so_far, 0)
 
 
 part = ScorePart(

@@ -18,7 +18,7 @@ from recallscope.store.level import Level
 
 _COSINE = 0.9
 _MAGNITUDE = 0.1
-_MEASURED_PAIRS = 400  # norms are not stored, and each pair's cost two embeddings
+_MEASURED_PAIRS = 400  # norms are not stored, and measuring one pair takes two embeddings
 
 
 def score(
@@ -30,7 +30,7 @@ def score(
 ) -> Parts:
     """Summaries have the first term alone."""
     alone = [_cosine(level, [query]) for query in queries]
-    cosine = _cosine(level, queries) if alone[1:] else alone[0]
+    cosine = _cosine(level, queries) if len(alone) > 1 else alone[0]
     if level is not searching.snapshot.pairs:
         return {"cosine": cosine}, alone, []
     if settings.norms == "stored":

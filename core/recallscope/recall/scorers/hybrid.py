@@ -33,7 +33,7 @@ def score(
     for scoring in each:
         _add(scoring, parts)
     together = each[0].parts
-    if each[1:]:
+    if len(each) > 1:
         shares = [query.weight for query in queries]
         together = {
             name: reduce(np.add, (s * one.parts[name] for s, one in zip(shares, each, strict=True)))
