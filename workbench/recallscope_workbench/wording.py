@@ -1,15 +1,19 @@
-"""Counts and excerpts in words, for pages, figures and the command line alike."""
+"""Counts, excerpts and results in words, shared by the pages, the notebook and the command line."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from recallscope.models.tokens import message_tokens
+from recallscope.records.memory import Item
 from recallscope.records.recall import Search
 from recallscope.records.trace import Trace
-from recallscope.text.plural import counted as count
+from recallscope.text.plural import counted
 
 if TYPE_CHECKING:
-    from recallscope import ReadingEstimate
+    from recallscope import Evaluation, Problem, PrunePlan, ReadingEstimate, WhyNot
+
+count = counted
+Row = tuple[str, str]  # a label and its text
 
 ENTRY_KINDS = {"rule": "Rules", "fact": "Facts", "preference": "Preferences", "plan": "Plans"}
 SENTENCE_KINDS = {
@@ -70,7 +74,7 @@ def time_left(seconds: float) -> str:
 
 def reading_time(estimate: "ReadingEstimate") -> str:
     """What a close reading of the imports would take."""
-    pairs = f"{count(estimate.pairs, 'imported pair')} may state something"
+    pairs = f"{counted(estimate.pairs, 'imported pair')} may state something"
     if estimate.seconds is None:
         return f"{pairs}. The time is known once the model has read one."
     return f"{pairs}, which would take about {duration(estimate.seconds)}."
@@ -79,7 +83,7 @@ def reading_time(estimate: "ReadingEstimate") -> str:
 def duration(seconds: float) -> str:
     """In whole minutes or hours."""
     minutes = max(round(seconds / 60), 1)
-    return count(minutes, "minute") if minutes < 90 else count(round(minutes / 60), "hour")
+    return counted(minutes, "minute") if minutes < 90 else counted(round(minutes / 60), "hour")
 
 
 _KINDS = {
@@ -101,12 +105,9 @@ def judging(search: Search) -> str:
         return ""
     if reading.kind == "forget":
         return "It was read as a request to forget something, so nothing was recalled."
-    words = (
-        f"It was read as {_KINDS.get(reading.kind, reading.kind)} ({reading.confidence:.0%} sure)"
-    )
-    words += (
-        f", to which your {' and '.join(reading.needs)} entries apply." if reading.needs else "."
-    )
+    kind = _KINDS.get(reading.kind, reading.kind)
+    needs = f", to which your {' and '.join(reading.needs)} entries apply" if reading.needs else ""
+    words = f"It was read as {kind} ({reading.confidence:.0%} sure){needs}."
     if search.bar is None:
         return f"{words} The drawn pairs were sent whatever their relevance."
     rated = sum(one.rating is not None for one in search.candidates)
@@ -124,3 +125,52 @@ def promptness(trace: Trace) -> list[str]:
         total = message_tokens(trace.prompt.messages)
         parts.append(f"{min(trace.unchanged_tokens / max(total, 1), 1):.0%} of the prompt reused")
     return parts
+
+
+def score_in_parts(score: float, parts: Mapping[str, float]) -> str:
+    """Such as `2.50 (meaning 2.00, keywords 0.50)`."""
+    each = ", ".join(f"{name} {value:.2f}" for name, value in parts.items())
+    return f"{score:.2f} ({each})" if each else f"{score:.2f}"
+
+
+def why_not_rows(answer: "WhyNot", describe: Callable[[Item], str]) -> list[Row]:
+    """The evidence for a verdict. `describe` writes out one memory."""
+    rows = [("Memory", describe(answer.memory))] if answer.memory else []
+    if answer.match and answer.match.strength < 1:
+        missing = ", ".join(answer.match.missing)
+        rows.append(("Match", f"loose; it does not say: {missing}" if missing else "loose"))
+    if place := answer.place:
+        rows.append(("Score", score_in_parts(place.score, place.parts)))
+    if rival := answer.rival:
+        rows.append(("Outranked by", describe(rival.item)))
+        rows.append(("Its score", score_in_parts(rival.score, rival.parts)))
+    rows += [("Kept by", describe(summary)) for summary in answer.kept_by]
+    label = "Also said in" if answer.memory else "Nearest"
+    rows += [(label, describe(match.item)) for match in answer.nearest]
+    return rows + [("Note", note) for note in answer.notes]
+
+
+def problem_lines(problem: "Problem") -> list[str]:
+    """One problem of a diagnosis, ending with the ids of its evidence."""
+    evidence = {"turn": problem.turn, "imported": problem.imported, "memory": problem.memory}
+    ids = ", ".join(f"{name} {id}" for name, id in evidence.items() if id)
+    return [line for line in (problem.sentence, problem.doubt, problem.remedy, ids) if line]
+
+
+def check_results(evaluation: "Evaluation") -> list[tuple[float, str]]:
+    """Each check's chance of being met and its question, worst first."""
+    results = zip(evaluation.current.chances, evaluation.checks, evaluation.problems, strict=True)
+    rows = []
+    for chance, check, problem in sorted(results, key=lambda result: result[0]):
+        origin = f"[generated: {check.generated}] " if check.generated else ""
+        rows.append((chance, f"{origin}{shorten(check.question, 110)}  {problem}".rstrip()))
+    return rows
+
+
+def prune_warnings(plan: "PrunePlan") -> list[Row]:
+    """The checks that a plan would break, and the pairs that it would delete for good."""
+    rows = [("Breaks the check", check.question) for check in plan.broken_checks]
+    if plan.expiring:
+        pairs = counted(plan.expiring, "pair")
+        rows.append(("Deleted for good", f"{pairs}, by your limit on the trash (trash_size)."))
+    return rows

@@ -19,28 +19,25 @@ F = TypeVar("F", bound=Callable[..., Any])
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
+store_option = click.option(
+    "--store",
+    metavar="PATH",
+    envvar="RECALLSCOPE_STORE",
+    help="The store's folder or s3:// URI. By default, the one in your user data folder.",
+)
+
+
 def store_options(function: F) -> F:
     """Adds `--store` and `--json`, as the arguments `store` and `as_json`."""
-    function = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")(
-        function
-    )
-    return click.option(
-        "--store",
-        metavar="PATH",
-        envvar="RECALLSCOPE_STORE",
-        help="The store's folder or s3:// URI. By default, the one in your user data folder.",
-    )(function)
+    json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+    return store_option(json_option(function))
 
 
 def model_options(function: F) -> F:
     """Adds `--model`, `--ollama` and `--openai`, to be passed on to `open_memory`."""
     options = (
         ("--openai", "URL", "An OpenAI-compatible server; its key is read from OPENAI_API_KEY."),
-        (
-            "--ollama",
-            "URL",
-            "The Ollama server. By default OLLAMA_HOST, or the local one.",
-        ),
+        ("--ollama", "URL", "The Ollama server. By default OLLAMA_HOST, or the local one."),
         ("--model", "NAME", "The chat model, in place of the store's setting."),
     )
     for name, metavar, text in options:
@@ -67,7 +64,7 @@ def parse_changes(assignments: Sequence[str]) -> dict[str, Any]:
         name, equals, value = assignment.partition("=")
         if not equals:
             raise click.UsageError(f"Write a setting as NAME=VALUE, not {assignment!r}.")
-        changes[name.strip().replace("-", "_")] = _structured(value)
+        changes[name.strip().replace("-", "_")] = _parse_if_json(value)
     return changes
 
 
@@ -102,7 +99,7 @@ def report(as_json: bool, value: object, text: str) -> None:
 
 
 def plain(text: str) -> str:
-    """Text that cannot steer a terminal."""
+    """Escape control characters, so that stored text cannot send commands to the terminal."""
     return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text.replace("\r\n", "\n"))
 
 
@@ -146,7 +143,7 @@ def _progress_lines() -> OnProgress:
     return show
 
 
-def _structured(value: str) -> Any:
+def _parse_if_json(value: str) -> Any:
     if value[:1] in ("{", "["):
         try:
             return json.loads(value)

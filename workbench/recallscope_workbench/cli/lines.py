@@ -1,4 +1,4 @@
-"""What the explaining commands share: naming a turn, and a memory on one line."""
+"""Helpers for the commands that explain recall: turn ids, `--set` names and one-line memories."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -24,8 +24,8 @@ def turn_id(memory: "Memory", word: str | None) -> str | None:
     return ids[int(word) - 1]
 
 
-def checked(changes: dict[str, Any]) -> dict[str, Any]:
-    """Changes whose names are all settings, so that none is taken for another argument."""
+def only_settings(changes: dict[str, Any]) -> dict[str, Any]:
+    """Refuse names that are not settings, since `--set fact=1` would pass for another argument."""
     from recallscope.settings import Settings, described
 
     unknown = changes.keys() - {*described(), "preset"}
@@ -34,7 +34,7 @@ def checked(changes: dict[str, Any]) -> dict[str, Any]:
 
 
 def one_line(text: str) -> str:
-    """The start of a text."""
+    """The start of a text, short enough for a terminal's line."""
     return shorten(text, _SHOWN_CHARACTERS)
 
 

@@ -4,17 +4,12 @@ import os
 
 import click
 
-from recallscope_workbench.cli.common import model_options, store_path
+from recallscope_workbench.cli.common import model_options, store_option, store_path
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="recallscope")
-@click.option(
-    "--store",
-    metavar="PATH",
-    envvar="RECALLSCOPE_STORE",
-    help="The store's folder or s3:// URI. By default, the one in your user data folder.",
-)
+@store_option
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import ceil
 from threading import Lock, Thread
 from typing import Any, Literal
 
@@ -24,9 +25,9 @@ from recallscope_workbench.layout.geometry import (
 )
 
 MOST_DRAWN: dict[Kind, int] = {"pair": 10_000, "summary": 1300, "megasummary": 200}
-_MOST_FITTED = 2500  # UMAP lays these out, and the others stand beside their nearest
+_MOST_FITTED = 2500  # UMAP lays out this many; the rest are placed next to their nearest neighbour
 FEWEST_FOR_UMAP = 12
-_NEWEST_SHARE = 10  # one place in this many goes to the newest memories
+_NEWEST_SHARE = 10  # a tenth of the sample is reserved for the newest memories
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +38,7 @@ class Sample:
     states: tuple[State, ...]
     keys: tuple[str, ...]
     vectors: Floats
-    total: int  # of those that could be drawn
+    total: int  # how many memories could have been drawn
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +48,7 @@ class Map:
     sample: Sample
     points: Floats
     method: Literal["UMAP", "PCA"]
-    fitted: Rows  # the rows that were laid out; the others stand beside their nearest of these
+    fitted: Rows  # the rows that were laid out; the rest are placed next to the nearest one
 
     def place(self, vectors: Floats) -> Floats:
         """Points for other vectors, such as a turn's queries."""
@@ -63,7 +64,7 @@ class Atlas:
         self._thread: Thread | None = None
         self._layout = load_layout(header)
         self._placeholder: Layout | None = None
-        self.failure = ""  # one sentence; while it stands, only `refit` tries again
+        self.failure = ""  # why UMAP last failed; while it is set, only `refit` tries again
 
     @property
     def fitting(self) -> bool:
@@ -74,7 +75,7 @@ class Atlas:
         """The best map there is now. UMAP starts if half of its points were never laid out."""
         sample, layout = sample_of(snapshot), self._layout
         drawn = layout and snapshot.cached(("map", layout), lambda: _on_layout(sample, layout))
-        wanted = len(sample.keys[:: _step(sample)])
+        wanted = len(sample.keys[:: _stride(sample)])
         if not self.failure and (not drawn or len(drawn.fitted) * 2 < wanted):
             self.refit(snapshot)
         return drawn or snapshot.cached("map placeholder", lambda: self._by_pca(sample))
@@ -85,7 +86,7 @@ class Atlas:
         with self._lock:
             if not self.fitting and len(sample.keys) >= FEWEST_FOR_UMAP:
                 self.failure = ""
-                arguments = (sample.keys[:: _step(sample)], sample.vectors[:: _step(sample)])
+                arguments = (sample.keys[:: _stride(sample)], sample.vectors[:: _stride(sample)])
                 self._thread = Thread(target=self._fit, args=arguments, name="umap", daemon=True)
                 self._thread.start()
 
@@ -131,11 +132,11 @@ def sample_of(snapshot: Snapshot) -> Sample:
             for kind, level, rows in zip(KINDS, levels, drawable, strict=True)
         ]
         items = tuple(item for level, rows in chosen for item in level.take(rows.tolist()))
-        came = np.concatenate([level.log_position[rows] for level, rows in chosen]).tolist()
+        positions = np.concatenate([level.log_position[rows] for level, rows in chosen]).tolist()
         return Sample(
             items=items,
             states=tuple(State(s) for level, rows in chosen for s in level.state[rows].tolist()),
-            keys=tuple(f"{item.id}@{at}" for item, at in zip(items, came, strict=True)),
+            keys=tuple(f"{item.id}@{at}" for item, at in zip(items, positions, strict=True)),
             vectors=np.concatenate([level.vectors_of(rows) for level, rows in chosen]),
             total=sum(map(len, drawable)),
         )
@@ -159,17 +160,17 @@ def locate(snapshot: Snapshot, drawn: Map, ids: Iterable[str]) -> list[tuple[Ite
     return found
 
 
-def _step(sample: Sample) -> int:
-    return max(-(-len(sample.keys) // _MOST_FITTED), 1)
+def _stride(sample: Sample) -> int:
+    return max(ceil(len(sample.keys) / _MOST_FITTED), 1)
 
 
 def _choose(level: Level[Any], rows: Rows, most: int) -> Rows:
     if len(rows) <= most:
         return rows
-    # Each memory holds a fixed ticket, so a new one displaces at most one other.
-    tickets = level.first[rows].astype(np.int64) * 2654435761 % 2**32
-    tickets[-(most // _NEWEST_SHARE) :] = -1
-    return np.sort(rows[np.argpartition(tickets, most)[:most]])
+    # Sampling by a hash of the row is stable: a new memory displaces at most one other.
+    hashes = level.first[rows].astype(np.int64) * 2654435761 % 2**32
+    hashes[-(most // _NEWEST_SHARE) :] = -1
+    return np.sort(rows[np.argpartition(hashes, most)[:most]])
 
 
 def _shared(keys: Sequence[str], layout: Layout) -> tuple[Rows, Floats]:

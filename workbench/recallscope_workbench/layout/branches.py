@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,7 +60,7 @@ class Tree:
     @property
     def pages(self) -> int:
         """How many pages the rows fill."""
-        return max(-(-len(self) // ROWS_PER_PAGE), 1)
+        return max(ceil(len(self) / ROWS_PER_PAGE), 1)
 
     @property
     def found(self) -> dict[Kind, int]:
@@ -126,17 +127,12 @@ class Tree:
         counts = snapshot.cached(
             "tree parents", lambda: count_parents(snapshot.pairs, snapshot.summaries, *KEPT)
         )
-        parents = counts[snapshot.locate(pair.id)[1]] + (pair.id in self._in_open)
-        return self._node(pair, shared=bool(parents > 1))
+        open_windows = 1 if pair.id in self._in_open else 0
+        return self._node(pair, shared=bool(counts[snapshot.locate(pair.id)[1]] + open_windows > 1))
 
     def _node(self, item: Item, *, shared: bool = False) -> Node:
-        state = self._snapshot.state(item.id)
-        return Node(
-            item=titled(self._snapshot, item),
-            state=state,
-            shared=shared,
-            matches=self._matches(item),
-        )
+        state, matches = self._snapshot.state(item.id), self._matches(item)
+        return Node(item=titled(self._snapshot, item), state=state, shared=shared, matches=matches)
 
     def _matches(self, item: Item) -> bool:
         return bool(self._found[item.kind][self._snapshot.locate(item.id)[1]])
@@ -146,7 +142,7 @@ class Tree:
         found = self._found["summary"].copy()
         holds = self._found["pair"][pairs.current[summaries.link_sources]]
         found[summaries.link_rows[holds]] = True
-        # A megasummary that matches needs some row to stand on; all, if none matches by itself.
+        # A matching megasummary is drawn beside its rows, so show them all if none matches.
         children = summaries.current[megasummaries.link_sources]
         unseen = self._found["megasummary"].copy()
         unseen[megasummaries.link_rows[found[children]]] = False

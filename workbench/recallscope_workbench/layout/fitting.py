@@ -43,14 +43,14 @@ def run_umap(vectors: Floats) -> Floats:
     np.save(request, vectors)
     environment = {"NUMBA_CACHE_DIR": str(cache_folder() / "numba"), **os.environ}
     try:
-        with TemporaryFile() as answer, TemporaryFile() as complaints:
-            status = _run(request.getvalue(), environment, answer.fileno(), complaints.fileno())
-            answer.seek(0)
-            complaints.seek(0)
+        with TemporaryFile() as stdout, TemporaryFile() as stderr:
+            status = _run(request.getvalue(), environment, stdout.fileno(), stderr.fileno())
+            stdout.seek(0)
+            stderr.seek(0)
             if status:
-                lines = complaints.read().decode(errors="replace").strip().splitlines()
+                lines = stderr.read().decode(errors="replace").strip().splitlines()
                 raise LayoutError(f"{lines[-1]:.300}" if lines else f"it ended with code {status}")
-            points: Floats = np.load(answer)
+            points: Floats = np.load(stdout)
     except (OSError, ValueError, EOFError) as error:
         raise LayoutError(str(error)) from error
     if points.shape != (len(vectors), 2) or not np.isfinite(points).all():
@@ -58,18 +58,18 @@ def run_umap(vectors: Floats) -> Floats:
     return points
 
 
-def _run(request: bytes, environment: dict[str, str], answer: int, complaints: int) -> int:
+def _run(request: bytes, environment: dict[str, str], stdout: int, stderr: int) -> int:
     process = subprocess.Popen(
         COMMAND,
         stdin=subprocess.PIPE,
-        stdout=answer,
-        stderr=complaints,
+        stdout=stdout,
+        stderr=stderr,
         env=environment,
         umask=OTHERS,
     )
     assert process.stdin is not None
     try:
-        with suppress(BrokenPipeError):  # it has ended already, and its complaint says why
+        with suppress(BrokenPipeError):  # it has exited already, and its stderr says why
             process.stdin.write(b"%d\n%b" % (len(request), request))
             process.stdin.flush()
         return process.wait(TIME_LIMIT_SECONDS)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
-_BESIDE = 0.012  # of the map's width: near enough to belong, far enough to click
+_OFFSET = 0.012  # from a point's anchor, as a share of the map's width, so both can be clicked
 
 
 def principal_plane(vectors: Floats) -> Floats:
@@ -26,13 +26,13 @@ def neighbours(vectors: Floats, count: int) -> tuple[NDArray[np.int32], Floats]:
 
 
 def beside_nearest(vectors: Floats, anchors: Floats, anchor_points: Floats) -> Floats:
-    """A point for each vector, next to its nearest anchor and whatever the other vectors are."""
+    """A point for each vector, next to its nearest anchor. It does not depend on the others."""
     nearest = (vectors @ anchors.T).argmax(axis=1)
     # Any fixed function of the vector will do, to fan out the points that share an anchor.
     angle = 40 * vectors[:, ::2].sum(axis=1)
-    reach = _BESIDE * (float(np.ptp(anchor_points, axis=0).max()) or 1.0)
-    reaches = reach * (0.7 + 0.3 * np.sin(40 * vectors[:, 1::2].sum(axis=1)))[:, None]
-    points: Floats = anchor_points[nearest] + reaches * np.stack([np.cos(angle), np.sin(angle)], 1)
+    radius = _OFFSET * (float(np.ptp(anchor_points, axis=0).max()) or 1.0)
+    radii = radius * (0.7 + 0.3 * np.sin(40 * vectors[:, 1::2].sum(axis=1)))[:, None]
+    points: Floats = anchor_points[nearest] + radii * np.stack([np.cos(angle), np.sin(angle)], 1)
     return points
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from math import ceil
 from typing import Any, Literal
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from recallscope.records.memory import KINDS, Item, Kind, State, Summary
 from recallscope.text.folding import fold_spacing, may_hold
 from recallscope.view import KEPT, Level, Snapshot
-from recallscope_workbench.figures.theme import shorten
+from recallscope_workbench.wording import shorten
 
 PAGE_SIZE = 100
 Status = Literal["any", "live", "pinned", "edited", "never recalled", "pruned", "held back"]
@@ -52,7 +53,8 @@ class Listing:
         arrivals = np.concatenate([level.log_position[level.first[rows]] for level, rows in places])
         keys = [arrivals, times]
         if wanted.order == "most recalled":
-            keys.append(np.concatenate([_recalls(snapshot, level)[rows] for level, rows in places]))
+            counts = [level.by_row(snapshot.retrievals)[rows] for level, rows in places]
+            keys.append(np.concatenate(counts))
         order = np.lexsort(keys)
         self._order = order if wanted.order == "oldest" else order[::-1]
 
@@ -61,7 +63,7 @@ class Listing:
 
     @property
     def pages(self) -> int:
-        return max(-(-len(self) // PAGE_SIZE), 1)
+        return max(ceil(len(self) / PAGE_SIZE), 1)
 
     def page(self, number: int) -> list[Item]:
         """The memories of a page; the first is 1."""
@@ -99,7 +101,8 @@ def matching(snapshot: Snapshot, kind: Kind, wanted: Filter) -> NDArray[np.intp]
         first, last = wanted.days[0].toordinal(), wanted.days[-1].toordinal()
         rows = rows[(level.day[rows] >= first) & (level.day[rows] <= last)]
     whole = fold_spacing(wanted.text)
-    for needle in whole.split() if wanted.any_order else [whole] * bool(whole):
+    needles = whole.split() if wanted.any_order else [whole]
+    for needle in filter(None, needles):
         rows = rows[np.array([_holds(item.text, needle) for item in level.take(rows)], np.bool_)]
     return rows
 
@@ -120,11 +123,11 @@ def _with_status(snapshot: Snapshot, level: Level[Any], status: Status) -> Mask:
         case "held back":
             return level.in_state(State.WITHHELD, State.QUARANTINED)
         case "never recalled":
-            mask = level.live & (_recalls(snapshot, level) == 0)
+            return np.asarray(level.live & (level.by_row(snapshot.retrievals) == 0))
         case "pinned":
-            mask[[row for key in snapshot.pinned if (row := level.row(key)) is not None]] = True
+            return level.mask(snapshot.pinned)
         case "edited":
-            rewritten = np.flatnonzero(level.first != np.arange(level.size))
+            rewritten = np.flatnonzero(~level.is_first)
             mask[rewritten] = [is_edited(snapshot, item) for item in level.take(rewritten)]
     return mask
 
@@ -134,11 +137,3 @@ def is_edited(snapshot: Snapshot, item: Item) -> bool:
     if isinstance(item, Summary):
         return item.method == "manual"
     return any(version.text != item.text for version in snapshot.pairs.versions(item.id))
-
-
-def _recalls(snapshot: Snapshot, level: Level[Any]) -> NDArray[np.int64]:
-    counts = np.zeros(level.size, np.int64)
-    for key, count in snapshot.retrievals.items():
-        if (row := level.row(key)) is not None:
-            counts[row] = count
-    return counts

@@ -1,9 +1,9 @@
-"""The map's regions, at three sizes, each named by its telling words."""
+"""The map's regions, at three sizes, each labelled with its distinctive words."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import sqrt
+from math import ceil, sqrt
 from typing import TypeVar
 
 import numpy as np
@@ -15,7 +15,7 @@ from recallscope.view import Snapshot
 from recallscope_workbench.layout.atlas import Map
 
 T = TypeVar("T")
-_FINER = (1, 4, 14)  # times as many regions as at first sight
+_ZOOM_FACTORS = (1, 4, 14)  # how many times more regions each zoom level has than the first
 _MOST_CLUSTERED = 2000
 _LEAST_MEMBERS = 3
 _READ, _TITLE = 500, 80  # characters
@@ -33,7 +33,7 @@ class Region:
 
 
 def regions_of(snapshot: Snapshot, drawn: Map) -> list[Region]:
-    """Found among the points as they lie, so that a label stands where its memories do."""
+    """Clusters the 2-D points, not the vectors, so that a label sits on top of its memories."""
     key = ("regions", drawn.points[:8].tobytes())
     return snapshot.cached(key, lambda: _regions(snapshot, drawn))
 
@@ -47,7 +47,7 @@ def telling_words(snapshot: Snapshot, drawn: Map, items: Sequence[Item], most: i
 def _regions(snapshot: Snapshot, drawn: Map) -> list[Region]:
     from scipy.cluster.hierarchy import fcluster, linkage
 
-    rows = _spread(range(len(drawn.points)))
+    rows = _evenly_sampled(range(len(drawn.points)))
     if len(rows) < 4 * _LEAST_MEMBERS:
         return []
     points = drawn.points[rows]
@@ -55,7 +55,7 @@ def _regions(snapshot: Snapshot, drawn: Map) -> list[Region]:
     usage = _usage(snapshot, drawn)
     tree, count = linkage(points, "ward"), int(np.clip(sqrt(len(rows) / 2), 2, 12))
     regions, named = [], [frozenset[str]()] * len(rows)
-    for depth, times in enumerate(_FINER):
+    for depth, times in enumerate(_ZOOM_FACTORS):
         clusters = fcluster(tree, count * times, "maxclust")
         for cluster in np.unique(clusters):
             if len(members := np.flatnonzero(clusters == cluster)) < _LEAST_MEMBERS:
@@ -71,19 +71,22 @@ def _regions(snapshot: Snapshot, drawn: Map) -> list[Region]:
     return regions
 
 
-def _spread(values: Sequence[T]) -> list[T]:
-    return list(values[:: -(-len(values) // _MOST_CLUSTERED) or 1])
+def _evenly_sampled(values: Sequence[T]) -> list[T]:
+    return list(values[:: max(ceil(len(values) / _MOST_CLUSTERED), 1)])
 
 
 def _text(snapshot: Snapshot, item: Item) -> str:
-    """Its conversation's title and its text, less a long reply, which is much boilerplate."""
-    is_long = isinstance(item, Pair) and len(item.text) > _READ and item.input
-    text = item.input if is_long and isinstance(item, Pair) else item.text
+    """The conversation's title and the text. A long reply is mostly boilerplate, so it goes."""
+    text = item.text
+    if isinstance(item, Pair) and item.input and len(text) > _READ:
+        text = item.input
     text = mask_secrets(text[:_READ], known=snapshot.passwords)
     note = snapshot.note(Conversation, item.conversation)
     return f"{note.title[:_TITLE] if note else ''}\n{text}"
 
 
 def _usage(snapshot: Snapshot, drawn: Map) -> WordUsage:
-    items = _spread(drawn.sample.items)
-    return snapshot.cached("map words", lambda: WordUsage.of([_text(snapshot, i) for i in items]))
+    def count_words() -> WordUsage:
+        return WordUsage.of([_text(snapshot, item) for item in _evenly_sampled(drawn.sample.items)])
+
+    return snapshot.cached("map words", count_words)

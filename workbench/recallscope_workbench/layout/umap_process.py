@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from recallscope.records.vectors import unit_length
 from recallscope_workbench.layout.geometry import Floats, neighbours
 
 _NEIGHBOURS = 12
@@ -24,9 +25,8 @@ def fit(vectors: Floats) -> Floats:
     from umap import UMAP
 
     count = min(_NEIGHBOURS, len(vectors) - 1)
-    # Most of each vector is what all texts share. Without it, subjects lie further apart.
-    vectors = vectors - vectors.mean(axis=0)
-    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+    # Centring removes what all texts have in common, which moves subjects further apart.
+    vectors = unit_length(vectors - vectors.mean(axis=0))
     reducer = UMAP(
         n_neighbors=count,
         min_dist=0.15,  # far enough apart to click

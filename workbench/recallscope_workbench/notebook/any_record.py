@@ -12,38 +12,29 @@ from recallscope_workbench.notebook.cards import Card, Section
 from recallscope_workbench.wording import shorten
 
 _LISTED = 8
-_TELLING = (
-    "sentence",
-    "question",
-    "text",
-    "title",
-    "name",
-    "reason",
-    "content",
-    "hint",
-    "label",
-    "id",
-)
+# A record is summed up by the first of these fields that it has.
+_SUMMARY_FIELDS = "sentence question text title name reason content hint label id".split()  # noqa: SIM905
 
 
 def record_card(record: Any) -> Card:
-    """Its sentence, or else its kind, above its fields in words."""
+    """The record's sentence or class name as the headline, and a row for each field."""
     rows = [
-        (name.replace("_", " ").capitalize(), told)
+        (name.replace("_", " ").capitalize(), text)
         for name, value in _fields(record)
-        if name != "sentence" and (told := in_words(value))
+        if name != "sentence" and (text := in_words(value))
     ]
     kind, sentence = type(record).__name__, getattr(record, "sentence", "")
-    return Card(sentence or kind, kind * bool(sentence), [Section("", rows, folded=len(rows) > 20)])
+    sections = [Section("", rows, folded=len(rows) > 20)]
+    return Card(sentence, kind, sections) if sentence else Card(kind, "", sections)
 
 
 def list_card(records: Sequence[Any]) -> Card:
-    """A line for each."""
+    """One line for each of the first 100 records."""
     rows = [
         (format_time(one.time) if hasattr(one, "time") else str(at), _line(one))
         for at, one in enumerate(records[:100], 1)
     ]
-    about = f"The first {len(rows)} are listed." * (len(rows) < len(records))
+    about = f"The first {len(rows)} are listed." if len(rows) < len(records) else ""
     return Card(f"{len(records):,} × {type(records[0]).__name__}", about, [Section("", rows)])
 
 
@@ -54,9 +45,9 @@ def in_words(value: Any) -> str:
     if isinstance(value, Mapping):
         return in_words([f"{key}: {in_words(one)}" for key, one in value.items()])
     if isinstance(value, list | tuple):
-        told = [in_words(one) for one in value[:_LISTED]]
-        more = [f"and {len(value) - _LISTED:,} more"] * (len(value) > _LISTED)
-        return ("\n" if any(len(one) > 30 for one in told) else ", ").join([*told, *more])
+        text = [in_words(one) for one in value[:_LISTED]]
+        more = [f"and {len(value) - _LISTED:,} more"] if len(value) > _LISTED else []
+        return ("\n" if any(len(one) > 30 for one in text) else ", ").join([*text, *more])
     if isinstance(value, datetime):
         return format_time(value)
     if isinstance(value, bool):
@@ -74,7 +65,7 @@ def _fields(record: Any) -> Iterator[tuple[str, Any]]:
 def _line(record: Any) -> str:
     shown = dict(_fields(record))
     hidden = {one.name for one in fields(record)} - shown.keys() if is_dataclass(record) else set()
-    names = (name for name in _TELLING if name not in hidden)
-    if told := next(filter(None, (getattr(record, name, "") for name in names)), ""):
-        return shorten(str(told), 200)
+    names = (name for name in _SUMMARY_FIELDS if name not in hidden)
+    if text := next(filter(None, (getattr(record, name, "") for name in names)), ""):
+        return shorten(str(text), 200)
     return shorten(", ".join(f"{k.replace('_', ' ')} {in_words(v)}" for k, v in shown.items()), 200)

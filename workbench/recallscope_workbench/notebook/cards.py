@@ -1,11 +1,12 @@
-"""A small display that can be written as HTML or as plain text, and in which text stays text."""
+"""A small display that renders as HTML or as plain text, with all stored text escaped."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
 from recallscope_workbench.cli.common import plain
-from recallscope_workbench.figures.theme import GRID, MUTED, shorten
+from recallscope_workbench.figures.theme import GRID, MUTED
+from recallscope_workbench.wording import shorten
 
 _MOST_ROWS = 25
 _MOST_CHARACTERS = 4000
@@ -14,7 +15,7 @@ _CELL = "text-align:left;vertical-align:top;padding:2px 14px 2px 0;white-space:p
 
 @dataclass(frozen=True)
 class Section:
-    """Labelled lines under a title. A `folded` one opens on a click, and is whole."""
+    """Labelled lines under a title. A `folded` one opens on a click, and is never cut short."""
 
     title: str
     rows: Sequence[tuple[str, str]]
@@ -54,7 +55,7 @@ def _shown(section: Section) -> list[tuple[str, str]]:
     if section.folded:
         return list(section.rows)
     rows = [
-        (label, value[:_MOST_CHARACTERS] + "…" * (len(value) > _MOST_CHARACTERS))
+        (label, value if len(value) <= _MOST_CHARACTERS else f"{value[:_MOST_CHARACTERS]}…")
         for label, value in section.rows[:_MOST_ROWS]
     ]
     more = len(section.rows) - len(rows)

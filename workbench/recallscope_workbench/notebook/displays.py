@@ -1,11 +1,11 @@
 """How Recallscope's objects look as the last line of a cell."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import is_dataclass
+from dataclasses import is_dataclass, replace
 from typing import Any
 
 import recallscope
-from recallscope import Diagnosis, Memory, ProfileEntry, Settings
+from recallscope import Diagnosis, Memory, Mended, ProfileEntry, Settings
 from recallscope.audit.chances import percent
 from recallscope.audit.evaluation import Evaluation
 from recallscope.audit.replay import Replay
@@ -15,16 +15,18 @@ from recallscope.errors import StoreError
 from recallscope.records.memory import Item, Pair, State, Summary, format_time
 from recallscope.records.recall import Found
 from recallscope.records.trace import Trace, Turn
+from recallscope.text.plural import counted
 from recallscope.view import snapshot_of
 from recallscope_workbench.figures.theme import GOOD, HIGHLIGHT, LEVEL_COLOURS
 from recallscope_workbench.notebook import drift_cards
 from recallscope_workbench.notebook.any_record import list_card, record_card
 from recallscope_workbench.notebook.cards import Card, Section
 from recallscope_workbench.sample import has_sample
+from recallscope_workbench.wording import check_results, problem_lines, prune_warnings, why_not_rows
 
 
 def register(shell: Any) -> None:
-    """Teach an IPython shell the displays, so that the core needs to know nothing of them."""
+    """Register the cards with an IPython shell, so that the core needs no display code."""
     formatters = shell.display_formatter.formatters
     public = (getattr(recallscope, name) for name in vars(recallscope)["__all__"])
     records = [one for one in public if isinstance(one, type) and is_dataclass(one)]
@@ -127,28 +129,17 @@ def _trace(trace: Trace) -> Card:
 
 
 def _verdict(why: WhyNot) -> Card:
-    rows = [("Question", why.question)]
-    if why.memory:
-        rows.append(("Memory", _line(why.memory)))
-    if why.place:
-        parts = ", ".join(f"{name} {value:+.2f}" for name, value in why.place.parts.items())
-        rows.append(("Score", f"{why.place.score:.2f} ({parts})"))
-    if why.rival:
-        rows.append(("Outranked by", _line(why.rival.item)))
-    rows += [("Kept by", _line(summary)) for summary in why.kept_by]
+    rows = [("Question", why.question), *why_not_rows(why, _line)]
     if why.mend:
         rows.append(("Mend", f"{why.mend.sentence} Call memory.mend with this answer."))
     if why.remedy:
         rows.append(("Remedy", why.remedy.sentence))
-    return Card(
-        why.sentence,
-        f"verdict: {why.verdict}",
-        [
-            Section("", [*rows, *_notes(why.notes)]),
-            Section("Closest memories", _dated(m.item for m in why.nearest), folded=True),
-        ],
-        GOOD if why.verdict in ("recalled", "in_history") else HIGHLIGHT,
-    )
+    colour = GOOD if why.verdict in ("recalled", "in_history") else HIGHLIGHT
+    return Card(why.sentence, f"verdict: {why.verdict}", [Section("", rows)], colour)
+
+
+def _mended(mended: Mended) -> Card:
+    return replace(_verdict(mended.after), headline=mended.sentence)
 
 
 def _replay(replay: Replay) -> Card:
@@ -158,37 +149,30 @@ def _replay(replay: Replay) -> Card:
 
 
 def _evaluation(evaluation: Evaluation) -> Card:
-    results = zip(evaluation.checks, evaluation.current.chances, evaluation.problems, strict=True)
-    rows = [(percent(chance), f"{check.question} {why}".strip()) for check, chance, why in results]
+    rows = [(percent(chance), question) for chance, question in check_results(evaluation)]
     return Card(evaluation.sentence, evaluation.advice, [Section("Checks", rows)])
 
 
 def _prune(plan: PrunePlan) -> Card:
+    rows = [(format_time(c.pair.time), f"{c.pair.text}\n({c.reason})") for c in plan.candidates]
     return Card(
         f"To prune: {len(plan.candidates):,} of {plan.pairs:,} pairs.",
         f"Policy: {plan.policy}. Nothing changes until memory.prune(plan).",
-        [
-            Section("Checks that would break", [("Check", c.question) for c in plan.broken_checks]),
-            Section("", [("Gone for good", f"{plan.expiring:,}")] if plan.expiring else []),
-            Section(
-                "Candidates",
-                [
-                    (format_time(c.pair.time), f"{c.pair.text}\n({c.reason})")
-                    for c in plan.candidates
-                ],
-                folded=True,
-            ),
-        ],
+        [Section("", prune_warnings(plan)), Section("Candidates", rows, folded=True)],
     )
 
 
 def _diagnosis(found: Diagnosis) -> Card:
-    rows = [
-        (one.kind.replace("_", " "), "\n".join(filter(None, (one.sentence, one.doubt, one.remedy))))
-        for one in found.problems
+    rows = [(one.kind.replace("_", " "), "\n".join(problem_lines(one))) for one in found.problems]
+    tried = [
+        (one.pair, "\n".join([counted(one.entries, "profile entry"), *one.sent]))
+        for one in found.tried
     ]
-    colour = HIGHLIGHT if found.problems else GOOD
-    return Card(found.sentence, "", [Section("", [*rows, *_notes(found.notes)])], colour)
+    sections = [
+        Section("", [*rows, *_notes(found.notes)]),
+        Section("What recall would have sent for imported inputs, by id", tried, folded=True),
+    ]
+    return Card(found.sentence, "", sections, HIGHLIGHT if found.problems else GOOD)
 
 
 def _entry(entry: ProfileEntry) -> Card:
@@ -196,7 +180,7 @@ def _entry(entry: ProfileEntry) -> Card:
     rows = [
         ("You said", entry.quote),
         ("Source", entry.source),
-        ("Sent in", f"{entry.sent:,} turns"),
+        ("Sent in", counted(entry.sent, "turn")),
     ]
     return Card(entry.text, about, [Section("", rows)])
 
@@ -227,6 +211,7 @@ CARDS: dict[type, Callable[[Any], Card]] = {
     Trace: _trace,
     Turn: lambda turn: _trace(turn.trace),
     WhyNot: _verdict,
+    Mended: _mended,
     Replay: _replay,
     Evaluation: _evaluation,
     **drift_cards.CARDS,

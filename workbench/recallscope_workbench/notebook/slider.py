@@ -64,9 +64,9 @@ def temperature_slider(memory: Memory, turn: str | None = None) -> Any:
         try:
             was = memory.settings.temperature
             memory.configure(temperature=slider.value)
-            sentence.value = f"The saved temperature is {slider.value:g}. " + (
-                f"memory.undo_configure() takes it back to {was:g}." * (was != slider.value)
-            )
+            sentence.value = f"The saved temperature is {slider.value:g}."
+            if was != slider.value:
+                sentence.value += f" memory.undo_configure() takes it back to {was:g}."
         except RecallscopeError as error:  # a callback's traceback goes to a log that nobody reads
             sentence.value = escape(str(error))
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from recallscope.errors import RecallscopeError
+from recallscope.text.plural import counted
 from recallscope_workbench.cli.common import (
     model_options,
     open_memory,
@@ -74,12 +75,12 @@ def command(
 
 
 def _summarise(memory: "Memory") -> None:
-    """No background thread outlives the command, so what is due is written now."""
+    """Write the summaries that are due now, since no background thread outlives the command."""
     from recallscope.view import StoreView
 
     try:
         if StoreView(memory).is_being_summarised():
-            return  # an open workbench or proxy is at it
+            return  # an open workbench or proxy is already writing them
         with progress_bar() as progress:
             memory.summarise(progress=progress)
     except RecallscopeError as error:
@@ -111,8 +112,7 @@ def _show(stream: "Stream") -> str:
 
 
 def _notes(trace: "Trace") -> list[str]:
-    count = len(trace.prompt.recalled)
-    recalled = f"{count} {'memory' if count == 1 else 'memories'} recalled"
+    recalled = f"{counted(len(trace.prompt.recalled), 'memory')} recalled"
     recalled += f" and {len(brief)} more in brief" if (brief := trace.prompt.mentioned) else ""
     return [
         f"[{trace.model} answered, with {recalled}]",

@@ -3,6 +3,7 @@
 import click
 
 from recallscope_workbench.cli.common import open_memory, progress_bar, report, store_options
+from recallscope_workbench.wording import problem_lines
 
 
 @click.command()
@@ -20,11 +21,5 @@ def command(turns: int, store: str | None, as_json: bool) -> None:
         found = memory.diagnose(turns=turns, progress=progress)
     parts = [found.sentence]
     for number, problem in enumerate(found.problems, 1):
-        ids = [
-            f"{name} {id}"
-            for name in ("turn", "imported", "memory")
-            if (id := getattr(problem, name))
-        ]
-        lines = [f"{number}. {problem.sentence}", problem.doubt, problem.remedy, ", ".join(ids)]
-        parts.append("\n   ".join(filter(None, lines)))
+        parts.append(f"{number}. " + "\n   ".join(problem_lines(problem)))
     report(as_json, found, "\n\n".join([*parts, *found.notes]))

@@ -15,7 +15,8 @@ from recallscope_workbench.cli.common import (
     set_option,
     store_options,
 )
-from recallscope_workbench.cli.lines import checked, one_line
+from recallscope_workbench.cli.lines import only_settings
+from recallscope_workbench.wording import check_results
 
 if TYPE_CHECKING:
     from recallscope.audit.evaluation import Evaluation
@@ -69,14 +70,14 @@ def command(
         raise click.UsageError("--save needs a FILE of checks, or --generate.")
     grid = {name: _values(values) for name, values in parse_changes(vary).items()}
     with open_memory(store, **model) as memory, progress_bar() as progress:
-        made = memory.propose_checks(generate, progress=progress) if generate else None
+        proposed = memory.propose_checks(generate, progress=progress) if generate else None
         found = memory.evaluate(
-            file, checks=made, sweep=grid or sweep, progress=progress, **checked(changes)
+            file, checks=proposed, sweep=grid or sweep, progress=progress, **only_settings(changes)
         )
         if save and file:
             memory.load_checks(file)
-        if save and made:
-            memory.keep_checks(made)
+        if save and proposed:
+            memory.keep_checks(proposed)
     if plot:
         from recallscope_workbench.figures.tuning import sweep_figure
 
@@ -108,11 +109,8 @@ def _value(found: "Evaluation") -> dict[str, Any]:
 
 def _text(found: "Evaluation") -> str:
     lines = [found.sentence, "", "chance  question"]
-    results = zip(found.current.chances, found.checks, found.problems, strict=True)
-    for chance, check, problem in sorted(results, key=lambda result: result[0]):
-        made = f"[generated: {check.generated}] " * bool(check.generated)
-        lines.append(f"{chance:6.0%}  {made}{one_line(check.question)}  {problem}".rstrip())
-    if {check.generated for check in found.checks}.isdisjoint({None, "", "model"}):
+    lines += [f"{chance:6.0%}  {question}" for chance, question in check_results(found)]
+    if all(check.generated and check.generated != "model" for check in found.checks):
         lines += ["", "No chat model wrote any of these; `recallscope doctor` checks for one."]
     if found.trials:
         best = sorted(found.trials, key=lambda trial: (-round(trial.recall, 2), trial.tokens))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from recallscope_workbench import wording
+from recallscope.text.plural import counted
 from recallscope_workbench.cli.common import open_memory, report, store_options
 
 if TYPE_CHECKING:
@@ -38,11 +38,8 @@ def command(
     with open_memory(store) as memory:
         if file:
             rows = memory.export(file, format=format)
-            report(
-                as_json,
-                {"file": file, "rows": rows},
-                f"Wrote {wording.count(rows, 'row')} to {file}.",
-            )
+            text = f"Wrote {counted(rows, 'row')} to {file}."
+            report(as_json, {"file": file, "rows": rows}, text)
         elif as_json:
             report(True, list(export_rows(snapshot_of(memory))), "")
         else:

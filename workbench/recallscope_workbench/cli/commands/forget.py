@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from recallscope.text.plural import counted
 from recallscope_workbench import forget_text
 from recallscope_workbench.cli.common import (
     model_options,
@@ -15,7 +16,6 @@ from recallscope_workbench.cli.common import (
     store_options,
 )
 from recallscope_workbench.cli.lines import one_line
-from recallscope_workbench.wording import count
 
 if TYPE_CHECKING:
     from recallscope import ForgetPlan, Touch
@@ -84,13 +84,13 @@ def command(
     lines = [done, *forget_text.warnings(plan)]
     if plan.inside_words:
         lines.append(
-            f"It stays inside other words in {count(len(plan.inside_words), 'pair')}; to erase "
+            f"It stays inside other words in {counted(len(plan.inside_words), 'pair')}; to erase "
             "those too, add --anywhere."
         )
     if plan.common_words:
         lines.append(
-            f"It stays as a common word in {count(len(plan.common_words), 'pair')}; to erase one "
-            "of those, give its --id."
+            f"It stays as a common word in {counted(len(plan.common_words), 'pair')}; to erase "
+            "one of those, give its --id."
         )
     if left:
         again = " ".join(f"--id {pair_id}" for pair_id in left)

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from recallscope_workbench import import_text, wording
+from recallscope.text.plural import counted
+from recallscope_workbench import import_text
 from recallscope_workbench.cli.common import (
     open_memory,
     progress_bar,
@@ -120,7 +121,7 @@ def command(
 
 @contextmanager
 def _opened(store: str | None, preview: bool) -> Iterator["Memory"]:
-    """A preview makes no store: in place of one that is absent, it looks at an empty one."""
+    """A preview must not create the store, so a missing one is replaced by a temporary one."""
     path = store_path(store)
     with ExitStack() as stack:
         if preview and "://" not in path and not Path(path).expanduser().exists():
@@ -132,6 +133,6 @@ def _lines(outcome: "ImportReport", preview: bool) -> list[str]:
     details = import_text.reading(outcome)
     for skip in outcome.skips:
         place = f" (first: {skip.place})" if skip.place else ""
-        details.append(f"Left out {wording.count(skip.count, skip.unit)}: {skip.reason}{place}.")
+        details.append(f"Left out {counted(skip.count, skip.unit)}: {skip.reason}{place}.")
     headline = import_text.headline(outcome, preview=preview)
     return [headline, *(f"  {line}" for line in details if line)]

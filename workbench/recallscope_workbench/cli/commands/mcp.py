@@ -17,13 +17,13 @@ from recallscope_workbench.cli.common import model_options, store_options, store
 if TYPE_CHECKING:
     from recallscope import Memory
 
-# A host passes on hardly any of its environment. Keys are left out, since the entry is printed.
-_NEEDED = (
+# An MCP host passes on few variables, so its entry lists these. API keys must not be printed.
+_ENVIRONMENT = (
     *("RECALLSCOPE_HOME", "OLLAMA_HOST", "OPENAI_BASE_URL", "XDG_CACHE_HOME", "PYTHONPATH"),
     *("HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_HUB_DISABLE_XET", "HF_ENDPOINT"),
     *("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"),
 )
-_HANDSHAKE_SECONDS = 1.0  # after which the store and the models are loaded, unasked
+_HANDSHAKE_SECONDS = 1.0  # the store and models load after this, so the handshake is quick
 
 
 @click.command()
@@ -47,7 +47,7 @@ def _entry(path: str, model: dict[str, str | None]) -> dict[str, object]:
     return {
         "command": sys.executable,
         "args": ["-m", "recallscope_workbench", "mcp", "--store", path, *options],
-        "env": {name: os.environ[name] for name in _NEEDED if os.environ.get(name)},
+        "env": {name: os.environ[name] for name in _ENVIRONMENT if os.environ.get(name)},
     }
 
 

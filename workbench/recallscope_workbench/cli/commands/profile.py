@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 import click
 
 from recallscope.records.memory import format_time
+from recallscope.text.plural import counted
 from recallscope_workbench.cli.common import open_memory, report, store_options
-from recallscope_workbench.wording import ENTRY_KINDS, count
+from recallscope_workbench.wording import ENTRY_KINDS
 
 if TYPE_CHECKING:
     from recallscope import ProfileEntry
@@ -68,7 +69,7 @@ def _described(entry: "ProfileEntry", by_id: dict[str, "ProfileEntry"]) -> str:
     lines = [
         f"  {entry.id}  {entry.text}",
         f"{entry.state}, {format_time(entry.time)}, from the pair {entry.source}, sent in "
-        f"{count(entry.sent, 'turn')}",
+        f"{counted(entry.sent, 'turn')}",
         *([f"You said: {entry.quote}"] if entry.quote != entry.text else []),
         *([f"Withheld as the pair {entry.withheld_by} asked"] if entry.withheld_by else []),
         *(f"Before: {by_id[i].text} ({format_time(by_id[i].time)})" for i in entry.supersedes),

@@ -7,6 +7,7 @@ import click
 
 from recallscope_workbench.cli.common import open_memory, report, store_options
 from recallscope_workbench.cli.lines import memory_line
+from recallscope_workbench.wording import prune_warnings
 
 if TYPE_CHECKING:
     from recallscope import Memory
@@ -38,7 +39,7 @@ def command(
     as_json: bool,
 ) -> None:
     """List the pairs that would be missed least, prune them, or manage the trash."""
-    if restore + empty_trash + bool(apply or count is not None or policy) > 1:
+    if [restore, empty_trash, bool(apply or count is not None or policy)].count(True) > 1:
         raise click.UsageError(
             "--restore and --empty-trash cannot be combined with each other, or with --apply, "
             "--count or --policy."
@@ -80,9 +81,5 @@ def _describe(plan: "PrunePlan", applied: bool) -> str:
         if applied
         else f"Candidates: {amount}; --apply moves them to the trash."
     )
-    if plan.expiring:
-        lines.append(
-            f"Deleted for good by your limit on the trash (trash_size): {plan.expiring:,}."
-        )
-    lines += (f"Breaks the check: {check.question}" for check in plan.broken_checks)
+    lines += (f"{label}: {text}" for label, text in prune_warnings(plan))
     return "\n".join(lines)

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from recallscope.records.memory import format_time
 from recallscope_workbench.cli.common import open_memory, report, set_option, store_options
+from recallscope_workbench.wording import score_in_parts
 
 if TYPE_CHECKING:
     from recallscope.records.recall import Found
@@ -59,8 +61,6 @@ def _value(found: "Found") -> dict[str, Any]:
 
 
 def _text(found: "Found") -> str:
-    from recallscope.records.memory import format_time
-
     search = found.search
     if not search.searched and not found.summary:
         return "This store has no pair to recall yet; import a file or chat."
@@ -68,11 +68,11 @@ def _text(found: "Found") -> str:
     blocks = [f"Drawn: {len(found.pairs)} of {search.searched:,} pairs, with seed {search.seed}."]
     for rank, pair in enumerate(found.pairs, 1):
         candidate = scored[pair.id]
-        parts = ", ".join(f"{name} {part:.2f}" for name, part in candidate.parts.items() if part)
-        heading = f"{rank}. {format_time(pair.time)}, score {candidate.score:.2f}"
+        parts = {name: part for name, part in candidate.parts.items() if part}
+        score = score_in_parts(candidate.score, parts)
         said = (("User", pair.input), ("Assistant", pair.reply))
         lines = [_quoted(f"{speaker}: {message}") for speaker, message in said if message]
-        blocks.append("\n".join([f"{heading} ({parts})" if parts else heading, *lines]))
+        blocks.append("\n".join([f"{rank}. {format_time(pair.time)}, score {score}", *lines]))
     if summary := found.summary:
         heading = f"Summary ({summary.method}), {format_time(summary.time)}"
         blocks.append(f"{heading}\n{_quoted(summary.title)}\n{_quoted(summary.text)}")

@@ -13,7 +13,7 @@ from recallscope_workbench.cli.common import (
     set_option,
     store_options,
 )
-from recallscope_workbench.cli.lines import checked, memory_line, turn_id
+from recallscope_workbench.cli.lines import memory_line, only_settings, turn_id
 
 if TYPE_CHECKING:
     from recallscope import Memory
@@ -51,7 +51,7 @@ def command(
                 found = memory.influence(without, turn=chosen, progress=progress)
             report(as_json, found, _influence_text(found))
         else:
-            replay = memory.replay(chosen, seed=seed, **checked(changes))
+            replay = memory.replay(chosen, seed=seed, **only_settings(changes))
             report(as_json, _value(replay), _text(memory, replay))
 
 

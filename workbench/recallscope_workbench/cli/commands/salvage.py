@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 import click
 
+from recallscope.text.plural import counted
 from recallscope_workbench.cli.common import report, store_options, store_path
-from recallscope_workbench.wording import count
 
 
 @click.command()
@@ -17,8 +17,8 @@ def command(to: str, store: str | None, as_json: bool) -> None:
 
     saved = Memory.salvage(store_path(store), to)
     lines = [
-        f"Saved {count(saved.pairs, 'pair')}, {count(saved.summaries, 'summary')} and "
-        f"{count(saved.turns, 'turn')} to {to}.",
+        f"Saved {counted(saved.pairs, 'pair')}, {counted(saved.summaries, 'summary')} and "
+        f"{counted(saved.turns, 'turn')} to {to}.",
         *(saved.lost or ["Nothing was found to be lost."]),
     ]
     report(as_json, {"store": to, **asdict(saved)}, "\n".join(lines))

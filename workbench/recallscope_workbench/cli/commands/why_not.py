@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from recallscope_workbench.cli.common import open_memory, report, set_option, store_options
-from recallscope_workbench.cli.lines import checked, memory_line, turn_id
+from recallscope_workbench.cli.lines import memory_line, only_settings, turn_id
+from recallscope_workbench.wording import why_not_rows
 
 if TYPE_CHECKING:
-    from recallscope.audit.rank import Ranked
     from recallscope.audit.why_not import WhyNot
 
 
@@ -46,7 +46,7 @@ def command(
             memory=memory_id,
             turn=turn_id(memory, turn),
             seed=seed,
-            **checked(changes),
+            **only_settings(changes),
         )
         if mend:
             mended = memory.mend(answer)
@@ -56,27 +56,11 @@ def command(
 
 
 def _text(answer: "WhyNot") -> str:
-    lines = [f"{answer.verdict}: {answer.sentence}"]
-    if answer.memory:
-        lines += ["", f"Memory: {memory_line(answer.memory)}"]
-    if answer.match and answer.match.strength < 1:
-        lacks = ", ".join(answer.match.missing)
-        lines.append("  matched loosely" + (f"; it does not say: {lacks}" if lacks else ""))
-    if answer.place:
-        lines.append(_score(answer.place))
-    if answer.rival:
-        lines += [f"Beaten by: {memory_line(answer.rival.item)}", _score(answer.rival)]
-    lines += [f"Kept by: {memory_line(summary)}" for summary in answer.kept_by]
-    label = "Also said in" if answer.memory else "Nearest"
-    lines += [f"{label}: {memory_line(match.item)}" for match in answer.nearest]
+    evidence = "\n".join(f"{label}: {text}" for label, text in why_not_rows(answer, memory_line))
+    paragraphs = [f"{answer.verdict}: {answer.sentence}", evidence]
     if answer.mend:
-        lines += ["", answer.mend.sentence, "Do it with: --mend"]
+        paragraphs.append(f"{answer.mend.sentence}\nDo it with: --mend")
     if answer.remedy:
         flags = " ".join(f"--set {name}={value}" for name, value in answer.remedy.changes.items())
-        lines += ["", answer.remedy.sentence, f"Try it with: {flags}"]
-    return "\n".join([*lines, *(f"Note: {note}" for note in answer.notes)])
-
-
-def _score(place: "Ranked") -> str:
-    parts = ", ".join(f"{name} {value:.2f}" for name, value in place.parts.items())
-    return f"  score {place.score:.2f} ({parts})"
+        paragraphs.append(f"{answer.remedy.sentence}\nTry it with: {flags}")
+    return "\n\n".join(filter(None, paragraphs))
