@@ -69,7 +69,7 @@ def candidates_figure(candidates: Sequence[PruneCandidate]) -> go.Figure:
     kept = [len(key_terms(said(each.pair))) - len(each.missing) for each in candidates]
     recalled = [each.retrievals for each in candidates]
     passed = [max(each.chances - each.retrievals, 0) for each in candidates]
-    figure = make_subplots(cols=2, horizontal_spacing=0.08)
+    figure = make_subplots(cols=2, horizontal_spacing=0.04)
     for name, values, colour, column in (
         ("Turns that recalled it", recalled, LEVEL_COLOURS["pair"], 1),
         ("Turns that did not", passed, MUTED, 1),
@@ -84,11 +84,10 @@ def candidates_figure(candidates: Sequence[PruneCandidate]) -> go.Figure:
             hovertext=[escape(each.pair.text, limit=120, wrap=50) for each in candidates],
             hovertemplate=f"%{{hovertext}}<br>{name}: %{{y:,}}<extra></extra>",
             marker_color=colour,
-            legend="legend" if column == 1 else "legend2",
             row=1,
             col=column,
         )
-    figure.update_xaxes(title="Candidates, first to go on the left", fixedrange=True)
+    figure.update_xaxes(title="Candidate, in order", fixedrange=True)
     for column, title, top in (
         (
             1,
@@ -103,6 +102,7 @@ def candidates_figure(candidates: Sequence[PruneCandidate]) -> go.Figure:
             dtick=1 if top < 6 else None,
             gridcolor=GRID,
             fixedrange=True,
+            side="left" if column == 1 else "right",  # or its title prints over the other chart
             col=column,
         )
         if not top:
@@ -114,5 +114,4 @@ def candidates_figure(candidates: Sequence[PruneCandidate]) -> go.Figure:
                 row=1,
                 col=column,
             )
-    beside = {"orientation": "h", "x": 0.54, "y": 1, "yanchor": "bottom", "traceorder": "normal"}
-    return styled(figure, height=250, barmode="stack", legend_traceorder="normal", legend2=beside)
+    return styled(figure, height=280, barmode="stack", legend_traceorder="normal")

@@ -47,8 +47,8 @@ def sweep_figure(found: Evaluation) -> go.Figure:
     return styled(
         figure,
         height=380,
-        xaxis={"title": "Variety: the share that differs between two draws", "tickformat": ".0%"},
-        xaxis2={"title": "Tokens of recalled text"},
+        xaxis={"title": "Variety between draws", "tickformat": ".0%"},
+        xaxis2={"title": "Tokens recalled"},
         yaxis={"title": "Recall", "tickformat": ".0%"},
     )
 
@@ -59,9 +59,9 @@ def temperature_figure(found: Evaluation) -> go.Figure:
     steps = [f"{temperature:g}" for temperature in trials]
     failing = [len(found.checks) * (1 - trial.recall) for trial in trials.values()]
     panels = (
-        ("Variety of what is sent", [one.variety for one in found.warmth], PALETTE[0], ".0%"),
-        ("Subjects in a prompt", [one.subjects for one in found.warmth], GOOD, ".1f"),
-        (f"Checks that fail, of {len(found.checks):,}", failing, HIGHLIGHT, ".1f"),
+        ("Variety", [one.variety for one in found.warmth], PALETTE[0], ".0%"),
+        ("Subjects sent", [one.subjects for one in found.warmth], GOOD, ".1f"),
+        ("Checks failed", failing, HIGHLIGHT, ".1f"),
     )
     figure = make_subplots(cols=3, subplot_titles=[panel[0] for panel in panels])
     sizes = [13 if one == found.settings.temperature else 6 for one in trials]

@@ -22,7 +22,9 @@ def vitals_figure(found: Diagnosis) -> go.Figure:
     turns, harmed = found.turns, {id for problem in found.problems for id in problem.turns}
     waits = [one.first_word for one in turns if one.first_word]
     columns = 2 + any(one.first_word is not None for one in turns)
-    figure = make_subplots(cols=columns, horizontal_spacing=0.07)
+    titles = ("Best score", "Tokens", "Seconds to first word")[:columns]
+    figure = make_subplots(cols=columns, horizontal_spacing=0.1, subplot_titles=titles)
+    figure.update_annotations(font_size=13)
     along = {"x": [one.number for one in turns], "customdata": [one.turn for one in turns]}
     marker = {
         "color": [HIGHLIGHT if one.turn in harmed else PALETTE[0] for one in turns],
@@ -42,13 +44,11 @@ def vitals_figure(found: Diagnosis) -> go.Figure:
         figure.add_trace(bar, row=1, col=2)
     step = 1 if len(turns) < 8 else None  # or Plotly marks half turns too
     figure.update_xaxes(title="Turn", showgrid=False, zeroline=False, tickformat="d", dtick=step)
-    titles = ("Best score", "Tokens, estimated", "Seconds to the first word")
-    for column, title in enumerate(titles[:columns], 1):
-        figure.update_yaxes(title=title, gridcolor=GRID, rangemode="tozero", col=column)
+    figure.update_yaxes(gridcolor=GRID, rangemode="tozero")
     if waits and max(waits) > _FLATTENS * median(waits):  # such as a model's first load
         figure.update_yaxes(type="log", dtick=1, col=3)
-    legend = {"x": 1.5 / columns, "xanchor": "center", "traceorder": "normal"}
-    return styled(figure, height=250, barmode="stack", bargap=0.1, legend=legend)
+    legend = {"y": 0, "yref": "container", "traceorder": "normal"}
+    return styled(figure, height=270, barmode="stack", bargap=0.1, legend=legend)
 
 
 def _section(key: str) -> str:

@@ -1,11 +1,12 @@
 """The parts of every page: its heading, its charts, its errors and its empty state."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from recallscope.errors import RecallscopeError
 from recallscope_workbench.ui import links, sample_offer, text
@@ -29,6 +30,11 @@ def chart(figure: go.Figure, *, key: str, **options: Any) -> Any:
     """Draw a figure. `options`, such as `on_select`, go to `st.plotly_chart`."""
     config = {"displaylogo": False, "showSendToCloud": False, **options.pop("config", {})}
     return st.plotly_chart(figure, key=key, config=config, **options)
+
+
+def split(widths: Sequence[float]) -> Sequence[DeltaGenerator]:
+    """A page's main column and the panel beside it, which goes below in a narrow window."""
+    return st.container(key="rs-split").columns(widths, gap="medium")
 
 
 def empty(sentence: str) -> None:

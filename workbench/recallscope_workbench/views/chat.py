@@ -35,7 +35,7 @@ with st.sidebar:
 page.heading("Chat", text.escape(chat_sidebar.title(snapshot, conversation)))
 has_turns = snapshot.cached("chatted in", lambda: {turn.conversation for turn in snapshot.turns})
 thread, beside = (
-    st.columns([5, 2.4], gap="large")
+    page.split([5, 2.4])
     if conversation in has_turns and not is_comparing
     else (st.container(), None)
 )

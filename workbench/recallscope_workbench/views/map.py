@@ -28,10 +28,8 @@ def overview(drawn: Map, overlay: Overlay | None) -> str:
 def wait_for(atlas: Atlas, method: str) -> None:
     if not atlas.fitting:
         st.rerun()
-    meanwhile = (
-        "This PCA is a rough placeholder." if method == "PCA" else "This is the last layout."
-    )
-    st.info(f"UMAP is at work; its first run can take a minute. {meanwhile}", icon="spinner")
+    meanwhile = "This is a quick layout, by PCA." if method == "PCA" else "This is the last layout."
+    st.info(f"{meanwhile} UMAP's map will replace it in a minute or so.", icon="spinner")
 
 
 def status(atlas: Atlas, drawn: Map, fitting: bool) -> None:
@@ -84,7 +82,7 @@ chosen = chart_choice.chosen(snapshot)
 with headline:
     page.answer(overview(drawn, overlay))
 
-left, right = st.columns([5, 3], gap="medium")
+left, right = page.split([5, 3])
 with left:
     with st.container(
         horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"

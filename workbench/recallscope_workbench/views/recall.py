@@ -40,7 +40,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         on_change=lambda: links.choose(check=None, asked=None),
         help="A turn as it was, or any question on today's memory. Neither counts as a retrieval.",
     )
-    with st.container():
+    with st.container(key="rs-asked"):
         if source == PAST:
             trace = turns.pick()
             question = trace.input if trace else ""

@@ -83,7 +83,7 @@ trace = turns.pick(optional=True)
 with headline:
     page.answer(matches(tree) if search else searched(trace) if trace else overview(snapshot))
 
-left, right = st.columns([5, 3], gap="medium")
+left, right = page.split([5, 3])
 with left:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input(
