@@ -260,7 +260,7 @@ def test_the_reference_matches_the_code(page):
 @each_page
 def test_links_lead_somewhere(page):
     text = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", text)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", text):
         assert anchor in anchors(page.parent / target if target else page), f"{target}#{anchor}"
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", text)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
