@@ -1,8 +1,8 @@
+"""The short form of `python -m benchmarks.crowd`: 4 turns for each client instead of 40."""
+
 import pytest
 
 from benchmarks import crowd
-
-pytestmark = pytest.mark.slow
 
 
 @pytest.mark.browser

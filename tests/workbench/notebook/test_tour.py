@@ -4,7 +4,6 @@ import shutil
 from pathlib import Path
 
 import nbformat
-import pytest
 from nbclient import NotebookClient
 
 from recallscope import Memory
@@ -28,7 +27,6 @@ def test_the_tour_is_saved_without_outputs():
     assert not any(cell.get("outputs") for cell in nbformat.read(TOUR, 4).cells)
 
 
-@pytest.mark.slow
 def test_the_tour_does_the_four_jobs_beside_an_open_app(sample_store, sample_layout, model):
     store = shutil.copytree(sample_store, place_of(SAMPLE))
     tour = nbformat.read(TOUR, 4)
@@ -57,4 +55,4 @@ def test_the_tour_does_the_four_jobs_beside_an_open_app(sample_store, sample_lay
         app.chat("The locker word is quince-58.")
         assert "quince-58" in run(client, 'memory.recall("the locker word", temperature=0)')
         run(client, 'memory.forget("quince-58")')
-        assert not any("quince" in pair.text for pair in app.recall("the locker word").pairs)
+        assert {"quince" in pair.text for pair in app.recall("the locker word").pairs} == {False}

@@ -1,7 +1,6 @@
 import json
 from contextlib import suppress
 
-import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -36,8 +35,6 @@ SOUND = {
     **{"format": "json", "max_tokens": 9, "seed": 1, "stop": "END", "user": "me", "n": 1},
 }
 
-pytestmark = pytest.mark.slow
-
 
 def places(value):
     if isinstance(value, dict | list):
@@ -59,11 +56,17 @@ def damaged(draw):
     return json.dumps(body).encode()
 
 
-@settings(max_examples=400)
-@given(damaged() | st.binary(max_size=20), st.sampled_from([parse_openai, parse_ollama]))
-def test_any_body_is_refused_or_becomes_a_sound_request(raw, parse):
-    with suppress(InputError):
-        request = parse(raw)
+def test_any_body_is_refused_or_becomes_a_sound_request():
+    accepting = set()
+
+    @settings(max_examples=400)
+    @given(damaged() | st.binary(max_size=20), st.sampled_from([parse_openai, parse_ollama]))
+    def read(raw, parse):
+        with suppress(InputError):
+            check(parse(raw))
+            accepting.add(parse)
+
+    def check(request):
         assert slicer.is_whole(request.messages)
         texts = [
             clients.read(request, clients.InputSuffixes()).typed,
@@ -71,6 +74,9 @@ def test_any_body_is_refused_or_becomes_a_sound_request(raw, parse):
             *(m.content for m in request.messages),
         ]
         json.dumps(texts, ensure_ascii=False, allow_nan=False).encode()
+
+    read()
+    assert accepting == {parse_openai, parse_ollama}
 
 
 def test_no_body_fails_the_server_or_damages_the_store(proxy, quick):
