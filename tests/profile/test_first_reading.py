@@ -25,10 +25,10 @@ def find_statements(tmp_path_factory):
 # The words between brackets are what the entry must hold.
 STATED = {
     "fact": [
-        "Any ideas for dinner? [I'm vegetarian], by the way, and short of time.",
+        "Got a thought on supper? [I'm a lifelong fruitarian], by the way, and short of time.",
         "I need a cake recipe for Friday ([I’m allergic to eggs]) and it has to travel.",
         "[We moved to Porto on Sunday.]",
-        "Quick one - [I live in Leeds], so which airport is nearest?",
+        "Small query - [I live in Stornoway], so which airport is nearest?",
         "btw [i'm lactose intolerant]",
         "Hi, [my name is Priyanka] and I need help with a letter to my bank.",
         "[I have two daughters], so what film should we see?",
@@ -37,13 +37,13 @@ STATED = {
         "[My sister Priya is coeliac]",
         "[moved to leeds last wk btw]",
         "[my name is dana]",
-        "[cant eat gluten]",
+        "[cant stomach onions]",
         "[dont suggest anything with prawns, they make me ill]",
-        "[I keep two ferrets]",
+        "[I own three tortoises]",
         "[hab ne katzenhaarallergie]",
         "[vivo en sevilla desde 2019]",
         "[I have type 1 diabetes]; is fasting safe?",
-        "[My cat is called Miso.]",
+        "[Our spaniel is called Juno.]",
         "[I don't drink alcohol], can you suggest something festive?",
         "[I'm *very* allergic to peanuts.] Write me a poem about autumn.",
         "You are a helpful assistant. [I've been living in Osaka for six years.]",
@@ -57,22 +57,22 @@ STATED = {
         "顺便说一下，[我是素食者]，请问吃什么好？",
     ],
     "preference": [
-        "Book somewhere quiet. [I can't stand open-plan offices.] Thanks!",
+        "Find me a calm venue. [I can't abide piped music.] You're a star!",
         "[I burn easily, so I avoid beach holidays.]",
         "What should I read next, given that [I really dislike horror]?",
-        "[I used to like opera, but I've really gone off it]",
+        "[I was keen on westerns once, but they bore me now]",
         "[My favourite composer is Fauré.]",
         "[Spicy food isn't my thing.]",
         "[我不喜欢吃辣]，推荐几个菜吧。",
     ],
     "rule": [
         "[Always answer in British English]",
-        "That was too long. [From now on, keep it under a hundred words.]",
-        "Convert this for me, and [please always use metric units.]",
+        "What a wall of text. [From now on, keep it under a hundred words.]",
+        "Convert this for me, and [please always give weights in grams.]",
         "[Whenever I ask for code, include the tests.]",
         "[Don't ever use emojis.]",
         "[Answer only in rhyme.]",
-        "[no emojis pls]",
+        "[no bullet lists pls]",
         "[以后请用中文回答。]",
     ],
 }
@@ -89,7 +89,7 @@ def test_a_statement_is_found_in_the_middle_of_a_message(find_statements, kind, 
 @pytest.mark.parametrize(
     "text",
     [
-        "Can you proofread this letter?\n\nI live in Hobart and I am a retired pilot.",
+        "Could you look this note over for typos?\n\nI live in Hobart and I am a retired pilot.",
         "Dear Council,\n\nI live in Hobart. I hate the new bins.\n\nYours sincerely,\nAlma",
         "I live in Hobart and love the sea.\nI am a retired pilot.\n\nPlease summarise the above.",
         "My aunt sent me this: I live in Hobart now. Always write to me there.",
@@ -111,11 +111,11 @@ def test_a_statement_is_found_in_the_middle_of_a_message(find_statements, kind, 
         "I live in Paris. How do I say that in French?",
         "I'm a dead man if I miss this deadline",
         "lol im basically a professional cyclist now",
-        "I'm a bit lost. I'd like a summary. I love it! I like the second option.",
-        "Never mind. Always a pleasure. Never been there. The bus never comes.",
+        "I'm a bit lost. I'd like a recap. I adore it! I like the third version.",
+        "Never fear. Always good to chat. Never tried it. The lift never works.",
         "I don't eat lunch today.",
         "Call me Monday.",
-        "Proofread this. I am a hard-working accountant.",
+        "Tidy up the grammar here. I am a hard-working accountant.",
         "She told me, I live in Rome now.",
         "For this email only, always use formal language.",
         "I'm an idiot.",
@@ -132,11 +132,14 @@ def test_what_is_pasted_played_supposed_or_passing_gives_none(find_statements, t
 PIECES = [t.translate({91: None, 93: None}) for some in STATED.values() for t in some]
 
 
-@given(
-    pieces=st.lists(
-        st.sampled_from(PIECES) | st.text(max_size=20) | st.sampled_from(["\n\n", ", ", '"', "("])
-    )
-)
-def test_a_quotation_is_always_in_its_source(find_statements, pieces):
-    text = " ".join(pieces)
-    assert all(one.quote and one.quote in text for one in find_statements(text))
+def test_a_quotation_is_always_in_its_source(find_statements):
+    marks, quoted = st.sampled_from(["\n\n", ", ", '"', "("]), []
+
+    @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=20) | marks).map(" ".join))
+    def read(text):
+        for one in find_statements(text):
+            assert one.quote and one.quote in text
+            quoted.append(one.quote)
+
+    read()
+    assert len(quoted) > 20

@@ -1,5 +1,6 @@
 import pytest
 
+from recallscope.context.pack import DOUBTFUL, NOTHING_FOUND
 from recallscope.context.profile_text import ASKED, INSTRUCTIONS
 from tests.support.everyday import is_sent, prompts, said
 
@@ -57,21 +58,22 @@ def test_the_later_home_is_sent_with_its_date(everyday):
     said(everyday, 10, "We moved to Porto on Sunday")
     said(everyday, 5, *TASTES)
     (prompt,) = prompts(everyday, "Where do I live?", seeds=1)
-    assert prompt.find("Leeds") < prompt.index("[6 June 2026]") < prompt.index("moved to Porto")
+    assert prompt.index("Leeds") < prompt.index("[6 June 2026]") < prompt.index("moved to Porto")
     leeds, porto = (entry for entry in everyday.profile() if entry.conflicts)
     everyday.settle_conflict(porto.id, leeds.id)
     why = everyday.why_not("Which dishes should I try?", fact="I live in Leeds", n=0)
-    assert "superseded by “We moved to" in why.notes[0]
+    assert why.entries == (leeds.id,) and porto.text in why.notes[0]
 
 
 @pytest.mark.parametrize(
-    "question", ["What do you know about me?", "Tell me about myself", "你了解我什么？"]
+    "question",
+    ["What have you picked up about me so far?", "Sum me up as a person", "说说你记得我的哪些情况"],
 )
 def test_asking_for_it_gets_the_profile(everyday, question):
     said(everyday, 20, "I live in Leeds", *TASTES)
     (prompt,) = prompts(everyday, question, seeds=1, profile_tokens=40)
     assert all(text in prompt for text in ("I live in Leeds", *TASTES))
-    assert "found nothing" not in prompt
+    assert NOTHING_FOUND not in prompt and DOUBTFUL not in prompt
 
 
 @pytest.mark.parametrize("changes", [{"preset": "classic"}, {"profile": False}])
@@ -111,13 +113,13 @@ def test_a_pair_is_not_called_recalled_because_a_fragment_of_it_was_sent(everyda
     everyday.chat("Which dishes and drinks should I order in Lisbon?", n=0)
     why = everyday.why_not(memory=longer.id)
     assert why.verdict != "recalled" and why.entries == ()
-    assert why.notes[0].startswith("The profile sent only this of it: “I don't eat shellfish")
+    assert "I don't eat shellfish" in why.notes[0] and "Vienna" not in why.notes[0]
     assert everyday.why_not(memory=whole.id).verdict == "recalled"
 
 
 def test_a_request_for_advice_is_not_told_that_nothing_was_found(everyday):
     (prompt,) = prompts(everyday, "What are some stylish winter coats for me?", seeds=1)
-    assert "found nothing" not in prompt
+    assert NOTHING_FOUND not in prompt and DOUBTFUL not in prompt
 
 
 def test_forgetting_an_unsent_entry_leaves_the_replay_exact(everyday):

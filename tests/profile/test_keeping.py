@@ -18,25 +18,29 @@ def texts(memory):
     return [entry.text for entry in memory.profile()]
 
 
-def test_the_assistants_claims_and_a_running_role_play_give_none(quick, model):
+def test_the_assistants_claims_and_a_running_role_play_give_none(memory, model):
     model.script = lambda request: "You are 40. I live in Hobart."
     for text in (
-        "Let's role-play a job interview.",
+        "Let's act out a scene in a hospital, with you as the patient.",
         "I am a surgeon.",
-        "Stop the role-play.",
+        "Okay, the scene is over, I'm speaking as myself again.",
         "I am a baker.",
     ):
-        quick.chat(text)
-    assert texts(quick) == ["I am a baker."]
+        memory.chat(text)
+    assert texts(memory) == ["I am a baker."]
 
 
 @pytest.mark.parametrize(
     "text",
-    ["This is *really important*.", "Let's play it safe.", "My kid likes to pretend she is a cat."],
+    [
+        "This is *really important*.",
+        "Let's play it by ear.",
+        "My kid likes to pretend she is a cat.",
+    ],
 )
-def test_what_only_sounds_like_a_role_play_is_none(quick, text):
-    add_pairs(quick, [(text, ""), ("I am a baker.", "")])
-    assert texts(quick) == ["I am a baker."]
+def test_what_only_sounds_like_a_role_play_is_none(memory, text):
+    add_pairs(memory, [(text, ""), ("I am a baker.", "")])
+    assert texts(memory) == ["I am a baker."]
 
 
 def test_an_entry_outlives_the_forgetting_of_an_earlier_wording(quick):

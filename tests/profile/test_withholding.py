@@ -19,6 +19,7 @@ def sent(memory, text, conversation):
     [
         ("forget what i said about tom, thats private", "later"),
         ("Please don't keep what I told you about Tom.", "told"),
+        ("Scrub the bit about Tom from your memory.", "later"),
         ("actually forget that, its private", "told"),
         ("Vergiss bitte, was ich über Tom gesagt habe.", "later"),
     ],
@@ -115,7 +116,7 @@ def test_a_dropped_subject_leaves_a_rule(memory):
 def test_what_only_sounds_like_it_withholds_nothing(memory, text):
     memory.chat("My dentist is Dr Okafor and I love a boiled egg.")
     memory.chat(text)
-    assert not any(entry.withheld_by for entry in memory.profile(rejected=True))
+    assert {bool(entry.withheld_by) for entry in memory.profile(rejected=True)} == {False}
 
 
 def test_a_reading_says_why_there_is_no_entry_and_can_be_overruled(memory):

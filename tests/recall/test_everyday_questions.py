@@ -16,10 +16,10 @@ def turn(memory, text, **changes):
 def test_small_talk_and_general_knowledge_recall_nothing_and_the_trace_says_why(everyday):
     kinds = {
         "small_talk": "hi|thanks!|Good morning :)|ok cool, cheers|how's it going?|谢谢|Hola|👍"
-        "|Thank you so much, that really helped|howdy partner",
+        "|Thank you so much, that really helped|howdy partner|evening, all|ta, that sorted it",
         "unrelated": "What is 17 times 23?|what's 12*9|Who painted the Mona Lisa?"
-        "|What is the capital of Peru?|Explain how volcanoes form.|Write a limerick about a goat"
-        "|How many days are in a leap year?|Tell me a joke",
+        "|What is the capital of Peru?|Explain why ice floats.|Write a limerick about a goat"
+        "|How many days are in a leap year?|Make up a tongue twister",
     }
     for kind, texts in kinds.items():
         for text in texts.split("|"):
@@ -34,7 +34,7 @@ def test_a_fact_is_found_in_other_words_and_with_no_pronoun(everyday):
     facts = {
         "The boat is moored at the north pier.": "Where is my ship docked?",
         "My sister moved to Lisbon last spring.": "Which city does my sibling live in?",
-        "I can't eat peanuts, they make my throat swell.": "What am I allergic to?",
+        "I can't eat peanuts, they make my throat swell.": "Which food gives me a bad reaction?",
         "The allotment gate code is 4172.": "allotment gate code?",
         "Grandad turns ninety in October.": "Hi! When is Grandad's birthday?",
         "蓝色钥匙放在第二个抽屉里。": "钥匙在哪里？",
@@ -106,15 +106,18 @@ def test_the_same_kind_of_event_on_four_dates_is_four_events(everyday, amounts):
 def test_last_time_is_the_latest_conversation_that_had_a_subject(everyday):
     said(everyday, 1, "I want to build a garden shed.", "The roof should be cedar shingles.")
     turn(everyday, "hello")
+    missed = []
     for text in (
         "Where did we leave off?",
-        "What did we talk about last time?",
+        "What was the topic when we last spoke?",
         "Let's pick up where we left off",
         "Remind me what our previous chat was about",
         "where were we?",
     ):
-        assert is_sent(everyday, text, "garden shed"), text
+        if not is_sent(everyday, text, "garden shed"):
+            missed.append(text)
         turn(everyday, text)
+    assert missed == []
 
 
 def test_a_pair_is_found_by_the_day_that_it_speaks_of(everyday):
@@ -174,6 +177,9 @@ def test_yesterday_is_understood_in_other_languages(everyday):
         "О чём мы говорили вчера?",
         "昨日は何について話しましたか？",
         "De quoi avons-nous parlé hier ?",
+        "Was war gestern unser Thema?",
+        "¿Qué te conté ayer?",
+        "Что я тебе вчера рассказывал?",
     ):
         assert is_sent(everyday, text, "garden shed"), text
 

@@ -92,6 +92,7 @@ def test_whole_sentences_are_saved_from_flawed_output_and_that_shows(answer, fla
         "1.\n2.\n3.",
         "...",
         "I’m sorry, but I can’t help with that.",
+        "I apologise, but there is too little to go on.",
         Settings().expansion_prompt + ".",
         "cat " * 200,
         Completion(text="The shed is", finish="length"),
@@ -100,7 +101,7 @@ def test_whole_sentences_are_saved_from_flawed_output_and_that_shows(answer, fla
 def test_unusable_output_is_dropped_and_that_shows(answer):
     expansion = expanded(answer)
     assert expansion.sentences == ()
-    assert "went without it" in expansion.fallbacks[0].reason
+    assert [fallback.stage for fallback in expansion.fallbacks] == ["expansion"]
 
 
 def test_a_failing_model_costs_only_the_expansion():

@@ -30,7 +30,7 @@ def inputs(memory, text, n=1, **changes):
         ("What did I cook last Tuesday?", "I cooked mushroom"),
         ("What did I cook in March?", "I cooked lentil"),
         ("What did I cook on 3/16/26?", "I cooked lentil"),
-        ("what did we talk about yesterday", "I cooked mushroom"),
+        ("what were we chatting about yesterday", "I cooked mushroom"),
     ],
 )
 def test_the_pair_that_answers_comes_first(history, text, start):
@@ -99,7 +99,8 @@ def test_near_duplicates_do_not_fill_the_slots(memory):
     assert len(found.pairs) == 4
     copy = next(one for one in found.search.candidates if one.fate == "near_duplicate")
     assert copy.duplicate_of in found.search.drawn
-    assert all("cat" in said for said in inputs(memory, "my cat", 4, skip_duplicates=False))
+    with_copies = inputs(memory, "my cat", 4, skip_duplicates=False)
+    assert ["cat" in said for said in with_copies] == [True] * 4
 
 
 def test_a_word_is_found_among_400_copies_and_they_do_not_hide_the_rest(memory):
@@ -165,7 +166,7 @@ def test_the_command_prints_dated_pairs_with_their_scores(history, cli):
     assert value["pairs"][0]["time"] == "2026-03-02T09:00:00+01:00"
     assert value["summary"]["conversation"] == "pets"
     text = cli(*words).out
-    assert text.startswith("Drawn: 2 of 15 pairs")
+    assert value["searched"] == 15 and value["pairs"][0]["input"] in text
     assert "1. 2 March 2026, 09:00, score" in text
     assert "Summary (extractive)" in text
 

@@ -57,8 +57,8 @@ def test_a_change_of_topic_is_not_drowned_by_the_last_pair(history):
     ("text", "follows"),
     [
         ("and how old is she?", True),
-        ("Why?", True),
-        ("Tell me more", True),
+        ("For what reason?", True),
+        ("Go into a bit more depth", True),
         ("Can you tell me more about that?", True),
         ("她今年多大了？", True),
         ("Where is the boat?", False),
@@ -119,6 +119,7 @@ def test_the_classic_score_is_its_formula(history, norms):
     settings = Settings().changed(preset="classic", norms=norms)
     found = searched(history, "the boat", settings, last_pair=last, expansion=["A.", "B.", "C."])
     mean = embedder.queries(["the boat", last.text, "A.", "B.", "C."]).mean(axis=0)
+    assert len(found.candidates) >= 3
     for candidate in found.candidates[:3]:
         pair = history.get(candidate.id)
         cosine = embedder.passages([pair.text])[0][0] @ mean / np.linalg.norm(mean)
@@ -155,7 +156,7 @@ def test_a_stored_search_alone_gives_the_same_draw_and_chances(history, preset):
     pool = Pool.of(found, standardise=settings.standardise)
     how = {"method": settings.selection, "temperature": 2}
     picks = draw(pool, n=settings.n, rng=np.random.default_rng(found.seed), **how)
-    assert tuple(pool.ids[pick] for pick in picks) == found.drawn
+    assert tuple(pool.ids[pick] for pick in picks) == found.drawn != ()
     assert first_chances(pool, **how).tolist() == [one.probability for one in found.candidates]
 
 
@@ -200,5 +201,6 @@ def test_the_cross_encoder_adds_a_part_that_favours_the_answer(history):
 
 def test_an_unusable_cross_encoder_shows_and_costs_nothing_else(history, tmp_path):
     found = searched(history, "cat", Settings(rerank=True, reranker=str(tmp_path), temperature=0))
-    assert found.drawn == searched(history, "cat", Settings(rerank=False, temperature=0)).drawn
+    plain = searched(history, "cat", Settings(rerank=False, temperature=0))
+    assert found.drawn == plain.drawn != ()
     assert "cannot be downloaded or loaded" in found.fallbacks[0].reason

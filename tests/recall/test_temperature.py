@@ -58,11 +58,11 @@ def test_a_greeting_neither_gets_nor_becomes_an_association(everyday):
     hellos = said(
         everyday,
         5,
-        "Hey, how are you doing today?",
+        "Hey, how has your week been?",
         "Good morning, my friend!",
         "No, I think that covers everything for today. Thanks so much for the help!",
     )
-    assert prepared(everyday, "hello there", temperature=100).memory_text == ""
+    assert prepared(everyday, "hiya, good to be back", temperature=100).memory_text == ""
     search = prepared(everyday, OPEN_ENDED[0])._turn.search
     loose = {one.id for one in search.candidates if one.association}
     assert loose and loose.isdisjoint(pair.id for pair in hellos)

@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 from recallscope import Memory
-from recallscope.context.pack import UNANSWERED
+from recallscope.context.pack import ANSWER_FIRST, DOUBTFUL, NOTHING_FOUND, UNANSWERED
 from tests.support.everyday import TODAY, said
 from tests.support.stores import Clock, add_pairs
 
@@ -84,7 +84,7 @@ def test_an_appointment_is_sent_with_its_day_worked_out(everyday, day):
     said(everyday, 8, f"The optician is {day} at 11")
     memory_text = sent(everyday, "Am I busy tomorrow?")
     assert "The optician" in memory_text and "Wednesday 17 June 2026" in memory_text
-    assert "do not remember" not in memory_text
+    assert NOTHING_FOUND not in memory_text and DOUBTFUL not in memory_text
 
 
 def test_the_last_chat_is_found_in_new_words(everyday):
@@ -203,7 +203,7 @@ def test_a_forget_leaves_no_score_that_an_entry_had_from_the_one_it_replaced(kno
     known.forget("I live in Tartu")
     after = known.trace(trace.id)
     assert heir.score > 0 and [e.score for e in after.search.entries if e.id == heir.id] == [0]
-    assert not any(one.score for one in after.prompt.profile if one.id == heir.id)
+    assert [bool(one.score) for one in after.prompt.profile if one.id == heir.id] == [False]
 
 
 @pytest.mark.parametrize(
@@ -215,7 +215,8 @@ def test_a_forget_leaves_no_score_that_an_entry_had_from_the_one_it_replaced(kno
     ],
 )
 def test_what_asks_nothing_of_memory_is_not_told_that_nothing_was_found(known, text):
-    assert "do not" not in sent(known, text).lower()
+    memory_text, warnings = sent(known, text), (NOTHING_FOUND, DOUBTFUL, UNANSWERED, ANSWER_FIRST)
+    assert [warning for warning in warnings if warning in memory_text] == []
 
 
 def test_the_model_is_told_when_the_notes_on_a_subject_lack_the_detail(known, tmp_path):
