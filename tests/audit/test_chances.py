@@ -92,11 +92,11 @@ def test_the_slider_draws_what_a_replay_at_that_temperature_draws(home_life, met
     trace = home_life.chat("What about the oven?", expansion_weight=1, selection=method).trace
     stored = pool_of(trace.search, trace.settings)
     recorded = [one.probability for one in trace.search.candidates if one.id in stored.ids]
-    assert home_life.chances().first == pytest.approx(recorded)
+    assert recorded and home_life.chances().first == pytest.approx(recorded)
     for temperature in (0, 0.3, 5):
         places = redraw(stored, trace.settings.changed(temperature=temperature), trace.search.seed)
         replayed = home_life.replay(temperature=temperature).after.search.drawn
-        assert tuple(stored.ids[place] for place in places.drawn) == replayed
+        assert tuple(stored.ids[place] for place in places.drawn) == replayed != ()
 
 
 def test_odds_that_the_trace_cannot_give_are_refused(home_life):

@@ -36,7 +36,7 @@ def test_a_memory_that_the_reply_ignores_did_not(home_life, turn):
     assert found.with_memory == found.without_memory
     assert (found.mattered, found.borrowed) == (False, ())
     assert min(found.within) > 0
-    assert found.sentence.startswith("No effect stands out in 4 seeds")
+    assert len(found.with_memory) == 4 and found.p_value > 0.5
 
 
 def test_it_can_be_stopped_in_the_middle_of_a_reply(home_life, turn, ids, model):

@@ -57,7 +57,7 @@ def test_a_change_shows_what_enters_what_leaves_and_the_diff(home_life):
     assert (fewer.changes, fewer.entered, fewer.left) == ({"n": 1}, (), (second,))
     assert f"-User: {home_life.get(second).input}" in fewer.diff.split("\n")
     assert f"+User: {home_life.get(more.entered[0]).input}" in more.diff.split("\n")
-    assert more.sentence == "1 memory enters the prompt and 0 leave."
+    assert (len(more.entered), more.left) == (1, ())
     assert first in fewer.after.prompt.recalled
 
 
@@ -71,12 +71,13 @@ def test_a_replay_says_which_changes_it_cannot_try(home_life):
     home_life.chat(CAT)
     replay = home_life.replay(window_size=20, expansion_weight=1)
     assert replay.exact
-    assert "does not try window_size" in replay.notes[0]
-    assert "no expansion sentences" in replay.notes[1]
+    untried, weightless = replay.notes
+    assert "window_size" in untried and "expansion_weight" in weightless
 
 
 def test_erased_text_makes_a_replay_inexact_and_it_says_so(home_life):
     trace = home_life.chat("Tell me about the oven in bread.", temperature=0).trace
+    assert "Mind the oven" in repr(home_life.replay(trace.id))
     home_life.forget(ids=trace.prompt.recalled[0])
     replay = home_life.replay(trace.id)
     assert not replay.exact

@@ -1,5 +1,6 @@
 import pytest
 
+from recallscope.audit.facts import CONVINCING
 from recallscope.errors import InputError, NotFoundError, SettingsError
 from tests.support.home_life import untouched
 from tests.support.stores import add_pairs
@@ -56,8 +57,8 @@ def test_never_stored_shows_what_comes_closest_and_what_it_lacks(home_life, ids)
 
 def test_a_weak_match_says_what_it_lacks(home_life):
     found = home_life.why_not("Tell me about her.", fact="sister moved abroad for a job")
-    assert "loose match, which does not say" in found.notes[0]
-    assert "job" in found.match.missing
+    assert found.match.strength < CONVINCING
+    assert "job" in found.match.missing and "job" in found.notes[0]
     assert home_life.why_not(CAT, fact="Miso is my cat").notes == ()
 
 
@@ -68,17 +69,18 @@ def test_an_empty_store_has_stored_nothing(memory):
 def test_a_fact_told_after_the_turn_was_not_stored_yet(home_life):
     turn = home_life.chat("What is my dog called?").trace.id
     (later,) = add_pairs(home_life, [("My dog is called Rex.", "Noted.")])
-    for expected in ({"fact": "the dog is Rex"}, {"memory": later.id}):
-        found = home_life.why_not(turn=turn, **expected)
-        assert found.verdict == "never_stored"
-        assert "not stored yet" in found.sentence
+    by_fact = home_life.why_not(turn=turn, fact="the dog is Rex")
+    assert (by_fact.verdict, by_fact.mend) == ("never_stored", None)
+    assert [match.item for match in by_fact.nearest] == [later]
+    by_id = home_life.why_not(turn=turn, memory=later.id)
+    assert (by_id.verdict, by_id.memory, by_id.place) == ("never_stored", later, None)
 
 
-def test_a_fact_that_was_edited_away_says_so(home_life, ids):
+def test_a_fact_that_was_edited_away_shows_the_old_text(home_life, ids):
     home_life.edit(ids["gate"], input="The allotment gate code is 9000.")
     found = home_life.why_not("What is the gate code?", fact="4172")
-    assert found.verdict == "never_stored"
-    assert "edited" in found.sentence
+    assert (found.verdict, found.mend) == ("never_stored", None)
+    assert [match.item.input for match in found.nearest] == ["The allotment gate code is 4172."]
 
 
 def test_having_asked_about_a_fact_is_not_having_stored_it(home_life, ids):
@@ -99,7 +101,8 @@ def test_recalled_gives_its_rank_and_needs_no_remedy(home_life):
 
 def test_a_typed_question_is_searched_as_recall_searches_it(home_life):
     question = "Could you remind me where the Volvo and the gate were in all that bread talk?"
-    for rank, candidate in enumerate(home_life.recall(question).search.candidates[:2], 1):
+    first, second, *_ = home_life.recall(question).search.candidates
+    for rank, candidate in ((1, first), (2, second)):
         place = home_life.why_not(question, memory=candidate.id).place
         assert (place.rank, place.parts) == (rank, candidate.parts)
 
@@ -129,7 +132,8 @@ def test_a_pair_outside_the_pool_is_scored_all_the_same(home_life, ids):
     listed = home_life.replay(pool_size=50).after.search.candidates
     assert found.verdict == "outranked"
     assert listed[found.place.rank - 1].id == ids["car"]
-    assert brings_in(home_life, found)
+    assert found.place.rank > 8 and found.remedy is None
+    assert brings_in(home_life, home_life.why_not(memory=listed[5].id))
 
 
 def test_a_near_copy_is_outranked_by_its_twin(home_life, ids):
@@ -156,11 +160,30 @@ def test_an_unlucky_draw_gives_its_chance_and_a_lower_temperature(home_life, ids
     assert brings_in(home_life, found)
 
 
+def test_a_pair_that_temperature_zero_would_not_send_was_not_unlucky(home_life):
+    home_life.configure(n=2, brief_mentions=False, skip_unneeded=False, skip_duplicates=False)
+    search = home_life.chat(OVEN, temperature=5, seed=1).trace.search
+    passed_over = next(one for one in search.candidates[2:] if one.id not in search.drawn)
+    found = home_life.why_not(memory=passed_over.id)
+    assert found.verdict == "outranked" and found.chance > 0
+
+
+@pytest.mark.parametrize(("n", "most"), [(2, 8), (6, 12)])
+def test_no_remedy_raises_n_above_eight_or_twice_the_present_one(home_life, n, most):
+    home_life.configure(brief_mentions=False, skip_unneeded=False, skip_duplicates=False)
+    candidates = home_life.chat(OVEN, n=n, temperature=0).trace.search.candidates
+    within, beyond = (home_life.why_not(memory=candidates[at].id) for at in (most - 1, most + 3))
+    assert brings_in(home_life, within) and beyond.verdict == "outranked"
+    remedies = filter(None, (within.remedy, beyond.remedy))
+    assert max(remedy.changes.get("n", n) for remedy in remedies) <= most
+
+
 def test_a_pair_under_a_summary_that_was_not_followed_is_not_on_the_route(home_life):
-    home_life.chat(OVEN + " And Miso?", route="summaries", route_width=1, n=12, skip_unneeded=False)
+    home_life.configure(route="summaries", route_width=1, n=12, skip_unneeded=False)
+    (followed,) = home_life.chat(OVEN + " And Miso?").trace.search.descended
     found = home_life.why_not(fact="Miso")
     assert found.verdict == "not_on_route"
-    assert "follows the best 1" in found.sentence
+    assert found.memory.id not in home_life.get(followed).sources
     assert found.remedy.changes.keys() & {"route", "route_width"}
     assert brings_in(home_life, found)
 
@@ -197,14 +220,12 @@ def test_pruned_says_whether_the_summary_kept_the_fact(home_life, ids, kept):
 
 
 def test_a_pair_gone_from_the_trash_is_known_by_its_summary(home_life, ids):
-    home_life.edit(home_life.summaries()[0].id, text="The gate code is 4172.")
+    summary = home_life.edit(home_life.summaries()[0].id, text="The gate code is 4172.")
     home_life.configure(trash_size=0)
     home_life.prune([ids["gate"]])
     home_life.compact()
     found = home_life.why_not("What is the gate code?", fact="4172")
-    assert found.verdict == "pruned"
-    assert "kept the fact" in found.sentence
-    assert found.kept_by
+    assert (found.verdict, found.kept_by) == ("pruned", (summary,))
 
 
 def test_a_turn_is_judged_by_memory_as_it_stood(home_life, ids):
@@ -273,14 +294,14 @@ def test_a_pair_past_the_end_of_the_budget_is_brought_in_by_a_small_change(home_
 
 
 def test_a_turn_that_needed_no_recall_is_named_as_such(home_life):
-    best = home_life.chat("Hello!", temperature=0).trace.search.candidates[0].id
-    found = home_life.why_not(memory=best)
+    search = home_life.chat("Hello!", temperature=0).trace.search
+    found = home_life.why_not(memory=search.candidates[0].id)
     assert (found.verdict, found.chance, found.remedy.changes) == (
         "declined",
         0,
         {"skip_unneeded": False},
     )
-    assert "small talk" in found.sentence
+    assert search.declined.kind == "small_talk" and search.declined.reason in found.sentence
 
 
 def test_a_number_is_found_in_figures_or_in_words(memory):

@@ -21,7 +21,7 @@ def test_a_fact_beyond_the_recent_history_is_recalled_and_all_is_traced(memory, 
     trace = memory.trace()
     assert trace == turn.trace
     assert cat.id in trace.prompt.recalled
-    assert not set(trace.prompt.recalled) & set(trace.prompt.history)
+    assert trace.prompt.history and set(trace.prompt.history).isdisjoint(trace.prompt.recalled)
     assert trace.prompt.messages == model.requests[-1].messages
     assert [request.purpose for request in model.requests] == ["expansion", "chat"]
     assert {request.context_tokens for request in model.requests} == {8192}

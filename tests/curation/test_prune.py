@@ -93,9 +93,9 @@ def test_an_owners_limit_bounds_the_trash_and_what_falls_out_is_freed(quick):
     assert quick.trash() == pairs[1:4]
     with pytest.raises(InputError, match="expired"):
         quick.restore_pruned(pairs[0].id)
-    assert "log_1 pair" in places_holding(quick.path, "xylophone")
+    assert any(place.endswith(" pair") for place in places_holding(quick.path, "xylophone"))
     quick.compact()
-    assert "log_2 pair" not in places_holding(quick.path, "xylophone")
+    assert not any(place.endswith(" pair") for place in places_holding(quick.path, "xylophone"))
     assert quick.get(pairs[0].id) == replace(pairs[0], input="", reply="")
     assert quick.check().ok
 

@@ -50,14 +50,16 @@ def test_a_turn_that_pruned_says_so(quick, pairs):
     turn = quick.chat("Which beds did I water?")
     assert list(turn.pruned) == sorted(ids(quick.trash()), key=turn.pruned.index)
     assert len(turn.pruned) == 5 and not set(turn.pruned) & set(turn.trace.prompt.recalled)
-    assert quick.trace().pruning_note.endswith("pruned 5 pairs to the trash. Nothing was deleted.")
+    trace = quick.trace()
+    assert (trace.pruned, trace.expired) == (turn.pruned, 0) and "5" in trace.pruning_note
     assert "trash_limit" not in [problem.kind for problem in quick.diagnose()]
 
 
 def test_an_owners_limit_that_deletes_is_reported_until_it_is_cleared(quick, pairs):
     quick.configure(max_pairs=20, prune_batch=5, trash_size=2)
-    assert "deleted 3 for good" in quick.chat("One.").trace.pruning_note
-    assert quick.diagnose()[0].sentence.endswith("deletes pairs for good: 3 so far.")
+    trace = quick.chat("One.").trace
+    assert trace.expired == snapshot_of(quick).deleted_by_limit == 3
+    assert "trash_size" in trace.pruning_note and quick.diagnose()[0].kind == "trash_limit"
     quick.configure(trash_size="none")
     assert "trash_limit" not in [problem.kind for problem in quick.diagnose()]
     assert quick.restore_pruned() == 2
@@ -70,6 +72,7 @@ def test_emptying_the_trash_deletes_only_what_is_in_it(quick, reopen, pairs):
     with pytest.raises(InputError, match="live, not in the trash"):
         quick.empty_trash(ids(pairs[3:5]))
     assert quick.empty_trash(pairs[1].id) == 1 and len(quick.trash()) == 3
+    assert [place for place in places_holding(quick.path, "xylophone") if "pair" in place]
     assert quick.empty_trash() == 3
     assert not [place for place in places_holding(quick.path, "xylophone") if "pair" in place]
     assert (reopen().restore_pruned(), quick.pairs(), quick.check().ok) == (0, pairs[4:], True)

@@ -41,7 +41,7 @@ def test_a_newer_format_is_refused_untouched(tmp_path, reopen):
     before = files(tmp_path / "quick")
     with pytest.raises(StoreError, match=r"format 99.*upgrade"):
         reopen()
-    assert files(tmp_path / "quick") == before
+    assert files(tmp_path / "quick") == before != {}
 
 
 def flip_a_vector_bit(data, vector):
@@ -61,7 +61,7 @@ def test_a_damaged_file_is_named_and_nothing_is_written(quick, reopen, damage):
     with pytest.raises(StoreError, match="damaged"):
         reopen()
     assert not quick.check().ok
-    assert files(quick.path) == before
+    assert files(quick.path) == before != {}
     path.write_bytes(whole)
     assert len(reopen().pairs()) == 39
 

@@ -44,7 +44,7 @@ def test_writers_lose_and_double_nothing_while_upkeep_runs(quick, reopen):
 def test_upkeep_keeps_the_files_few(quick):
     for exchange in chores(105):
         add_pairs(quick, [exchange])
-    assert len(list(Path(quick.path).glob("*/data/*"))) < 15
+    assert 0 < len(list(Path(quick.path).glob("*/data/*"))) < 15
 
 
 def test_counts_outlive_their_traces(quick):

@@ -22,7 +22,9 @@ def test_why_not_gives_a_verdict_and_flags_that_mend_it(run):
     words = ("why-not", CAT, "--fact", "Miso", "--set", "n=0")
     assert run(*words, "--json").json["verdict"] == "outranked"
     flags = run(*words).out.split("Try it with: ")[1].split("\n")[0].split()
-    assert run(*words, *flags).out.startswith("recalled: It ranked 1st of 26")
+    mended = run(*words, *flags, "--json").json
+    assert (mended["verdict"], mended["place"]["rank"]) == ("recalled", 1)
+    assert mended["place"]["of"] == 26 and mended["sentence"] in run(*words, *flags).out
 
 
 def test_a_turn_is_named_by_id_by_number_or_as_the_last(run, home_life):  # noqa: F811
@@ -30,7 +32,9 @@ def test_a_turn_is_named_by_id_by_number_or_as_the_last(run, home_life):  # noqa
     for name in (turn, "1", "last"):
         assert run("why-not", "--turn", name, "--fact", "Miso", "--json").json["question"] == CAT
     assert run("replay", "--json").json["exact"] is True
-    assert run("replay", "1", "--set", "n=0").out.count("Leaves: ") == 4
+    without = ("replay", "1", "--set", "n=0")
+    left = run(*without, "--json").json["left"]
+    assert len(left) == 4 and home_life.get(left[0]).input in run(*without).out
 
 
 def test_eval_fails_below_its_threshold_and_still_reports(run, checks, home_life):  # noqa: F811
@@ -44,10 +48,13 @@ def test_eval_fails_below_its_threshold_and_still_reports(run, checks, home_life
 
 def test_eval_sweeps_plots_and_saves(run, checks, tmp_path):
     plot = tmp_path / "sweep.html"
-    outcome = run("eval", checks, "--set", "n=0", "--vary", "n=0,1", "--plot", plot, "--save")
-    assert "Change n from 0 to 1: recall goes from 0% to 50%" in outcome.out
+    sweep = ("--set", "n=0", "--vary", "n=0,1")
+    assert "50%" in run("eval", checks, *sweep, "--plot", plot, "--save").out
     assert "Recommended" in plot.read_text(encoding="utf-8")
-    assert len(run("eval", "--json").json["checks"]) == 2
+    saved = run("eval", *sweep, "--json").json
+    assert (len(saved["checks"]), saved["recall"]) == (2, 0)
+    assert saved["recommended"]["changes"] == {"n": 1}
+    assert saved["recommended"]["recall"] == pytest.approx(0.5, abs=0.005)
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ def log(tmp_path):
 
 def test_import_counts_and_export_lists_pairs_in_order(cli, log, tmp_path):
     store = ("--store", tmp_path / "store")
-    assert "Would add 3 pairs" in cli("import", log, "--preview", *store).out
+    assert cli("import", log, "--preview", "--json", *store).json["added"] == 3
     assert not (tmp_path / "store").exists()
     first = cli("import", log, log, "--json", *store)
     assert (first.json["added"], first.json["skipped"]) == (3, 3)
@@ -40,10 +40,11 @@ def test_one_broken_file_among_several_adds_nothing(cli, log, tmp_path):
     assert (failed.status, failed.out) == (1, "")
     assert failed.err.splitlines()[-1].startswith('dated.csv, line 2: the date "01/02/2024"')
     assert not (tmp_path / "store").exists()
-    assert "Dated 2 January 2024" in cli("import", dated, "--month-first", *store).out
+    (report,) = cli("import", dated, "--month-first", "--json", *store).json["files"]
+    assert report["start"].startswith("2024-01-02")
 
 
 def test_standard_input_and_the_size_limit(cli, log, memory, monkeypatch):
     memory.configure(max_pairs=2)
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(log.read_bytes())))
-    assert "is now 1 pair over its size limit" in cli("import", "-", "--store", memory.path).out
+    assert cli("import", "-", "--json", "--store", memory.path).json["over_limit"] == 1

@@ -17,7 +17,8 @@ def store(memory):
 def test_prune_lists_applies_and_restores(cli, store, memory):
     listed = cli("prune", *store).json["candidates"]
     assert (len(listed), memory.trash()) == (10, [])
-    assert "\x1b" not in cli("prune", *store[:2]).out
+    listing = cli("prune", *store[:2]).out
+    assert "quince-58" in listing and "\x1b" not in listing
     assert cli("prune", "--apply", "--count", 3, *store).json["pruned"] == len(memory.trash()) == 3
     assert cli("prune", "--restore", *store).json == {"restored": 3}
 

@@ -149,7 +149,7 @@ def test_every_colouring_draws_each_memory_once(sample, quick_umap):
         for trace in [one for one in figures["retrievals"].data if one.type != "bar"][1:]
         for each, count in zip(trace.customdata, trace.marker.color, strict=True)
     }
-    assert counted == sample.retrievals()
+    assert counted == sample.retrievals() != {}
 
 
 def test_the_legend_is_solid_although_the_oldest_pair_is_pruned(sample, quick_umap):

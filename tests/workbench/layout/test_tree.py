@@ -15,11 +15,11 @@ def test_overlaps_the_buffer_and_pruned_pairs_each_have_their_mark(sample):
     marks, pairs = drawn(sample), [turn.id for turn in sample.turns()]
     assert marks["Overlap"].customdata[:4] == (*pairs[8:10], *pairs[8:10])
     assert list(marks["Buffer"].customdata) == pairs[-4:]
-    assert set(marks["Pruned"].customdata) == {pair.id for pair in sample.trash()}
+    assert set(marks["Pruned"].customdata) == {pair.id for pair in sample.trash()} != set()
     assert list(marks["Megasummary"].customdata) == [each.id for each in sample.megasummaries()]
     shown = {each for trace in marks.values() for each in trace.customdata or ()}
     assert shown >= set(pairs)
-    assert all("scripted" in text for text in marks["Summary"].hovertext)
+    assert {"scripted" in text for text in marks["Summary"].hovertext} == {True}
 
 
 def test_overlap_gives_a_summary_two_parents_and_the_latest_wait_for_the_next(sample):
@@ -64,8 +64,9 @@ def test_markup_in_a_memory_stays_text(memory, model):
     model.script = lambda request: "# <a href='x'>title</a>\nA summary."
     memory.rewrite_summaries()
     figure = tree_figure(Tree(snapshot_of(memory)).page(1))
-    texts = [*figure.layout.yaxis.ticktext, *drawn(memory)["Pair"].hovertext]
-    assert all("&lt;a href" in text and "<a " not in text for text in texts)
+    (title,), (hover,) = figure.layout.yaxis.ticktext, drawn(memory)["Pair"].hovertext
+    for text in (title, hover):
+        assert "&lt;a href" in text and "<a " not in text
 
 
 def test_the_page_shows_the_chosen_summary_with_its_sources_and_prompt(sample):
