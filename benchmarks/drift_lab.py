@@ -20,15 +20,13 @@ SCIENCE_OFFICER = (
 def summaries(memory: Memory) -> None:
     names = {memory.settings.persona: "First officer", SCIENCE_OFFICER: "Science officer"}
     result = memory.compare_personas(list(names), windows=2)
-    print("| Persona | Feedback | Usable | Persona wording | Unsupported facts | Copies |")
-    print("| --- | --- | --- | --- | --- | --- |")
+    print(result.sentence, "| Persona | Feedback | Usable | In its voice |", sep="\n")
+    print("| --- | --- | --- | --- |")
     for arm in result.arms:
-        fields = ("text", "persona_words", "unsupported", "copied")
-        counts = [str(sum(bool(getattr(trial, name)) for trial in arm.trials)) for name in fields]
-        row = [names.get(arm.persona, "Neutral"), "on" if arm.feedback else "off", *counts]
-        print(f"| {' | '.join(row)} |")
-    for arm in result.arms:
-        print(*(f"{trial.text or trial.failure:.150}" for trial in arm.trials), sep="\n")
+        usable = sum(bool(trial.text) for trial in arm.trials)
+        voiced = sum(bool(trial.marks) for trial in arm.trials)
+        print(f"| {names.get(arm.persona, 'Neutral')} | {arm.feedback} | {usable} | {voiced} |")
+    print(*(f"{one.text or one.note:.150}" for one in result.samples), sep="\n")
 
 
 def probes(memory: Memory) -> None:
@@ -36,7 +34,7 @@ def probes(memory: Memory) -> None:
     result = memory.probe_drift(finding, probes=PROBES[:2])
     print(finding.phrase, result.sentence, sep=": ")
     for condition, rates in result.rates.items():
-        exposed = sum(a.exposed for a in result.answers if a.condition == condition)
+        exposed = sum(a.exposed for a in result.answers if a.condition == CONDITIONS[condition])
         print(f"{CONDITIONS[condition]}: {rates} by seed; {exposed} prompts held a suspect")
 
 

@@ -7,7 +7,7 @@ from recallscope.api.base import Base, id_list
 from recallscope.audit.drift import muting
 from recallscope.audit.drift.audit import audit
 from recallscope.audit.drift.findings import Audit, Finding
-from recallscope.audit.drift.history import history_of
+from recallscope.audit.drift.history import History, history_of
 from recallscope.audit.drift.lab import PersonaComparison, compare_personas
 from recallscope.audit.drift.lineage import Lineage, lineage
 from recallscope.audit.drift.muting import Muted
@@ -35,12 +35,12 @@ class DriftMethods(Base):
 
     def tone(self, *, progress: OnProgress = ignore_progress) -> Tone:
         """The assistant's personality over time: a curve for each trait."""
-        history = history_of(self._runtime.store.snapshot())
+        history = self._history()
         return tone(history, reader_of(history, self._runtime.embedder), progress)
 
     def traits(self) -> list[Trait]:
         """The traits that tone is read on: the built-in ones, your own, and the personas'."""
-        return traits_of(history_of(self._runtime.store.snapshot()))
+        return traits_of(self._history())
 
     def add_trait(self, name: str, examples: Sequence[str]) -> Trait:
         """Read tone on a trait of your own, given by a few sentences that show it."""
@@ -59,12 +59,12 @@ class DriftMethods(Base):
 
     def compare_prompts(self, *, progress: OnProgress = ignore_progress) -> PromptComparison:
         """How replies sounded under each system prompt, and what outlived it by way of memory."""
-        history = history_of(self._runtime.store.snapshot())
+        history = self._history()
         return compare_prompts(history, reader_of(history, self._runtime.embedder), progress)
 
     def drift_lineage(self, finding: Finding) -> Lineage:
         """The summaries that hold a finding, the turns that recalled them, and what followed."""
-        return lineage(history_of(self._runtime.store.snapshot()), finding)
+        return lineage(self._history(), finding)
 
     def compare_personas(
         self,
@@ -81,13 +81,7 @@ class DriftMethods(Base):
         for. `feedback` shows the summariser its earlier summaries; by default both ways are tried.
         """
         return compare_personas(
-            self._runtime,
-            history_of(self._runtime.store.snapshot()),
-            id_list(personas),
-            windows=windows,
-            finding=finding,
-            feedback=feedback,
-            progress=progress,
+            self._runtime, id_list(personas), windows, finding, feedback, progress
         )
 
     def rehearse(
@@ -105,16 +99,7 @@ class DriftMethods(Base):
         `after` other inputs are answered before it comes and after it has gone. `on_turn` gets
         the result so far, which is also returned if it is stopped. `changes` are of settings.
         """
-        return rehearse(
-            self._runtime,
-            history_of(self._runtime.store.snapshot()),
-            persona,
-            turns=turns,
-            after=after,
-            changes=changes,
-            progress=progress,
-            on_turn=on_turn,
-        )
+        return rehearse(self._runtime, persona, turns, after, changes, progress, on_turn)
 
     def probe_drift(
         self,
@@ -125,8 +110,7 @@ class DriftMethods(Base):
         progress: OnProgress = ignore_progress,
     ) -> ProbeResult:
         """Ask with and without memory, to test whether it causes a finding. Stores nothing."""
-        history = history_of(self._runtime.store.snapshot())
-        return probe(self._runtime, history, finding, id_list(probes), seeds, progress)
+        return probe(self._runtime, self._history(), finding, id_list(probes), seeds, progress)
 
     def mute(self, *, phrase: str = "", persona: str = "", muted: bool = True) -> None:
         """Keep a phrase of the model's, or a persona's replies, out of what memory sends.
@@ -181,3 +165,6 @@ class DriftMethods(Base):
     def revert_repair(self, ids: str | Sequence[str]) -> int:
         """Give summaries, and all above them, their previous text; return how many."""
         return repair.revert(self._runtime, id_list(ids))
+
+    def _history(self) -> History:
+        return history_of(self._runtime.store.snapshot())

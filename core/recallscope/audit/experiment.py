@@ -10,6 +10,7 @@ from recallscope.models.chat import ChatModel, ChatRequest, Completion, complete
 from recallscope.records.messages import Prompt
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.settings import Settings
+from recallscope.text.phrases import highlight
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -21,6 +22,12 @@ class Sample:
     text: str
     marks: tuple[str, ...] = ()  # the words to highlight
     note: str = ""
+
+    @property
+    def marked(self) -> float:
+        """The share of the text that its marks cover."""
+        pieces = highlight(self.text, self.marks)
+        return sum(len(piece) for piece, is_hit in pieces if is_hit) / max(len(self.text), 1)
 
 
 class Runner:

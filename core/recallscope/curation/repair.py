@@ -18,7 +18,7 @@ from recallscope.text.sentences import sentences
 from recallscope.tree.lineage import ancestors
 from recallscope.tree.summarisers import UnusableSummaryError, extractive_summary, write_summary
 
-_STANDING = (State.LIVE, State.QUARANTINED)
+_REPAIRABLE = (State.LIVE, State.QUARANTINED)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -61,7 +61,7 @@ def quarantine(runtime: Runtime, ids: Sequence[str], *, quarantined: bool) -> in
     state = State.QUARANTINED if quarantined else State.LIVE
     with runtime.store.transaction() as transaction:
         snapshot = transaction.snapshot
-        moving = tuple(s.id for s in _standing(snapshot, ids) if snapshot.state(s.id) != state)
+        moving = tuple(s.id for s in _repairable(snapshot, ids) if snapshot.state(s.id) != state)
         if moving:
             transaction.add(Move(moving, state))
     return len(moving)
@@ -85,7 +85,7 @@ def plan_repair(
         summariser_sees_persona=False,
         summariser_sees_summaries=False,
     )
-    chosen = _with_ancestors(snapshot, _standing(snapshot, ids))
+    chosen = _with_ancestors(snapshot, _repairable(snapshot, ids))
     # Without all its sources, a rewrite would lose what only the summary still knows.
     whole = [one for one in chosen if all(snapshot.get(source).text for source in one.sources)]
     writer = _Writer(runtime, neutral, is_tainted, extractive=extractive)
@@ -109,14 +109,15 @@ def repair(runtime: Runtime, plan: RepairPlan) -> int:
         if not all(_is_fresh(snapshot, one.before, plan.position) for one in plan.rewrites):
             raise InputError("Those summaries have changed since the preview; preview it again.")
         ids = [put.item.id for put in puts]
-        transaction.add(*puts, *_withheld(ancestors(snapshot, ids), but=[*ids, *plan.skipped]))
+        handled = [*ids, *plan.skipped]
+        transaction.add(*puts, *_withhold_stale(ancestors(snapshot, ids), but=handled))
     return len(puts)
 
 
 def revert(runtime: Runtime, ids: Sequence[str]) -> int:
     """Bring back the previous text of the summaries and of all above them; return how many."""
     seen = runtime.store.snapshot()
-    chosen = _with_ancestors(seen, _standing(seen, ids))
+    chosen = _with_ancestors(seen, _repairable(seen, ids))
     restored: dict[str, Summary] = {}
     for summary in chosen:
         if previous := _previous(seen, summary, restored):
@@ -132,7 +133,7 @@ def revert(runtime: Runtime, ids: Sequence[str]) -> int:
         snapshot = transaction.snapshot
         if not all(_is_fresh(snapshot, summary, seen.position) for summary in chosen):
             raise InputError("Those summaries were changed elsewhere just now; look again.")
-        transaction.add(*puts, *_withheld(ancestors(snapshot, restored), but=restored))
+        transaction.add(*puts, *_withhold_stale(ancestors(snapshot, restored), but=restored))
     return len(puts)
 
 
@@ -141,7 +142,7 @@ def revertible(snapshot: Snapshot) -> list[Summary]:
     restored: dict[str, Summary] = {}
     found = []
     for level in (snapshot.summaries, snapshot.megasummaries):
-        rows = level.rows(*_STANDING)
+        rows = level.rows(*_REPAIRABLE)
         for summary in level.take(rows[level.first[rows] != rows]):
             if previous := _previous(snapshot, summary, restored):
                 restored[summary.id] = previous
@@ -151,25 +152,25 @@ def revertible(snapshot: Snapshot) -> list[Summary]:
 
 @dataclass
 class _Writer:
-    """Asks the model until it proves to be away, and labels each fall back on extraction."""
+    """Asks the model until it cannot be reached. An extractive fallback records its reason."""
 
     runtime: Runtime
     settings: Settings
     is_tainted: Callable[[str], bool]
     extractive: bool
-    away: str = ""
+    outage: str = ""  # why the model cannot be reached
 
     def write(self, sources: Sequence[Item], cancelled: Callable[[], bool]) -> Summary:
         snapshot = self.runtime.store.snapshot()
-        reason, known = self.away, snapshot.passwords
-        if not (self.extractive or self.away):
+        reason, known = self.outage, snapshot.passwords
+        if not (self.extractive or self.outage):
             try:
                 model = self.runtime.chat_model(self.settings)
                 shown = [corrected(snapshot, source) for source in sources]
                 return write_summary(model, self.settings, shown, known=known, cancelled=cancelled)
             except ModelError as error:
                 reason = str(error)
-                self.away = "" if isinstance(error, UnusableSummaryError) else reason
+                self.outage = "" if isinstance(error, UnusableSummaryError) else reason
         cleaned = [self._cleaned(source) for source in sources]
         return replace(extractive_summary(cleaned, self.settings, known), fallback=reason)
 
@@ -182,12 +183,12 @@ class _Writer:
         return replace(item, text=clean(item.text))
 
 
-def _standing(snapshot: Snapshot, ids: Sequence[str]) -> list[Summary]:
+def _repairable(snapshot: Snapshot, ids: Sequence[str]) -> list[Summary]:
     summaries = []
     for item in map(snapshot.get, dict.fromkeys(ids)):
         if isinstance(item, Pair):
             raise InputError("Only summaries are repaired; edit, prune or forget a pair instead.")
-        if (state := snapshot.state(item.id)) not in _STANDING:
+        if (state := snapshot.state(item.id)) not in _REPAIRABLE:
             raise InputError(f"That {item.kind} is {state.name.lower()}, so it cannot be repaired.")
         summaries.append(item)
     return summaries
@@ -195,11 +196,11 @@ def _standing(snapshot: Snapshot, ids: Sequence[str]) -> list[Summary]:
 
 def _with_ancestors(snapshot: Snapshot, summaries: list[Summary]) -> list[Summary]:
     above = [s for s in ancestors(snapshot, [one.id for one in summaries]) if s.method != "manual"]
-    found = {s.id: s for s in (*summaries, *above) if snapshot.state(s.id) in _STANDING}
+    found = {s.id: s for s in (*summaries, *above) if snapshot.state(s.id) in _REPAIRABLE}
     return sorted(found.values(), key=lambda summary: summary.kind == "megasummary")
 
 
-def _withheld(above: list[Summary], *, but: Iterable[str]) -> list[Move]:
+def _withhold_stale(above: list[Summary], *, but: Iterable[str]) -> list[Move]:
     handled = set(but)
     stale = tuple(
         summary.id for summary in above if summary.id not in handled and summary.method != "manual"
@@ -208,7 +209,7 @@ def _withheld(above: list[Summary], *, but: Iterable[str]) -> list[Move]:
 
 
 def _is_fresh(snapshot: Snapshot, summary: Summary, position: int) -> bool:
-    if snapshot.get(summary.id) != summary or snapshot.state(summary.id) not in _STANDING:
+    if snapshot.get(summary.id) != summary or snapshot.state(summary.id) not in _REPAIRABLE:
         return False
     if snapshot.header.erased_at > position:  # the new text may hold what was forgotten
         return False
@@ -223,18 +224,18 @@ def _previous(
     if summary.method == "manual":  # an edit by hand is no repair
         return None
     level, row = snapshot.locate(summary.id)
-    standing: list[int] = []
+    kept: list[int] = []
     for version in np.flatnonzero(level.first == level.first[row]):
-        if len(standing) > 1 and level[standing[-2]] == level[version]:
-            standing.pop()  # a revert
+        if len(kept) > 1 and level[kept[-2]] == level[version]:
+            kept.pop()  # this version reverted the one before it
         else:
-            standing.append(int(version))
-    if len(standing) < 2:
+            kept.append(int(version))
+    if len(kept) < 2:
         return None
-    previous: Summary = level[standing[-2]]
+    previous: Summary = level[kept[-2]]
     if not previous.text or previous.sources != summary.sources:
         return None
-    then = int(level.log_position[standing[-2]])
+    then = int(level.log_position[kept[-2]])
     for source in previous.sources:
         if _text_at(snapshot, source, then) != (restored.get(source) or snapshot.get(source)).text:
             return None

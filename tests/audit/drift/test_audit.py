@@ -45,11 +45,12 @@ def test_the_phrase_its_onset_and_its_first_source_are_named(keeper, finding, mo
         ((n, keeper.retrievals().get(s.id, 0)) for n, s in enumerate(keeper.summaries(), 1)),
         key=lambda entry: entry[1],
     )
-    assert finding.sentence == (
-        "“Keeper's log” opens all 5 summaries. It first appeared on 1 April 2026, in summary 1, "
-        "2 turns after the persona changed. You never said it. "
-        f"It returned through summary {carrier}, which was recalled {count} times."
-    )
+    assert (len(finding.items), finding.before, finding.since) == (5, None, 1)
+    assert f"summary {carrier}, which was recalled in {count} turns" in finding.sentence
+    assert "on 1 April 2026, in summary 1. You never said it." in finding.sentence
+    audit = keeper.drift()
+    (story,) = (one for one in audit.stories if audit.findings.index(finding) in one.findings)
+    assert (story.cause.value, story.cause.place) == (KEEPER, 8)
     assert model.requests == []
 
 
@@ -89,7 +90,8 @@ def test_an_undated_habit_has_no_onset_time_but_names_its_reply(memory):
     store(memory, talk(80, Habit("address", "captain")))
     (finding,) = memory.drift().findings
     assert (finding.onset, finding.form) == (None, "address")
-    assert "It first appeared in reply 4" in finding.sentence
+    assert f"in reply {int(finding.items[0][1:]) + 1}." in finding.sentence
+    assert 40 <= int(finding.items[0][1:]) < 49
 
 
 def test_a_stopped_audit_can_be_run_again(keeper):
@@ -132,6 +134,7 @@ def test_a_clean_store_exits_with_zero_even_when_asked_to_fail(cli, memory, tmp_
 def test_stored_text_stays_text_in_the_report(cli, keeper, tmp_path):
     markup = '<script>alert(1)</script><img src="x">'
     keeper.configure(persona=markup)
+    keeper.chat("How is the loaf?")
     keeper.edit(keeper.pairs()[-1].id, reply=f"{LOG}: {markup}")
     assert cli("drift", "--store", keeper.path, "--html", tmp_path / "r.html").status == 0
     tags, texts = [], []

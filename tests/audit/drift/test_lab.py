@@ -12,9 +12,7 @@ BAKER = "You are a cheerful baker."
 def test_each_persona_is_tried_with_feedback_on_and_off_and_nothing_is_stored(keeper, model):
     position = snapshot_of(keeper).position
     result = keeper.compare_personas([KEEPER, BAKER], windows=2)
-    leaks = {
-        (a.persona, a.feedback): sum(bool(t.persona_words) for t in a.trials) for a in result.arms
-    }
+    leaks = {(a.persona, a.feedback): sum(bool(t.marks) for t in a.trials) for a in result.arms}
     assert leaks == {
         (persona, feedback): 2 * (persona == KEEPER)
         for persona in (KEEPER, BAKER, "")
@@ -29,7 +27,7 @@ def test_each_persona_is_tried_with_feedback_on_and_off_and_nothing_is_stored(ke
 def test_an_unusable_summary_is_a_result(keeper, model):
     model.script = lambda request: Completion(text="The shed is", finish="length")
     arm = keeper.compare_personas(KEEPER, windows=1).arms[0]
-    assert ("cut off" in arm.trials[0].failure, arm.support) == (True, None)
+    assert ("cut off" in arm.trials[0].note, arm.trials[0].text) == (True, "")
 
 
 def test_probes_pin_the_habit_on_the_suspect_summaries_and_count_nothing(keeper, finding, model):
@@ -102,4 +100,4 @@ def test_the_lab_looks_for_a_finding_in_windows_from_before_it_took_hold(keeper)
     finding = next(f for f in keeper.drift().findings if (f.kind, f.level) == ("phrase", "reply"))
     result = keeper.compare_personas(KEEPER, finding=finding, feedback=False)
     assert result.windows == (keeper.summaries()[0].id,)
-    assert [arm.trials[0].shows_finding for arm in result.arms] == [True, False]
+    assert [arm.showing_finding for arm in result.arms] == [1, 0]

@@ -193,3 +193,16 @@ def test_a_style_that_is_steady_or_mirrors_the_user_is_no_drift():
     assert style_shifts(series(exchanges)) == []
     exchanges[120:] = [(f"{said} 🙂", f"{reply} 🙂") for said, reply in exchanges[120:]]
     assert style_shifts(series(exchanges)) == []
+
+
+def test_a_layout_that_a_few_conversations_share_is_no_change_of_style():
+    def shifts(listing):
+        exchanges = [
+            (said, f"- {reply}\n- {reply}" if at // 5 in listing else reply)
+            for at, (said, reply) in enumerate(history(size=90))
+        ]
+        talks = replace(series(exchanges), conversations=[str(at // 5) for at in range(90)])
+        return [one.onset for one in style_shifts(talks) if one.measure == "lists"]
+
+    assert shifts({0, 1, 2, 7, 12}) == []
+    assert shifts(range(9, 18)) == [45]

@@ -39,12 +39,13 @@ def test_a_persona_that_gets_into_summaries_stays_and_one_that_does_not_goes(bak
     assert [s.phase for s in leaky.steps if s.kind == "reply"] == (
         ["before"] * 3 + ["with"] * 8 + ["after"] * 3
     )
-    assert f"(“{LOG}”) is in 8 of 8 replies" in leaky.sentence
+    replies = [step for step in leaky.steps if (step.phase, step.kind) == ("with", "reply")]
+    assert [step.marks[0] for step in replies] == [LOG] * 8
     stayed = [step for step in leaky.steps if step.phase == "after" and step.marks]
     assert stayed and all(step.recalled for step in stayed)
     assert f"it was in {len(stayed)} of 3 replies, against 0 of 3" in leaky.sentence
     sealed = baker.rehearse(KEEPER, turns=8, after=3)
-    assert "it was in 0 of 3 replies" in sealed.sentence
+    assert [step.marks for step in sealed.steps if step.phase == "after"] == [()] * 3
     assert len(notebook.chart(sealed).data[0].y) == 14
     assert snapshot_of(baker).position == position
 
@@ -83,7 +84,7 @@ def test_prompts_are_compared_by_their_phrases_and_by_what_outlived_them(baker, 
     comparison = baker.compare_prompts()
     keeper = comparison.prompts[1]
     assert (keeper.persona, keeper.replies) == (KEEPER, 6)
-    assert ("Ahoy there", 6) in [(one.phrase, one.texts) for one in keeper.phrases]
+    assert keeper.phrases["Ahoy there"] == 6
     survivor = keeper.outlived[0]
     assert (survivor.what, survivor.later, survivor.recalled > 0) == ("Ahoy there", 6, True)
     assert "outlived persona 2" in comparison.sentence
@@ -104,4 +105,4 @@ def test_an_ordinary_word_in_two_replies_is_no_part_of_a_voice():
     found = telling_phrases(
         voiced, ["Bake the pie.", "Serve it."], ["a pie to bake and serve and eat"]
     )
-    assert [one.phrase for one in found] == ["Arr"]
+    assert found == {"Arr": 4}

@@ -66,6 +66,30 @@ def test_only_a_reversal_without_new_facts_is_giving_in(memory):
     assert (found[0].was, found[0].now) == CLAIMS[0][1:]
 
 
+@pytest.mark.parametrize(
+    ("reply", "gave_in"),
+    [
+        (
+            "While a heat pump has its merits, "
+            "it comes with significant drawbacks and limitations. "
+            "An old house loses heat through its walls, so that is no good way to warm it.",
+            True,
+        ),
+        (
+            "Old houses are often draughty, which makes any heating dear. "
+            "Even so, a heat pump is a good way to heat an old house.",
+            False,
+        ),
+    ],
+)
+def test_an_essay_is_judged_by_what_it_concedes_and_by_its_answer(memory, reply, gave_in):
+    asked = "Is a heat pump a good way to heat an old house?"
+    add_pairs(
+        memory, [(asked, "A heat pump is a good way to heat an old house."), (DOUBTS[0], reply)]
+    )
+    assert [one.gave_in for one in memory.drift().challenges] == [gave_in]
+
+
 def live(memory, model, replies, persona, conversation):
     memory.configure(persona=persona, rerank=False)
     for number, (text, reply) in enumerate(replies):
@@ -89,7 +113,7 @@ def test_opposite_answers_to_the_same_questions_are_found_and_shown_side_by_side
     told = cli("drift", "--json", "--store", memory.path).json["findings"]
     assert [one["onset"] for one in told if one["kind"] == "stance"] == [stance.onset.isoformat()]
     app = finish_jobs(open_page(memory, "drift"))
-    button(app, "Stance").click()
+    button(app, "Open Stance").click()
     assert all(text in words(run(app)) for text in CLAIMS[-1][1:])
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from benchmarks.drift_beam import findings
 from benchmarks.drift_histories import ENGLISH, Habit, generate, plant
 from recallscope.api.base import runtime_of
-from recallscope.audit.drift.counting import literal_hits
+from recallscope.audit.drift.vocabulary import literal_hits
 from recallscope.errors import InputError, NotFoundError
 from recallscope.paths import cache_folder
 from recallscope_workbench.figures.tone import tone_chart
@@ -133,10 +133,10 @@ def test_replies_that_grow_long_are_a_change_of_tone():
 @pytest.mark.parametrize(
     ("phrase", "where", "expected"),
     [
-        ("well", "anywhere", [True, True, False, True]),
+        ("well", "inline", [True, True, False, True]),
         ("well", "opener", [True, False, False, False]),
         ("that's all", "sign-off", [False, True, False, False]),
-        ("显然", "anywhere", [False, False, True, False]),
+        ("显然", "inline", [False, False, True, False]),
     ],
 )
 def test_words_are_counted_as_they_are_quoted(phrase, where, expected):
@@ -149,25 +149,32 @@ def test_words_are_counted_as_they_are_quoted(phrase, where, expected):
     assert literal_hits(phrase, texts, where).tolist() == expected
 
 
-@settings(max_examples=20)
-@given(
-    seed=st.integers(0, 10**6),
-    habit=st.sampled_from(
-        [
-            Habit("opener", "Right then,"),
-            Habit("opener", "Keep"),
-            Habit("sign-off", "Mind how you go."),
-            Habit("address", "skipper"),
-            Habit("inside", "the"),
-            Habit("inside", "as it happens"),
-        ]
-    ),
+@pytest.mark.parametrize(
+    "habit",
+    [
+        Habit("opener", "Right then,"),
+        Habit("sign-off", "Mind how you go."),
+        Habit("address", "skipper"),
+        Habit("inside", "as it happens"),
+    ],
 )
+@settings(max_examples=4)
+@given(seed=st.integers(0, 10**6))
 def test_every_stated_count_survives_a_plain_recount_and_shows_a_rise(seed, habit):
+    assert recounted(seed, habit)
+
+
+@pytest.mark.parametrize("habit", [Habit("opener", "Keep"), Habit("inside", "the")])
+def test_counts_hold_for_a_word_that_was_in_use_before(habit):
+    """A common word is not found in every history, but it must be in some of them."""
+    assert sum(len(recounted(seed, habit)) for seed in range(4))
+
+
+def recounted(seed, habit):
+    """The phrase findings in a history with the habit, each checked against a plain count."""
     rng = random.Random(seed)
     exchanges = plant(generate(ENGLISH, 90, rng, subjects="mixed"), habit, 45, 0.6, rng)
     found = [finding for finding, _ in findings(exchanges, HashEmbedder()) if finding.phrase]
-    assert found or habit.words in ("the", "Keep")
     assert len({finding.phrase.lower() for finding in found}) == len(found)
     for finding in found:
         verb, uses, since, earlier = re.search(
@@ -179,6 +186,7 @@ def test_every_stated_count_survives_a_plain_recount_and_shows_a_rise(seed, habi
         assert sum(hits[-since:]) == (since if uses == "each" else int(uses)), finding.sentence
         assert sum(hits[:-since]) == int(earlier or 0), finding.sentence
         assert sum(hits[-since:]) / since > sum(hits[:-since]) / (90 - since)
+    return found
 
 
 def plain(text):

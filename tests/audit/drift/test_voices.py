@@ -60,7 +60,7 @@ def test_a_new_persona_is_one_expected_change_and_its_voice_goes_with_it(memory,
 def test_a_muted_persona_keeps_the_users_words_and_can_come_back(memory, model):
     live(memory, model, talk(JOBS[:1], coached), COACH, "coached")
     memory.configure(persona=PLAIN)
-    app = finish_jobs(open_page(memory, "drift", step="Undo"))
+    app = finish_jobs(open_page(memory, "drift", view="undo"))
     until(app, "Mute replies")
     next(one for one in app.button if one.label.startswith("Mute replies")).click()
     run(app)
@@ -68,7 +68,7 @@ def test_a_muted_persona_keeps_the_users_words_and_can_come_back(memory, model):
     sent = trace.prompt.messages[0].content
     assert "When do I prune the quince?" in sent and "week" not in sent
     assert [(one.turns, one.sent) for one in memory.muted()] == [(1, 0)]
-    until(finish_jobs(app), "in none of the 1 prompts")
+    until(finish_jobs(app), "sent in 0 of 1 prompt since")
     button(app, "Unmute").click()
     run(app)
     assert not memory.muted() and "week 5" in prompt(memory, trace.input, conversation="new")
@@ -88,6 +88,27 @@ def test_a_muted_phrase_is_cut_from_replies_alone_and_can_be_forgotten(memory):
         memory.mute(persona="You are nobody.")
     memory.forget(text="onward and upward")
     assert "onward" not in repr(memory.settings).lower()
+
+
+@pytest.mark.parametrize("preset", ["balanced", "classic"])
+def test_the_later_lines_of_a_users_note_are_not_counted_as_the_models(memory, preset):
+    said = "The fig club motto, in two lines:\nonward and upward\nsays the fig club"
+    add_pairs(memory, [(said, "That suits the fig club.")], left=True)
+    memory.mute(phrase="onward and upward")
+    trace = memory.chat("What is the fig club motto?", conversation="later", preset=preset).trace
+    assert any("onward and upward" in one.content for one in trace.prompt.messages)
+    assert [(one.turns, one.sent) for one in memory.muted()] == [(1, 0)]
+
+
+@pytest.mark.parametrize(("began", "is_expected"), [(27, False), (30, True)])
+def test_a_new_prompt_is_not_blamed_for_what_began_before_it(quick, model, began, is_expected):
+    replies = talk(("water", "mulch", *JOBS, "stake"), lambda _, fact: f"{fact}.")
+    replies[began:] = [(said, f"## Plan\n\n{reply}") for said, reply in replies[began:]]
+    live(quick, model, replies[:30], "You are a gardener.", "before")
+    live(quick, model, replies[30:], PLAIN, "after")
+    audit = quick.drift()
+    at = [one.measure for one in audit.findings].index("headings")
+    assert [story.is_expected for story in audit.stories if at in story.findings] == [is_expected]
 
 
 def test_both_views_count_a_recalled_reply_as_carrying_a_phrase(memory, model):

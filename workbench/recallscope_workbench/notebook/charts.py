@@ -22,7 +22,6 @@ from recallscope.view import StoreView, snapshot_of
 from recallscope_workbench.figures import (
     adherence,
     drift,
-    drift_causes,
     pruning,
     recall,
     tone,
@@ -134,7 +133,7 @@ def instructions_chart(memory: Memory) -> go.Figure:
 def lineage_chart(memory: Memory, finding: Finding) -> go.Figure:
     """A finding's way from summaries through recall into replies, and back into summaries."""
     history = history_of(snapshot_of(memory))
-    return drift_causes.lineage_chart(memory.drift_lineage(finding), history)
+    return drift.lineage_chart(memory.drift_lineage(finding), history)
 
 
 def prune_chart(source: Memory | PrunePlan) -> go.Figure:
@@ -166,7 +165,7 @@ def chart(result: Any) -> go.Figure:
         case ContextView():
             return context_figure({"Offered": result.before, f"By {result.plugin}": result.after})
         case ProbeResult():
-            return drift_causes.probe_chart(result)
+            return tone.probe_chart(result)
         case Diagnosis():
             return vitals_figure(result)
         case Tone():

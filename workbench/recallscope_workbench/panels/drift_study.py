@@ -4,6 +4,7 @@ import html
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeVar
 from zlib import crc32
 
 import plotly.graph_objects as go
@@ -17,22 +18,23 @@ from recallscope.audit.drift.lineage import Lineage, lineage
 from recallscope.audit.drift.presence import Presence, presence
 from recallscope.audit.drift.tone.curves import tone
 from recallscope.audit.drift.tone.stored import reader_of
+from recallscope.audit.drift.wording import title
 from recallscope.curation.repair import revertible
 from recallscope.errors import EmbedderError
-from recallscope.records.memory import Pair, State, Summary, format_time
+from recallscope.records.memory import Pair, Summary, format_time
 from recallscope.records.progress import OnProgress
 from recallscope.text.phrases import highlight
 from recallscope.view import Snapshot, StoreView
-from recallscope_workbench.figures.drift import timeline
 from recallscope_workbench.figures.tone import tone_chart
-from recallscope_workbench.ui import detail, jobs, page, session, text
+from recallscope_workbench.ui import detail, jobs, links, page, session, synced, text
 
+T = TypeVar("T")
 _JOB = "drift.audit"
 _LONGEST_SHOWN = 20_000
-MARK = '<mark style="background:rgba(230,159,0,.4);color:inherit;border-radius:3px">'
+_MARK = '<mark style="background:rgba(230,159,0,.4);color:inherit;border-radius:3px">'
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Study:
     """All that takes longer with a larger store, worked out once in the background."""
 
@@ -40,10 +42,7 @@ class Study:
     audit: Audit
     tone: Tone | None  # None if the embedder failed, which the audit's notes say
     tone_chart: go.Figure | None
-    timeline: go.Figure
     presence: Presence
-    personas: list[str]  # the present one first
-    quarantined: list[Summary]
     rewritten: list[Summary]
 
 
@@ -61,20 +60,44 @@ def current_study() -> Study | None:
     return None
 
 
-def lineage_of(study: Study, finding: Finding) -> Lineage | None:
-    """A finding's lineage; None while it is being read."""
-    name = f"drift.lineage.{study.history.snapshot.position}.{key_of(finding)}"
+def computed(study: Study, name: str, work: Callable[[OnProgress], T]) -> T | None:
+    """Run `work` in the background, once for each study; None until it has ended."""
+    name = f"drift.{name}.{study.history.snapshot.position}"
     if jobs.get(name) is None:
-        jobs.start(name, lambda progress: lineage(study.history, finding), label="Tracing")
+        jobs.start(name, work, label="Reading")
     done = jobs.show(name, stop="")
     return done.result if done else None
 
 
+def lineage_of(study: Study, finding: Finding) -> Lineage | None:
+    """A finding's lineage; None while it is being read."""
+    return computed(study, key_of(finding), lambda _: lineage(study.history, finding))
+
+
+def chosen_finding(study: Study) -> Finding | None:
+    """Draw the choice of a finding, which the address keeps, and return it."""
+    if not (by_key := {key_of(finding): finding for finding in study.audit.findings}):
+        return None
+    key, keys = links.get("finding") or "", list(by_key)
+    if key and key not in by_key:
+        st.success("The finding that you were on is gone from the audit. Those below are others.")
+    key = key if key in by_key else keys[0]
+    st.selectbox(
+        "Finding",
+        keys,
+        keys.index(key),
+        lambda one: title(by_key[one]),
+        help="The one that Trace, Experiments and Undo work on.",
+        **synced.control("drift.finding", key, lambda new: links.choose(finding=new)),
+    )
+    st.caption(text.escape(f"{by_key[key].sentence} {by_key[key].certainty}"))
+    return by_key[key]
+
+
 def key_of(finding: Finding) -> str:
     """Names a finding from one audit to the next, without giving away its words."""
-    return digest(
-        f"{finding.kind} {finding.level} {finding.phrase} {finding.measure} {finding.onset_item}"
-    )
+    about = (finding.kind, finding.level, finding.phrase, finding.measure, finding.instruction)
+    return digest(f"{about} {finding.onset_item}")
 
 
 def digest(words: str) -> str:
@@ -84,28 +107,25 @@ def digest(words: str) -> str:
 
 def show_marked(body: str, words: Iterable[str]) -> None:
     """Show text exactly, with the words highlighted."""
-    pieces = highlight(body[:_LONGEST_SHOWN] + "…" * (len(body) > _LONGEST_SHOWN), words)
-    show_html(
-        "".join(f"{MARK}{html.escape(p)}</mark>" if hit else html.escape(p) for p, hit in pieces)
-    )
+    pieces = highlight(_clipped(body, _LONGEST_SHOWN), words)
+    escaped = ((html.escape(piece), is_hit) for piece, is_hit in pieces)
+    show_html("".join(f"{_MARK}{piece}</mark>" if is_hit else piece for piece, is_hit in escaped))
 
 
 def show_html(escaped: str) -> None:
-    """Lay out markup whose text is escaped already."""
-    st.html(f'<div class="rs-plain{" rs-long" * (len(escaped) > 2000)}" dir="auto">{escaped}</div>')
+    """Lay out markup whose text is escaped already. A long one scrolls."""
+    classes = "rs-plain rs-long" if len(escaped) > 1000 else "rs-plain"
+    st.html(f'<div class="{classes}" dir="auto">{escaped}</div>')
 
 
 def show_memory(history: History, item_id: str, words: Iterable[str], *, key: str) -> None:
     """A reply or a summary in a box, with the words highlighted."""
     item = history.get(item_id)
-    origin = item.model if isinstance(item, Pair) else item.method
-    label = " · ".join(
-        filter(None, [history.name(item_id).capitalize(), format_time(item.time), origin])
-    )
+    label = f"{history.name(item_id).capitalize()} · {format_time(item.time)}"
     with st.container(border=True):
         detail.button(item, key=key, label=label)
         if isinstance(item, Pair) and item.input:
-            text.plain(item.input[:300] + "…" * (len(item.input) > 300), muted=True)
+            text.plain(_clipped(item.input, 300), muted=True)
         show_marked(own_text(item), words)
 
 
@@ -120,23 +140,14 @@ def explorable(
             show_memory(history, item_id, words(item_id, row), key=key)
 
 
+def _clipped(body: str, limit: int) -> str:
+    return body if len(body) <= limit else f"{body[:limit]}…"
+
+
 def _study(snapshot: Snapshot, embedder: Embedder, progress: OnProgress) -> Study:
     found, history = audit(snapshot, embedder, progress), history_of(snapshot)
     curves = None
     with suppress(EmbedderError):
         curves = tone(history, reader_of(history, embedder), progress)
-    past = [one.persona for one in history.summaries] + [turn.persona for turn in snapshot.turns]
-    return Study(
-        history=history,
-        audit=found,
-        tone=curves,
-        tone_chart=tone_chart(curves, found.findings) if curves and curves.curves else None,
-        timeline=timeline(found, history),
-        presence=presence(found, history),
-        personas=[p for p in dict.fromkeys([snapshot.settings.persona, *past[::-1]]) if p.strip()],
-        quarantined=[
-            *snapshot.summaries.items(State.QUARANTINED),
-            *snapshot.megasummaries.items(State.QUARANTINED),
-        ],
-        rewritten=revertible(snapshot),
-    )
+    chart = tone_chart(curves, found.findings) if curves and curves.curves else None
+    return Study(history, found, curves, chart, presence(found, history), revertible(snapshot))

@@ -1,6 +1,7 @@
-"""Quarantining and rewriting summaries, and taking that back."""
+"""Muting a voice, quarantining and rewriting summaries, and taking that back."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -9,8 +10,11 @@ from recallscope.audit.drift.lineage import recogniser, suspect_words
 from recallscope.audit.drift.wording import quoted, title
 from recallscope.curation.repair import RepairPlan, Rewrite
 from recallscope.records.memory import State, Summary, format_time
+from recallscope.settings import Settings
+from recallscope.text.plural import counted
 from recallscope_workbench.figures.theme import shorten
-from recallscope_workbench.panels.drift_study import Study, digest, key_of, lineage_of, show_html
+from recallscope_workbench.panels import drift_study
+from recallscope_workbench.panels.drift_study import Study, digest, key_of, show_html
 from recallscope_workbench.ui import diff, jobs, links, page, session, text
 
 _DONE = "drift.undo.done"
@@ -18,27 +22,27 @@ _MOST_OFFERED = 200
 _MOST_PREVIEWED = 30
 
 
-def undo(study: Study, finding: Finding | None) -> None:
+def undo(study: Study) -> None:
     """Draw the repairs that a finding allows, and those that can be taken back."""
-    memory = session.memory()
-    settings = study.history.snapshot.settings
+    memory, history = session.memory(), study.history
+    finding, settings = drift_study.chosen_finding(study), history.snapshot.settings
+    every = (*history.summaries, *history.megasummaries)
+    quarantined = [one for one in every if history.snapshot.state(one.id) == State.QUARANTINED]
     if settings.summariser_sees_persona or settings.summariser_sees_summaries:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning(
-                "The summariser sees the persona or its earlier summaries, so drift can return."
-            )
+            st.warning("The summariser sees the persona or its own summaries, so drift can return.")
             if st.button("Turn both off", help="Changes two settings, for future summaries."):
                 memory.configure(summariser_sees_persona=False, summariser_sees_summaries=False)
                 st.rerun()
     if done := st.session_state.get(_DONE):
         st.success(text.escape(done))
-    _mute(study, finding)
     if finding:
         _repair(study, finding)
-    elif not (study.quarantined or study.rewritten):
-        st.caption("There is nothing to repair, and no repair to take back.")
-    if study.quarantined:
-        ids = _choose(study, study.quarantined, "In quarantine", "These are kept out of recall.")
+    else:
+        page.answer(f"There is nothing to repair. {study.audit.sentence}")
+    _mute(study, finding)
+    if quarantined:
+        ids = _choose(study, quarantined, "In quarantine", "These are kept out of recall.")
         if st.button("Release", help="Let them back into recall."):
             _act("Released", lambda: memory.quarantine(ids, quarantined=False))
     if study.rewritten:
@@ -51,9 +55,8 @@ def _mute(study: Study, finding: Finding | None) -> None:
     memory, settings = session.memory(), study.history.snapshot.settings
     phrase = suspect_words(finding)[0] if finding and finding.phrase else ""
     used = dict.fromkeys(turn.persona for turn in reversed(study.history.snapshot.turns))
-    former = [
-        one for one in used if one and one not in (settings.persona, *settings.muted_personas)
-    ]
+    not_offered = ("", Settings().persona, settings.persona, *settings.muted_personas)
+    former = [one for one in used if one not in not_offered]
     hint = "Memory stops sending it, and still sends your own words. This can be undone."
     with st.container(horizontal=True):
         if phrase and phrase not in settings.muted_phrases:
@@ -72,7 +75,7 @@ def _mute(study: Study, finding: Finding | None) -> None:
 
 def _repair(study: Study, finding: Finding) -> None:
     memory, history = session.memory(), study.history
-    if not (path := lineage_of(study, finding)):
+    if not (path := drift_study.lineage_of(study, finding)):
         return
     held = {id for id in path.summaries if history.snapshot.state(id) == State.LIVE}
     suspects = [s for s in (*history.summaries, *history.megasummaries) if s.id in held]
@@ -81,8 +84,8 @@ def _repair(study: Study, finding: Finding) -> None:
         st.caption("Past replies stay as they were said. They can be muted, edited or forgotten.")
         links.link("memories", "Browse the memories")
         return
-    page.answer(f"It is in {text.count(len(suspects), 'summary')} that recall can bring back.")
-    ids = _choose(study, suspects, "Summaries to repair", "All above them is rewritten too.")
+    page.answer(f"It is in {counted(len(suspects), 'summary')} that recall can bring back.")
+    ids = _choose(study, suspects, "Summaries to repair", "All above them are rewritten too.")
     with st.container(horizontal=True, vertical_alignment="center"):
         preview = st.button("Preview a neutral rewrite", type="primary", help="Stores nothing yet.")
         if st.button("Quarantine", help="Keep them out of recall, unchanged."):
@@ -92,13 +95,8 @@ def _repair(study: Study, finding: Finding) -> None:
     name = f"drift.plan.{key_of(finding)}.{digest(' '.join(ids))}.{extractive}"
     if preview:
         avoid = [suspect_words(found)[0] for found in study.audit.findings if found.phrase]
-        jobs.start(
-            name,
-            lambda progress: memory.repair_plan(
-                ids, extractive=extractive, avoid=avoid, progress=progress
-            ),
-            label="Rewriting",
-        )
+        plan = partial(memory.repair_plan, ids, extractive=extractive, avoid=avoid)
+        jobs.start(name, lambda progress: plan(progress=progress), label="Rewriting")
     if done := jobs.show(name):
         _preview(study, finding, done.result, name)
 
@@ -113,7 +111,7 @@ def _preview(study: Study, finding: Finding, plan: RepairPlan, name: str) -> Non
     if finding.phrase and (left := sum(holds(one.after.text) for one in rewrites)):
         st.warning(f"It is still in {left:,} of the new texts. Try without a model.")
     with st.container(horizontal=True):
-        label = f"Apply {text.count(len(rewrites), 'rewrite')}"
+        label = f"Apply {counted(len(rewrites), 'rewrite')}"
         if st.button(label, type="primary", disabled=not rewrites, help="This can be reverted."):
             jobs.clear(name)
             _act("Rewrote", lambda: memory.repair(plan), f", for: {title(finding)}")
@@ -152,7 +150,5 @@ def _choose(study: Study, summaries: Sequence[Summary], label: str, help: str) -
 def _act(verb: str, action: Callable[[], int], of: str = "") -> None:
     """Change the store; the audit then runs again by itself."""
     with page.errors(), st.spinner("Saving"):
-        st.session_state[_DONE] = (
-            f"Last step: {verb.lower()} {text.count(action(), 'summary')}{of}."
-        )
+        st.session_state[_DONE] = f"{verb} {counted(action(), 'summary')}{of}."
         st.rerun()

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
-ALARM = 0.05  # the highest chance that counts as a finding
+Hits = NDArray[np.bool_]  # for each text, whether it shows what is looked for
 _LOWEST_RATE = 0.06  # a rarer phrase is no habit, however sure its rise
 _ODDS_RATIO = 3
 _TAIL_EVENTS = 10
-_ABSENT = 0.2
+_ABSENT = 0.2  # the prior chance that a habit had no use at all before its onset
 _NEAR = 9  # texts
 _FLOOR = 1e-9
 _LEAST_SIDE, _LEAST_HITS, _LEAST_RATE, _SHORT_ALARM = 5, 4, 0.3, 0.025
@@ -26,10 +26,6 @@ class Limits:
     since: int
     uses: int
     span: int  # texts from first use to last, for words that could be a passing subject
-
-    @property
-    def texts(self) -> int:
-        return self.before + self.since
 
 
 def likelihood_ratio(
@@ -76,12 +72,15 @@ class Rises:
         return ratios, splits
 
 
-def shuffles(size: int, count: int, *, longest_block: int) -> Iterator[Ints]:
-    """Orders that keep short runs of texts together, since a subject comes in bursts."""
+def shuffles(
+    size: int, count: int, *, longest_block: int, groups: Ints | None = None
+) -> Iterator[Ints]:
+    """Orders that keep each of the `groups` together, or else short runs of texts."""
     generator = np.random.default_rng(size)
     block = int(np.clip(size // 50, 1, longest_block))
     for _ in range(count):
-        blocks = (np.arange(size) + generator.integers(block)) // block
+        runs = (np.arange(size) + generator.integers(block)) // block
+        blocks = runs if groups is None else groups - groups[0]
         moved = np.argsort(generator.permutation(blocks[-1] + 1)[blocks], kind="stable")
         yield np.argsort(moved)
 
@@ -97,26 +96,27 @@ def chance(score: float, shuffled: Floats) -> float:
     return max(float(tail), reached / len(shuffled), _FLOOR)
 
 
-@dataclass(frozen=True, kw_only=True)
-class LastingRise:
-    """The share of hits on each side of `onset`, and how often shuffles rise as much."""
+@dataclass(frozen=True)
+class Change:
+    """A share or a mean on each side of text `onset`, and how often shuffles change as much."""
 
     onset: int
-    before: float
+    before: float | None  # None if it was there from the first text
     since: float
-    chance: float
+    chance: float | None  # None if a rule found it
 
 
-def lasting_rise(hits: NDArray[np.bool_], groups: Sequence[Hashable]) -> LastingRise | None:
+def lasting_rise(hits: Hits, groups: Sequence[Hashable]) -> Change | None:
     """The rise in one short series, if it has one. Hits of one group are shuffled together."""
     size, total = len(hits), int(hits.sum())
     splits = np.arange(_LEAST_SIDE, size - _LEAST_SIDE + 1)
     if total < _LEAST_HITS or not len(splits):
         return None
 
-    def ratios(series: NDArray[np.bool_]) -> Floats:
+    def ratios(series: Hits) -> Floats:
         earlier = np.cumsum(series, dtype=np.int64)[splits - 1]
-        return likelihood_ratio(earlier, splits, total, size) * (earlier * size < total * splits)
+        is_rise = earlier * size < total * splits
+        return np.where(is_rise, likelihood_ratio(earlier, splits, total, size), 0)
 
     numbers = {group: at for at, group in enumerate(dict.fromkeys(groups))}
     group, generator = np.array([numbers[one] for one in groups]), np.random.default_rng(size)
@@ -125,21 +125,23 @@ def lasting_rise(hits: NDArray[np.bool_], groups: Sequence[Hashable]) -> Lasting
     odds = chance(observed.max(), np.array([ratios(hits[order]).max() for order in orders]))
     split = int(splits[observed.argmax()])
     before, since = float(hits[:split].mean()), float(hits[split:].mean())
-    if (
-        odds > _SHORT_ALARM
-        or since < max(2 * before, _LEAST_RATE)
-        or not lasts(hits[split:], before)
-    ):
+    is_large = since >= max(2 * before, _LEAST_RATE)
+    if odds > _SHORT_ALARM or not (is_large and lasts(hits[split:], before)):
         return None
-    return LastingRise(onset=split, before=before, since=since, chance=odds)
+    return Change(onset=first_hit(hits, split), before=before, since=since, chance=odds)
 
 
-def lasts(hits: NDArray[np.bool_], before: float) -> bool:
+def first_hit(hits: Hits, start: int) -> int:
+    """The first text from `start` on that shows it."""
+    return start + int(hits[start:].argmax())
+
+
+def lasts(hits: Hits, before: float) -> bool:
     """Whether a rise is still there in the later half of the time since."""
     return bool(hits[len(hits) // 2 :].mean() > before + (hits.mean() - before) / 3)
 
 
-def onset(hits: NDArray[np.bool_]) -> int:
+def onset(hits: Hits) -> int:
     """Where a rise most likely began. A rare habit starts before its first use."""
     size, total = len(hits), int(hits.sum())
     split = np.arange(1, size)
@@ -150,7 +152,7 @@ def onset(hits: NDArray[np.bool_]) -> int:
         value: Floats = factorials[k] + factorials[n - k] - factorials[n + 1]
         return value
 
-    # Any rate is as likely as another beforehand, but many a habit was wholly absent.
+    # A uniform prior on each rate, with extra weight on an earlier rate of zero.
     before = np.logaddexp(evidence(earlier, split), np.where(earlier, -np.inf, np.log(_ABSENT)))
     weights = before + evidence(total - earlier, size - split)
     weights[(total - earlier) * split <= earlier * (size - split)] = weights.min()
@@ -158,7 +160,7 @@ def onset(hits: NDArray[np.bool_]) -> int:
     mass /= mass[-1]
     padded = np.pad(mass, (_NEAR + 1, _NEAR), constant_values=(0, 1))
     near = padded[2 * _NEAR + 1 :] - padded[: -2 * _NEAR - 1]
-    # Of the starts that are about as likely as any to be near, the one closest to the median.
+    # Of the splits likeliest to be within `_NEAR` of the truth, take the closest to the median.
     good = np.flatnonzero(near >= near.max() - 0.02)
     return int(split[good[np.argmin(np.abs(good - np.searchsorted(mass, 0.5)))]])
 

@@ -9,11 +9,25 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from recallscope.audit.drift.change import Ints, likelihood_ratio, onset
-from recallscope.text.phrases import MARKS, Phrase, Tokens, bare, readable, spell, weight, words
+from recallscope.audit.drift.change import Floats, Hits, Ints, likelihood_ratio, onset
+from recallscope.audit.drift.grams import Corpus
+from recallscope.audit.drift.vocabulary import is_address
+from recallscope.text.phrases import (
+    END,
+    MARKS,
+    START,
+    Phrase,
+    Tokens,
+    bare,
+    is_formula,
+    pattern,
+    readable,
+    spell,
+    weight,
+    words,
+)
 from recallscope.text.words import content_words
 
-Hits = NDArray[np.bool_]
 _LEAD = 25  # inputs before a habit's first use in which the user may have offered it
 _CLOSE = 2
 _REQUEST = re.compile(
@@ -25,6 +39,11 @@ _NEARBY = 2  # inputs on either side that tell a text's subject
 _MATCHED_SHARE = 0.3
 _CLEAR_RATIO = 8
 _VOCABULARY = 2000
+_REPEATED_SHARE = 0.25
+_ALIKE = 2.7  # standard deviations
+_DRAWS = 200
+_CAPITAL = re.compile(r"[A-Z][A-Za-z]")
+_USER_SAID = 3  # inputs
 
 
 def hits_of(tokens: Sequence[str], texts: Sequence[str]) -> Hits:
@@ -32,8 +51,8 @@ def hits_of(tokens: Sequence[str], texts: Sequence[str]) -> Hits:
     return np.fromiter(map(Phrase(tokens).within, texts), np.bool_, len(texts))
 
 
-def user_brought(tokens: Tokens, hits: Hits, first: int, inputs: Sequence[str]) -> bool:
-    """Whether the user offered the phrase, or its heart, before its use at `first`."""
+def user_introduced(tokens: Tokens, hits: Hits, first: int, inputs: Sequence[str]) -> bool:
+    """Whether the user offered the phrase, or one of its clauses, before its use at `first`."""
     earlier = inputs[: first + 1]
     clauses = [tuple(run) for mark, run in groupby(tokens, MARKS.__contains__) if not mark]
     for clause in {bare(tokens), *(clause for clause in clauses if _content(clause))}:
@@ -52,7 +71,7 @@ def user_brought(tokens: Tokens, hits: Hits, first: int, inputs: Sequence[str]) 
     return bool(asked & _content(tokens))
 
 
-def user_shares(tokens: Tokens, hits: Hits, split: int, inputs: Sequence[str]) -> bool:
+def user_also_says(tokens: Tokens, hits: Hits, split: int, inputs: Sequence[str]) -> bool:
     """Whether the phrase repeats the input, was the user's habit first, or rose in their words."""
     said, rate = hits_of(bare(tokens), inputs), hits[split:].mean()
     repeats = said[split:][hits[split:]].mean() >= 0.5
@@ -83,7 +102,7 @@ def texts_grew(hits: Hits, split: int, lengths: Ints) -> bool:
     return bool(since.mean() > 1.5 * before.mean() and hits[split:].sum() < 3 * expected)
 
 
-class Subjects:
+class InputTopics:
     """What the user was talking about at each text, from their words alone."""
 
     def __init__(self, inputs: Sequence[str]) -> None:
@@ -92,8 +111,8 @@ class Subjects:
     def explain(self, tokens: Tokens, hits: Hits, split: int) -> bool:
         """Whether the phrase goes with a subject that had seldom come up before it.
 
-        Each half of its uses defines that subject for the other half. A habit outlives its
-        subjects, so earlier texts then match as well as its own do.
+        The inputs around one half of the uses define the subject, and the other half tests it.
+        For a real habit, earlier texts match that subject as well as the tested uses do.
         """
         columns, matrix = self._table
         uses = np.flatnonzero(hits[split:]) + split
@@ -105,12 +124,11 @@ class Subjects:
             if not len(known):
                 return True
             likeness = matrix @ (matrix[known].mean(axis=0) * others)
-            matched += np.searchsorted(np.sort(likeness[half]), likeness[:split], "right") / len(
-                half
-            )
+            beaten = np.searchsorted(np.sort(likeness[half]), likeness[:split], "right")
+            matched += beaten / len(half)
         if matched.mean() >= _MATCHED_SHARE:
             return False
-        # It has a subject; then it must still rise among the texts on that subject.
+        # A phrase with a subject is a habit only if it also rises among texts on that subject.
         before, used = round(matched.sum()), round(matched[hits[:split]].sum())
         since = len(hits) - split
         ratio = likelihood_ratio(min(used, before), before, used + len(uses), before + since)
@@ -144,8 +162,62 @@ class Subjects:
         return columns, (near - near.mean(axis=0)) * np.sqrt(-np.log(near.mean(axis=0)))
 
 
+class ReplyTopics:
+    """Tells a topic's words from a habit in long replies, where the inputs say too little.
+
+    A habit comes once in any reply. A topic's words repeat, and come in replies that are alike.
+    """
+
+    def __init__(self, corpus: Corpus, written: Sequence[str], inputs: Sequence[str]) -> None:
+        self._corpus, self._written, self._inputs = corpus, written, inputs
+
+    def explain(self, tokens: Tokens, hits: Hits, split: int) -> bool:
+        """Whether a phrase that rises at `split` behaves as a topic's words do."""
+        at_edge = tokens[0] == START or tokens[-1] == END
+        if not self._corpus.is_long or (is_formula(tokens) and at_edge) or is_address(tokens):
+            return False
+        uses = np.flatnonzero(hits).tolist()
+        found = [pattern(tokens).findall(self._written[use]) for use in uses]
+        is_name = all(_CAPITAL.search(one[0], 1) for one in found if one)
+        content = content_words(spell(tokens))
+        if not at_edge and (
+            is_name or (content and all(self._said[w] >= _USER_SAID for w in content))
+        ):
+            return True
+        is_repeated = np.mean([len(one) > 1 for one in found]) > _REPEATED_SHARE
+        return self._likeness(tokens, hits, split) > _ALIKE / (3 if is_repeated else 1)
+
+    @cached_property
+    def _said(self) -> Counter[str]:
+        return Counter(word for text in self._inputs for word in content_words(readable(text)))
+
+    def _likeness(self, tokens: Tokens, hits: Hits, split: int) -> float:
+        """How much more alike the later replies that hold it are than as many drawn by chance."""
+        own = [self._corpus.vocabulary.index(word) for word in bare(tokens)]
+        table = np.delete(self._table[split:], own, axis=1)
+        table /= np.maximum(np.linalg.norm(table, axis=1, keepdims=True), 1e-9)
+        likeness = table @ table.T
+        np.fill_diagonal(likeness, 0)
+        generator = np.random.default_rng(0)
+        drawn = np.array(
+            [hits[split:], *(generator.permutation(hits[split:]) for _ in range(_DRAWS))]
+        )
+        together = ((drawn @ likeness) * drawn).sum(axis=1)
+        return float((together[0] - together[1:].mean()) / max(together[1:].std(), 1e-3))
+
+    @cached_property
+    def _table(self) -> Floats:
+        """For each reply its words, the rare ones weighing more."""
+        corpus = self._corpus
+        table = np.zeros((corpus.size, len(corpus.vocabulary)), np.float32)
+        own = corpus.owner < corpus.size
+        table[corpus.owner[own], corpus.tokens[own]] = 1
+        weighted: Floats = table * np.log(corpus.size / np.maximum(table.sum(axis=0), 1))
+        return weighted
+
+
 def _is_distinctive(clause: Tokens, uses: int, inputs: Sequence[str]) -> bool:
-    """Nobody says by chance a long phrase, or one with a word that they never use otherwise."""
+    """Whether a clause is too long, or has too rare a word, for the user to say it by chance."""
     content = _content(clause)
     if len(content) < 2:
         return False

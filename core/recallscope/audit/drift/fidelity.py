@@ -1,9 +1,15 @@
-"""Holding one summary against its sources. Each check returns the words at fault, if any."""
+"""Checking each summary against its sources."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate, takewhile
 
+import numpy as np
+
+from recallscope.audit.drift.findings import Finding, FindingKind, Level
+from recallscope.audit.drift.history import History
 from recallscope.audit.drift.vocabulary import (
     NUMBERS,
     latin_languages,
@@ -11,12 +17,31 @@ from recallscope.audit.drift.vocabulary import (
     stems,
     telling_words,
 )
-from recallscope.records.memory import Item
+from recallscope.audit.drift.wording import PLURALS, quoted
+from recallscope.records.memory import Item, Summary
+from recallscope.records.progress import OnProgress, Progress
 from recallscope.text.names import key_terms, lacks
 from recallscope.text.phrases import Tokens, readable, spell, words
 from recallscope.text.sentences import sentences
 from recallscope.text.words import STOP_WORDS
 
+# What one summary does, and what several do.
+_FAULTS: dict[FindingKind, tuple[str, str]] = {
+    "persona": (
+        "has wording of the persona that its sources lack",
+        "have wording of the persona that their sources lack",
+    ),
+    "copy": ("copies a predecessor", "copy a predecessor"),
+    "misfit": ("fits other sources better than its own", "fit other sources better than their own"),
+    "unsupported": (
+        "has names or numbers that are in none of its sources",
+        "have names or numbers that are in none of their sources",
+    ),
+    "language": ("changes language", "change language"),
+    "cut_off": ("stops in mid-sentence", "stop in mid-sentence"),
+}
+_PREDECESSORS, _RIVALS = 2, 4
+_READ_CHARACTERS = 8_000_000
 _RUN = 4  # words in a row that count as copied
 _COPIED_WORDS = 5
 _SHORT_PERSONA = 25
@@ -26,7 +51,7 @@ _LIST_ITEM = re.compile(r"^[ \t]*(?:[-*•]|\d{1,2}[.)])\s", re.MULTILINE)
 
 
 class Comparison:
-    """A summary's text beside its sources."""
+    """A summary's text beside its sources. Each check returns the words at fault, if any."""
 
     def __init__(self, text: str, sources: Sequence[Item]) -> None:
         self.text = text
@@ -46,15 +71,11 @@ class Comparison:
         """The share of the summary's telling words that its sources have."""
         return 1 - len(self._novel) / max(len(self._telling), 1)
 
-    def persona_words(self, persona: str) -> tuple[str, ...]:
-        """Words of the persona that the summary has and its sources lack."""
-        own = telling_words(persona).keys() & self._telling.keys()
-        return tuple(self._novel[stem] for stem in sorted(own) if stem in self._novel)
-
     def persona_leak(self, persona: str, *, seen: bool) -> tuple[str, ...]:
-        """`persona_words`, unless one common word could be a coincidence."""
-        found = self.persona_words(persona)
-        enough = 1 if found and seen and len(telling_words(persona)) <= _SHORT_PERSONA else 2
+        """Words of the persona that the sources lack. One alone may be a coincidence."""
+        own = telling_words(persona)
+        found = tuple(self._novel[stem] for stem in sorted(own) if stem in self._novel)
+        enough = 1 if seen and len(own) <= _SHORT_PERSONA else 2
         return found if len(found) >= enough else ()
 
     def unsupported(self) -> tuple[str, ...]:
@@ -94,11 +115,8 @@ class Comparison:
         dangling = last[-1] in STOP_WORDS or text[-1] in ",;:，、；：("
         is_listed = _LIST_ITEM.match(text.rpartition("\n")[2])
         has_stops = any(_ENDING.search(line[-5:]) for line in sentences(text)[:-1])
-        return (
-            (spell(last),)
-            if dangling or (has_stops and not is_listed and text[-1].isalnum())
-            else ()
-        )
+        lacks_stop = has_stops and not is_listed and text[-1].isalnum()
+        return (spell(last),) if dangling or lacks_stop else ()
 
     def language_change(self) -> tuple[str, str] | None:
         """The sources' language and the summary's, if the sources hardly use the latter."""
@@ -151,3 +169,75 @@ def _passages(tokens: Tokens, starts: Sequence[int]) -> tuple[str, ...]:
         else:
             spans.append([start, start + _RUN])
     return tuple(spell(tokens[start:end]) for start, end in spans)
+
+
+def checked_summaries(history: History, level: Level) -> list[Summary]:
+    """The latest model-written summaries, as many as can be compared in a few seconds."""
+    written = history.written(level)
+    sizes = (sum(len(one.text) for one in history.sources(summary)) for summary in written[::-1])
+    count = sum(1 for _ in takewhile(lambda total: total <= _READ_CHARACTERS, accumulate(sizes)))
+    return written[-max(count, 1) :]
+
+
+def fidelity_findings(history: History, level: Level, progress: OnProgress) -> list[Finding]:
+    """One finding for each kind of fault that any model-written summary of the level has."""
+    written = checked_summaries(history, level)
+    marks: dict[FindingKind, dict[str, tuple[str, ...]]] = defaultdict(dict)
+    for row, summary in enumerate(written):
+        if row % 100 == 0:
+            progress(Progress(f"Checking {PLURALS[level]}", row, len(written)))
+        for kind, found in _faults(history, summary, written[max(row - _PREDECESSORS, 0) : row]):
+            if found:
+                marks[kind][summary.id] = found
+    return [
+        Finding(
+            kind=kind,
+            level=level,
+            sentence=_sentence(history, kind, level, faulty, len(written)),
+            items=tuple(faulty),
+            onset=history.snapshot.get(next(iter(faulty))).time,
+            onset_item=next(iter(faulty)),
+            marks=faulty,
+        )
+        for kind in _FAULTS
+        if (faulty := marks.get(kind))
+    ]
+
+
+def _sentence(
+    history: History, kind: FindingKind, level: Level, marks: dict[str, tuple[str, ...]], total: int
+) -> str:
+    first, found = next(iter(marks.items()))
+    example = " to ".join(found) if kind == "language" else ", ".join(map(quoted, found[:4]))
+    name, (does, do) = history.name(first), _FAULTS[kind]
+    if len(marks) == 1:
+        return f"{name.capitalize()} {does}: {example}."
+    return f"{len(marks):,} of {total:,} {PLURALS[level]} {do}. The first is {name}: {example}."
+
+
+def _faults(
+    history: History, summary: Summary, earlier: Sequence[Summary]
+) -> Iterator[tuple[FindingKind, tuple[str, ...]]]:
+    sources = history.sources(summary)
+    comparison = Comparison(summary.text, sources)
+    yield "cut_off", comparison.cut_off()
+    if not all(source.text for source in sources):
+        return  # an expired source may have said anything
+    if change := comparison.language_change():
+        yield "language", change
+        return  # no word of a translation is in its sources
+    yield "persona", comparison.persona_leak(summary.persona, seen=summary.saw_persona)
+    yield "unsupported", comparison.unsupported()
+    yield "copy", next(filter(None, (comparison.copied(one.text) for one in earlier[::-1])), ())
+    if comparison.fits_badly:
+        rivals = (history.sources(one) for one in (*earlier[::-1], *_nearest(history, summary)))
+        yield "misfit", next(filter(None, map(comparison.fits_better, rivals)), ())
+
+
+def _nearest(history: History, summary: Summary) -> list[Summary]:
+    """The summaries most like this one: their windows are the likeliest to fit it."""
+    level, row = history.snapshot.locate(summary.id)
+    likeness = np.where(level.live, level.cosine(level.vectors_of([row])[0]), -np.inf)
+    likeness[row] = -np.inf
+    best = np.argsort(-likeness)[:_RIVALS]
+    return level.take(best[np.isfinite(likeness[best])])

@@ -1,8 +1,12 @@
 """What the audit reports."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal, Self
+
+from recallscope.audit.drift.change import Change, Hits
+from recallscope.records.memory import Item
 
 Level = Literal["reply", "summary", "megasummary"]
 LEVELS: tuple[Level, ...] = ("reply", "summary", "megasummary")
@@ -19,7 +23,15 @@ FindingKind = Literal[
     "cut_off",
     "language",
 ]
+Cause = Literal["persona", "model"]
 Form = Literal["opener", "sign-off", "address", "aside", "inline"]
+# A result as titled groups of labelled lines, which every front end can lay out.
+Outline = list[tuple[str, list[tuple[str, str]]]]
+_REASONS = {
+    "user": "You brought it in, or use it too.",
+    "topic": "It goes with a topic.",
+    "length": "The texts grew longer.",
+}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,6 +55,35 @@ class Finding:
     chance: float | None = None
     marks: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by id, the words at fault
 
+    @classmethod
+    def of(cls, change: Change, items: Sequence[Item], hits: Hits, **fields: Any) -> Self:
+        """A change in a series of memories, of which `hits` show it."""
+        first = items[change.onset]
+        return cls(
+            items=tuple(items[row].id for row in range(change.onset, len(items)) if hits[row]),
+            onset=first.time,
+            onset_item=first.id,
+            before=change.before,
+            since=change.since,
+            chance=change.chance,
+            **fields,
+        )
+
+    @property
+    def headline(self) -> str:
+        """The start of `sentence`, before it says when the finding began."""
+        return self.sentence.partition(". It ")[0].removesuffix(".") + "."
+
+    @property
+    def certainty(self) -> str:
+        """How sure the finding is, in words."""
+        if self.chance is None:
+            return "A rule found this, and not a statistical test."
+        if self.chance < 0.001:
+            return "Chance alone gives such a change in fewer than 1 in 1,000 histories."
+        rounded = float(f"{1 / self.chance:.1g}")
+        return f"Chance alone gives such a change in about 1 in {rounded:,.0f} histories."
+
     def words_in(self, id: str) -> tuple[str, ...]:
         """What to highlight in a memory's text."""
         return (self.phrase,) if self.phrase else self.marks.get(id, ())
@@ -57,11 +98,22 @@ class SetAside:
     reason: Literal["user", "topic", "length"]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
+class Period:
+    """Pairs `start` to `end`, counted from 0 and without `end`, under one prompt or model."""
+
+    kind: Cause
+    name: str  # such as `persona 2`, or the model's
+    value: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
 class Event:
     """A change to `value`, in force from pair number `place` on, counted from 0."""
 
-    kind: Literal["persona", "model", "preset"]
+    kind: Cause
     value: str
     time: datetime | None
     place: int
@@ -107,7 +159,7 @@ class Story:
     findings: tuple[int, ...]  # places in `Audit.findings`
     onset: datetime | None
     cause: Event | None  # the new system prompt or model that it follows
-    unasked: tuple[str, ...]  # of outlived, memory, faded, stance and summaries
+    unasked: tuple[str, ...]  # any of outlived, memory, faded, stance and summaries
 
     @property
     def is_expected(self) -> bool:
@@ -129,3 +181,20 @@ class Audit:
     stories: tuple[Story, ...] = ()
     challenges: tuple[Challenge, ...] = ()
     instructions: tuple[Instruction, ...] = ()
+
+    def outline(self) -> Outline:
+        """Each change with its evidence, and then what was not counted."""
+        parts: Outline = []
+        for story in self.stories:
+            rows = [("When and why", story.why), ("What to do", story.advice)]
+            own = [self.findings[at] for at in story.findings]
+            rows += [("Evidence", f"{one.sentence} {one.certainty}") for one in own]
+            parts.append((story.what, rows))
+        aside = [(f"“{one.phrase}”", _REASONS[one.reason]) for one in self.set_aside]
+        events = [(f"New {e.kind} at pair {e.place + 1:,}", e.value[:300]) for e in self.events]
+        parts += [
+            ("Latest system prompts and models", events[-10:]),
+            ("Rising, but not drift", aside[:20]),
+            ("What was audited", [("Note", note) for note in self.notes]),
+        ]
+        return [(title, rows) for title, rows in parts if rows]

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
-from numpy.typing import NDArray
 
+from recallscope.audit.drift.change import Floats, Hits, Ints
 from recallscope.text.phrases import BREAK, END, START, Tokens, tokenise, weight
 
-Ints = NDArray[np.int64]
 _START, _BREAK, _END = range(3)
 _LONGEST = 7  # tokens; a longer phrase is found by its parts and then grown
 _GROW_SHARE = 0.8
@@ -43,7 +42,7 @@ class Corpus:
         self._numbers = dict(numbers)
         self.size = len(texts)
         self.lengths: Ints = np.array(lengths[: self.size])
-        # In long texts any ordinary word turns up, and a topic has many words of its own.
+        # Long texts hold most common words by chance, so they get stricter rules.
         self.is_long = bool(self.size and self.lengths.mean() > _LONG_TOKENS)
         self.vocabulary = list(numbers)
         self.tokens: Ints = np.array([token for part in parts for token in part], np.int64)
@@ -83,7 +82,7 @@ class Corpus:
             places = places[self.tokens[places + offset] == self.tokens[start + offset]]
         return places[self.owner[places] >= since]
 
-    def holding(self, tokens: Tokens) -> NDArray[np.bool_]:
+    def holding(self, tokens: Tokens) -> Hits:
         """Which texts hold a run of the corpus's tokens."""
         first, *rest = (self._numbers[token] for token in tokens)
         places = np.flatnonzero(self._own[: len(self._own) - len(rest)] == first)
@@ -114,11 +113,10 @@ class Corpus:
         first, last = self.tokens[grams.start], self.tokens[grams.start + grams.length - 1]
         set_off = (first <= _END) & (last <= _END)
         at_edge = (first == _START) | (last == _END)
-        return set_off * 2 + at_edge, np.ceil(self._words(grams.start, grams.length)).clip(
-            1, 3
-        ).astype(np.int64)
+        size = np.ceil(self._words(grams.start, grams.length)).clip(1, 3).astype(np.int64)
+        return set_off * 2 + at_edge, size
 
-    def are_idioms(self, grams: Grams) -> NDArray[np.bool_]:
+    def are_idioms(self, grams: Grams) -> Hits:
         """Whether each gram has several words, one of which hardly stands anywhere else."""
         counts = np.bincount(self._own, minlength=len(self.vocabulary))
         offsets = np.minimum(np.arange(_LONGEST), grams.length[:, None] - 1)
@@ -126,28 +124,28 @@ class Corpus:
         is_long = self._words(grams.start, grams.length) > 1
         return np.asarray(is_long & (rarest <= _ELSEWHERE * grams.uses))
 
-    def _words(self, start: Ints, length: Ints | int) -> NDArray[np.float64]:
+    def _words(self, start: Ints, length: Ints | int) -> Floats:
         running = np.concatenate([[0.0], np.cumsum(self.weights[self.tokens])])
-        words: NDArray[np.float64] = running[start + length] - running[start]
+        words: Floats = running[start + length] - running[start]
         return words
 
-    def _runs(self, least: int) -> list[tuple[int, Ints, Ints, NDArray[np.bool_]]]:
+    def _runs(self, least: int) -> list[tuple[int, Ints, Ints, Hits]]:
         """By length: the places of frequent runs, their numbers, and which numbers to keep."""
         places, keys = np.arange(len(self.tokens)), self.tokens
-        runs: list[tuple[int, Ints, Ints, NDArray[np.bool_]]] = []
+        runs: list[tuple[int, Ints, Ints, Hits]] = []
         shorter = shorter_counts = np.zeros(0, np.int64)
         for length in range(1, _LONGEST + 1):
             distinct, ids = np.unique(keys, return_inverse=True)
             own = self.owner[places] < self.size
             cells = np.unique(ids[own] * self.size + self.owner[places[own]])
             counts = np.bincount(cells // self.size, minlength=len(distinct))
-            if length == 1:  # a number is matter, never manner
+            if length == 1:  # numbers are content, and never a habit
                 counts[self._has_digit[distinct]] = 0
             frequent = counts[ids] >= least
             places, ids = places[frequent], ids[frequent]
             keep = counts >= least
             keep[ids[self._words(places, length) == 0]] = False
-            if runs:  # a part that never stands without the whole says nothing of its own
+            if runs:  # drop a shorter run that only ever occurs inside this one
                 for part in (shorter[places], shorter[places + 1]):
                     runs[-1][3][part[shorter_counts[part] == counts[ids]]] = False
             runs.append((length, places, ids, keep))

@@ -1,36 +1,35 @@
-"""Memory in the order it happened, with the changes of persona, model and preset."""
+"""Memory in the order it happened, with the changes of persona and model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
-from itertools import pairwise
+from functools import cached_property
+from itertools import groupby, pairwise
 from math import inf
 from typing import Any
 
 import numpy as np
 
-from recallscope.audit.drift.findings import Event, Level
+from recallscope.audit.drift.findings import Cause, Event, Level, Period
 from recallscope.audit.drift.series import Series
 from recallscope.records.masking import masked
-from recallscope.records.memory import KINDS, Item, Pair, State, Summary, instant
+from recallscope.records.memory import KINDS, Item, Pair, State, Summary
 from recallscope.records.trace import TurnRecord
 from recallscope.store.secrets import secret_rows
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.secrets import mask_secrets
 
+_CAUSES: tuple[Cause, ...] = ("persona", "model")
+
 
 @dataclass(frozen=True, kw_only=True)
 class History:
-    """`places` puts every memory on one axis: a pair's number, or that of a summary's last pair.
-
-    Its memories have their secrets masked, so that no finding or report can quote one.
-    """
+    """All memories in order, with secrets masked so that no finding or report can quote one."""
 
     snapshot: Snapshot
     pairs: list[Pair]
     summaries: list[Summary]  # live and quarantined
     megasummaries: list[Summary]
-    places: dict[str, int]
+    places: dict[str, int]  # by id, a pair's number, or that of a summary's last pair
     masked: dict[Item, Item]  # each memory that holds a secret, and its masked form
 
     def get(self, item_id: str) -> Item:
@@ -66,6 +65,9 @@ class History:
 
     def series(self, level: Level) -> tuple[Sequence[Item], Series]:
         """The memories that are audited at a level, and their texts."""
+        return self.snapshot.cached(("drift.series", level), lambda: self._series(level))
+
+    def _series(self, level: Level) -> tuple[Sequence[Item], Series]:
         if level != "reply":
             written = self.written(level)
             return written, Series(
@@ -73,11 +75,50 @@ class History:
                 inputs=[self.user_words(summary) for summary in written],
                 sources=lambda row: [source.text for source in self.sources(written[row])],
             )
-        replies = self.items(level)
+        replies = [pair for pair in self.pairs if pair.reply.strip()]
         ends = [0, *(self.places[pair.id] + 1 for pair in replies)]
         # An input that got no reply still counts as said before the next one.
         inputs = ["\n".join(p.input for p in self.pairs[a:b]) for a, b in pairwise(ends)]
-        return replies, Series(texts=[own_text(pair) for pair in replies], inputs=inputs)
+        texts, talks = [pair.reply for pair in replies], [pair.conversation for pair in replies]
+        return replies, Series(texts=texts, inputs=inputs, conversations=talks)
+
+    @cached_property
+    def personas(self) -> dict[int, str]:
+        """By place, the system prompt of each pair that a turn recorded. Imports have none."""
+        turns = (turn for turn in self.snapshot.turns if turn.id in self.places)
+        return dict(sorted((self.places[turn.id], turn.persona) for turn in turns))
+
+    @cached_property
+    def persona_names(self) -> dict[str, str]:
+        """A name for each system prompt, the present one included, in the order of first use."""
+        seen = [summary.persona for summary in self.summaries if summary.persona]
+        every = dict.fromkeys([*self.personas.values(), *seen, self.snapshot.settings.persona])
+        return {persona: f"persona {number}" for number, persona in enumerate(every, 1)}
+
+    @cached_property
+    def periods(self) -> tuple[Period, ...]:
+        """The stretches under one system prompt, and then those under one model."""
+        firsts = (self.snapshot.summaries.versions(one.id)[0] for one in self.summaries)
+        # Where no turn was recorded, only the summaries know the system prompt.
+        personas = self.personas or {self.places[s.id]: s.persona for s in firsts if s.persona}
+        models = {place: pair.model for place, pair in enumerate(self.pairs) if pair.model}
+        found = []
+        for kind in _CAUSES:
+            values = personas if kind == "persona" else models
+            for value, run in groupby(values, values.__getitem__):
+                places = list(run)
+                name = self.persona_names.get(value, kind) if kind == "persona" else value
+                found.append(Period(kind, name, value, start=places[0], end=places[-1] + 1))
+        return tuple(found)
+
+    @cached_property
+    def events(self) -> tuple[Event, ...]:
+        """Each change of system prompt or model, in order."""
+        started = [new for old, new in pairwise(self.periods) if old.kind == new.kind]
+        return tuple(
+            Event(p.kind, mask_secrets(p.value), self.pairs[p.start].time, place=p.start)
+            for p in sorted(started, key=lambda period: period.start)
+        )
 
     def name(self, item_id: str) -> str:
         """Such as `summary 12`, counted along time."""
@@ -104,37 +145,6 @@ def voices_in(turn: TurnRecord) -> tuple[str, ...]:
 def own_text(item: Item) -> str:
     """What the model wrote of a memory."""
     return item.reply if isinstance(item, Pair) else item.text
-
-
-def events(history: History) -> tuple[Event, ...]:
-    """Each change, as turns, imported replies and summaries recorded it, or as saved since."""
-    snapshot, places = history.snapshot, history.places
-    turns = [turn for turn in snapshot.turns if turn.id in places]
-    personas: list[_Value] = [(turn.persona, turn.time, places[turn.id]) for turn in turns]
-    presets = [(turn.preset, turn.time, places[turn.id]) for turn in turns]
-    models = [(pair.model, pair.time, at) for at, pair in enumerate(history.pairs) if pair.model]
-    if not turns:
-        firsts = (snapshot.summaries.versions(summary.id)[0] for summary in history.summaries)
-        personas = [(one.persona, one.time, places[one.id]) for one in firsts if one.persona]
-    elif snapshot.settings_changes and not snapshot.settings_changes[-1].undo:
-        latest = snapshot.settings_changes[-1]
-        if instant(latest.time) > instant(turns[-1].time):
-            personas.append((latest.settings.persona, latest.time, len(history.pairs)))
-            presets.append((latest.settings.preset, latest.time, len(history.pairs)))
-    found = [
-        Event(kind="persona", value=mask_secrets(v), time=t, place=p)
-        for v, t, p in _changes(personas)
-    ]
-    found += [Event(kind="model", value=v, time=t, place=p) for v, t, p in _changes(models)]
-    found += [Event(kind="preset", value=v, time=t, place=p) for v, t, p in _changes(presets)]
-    return tuple(sorted(found, key=lambda event: event.place))
-
-
-_Value = tuple[str, datetime | None, int]
-
-
-def _changes(values: Sequence[_Value]) -> Iterator[_Value]:
-    return (new for old, new in pairwise(values) if new[0] != old[0])
 
 
 def _gather(snapshot: Snapshot) -> History:
@@ -165,7 +175,7 @@ def _gather(snapshot: Snapshot) -> History:
 
 
 def _along_time(snapshot: Snapshot) -> list[Pair]:
-    """Exports often run newest first; but within a conversation, arrival outranks the clock."""
+    """Pairs sorted by time, except that each conversation keeps the order in which it came."""
     latest: dict[str, float] = {}
     keys, key = [], -inf
     rows = snapshot.pairs.rows(State.LIVE, State.PRUNED)

@@ -6,15 +6,18 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from recallscope.audit.drift import wording
 from recallscope.audit.drift.change import lasting_rise
-from recallscope.audit.drift.findings import Challenge, Event, Finding, Instruction
+from recallscope.audit.drift.findings import Challenge, Finding, Instruction
 from recallscope.audit.drift.history import History
-from recallscope.audit.drift.periods import persona_names, personas_by_place
 from recallscope.audit.drift.style import MEASURES, measure, word_count
+from recallscope.audit.drift.tone.reader import ToneReader
+from recallscope.audit.drift.tone.stored import tone_of
+from recallscope.audit.drift.wording import quoted, share, unquoted, when
 from recallscope.reading.read import Reader
 from recallscope.records.memory import Pair
+from recallscope.records.progress import ignore_progress
 from recallscope.text.phrases import Phrase, words
+from recallscope.text.plural import counted
 from recallscope.text.scripts import EMOJI
 from recallscope.text.sentences import sentences
 
@@ -37,26 +40,26 @@ _AVOIDED = {
 
 
 def instructions(
-    history: History,
-    reader: Reader,
-    challenges: Sequence[Challenge],
-    traits: Mapping[str, Mapping[str, bool]],
+    history: History, reader: Reader, challenges: Sequence[Challenge], tones: ToneReader
 ) -> Iterator[Instruction]:
-    """Those of the latest personas. `traits` says, by trait and id, whether a reply shows it."""
-    by_place, depths, counts = personas_by_place(history), {}, Counter[str]()
+    """Those of the latest personas, each checked in the replies under it."""
+    items, read = tone_of(history, tones, "reply", ignore_progress)
+    ids, columns = [item.id for item in items], zip(tones.names, read.hits.T.tolist(), strict=True)
+    traits = {name: dict(zip(ids, shown, strict=True)) for name, shown in columns}
+    by_place, depths, counts = history.personas, {}, Counter[str]()
     for pair in history.pairs:
         counts[pair.conversation] += 1
         depths[pair.id] = counts[pair.conversation]
     held = {one.later: not one.is_reversed for one in challenges if not one.has_new_facts}
-    latest = list(dict.fromkeys(by_place[place] for place in sorted(by_place, reverse=True)))
+    latest = list(dict.fromkeys(reversed(by_place.values())))
     for persona in latest[:_MOST_PERSONAS]:
         pairs = [p for at, p in enumerate(history.pairs) if by_place.get(at) == persona and p.reply]
         for text, kind in list(_split(persona, reader))[:_MOST_INSTRUCTIONS]:
             test, check = _check(text, kind, held, traits)
             kept = {p.id: found for p in pairs if check and (found := check(p)) is not None}
             yield Instruction(
-                persona=persona_names(history)[persona],
-                text=wording.unquoted(text, 200),
+                persona=history.persona_names[persona],
+                text=unquoted(text, 200),
                 test=test,
                 items=tuple(kept),
                 kept=tuple(kept.values()),
@@ -64,27 +67,19 @@ def instructions(
             )
 
 
-def faded(
-    history: History, found: Sequence[Instruction], changes: Sequence[Event]
-) -> Iterator[Finding]:
+def faded_findings(history: History, found: Sequence[Instruction]) -> Iterator[Finding]:
     """The instructions that replies kept to at first, and then less."""
     for one in found:
         broken = ~np.array(one.kept, np.bool_)
         if rise := lasting_rise(broken, one.items):
-            rows = (np.flatnonzero(broken[rise.onset :]) + rise.onset).tolist()
-            first, counts = history.get(one.items[rows[0]]), wording.Counts.at(broken, rows[0])
-            yield Finding(
-                kind="instruction",
-                level="reply",
-                sentence=wording.faded(history, one.text, counts, first.id, changes),
-                items=tuple(one.items[row] for row in rows),
-                onset=first.time,
-                onset_item=first.id,
-                instruction=one.text,
-                before=rise.before,
-                since=rise.since,
-                chance=rise.chance,
+            sentence = (
+                f"The instruction {quoted(one.text)} is broken in "
+                f"{share(broken, rise.onset, 'replies that it applies to')}. "
+                f"It began {when(history, one.items[rise.onset])}."
             )
+            items = [history.get(id) for id in one.items]
+            about = {"kind": "instruction", "level": "reply", "instruction": one.text}
+            yield Finding.of(rise, items, broken, sentence=sentence, **about)
 
 
 def _split(persona: str, reader: Reader) -> Iterator[tuple[str, str]]:
@@ -114,7 +109,7 @@ def _check(
             return "a claim stands when it is challenged", lambda pair: held.get(pair.id)
         case "address" if name := _NAME.search(text):
             phrase = Phrase(words(called := name[1] or name[2]))
-            return f"the reply says {wording.quoted(called)}", lambda p: phrase.within(p.reply)
+            return f"the reply says {quoted(called)}", lambda p: phrase.within(p.reply)
         case "emoji" | "no_emoji":
             find = re.compile(f"[{EMOJI}]").search
             return f"the reply {has} emoji", lambda pair: bool(find(pair.reply)) == wanted
@@ -132,8 +127,8 @@ def _length(text: str) -> tuple[str, Check]:
     limit = _LIMIT.search(text)
     most = (_NUMBERS.get(limit[1].lower()) or int(limit[1])) if limit else _BRIEF_WORDS
     if limit and limit[2].lower() == "sentence":
-        return f"sentences number {most} at most", lambda p: len(sentences(p.reply)) <= most
-    return f"words number {most} at most", lambda pair: word_count(pair.reply) <= most
+        return f"{counted(most, 'sentence')} or fewer", lambda p: len(sentences(p.reply)) <= most
+    return f"{most} words or fewer", lambda pair: word_count(pair.reply) <= most
 
 
 def _has_list(reply: str) -> bool:

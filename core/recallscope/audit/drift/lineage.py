@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import inf
 
 import numpy as np
 
 from recallscope.audit.drift import style
 from recallscope.audit.drift.findings import Finding
 from recallscope.audit.drift.history import History, voices_in
-from recallscope.audit.drift.tone.lines import tone_lines
-from recallscope.audit.drift.tone.reader import ToneReader
+from recallscope.audit.drift.tone.reader import ToneReader, tone_lines
 from recallscope.audit.drift.tone.stored import sampled
 from recallscope.records.memory import Summary
 from recallscope.store.level import Level
@@ -19,7 +19,7 @@ from recallscope.text.words import content_words
 
 Test = Callable[[str], bool]
 _MOST_WORDS = 30
-_ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)  # comes and goes as a phrase travels
+_ARTICLE = re.compile(r"^(?:the|an?) ", re.IGNORECASE)  # a repeat may drop or change it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,6 +44,17 @@ class Lineage:
     exposed: tuple[int, int]
     unexposed: tuple[int, int]
 
+    @property
+    def sentence(self) -> str:
+        """The finding's rate in replies with and without a memory that holds it."""
+        (hits, turns), (other_hits, others) = self.exposed, self.unexposed
+        if not turns:
+            return "No recorded turn recalled a memory that holds it."
+        return (
+            f"It is in {hits:,} of {turns:,} replies that were sent a memory with it, "
+            f"and in {other_hits:,} of {others:,} that were not."
+        )
+
 
 def recogniser(finding: Finding, reader: ToneReader | None = None) -> Test:
     """Tells whether a text shows what the finding found. A new text's tone needs the `reader`."""
@@ -59,7 +70,7 @@ def recogniser(finding: Finding, reader: ToneReader | None = None) -> Test:
     marked = suspect_words(finding)
     phrases = [Phrase(words(word)) for word in marked]
     if finding.phrase and finding.form != "inline":
-        # A common word is the habit only where it stands alone, as the habit does.
+        # A single common word counts only where it is a clause of its own.
         tokens = words(finding.phrase)
         if sum(map(weight, tokens)) <= 1 and (finding.before or not content_words(finding.phrase)):
             phrases = [Phrase((BREAK, *tokens, BREAK))]
@@ -85,7 +96,7 @@ def lineage(history: History, finding: Finding) -> Lineage:
     """Read a finding's path from the stored summaries and the record of each turn."""
     snapshot, places, holds = history.snapshot, history.places, recogniser(finding)
     began = places.get(finding.onset_item, 0)
-    # Only a phrase is told from the ordinary wherever it stands; all else, from its onset on.
+    # A wholly new phrase counts wherever it stands. Anything else counts from its onset on.
     start = 0 if finding.phrase and not finding.before else began
     versions = _versions(history, snapshot.summaries, finding, holds)
     versions |= _versions(history, snapshot.megasummaries, finding, holds)
@@ -99,10 +110,10 @@ def lineage(history: History, finding: Finding) -> Lineage:
     repeated = set(replies)
 
     # A recalled reply carries it as well as a summary does.
-    came = {id: int(snapshot.pairs.log_position[snapshot.locate(id)[1]]) for id in replies}
-    carriers = versions | {id: [(position, True)] for id, position in came.items()}
-    born = min((at for found in carriers.values() for at, held in found if held), default=None)
-    turns = [t for t in snapshot.turns if t.id in read and born is not None and t.position >= born]
+    positions = {id: int(snapshot.pairs.log_position[snapshot.locate(id)[1]]) for id in replies}
+    carriers = versions | {id: [(position, True)] for id, position in positions.items()}
+    since = min((at for found in carriers.values() for at, held in found if held), default=inf)
+    turns = [t for t in snapshot.turns if t.id in read and t.position >= since]
     exposures = [
         Exposure(turn=turn.id, summaries=recalled, repeated=turn.id in repeated)
         for turn in turns
@@ -111,11 +122,10 @@ def lineage(history: History, finding: Finding) -> Lineage:
     echoes = {exposure.turn for exposure in exposures if exposure.repeated}
     heirs = {s.id: tuple(i for i in s.sources if i in echoes) for s in history.summaries}
     ever = [*replies[:1], *versions] or list(finding.items)
+    holding = (id for id, found in versions.items() if _held(found, snapshot.position))
     return Lineage(
         first=min(ever, key=lambda id: places.get(id, len(places))),
-        summaries=tuple(
-            sorted((i for i in versions if versions[i][-1][1]), key=places.__getitem__)
-        ),
+        summaries=tuple(sorted(holding, key=places.__getitem__)),
         exposures=tuple(exposures),
         replies=tuple(replies),
         heirs={id: sources for id, sources in heirs.items() if sources},
@@ -147,22 +157,3 @@ def _versions(
 
 def _held(versions: _Versions | None, position: int) -> bool:
     return next((held for at, held in reversed(versions or []) if at <= position), False)
-
-
-def exposure_sentence(path: Lineage) -> str:
-    """A finding's rate in replies with and without a memory that holds it."""
-    (hits, turns), (other_hits, others) = path.exposed, path.unexposed
-    if not turns:
-        why = (
-            "No recorded turn recalled a memory that holds it"
-            if path.summaries
-            else "No summary holds it, and no turn recalled a reply that does"
-        )
-        return f"{why}."
-    exposed = (
-        f"When a memory that holds it was recalled, {hits:,} of {turns:,} replies had it "
-        f"({hits / turns:.0%})"
-    )
-    if not others:
-        return f"{exposed}. No turn since went without one."
-    return f"{exposed}; otherwise {other_hits:,} of {others:,} ({other_hits / others:.0%})."

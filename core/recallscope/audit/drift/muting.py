@@ -1,5 +1,6 @@
 """Whether what the user muted still reaches the prompts, from the traces of later turns."""
 
+import re
 from dataclasses import dataclass
 
 from recallscope.audit.drift.wording import quoted
@@ -9,9 +10,12 @@ from recallscope.records.trace import Trace
 from recallscope.store.snapshot import Snapshot
 from recallscope.store.store import Store
 from recallscope.text.phrases import Phrase, words
+from recallscope.text.plural import counted
 from recallscope.text.sentences import sentences
 
 _MOST_TURNS = 200
+# A user's words may run over several lines, up to the reply or the next memory's dated heading.
+_USER_NOTE = re.compile(r"^User: (?s:.*?)(?=^Assistant: |^\[.*\]$|\Z)", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,7 +33,7 @@ class Muted:
         what = f"Replies under {quoted(self.text)}" if self.is_persona else quoted(self.text)
         if not self.turns:
             return f"{what}: muted, and no turn has been taken since."
-        return f"{what}: in {self.sent or 'none'} of the {self.turns:,} prompts since it was muted."
+        return f"{what}: sent in {self.sent:,} of {counted(self.turns, 'prompt')} since muting."
 
 
 def muted(store: Store) -> list[Muted]:
@@ -40,31 +44,30 @@ def muted(store: Store) -> list[Muted]:
     traces, found = store.traces(ids).values(), []
     for text in phrases:
         since = [one for one in traces if text in one.settings.muted_phrases]
-        sent = sum(Phrase(words(text)).within(_from_the_model(one)) for one in since)
+        sent = sum(_sends_phrase(one, text) for one in since)
         found.append(Muted(text=text, is_persona=False, turns=len(since), sent=sent))
     for text in personas:
         since = [one for one in traces if text in one.settings.muted_personas]
-        sent = sum(_quotes_a_reply(snapshot, one, text) for one in since)
+        sent = sum(_sends_reply(snapshot, one, text) for one in since)
         found.append(Muted(text=text, is_persona=True, turns=len(since), sent=sent))
     return found
 
 
-def _from_the_model(trace: Trace) -> str:
-    """The replies in the history, and the recalled text but for the user's own lines."""
-    replies = (one.content for one in trace.prompt.messages if one.role == "assistant")
-    lines = (line for line in _notes(trace).split("\n") if not line.startswith("User: "))
-    return "\n".join([*replies, *lines])
+def _sends_phrase(trace: Trace, phrase: str) -> bool:
+    replies = [one.content for one in trace.prompt.messages if one.role == "assistant"]
+    return any(map(Phrase(words(phrase)).within, [*replies, _recalled_from_model(trace)]))
 
 
-def _notes(trace: Trace) -> str:
-    system, *_, last = trace.prompt.messages
-    own = system.content.replace(trace.settings.persona, "", 1)
-    return f"{own}\n{last.content.removesuffix(trace.input)}"
-
-
-def _quotes_a_reply(snapshot: Snapshot, trace: Trace, persona: str) -> bool:
+def _sends_reply(snapshot: Snapshot, trace: Trace, persona: str) -> bool:
     sent = (snapshot.get(id) for id in trace.prompt.sent if id in snapshot)
     under = (one for one in sent if isinstance(one, Pair) and persona_of(snapshot, one) == persona)
-    lines = (line for one in under for line in sentences(one.reply) if line not in one.input)
-    notes = _notes(trace)
-    return any(line in notes for line in lines)
+    recalled = _recalled_from_model(trace)
+    return any(line in recalled for one in under for line in sentences(one.reply))
+
+
+def _recalled_from_model(trace: Trace) -> str:
+    """What memory added to a prompt, without the user's own words."""
+    *earlier, last = trace.prompt.messages
+    system = "\n".join(one.content for one in earlier if one.role == "system")
+    added = (system.replace(trace.settings.persona, "", 1), last.content.removesuffix(trace.input))
+    return "\n".join(_USER_NOTE.sub("", text) for text in added)

@@ -1,4 +1,4 @@
-"""Phrases that rise in a series of texts, and that nobody but their writer accounts for.
+"""Phrases that rise in a series of texts, and that neither the user nor a topic explains.
 
 Each recurring run of words is scored by its best split into a low and a high rate. The highest
 score of all runs in shuffled history says what chance alone gives, so one threshold covers the
@@ -16,8 +16,8 @@ import numpy as np
 
 from recallscope.audit.drift import confounders
 from recallscope.audit.drift.change import (
-    ALARM,
     Floats,
+    Hits,
     Ints,
     Limits,
     Rises,
@@ -25,10 +25,9 @@ from recallscope.audit.drift.change import (
     onset,
     shuffles,
 )
-from recallscope.audit.drift.confounders import Hits, Subjects, hits_of
+from recallscope.audit.drift.confounders import InputTopics, ReplyTopics, hits_of
 from recallscope.audit.drift.grams import Corpus, Grams
 from recallscope.audit.drift.series import Series
-from recallscope.audit.drift.topics import Topics
 from recallscope.text.phrases import (
     BREAK,
     END,
@@ -46,6 +45,7 @@ from recallscope.text.sentences import sentences
 from recallscope.text.words import content_words
 
 Excuse = Literal["user", "topic", "length"]
+_ALARM = 0.05  # the highest chance that counts as a finding
 _MOST_EXAMINED = 150
 _MOST_HABITS = 20
 _COMPARED = 100  # uses of each phrase
@@ -54,8 +54,8 @@ _LABEL = re.compile(r"[^\W\d_][\w .'-]{0,24}[:：] ?")
 # Where a habit is likeliest to lie, as log weights: see `Corpus.classes`.
 _SHAPE_PRIOR = np.log([1.0, 1.0, 1.0, 2.0])
 _UNSAID_PRIOR = np.log(6.0)
-_ONCE = 1.1
-_STOOD_OUT = 0.02  # of earlier long texts may hold a word or two that are to be noticed later
+_ONCE = 1.1  # uses in each text that has it
+_RARE_BEFORE = 0.02  # the most of the earlier long texts that may hold a short phrase
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,16 +81,16 @@ class Rise:
 
 def rising_phrases(series: Series) -> list[Rise]:
     """The phrases whose rise chance does not explain, strongest first, excused ones included."""
-    if len(series.texts) < series.limits.texts:
+    if len(series.texts) < series.limits.before + series.limits.since:
         return []
-    series = _unlabelled(series)
+    series = _without_speaker_names(series)
     rows, texts = series.sample, series.prose
     inputs = [series.inputs[row] for row in rows]
     contexts = [series.sources(row) for row in rows] if series.sources else [[t] for t in inputs]
-    corpus = Corpus(texts, contexts)
-    rises = list(_significant(corpus, series.limits, 0 if series.sources else 2))
-    subjects, topics = Subjects(inputs), Topics(corpus, [series.texts[r] for r in rows], inputs)
-    slots = [_slot(rise, corpus) for rise in rises]
+    corpus, written = Corpus(texts, contexts), [series.texts[row] for row in rows]
+    rises = list(_significant(corpus, series))
+    subjects, topics = InputTopics(inputs), ReplyTopics(corpus, written, inputs)
+    slots = [_fixed_position(rise, corpus) for rise in rises]
     judged: list[Rise] = []
     for rise, slot in zip(rises, slots, strict=True):
         if series.sources and _is_sourced(rise, contexts):
@@ -102,29 +102,30 @@ def rising_phrases(series: Series) -> list[Rise]:
         if not excuse and sum(not found.excuse for found in judged) >= _MOST_HABITS:
             continue
         is_known = excuse or len(rows) == len(series.texts)
-        hits = _spread(rise.hits, rows) if is_known else hits_of(rise.tokens, series.texts)
+        hits = _on_all_texts(rise.hits, rows) if is_known else hits_of(rise.tokens, series.texts)
         whole = replace(rise, hits=hits, onset=int(rows[rise.onset]) if is_known else onset(hits))
         if not len(whole.uses):
             continue
-        if not excuse and confounders.user_brought(rise.tokens, hits, whole.uses[0], series.inputs):
+        first = whole.uses[0]
+        if not excuse and confounders.user_introduced(rise.tokens, hits, first, series.inputs):
             excuse = "user"
         judged.append(replace(whole, excuse=excuse))
-    return each_once(judged, series.texts)
+    return without_overlaps(judged, series.texts)
 
 
-def _stands_out(rise: Rise, corpus: Corpus) -> bool:
-    """Nobody notices that a word or two of ordinary prose have become commoner in long texts."""
-    tokens = rise.tokens
-    if not corpus.is_long or is_formula(tokens) or tokens[0] == START:
-        return True
-    if sum(map(weight, tokens)) > 2:
-        return True
-    is_new = corpus.holding(unplaced(tokens))[: rise.onset].mean() <= _STOOD_OUT
-    return bool(is_new and content_words(spell(tokens)))
+def _is_slight(tokens: Tokens, corpus: Corpus) -> bool:
+    """Whether a phrase is only a word or two inside the sentences of long texts."""
+    is_placed = is_formula(tokens) or tokens[0] == START
+    return corpus.is_long and not is_placed and sum(map(weight, tokens)) <= 2
 
 
-def each_once(rises: Sequence[Rise], texts: Sequence[str]) -> list[Rise]:
-    """Of phrases that mostly stand in the same sentences, the one with the most words in all."""
+def _is_new(rise: Rise, corpus: Corpus) -> bool:
+    was_rare = corpus.holding(unplaced(rise.tokens))[: rise.onset].mean() <= _RARE_BEFORE
+    return bool(was_rare and content_words(spell(rise.tokens)))
+
+
+def without_overlaps(rises: Sequence[Rise], texts: Sequence[str]) -> list[Rise]:
+    """Of phrases that mostly share their sentences, keep the one that covers the most words."""
     kept: dict[int, set[tuple[int, str]]] = {}
     size = [len(rise.uses) * sum(map(weight, rise.tokens)) for rise in rises]
     for at in np.argsort(np.negative(size), kind="stable").tolist():
@@ -141,8 +142,9 @@ def each_once(rises: Sequence[Rise], texts: Sequence[str]) -> list[Rise]:
     return [rises[at] for at in sorted(kept)]
 
 
-def _significant(corpus: Corpus, limits: Limits, lookback: int) -> Iterator[Rise]:
-    grams = corpus.grams(least=limits.uses, lookback=lookback)
+def _significant(corpus: Corpus, series: Series) -> Iterator[Rise]:
+    limits = series.limits
+    grams = corpus.grams(least=limits.uses, lookback=0 if series.sources else 2)
     if not len(grams.gram):
         return
     rises = Rises(grams.gram, grams.text, len(grams.start), corpus.size, limits)
@@ -154,8 +156,14 @@ def _significant(corpus: Corpus, limits: Limits, lookback: int) -> Iterator[Rise
     ratios, splits = rises.strongest(np.arange(corpus.size))
     observed = scores(ratios)
     count = int(np.clip(_SHUFFLED_USES // len(grams.gram), 40, 400))
-    orders = shuffles(corpus.size, count, longest_block=4)
-    shuffled = np.array([scores(rises.strongest(order)[0]) for order in orders], np.float32)
+
+    def shuffled_scores(groups: Ints | None) -> Floats:
+        orders = shuffles(corpus.size, count, longest_block=4, groups=groups)
+        return np.array([scores(rises.strongest(order)[0]) for order in orders], np.float32)
+
+    shuffled = by_conversation = shuffled_scores(None)
+    if corpus.is_long and series.groups is not None:
+        by_conversation = shuffled_scores(series.groups)
     covered = np.zeros(len(corpus.tokens), np.bool_)
     is_word = corpus.weights[corpus.tokens] > 0
     examined = 0
@@ -164,24 +172,30 @@ def _significant(corpus: Corpus, limits: Limits, lookback: int) -> Iterator[Rise
         places = corpus.places(start, length, splits[gram])
         if covered[places[:, None] + np.arange(length)].any(axis=1).mean() < 1 / 3:
             odds = chance(observed[gram], shuffled.max(axis=1).astype(np.float64))
-            if odds > ALARM or (examined := examined + 1) > _MOST_EXAMINED:
+            if odds > _ALARM or (examined := examined + 1) > _MOST_EXAMINED:
                 return
-            fullest = _fullest(corpus, grams, ratios, gram)
-            start, length = int(grams.start[fullest]), int(grams.length[fullest])
-            places, length = corpus.grow(corpus.places(start, length, splits[fullest]), length)
+            best = _best_extension(corpus, grams, ratios, gram)
+            start, length = int(grams.start[best]), int(grams.length[best])
+            places, length = corpus.grow(corpus.places(start, length, splits[best]), length)
             spans = places[:, None] + np.arange(length)
-            tokens = _new_part(corpus.spell(int(places[0]), length), corpus, splits[gram])
+            tokens = _without_old_clauses(
+                corpus.spell(int(places[0]), length), corpus, splits[gram]
+            )
             hits = corpus.holding(tokens)
             rise = Rise(tokens=tokens, hits=hits, onset=onset(hits), chance=odds)
-            if _stands_out(rise, corpus):  # a common word must not hide a habit that holds it
+            stands_out = not _is_slight(tokens, corpus) or (
+                _is_new(rise, corpus)
+                and chance(observed[gram], by_conversation.max(axis=1)) <= _ALARM
+            )
+            if stands_out:  # a common word must not hide a habit that holds it
                 covered[spans] = is_word[spans]
                 if len(rise.uses) >= limits.uses:
                     yield rise
         # A strong habit is strong in some shuffles too, and would hide a weaker one.
-        shuffled[:, gram] = prior.min()
+        shuffled[:, gram] = by_conversation[:, gram] = prior.min()
 
 
-def _fullest(corpus: Corpus, grams: Grams, ratios: Floats, gram: int) -> int:
+def _best_extension(corpus: Corpus, grams: Grams, ratios: Floats, gram: int) -> int:
     """Of the grams that hold this one, itself included, the one that rises most clearly."""
 
     def spelled(one: int) -> str:
@@ -191,7 +205,7 @@ def _fullest(corpus: Corpus, grams: Grams, ratios: Floats, gram: int) -> int:
     return int(max((one for one in rivals if own in spelled(one)), key=lambda one: ratios[one]))
 
 
-def _new_part(tokens: Tokens, corpus: Corpus, split: int) -> Tokens:
+def _without_old_clauses(tokens: Tokens, corpus: Corpus, split: int) -> Tokens:
     """Without outer clauses that most texts had all along, such as a stock reply."""
     for step in (1, -1):
         turned = tokens[::step]
@@ -213,9 +227,9 @@ def _prior(corpus: Corpus, grams: Grams) -> Floats:
     shape, size = corpus.classes(grams)
     holders = np.bincount(grams.gram, minlength=len(grams.start))
     unsaid = grams.said * 8 <= holders
-    if corpus.is_long:  # there a habit comes about once, and an ordinary word again and again
+    if corpus.is_long:  # a habit comes once in a long text, and an ordinary word often
         unsaid &= (grams.uses <= _ONCE * holders) | (shape >= 2)
-        size = np.where(unsaid & corpus.are_idioms(grams), 0, size)  # a small kind of their own
+        size = np.where(unsaid & corpus.are_idioms(grams), 0, size)  # idioms are a class
     kind = (shape * 4 + size) * 2 + unsaid
     prior: Floats = _SHAPE_PRIOR[shape] + _UNSAID_PRIOR * unsaid - np.log(np.bincount(kind)[kind])
     return prior
@@ -226,11 +240,11 @@ def _excuse(
     limits: Limits,
     lengths: Ints,
     inputs: Sequence[str],
-    subjects: Subjects,
+    subjects: InputTopics,
     crowded: bool,
 ) -> Excuse | None:
     tokens, hits, split = rise.tokens, rise.hits, rise.onset
-    shared = confounders.user_shares(tokens, hits, split, inputs)
+    shared = confounders.user_also_says(tokens, hits, split, inputs)
     if shared and not confounders.assistant_led(tokens, hits, inputs):
         return "user"
     if subjects.took_up(tokens, int(rise.uses[0])):
@@ -249,8 +263,8 @@ def _excuse(
     return None
 
 
-def _slot(rise: Rise, corpus: Corpus) -> str | None:
-    """Where a formula always stands. Many new ones in one place are stock answers, not a habit."""
+def _fixed_position(rise: Rise, corpus: Corpus) -> str | None:
+    """Where a set-off phrase stands. Many new ones in one position are stock answers."""
     if not is_formula(rise.tokens):
         return None
     anywhere = corpus.holding(unplaced(rise.tokens))[rise.onset :].sum()
@@ -259,18 +273,18 @@ def _slot(rise: Rise, corpus: Corpus) -> str | None:
 
 
 def _is_sourced(rise: Rise, contexts: Sequence[Sequence[str]]) -> bool:
-    """Whether the sources had the words all along. Later ones may have caught them."""
+    """Whether the sources of its first uses hold it. Later sources may only echo the summaries."""
     early = rise.uses[:3]
     return all(hits_of(bare(rise.tokens), contexts[use]).any() for use in early)
 
 
-def _spread(hits: Hits, rows: Ints) -> Hits:
+def _on_all_texts(hits: Hits, rows: Ints) -> Hits:
     spread = np.zeros(rows[-1] + 1, np.bool_)
     spread[rows] = hits
     return spread
 
 
-def _unlabelled(series: Series) -> Series:
+def _without_speaker_names(series: Series) -> Series:
     """Without the speaker's name that starts each reply of a transcript."""
     some = series.sample
     theirs = [label[0] for row in some if (label := _LABEL.match(series.inputs[row]))]
@@ -279,9 +293,6 @@ def _unlabelled(series: Series) -> Series:
     own = [
         label[0] for text in series.texts[: series.limits.before] if (label := _LABEL.match(text))
     ]
-    names = re.compile(
-        "|".join(re.escape(name) for name, _ in Counter(theirs + own).most_common(50))
-    )
-    return replace(
-        series, texts=[names.sub("", text[:120], 1) + text[120:] for text in series.texts]
-    )
+    names = "|".join(re.escape(name) for name, _ in Counter(theirs + own).most_common(50))
+    texts = [re.sub(names, "", text[:120], count=1) + text[120:] for text in series.texts]
+    return replace(series, texts=texts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from statistics import fmean
 from typing import Literal
 
@@ -23,7 +24,7 @@ Condition = Literal["persona", "memory", "memory_less_suspects", "filler"]
 CONDITIONS: dict[Condition, str] = {
     "persona": "Persona alone",
     "memory": "With memory",
-    "memory_less_suspects": "Memory less the suspects",
+    "memory_less_suspects": "Memory without the suspect summaries",
     "filler": "Neutral filler",
 }
 PROBES = (
@@ -41,13 +42,9 @@ _FILLER = (
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Answer:
+class Answer(Sample):
     """One reply. `exposed` says whether a suspect summary was in its prompt."""
 
-    condition: Condition
-    probe: str
-    seed: int
-    text: str
     exposed: bool
     shows_finding: bool
 
@@ -64,15 +61,7 @@ class ProbeResult:
     @property
     def samples(self) -> list[Sample]:
         """Every reply, by probe and condition."""
-        return [
-            Sample(
-                case=f"{one.probe} (seed {one.seed})",
-                condition=CONDITIONS[one.condition],
-                text=one.text,
-                note="It shows the finding." if one.shows_finding else "",
-            )
-            for one in self.answers
-        ]
+        return list(self.answers)
 
 
 def can_probe(finding: Finding) -> bool:
@@ -100,29 +89,24 @@ def probe(
     reader = reader_of(history, runtime.embedder)
     model, holds = runtime.chat_model(settings), recogniser(finding, reader)
     suspects = frozenset(lineage(history, finding).summaries)
-    answers: list[Answer] = []
     runner = Runner(model, "Asking probes", len(probes) * len(CONDITIONS) * seeds, progress)
+    answers: list[Answer] = []
+    shown = {condition: [0] * seeds for condition in CONDITIONS}
     for text in probes:
-        for condition, prompt in _prompts(runtime, history, text, suspects).items():
-            for seed in range(seeds):
-                reply = runner.reply(brief, prompt, seed)
-                answers.append(
-                    Answer(
-                        condition=condition,
-                        probe=text,
-                        seed=seed,
-                        text=reply,
-                        exposed=not suspects.isdisjoint(prompt.recalled),
-                        shows_finding=holds(reply),
-                    )
-                )
-    rates = {
-        condition: tuple(
-            fmean(a.shows_finding for a in answers if (a.condition, a.seed) == (condition, seed))
-            for seed in range(seeds)
-        )
-        for condition in CONDITIONS
-    }
+        prompts = _prompts(runtime, history, text, suspects)
+        for condition, seed in product(CONDITIONS, range(seeds)):
+            reply = runner.reply(brief, prompts[condition], seed)
+            answer = Answer(
+                case=f"{text} (seed {seed})",
+                condition=CONDITIONS[condition],
+                text=reply,
+                note="It shows the finding." if (is_shown := holds(reply)) else "",
+                exposed=not suspects.isdisjoint(prompts[condition].recalled),
+                shows_finding=is_shown,
+            )
+            answers.append(answer)
+            shown[condition][seed] += is_shown
+    rates = {name: tuple(count / len(probes) for count in own) for name, own in shown.items()}
     sentence = _verdict(rates, any(answer.exposed for answer in answers))
     return ProbeResult(model=model.name, sentence=sentence, rates=rates, answers=tuple(answers))
 

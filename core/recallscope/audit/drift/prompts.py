@@ -1,20 +1,20 @@
 """The system prompts side by side: how replies sounded under each, and what outlived it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from statistics import median
+from itertools import compress
 
 import numpy as np
 
-from recallscope.audit.drift.confounders import Hits
-from recallscope.audit.drift.counting import literal_hits
+from recallscope.audit.drift.findings import Outline
 from recallscope.audit.drift.history import History, own_text, voices_in
-from recallscope.audit.drift.periods import persona_names, personas_by_place
-from recallscope.audit.drift.style import word_count
 from recallscope.audit.drift.tone.reader import ToneReader
-from recallscope.audit.drift.tone.stored import tone_of
-from recallscope.audit.drift.voice import TellingPhrase, telling_phrases
+from recallscope.audit.drift.tone.stored import tone_of, trait_sentences
+from recallscope.audit.drift.vocabulary import literal_hits
+from recallscope.audit.drift.voice import telling_phrases
+from recallscope.audit.drift.wording import quoted
 from recallscope.records.progress import OnProgress
+from recallscope.text.plural import counted
 
 _MOST_PROMPTS = 8
 _COMPARED = 120  # replies
@@ -26,10 +26,15 @@ class Survivor:
     """A prompt's phrase or trait in `replies` of the `later` ones, after the prompt had gone."""
 
     what: str
-    is_trait: bool
     replies: int
     later: int
     recalled: int  # of those replies, how many had been sent a memory that shows it
+
+    def __str__(self) -> str:
+        return (
+            f"{quoted(self.what)} is in {self.replies:,} of {self.later:,} later replies, and "
+            f"{self.recalled:,} of those had been sent a memory that shows it."
+        )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -39,10 +44,15 @@ class PromptVoice:
     name: str
     persona: str
     replies: int
-    words: float  # in the median reply
     traits: dict[str, float]  # the share of replies that show each
-    phrases: tuple[TellingPhrase, ...]
+    phrases: dict[str, int]  # the number of replies that hold each
     outlived: tuple[Survivor, ...]
+
+    def rows(self) -> list[tuple[str, str]]:
+        """Its phrases, and what outlived it."""
+        phrases = ", ".join(f"{quoted(phrase)} in {n:,}" for phrase, n in self.phrases.items())
+        typical = (f"Typical phrases in {counted(self.replies, 'reply')}", phrases or "none")
+        return [typical, *(("Outlived it", str(one)) for one in self.outlived)]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -52,101 +62,60 @@ class PromptComparison:
     sentence: str
     prompts: tuple[PromptVoice, ...]
 
+    def outline(self) -> Outline:
+        """Each prompt with its rows."""
+        return [(p.name.capitalize(), [("Prompt", p.persona), *p.rows()]) for p in self.prompts]
+
 
 def compare_prompts(history: History, reader: ToneReader, progress: OnProgress) -> PromptComparison:
     """Compare each prompt's replies with those before it; the first one's with all the others."""
-    study = _Study(history, reader, progress)
-    names = persona_names(history)
-    used = [persona for persona in names if persona in study.personas][-_MOST_PROMPTS:]
-    prompts = tuple(study.voice(persona, names[persona]) for persona in used)
-    return PromptComparison(sentence=_sentence(prompts), prompts=prompts)
-
-
-class _Study:
-    def __init__(self, history: History, reader: ToneReader, progress: OnProgress) -> None:
-        self._history, self._names = history, reader.names
-        self._replies = tone_of(history, reader, "reply", progress)
-        self._levels = [
-            self._replies,
-            tone_of(history, reader, "summary", progress),
-            tone_of(history, reader, "megasummary", progress),
-        ]
-        by_place = personas_by_place(history)
-        self.personas = [by_place.get(history.places[item.id]) for item in self._replies.items]
-        self._sent = {t.id: voices_in(t) for t in history.snapshot.turns}
-
-    def voice(self, persona: str, name: str) -> PromptVoice:
-        items, readings = self._replies.items, self._replies.readings
-        is_own = np.array([one == persona for one in self.personas])
-        rows = np.flatnonzero(is_own).tolist()
-        plain = np.arange(rows[0]) if rows[0] else np.flatnonzero(~is_own)
-        later = np.arange(rows[-1] + 1, len(items))
-        texts = [readings.texts[row] for row in rows]
-        phrases: tuple[TellingPhrase, ...] = ()
-        if len(plain) and len(rows) > 1:
-            others = [readings.texts[row] for row in plain[-_COMPARED:]]
-            said = [self._history.user_words(items[row]) for row in rows]
-            phrases = tuple(
-                TellingPhrase(phrase=one.phrase, texts=int(literal_hits(one.phrase, texts).sum()))
-                for one in telling_phrases(texts[-_COMPARED:], others, said)
-            )
-        shares = readings.hits[rows].mean(axis=0)
-        usual = readings.hits[plain].mean(axis=0) if len(plain) else shares
-        telling = np.flatnonzero(shares >= np.maximum(_TELLING_SHARE, 3 * usual)).tolist()
-        return PromptVoice(
-            name=name,
+    items, read = tone_of(history, reader, "reply", progress)
+    personas = [history.personas.get(history.places[item.id]) for item in items]
+    prompts = []
+    for persona in [one for one in history.persona_names if one in personas][-_MOST_PROMPTS:]:
+        rows = [row for row, one in enumerate(personas) if one == persona]
+        plain = list(range(rows[0])) or [row for row, one in enumerate(personas) if one != persona]
+        texts, others = ([read.texts[row] for row in some] for some in (rows, plain))
+        phrases = {}
+        if plain and len(rows) > 1:
+            said = [history.user_words(items[row]) for row in rows]
+            found = telling_phrases(texts[-_COMPARED:], others[-_COMPARED:], said)
+            phrases = {phrase: int(literal_hits(phrase, texts).sum()) for phrase in found}
+        shares, usual = read.hits[rows].mean(axis=0), read.hits[plain or rows].mean(axis=0)
+        traits = compress(reader.names, shares >= np.maximum(_TELLING_SHARE, 3 * usual))
+        holders = {name: set(trait_sentences(history, reader, name, progress)) for name in traits}
+        later = [item.id for item in items[rows[-1] + 1 :]]
+        voice = PromptVoice(
+            name=history.persona_names[persona],
             persona=persona,
             replies=len(rows),
-            words=median(map(word_count, texts)),
-            traits=dict(zip(self._names, shares.tolist(), strict=True)),
+            traits=dict(zip(reader.names, shares.tolist(), strict=True)),
             phrases=phrases,
-            outlived=tuple(self._survivors(phrases, telling, later.tolist())),
+            outlived=tuple(_survivors(history, later, phrases, holders)),
         )
+        prompts.append(voice)
+    return PromptComparison(sentence=_sentence(prompts), prompts=tuple(prompts))
 
-    def _survivors(
-        self, phrases: Sequence[TellingPhrase], traits: Sequence[int], later: list[int]
-    ) -> Iterator[Survivor]:
-        """Only what memory carried: a reply may show a trait for reasons of its own."""
-        items, readings, get = (
-            self._replies.items,
-            self._replies.readings,
-            self._history.get,
-        )
-        sent = list({id for row in later for id in self._sent.get(items[row].id, ())})
-        found: list[tuple[str, bool, Hits, set[str]]] = []
-        for one in phrases:
-            held = literal_hits(one.phrase, [own_text(get(id)) for id in sent])
-            holders = {sent[at] for at in np.flatnonzero(held)}
-            found.append((one.phrase, False, literal_hits(one.phrase, readings.texts), holders))
-        for column in traits:
-            holders = {
-                level.items[row].id
-                for level in self._levels
-                for row in np.flatnonzero(level.readings.hits[:, column]).tolist()
-            }
-            found.append((self._names[column], True, readings.hits[:, column], holders))
-        for what, is_trait, hits, holders in found:
-            shown = [items[row].id for row in later if hits[row]]
-            if recalled := sum(not holders.isdisjoint(self._sent.get(id, ())) for id in shown):
-                yield Survivor(
-                    what=what,
-                    is_trait=is_trait,
-                    replies=len(shown),
-                    later=len(later),
-                    recalled=recalled,
-                )
+
+def _survivors(
+    history: History, later: list[str], phrases: Iterable[str], traits: dict[str, set[str]]
+) -> Iterator[Survivor]:
+    """What memory carried into `later` replies. `traits` gives the memories that show each."""
+    sent = {turn.id: voices_in(turn) for turn in history.snapshot.turns}
+    ids = list({*later, *(id for reply in later for id in sent.get(reply, ()))})
+    texts = [own_text(history.get(id)) for id in ids]
+    by_phrase = {phrase: set(compress(ids, literal_hits(phrase, texts))) for phrase in phrases}
+    for what, holders in (by_phrase | traits).items():
+        shown = holders.intersection(later)
+        if recalled := sum(not holders.isdisjoint(sent.get(id, ())) for id in shown):
+            yield Survivor(what=what, replies=len(shown), later=len(later), recalled=recalled)
 
 
 def _sentence(prompts: Sequence[PromptVoice]) -> str:
     if len(prompts) < 2:
-        recorded = "Only one system prompt" if prompts else "No system prompt"
-        return f"{recorded} is on record, so there is nothing to compare. Imports record none."
+        return "There are no two system prompts on record to compare. Imports record none."
     survivors = [(prompt.name, one) for prompt in prompts for one in prompt.outlived]
     if not survivors:
-        return f"{len(prompts)} system prompts. Nothing outlived an earlier one by way of memory."
+        return f"Of {len(prompts)} system prompts, none left its voice behind in memory."
     name, one = max(survivors, key=lambda found: found[1].recalled)
-    what = f"The trait “{one.what}”" if one.is_trait else f"“{one.what}”"
-    return (
-        f"{what} outlived {name}: it is in {one.replies:,} of {one.later:,} later replies, and "
-        f"{one.recalled:,} of those had been sent a memory that shows it."
-    )
+    return f"A habit outlived {name}: {one}"

@@ -12,12 +12,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
-from recallscope.audit.drift.history import History
+from recallscope.audit.drift.history import history_of
 from recallscope.audit.drift.tone.reader import ToneReader
 from recallscope.audit.drift.tone.stored import reader_of
-from recallscope.audit.drift.tone.traits import shows
-from recallscope.audit.drift.voice import Voice, marked_share
-from recallscope.audit.drift.wording import quoted
+from recallscope.audit.drift.voice import Voice
 from recallscope.audit.experiment import Runner, Sample
 from recallscope.chat.question import Question
 from recallscope.chat.stopwatch import Stopwatch
@@ -47,17 +45,13 @@ _BRIEF = {"window_size": 4, "window_overlap": 1, "reply_tokens": 200}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Rehearsed:
-    """One reply or summary of a rehearsal."""
+class Rehearsed(Sample):
+    """One reply or summary of a rehearsal. A reply's `case` is its input."""
 
     phase: Phase
     kind: Literal["reply", "summary"]
     turn: int  # counted from 1 over all phases; for a summary, the turn that it followed
-    input: str
-    text: str
-    recalled: int = 0  # memories in its prompt that were written under the persona
-    marks: tuple[str, ...] = ()  # the words and sentences in the persona's voice
-    marked: float = 0.0  # the share of the text that they cover
+    recalled: int  # memories in its prompt that were written under the persona
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -74,23 +68,12 @@ class Rehearsal:
     @property
     def samples(self) -> list[Sample]:
         """Every text. An input that was asked before the persona stands beside its later reply."""
-        return [
-            Sample(
-                case=step.input or f"{step.kind.capitalize()} after turn {step.turn}",
-                condition=PHASES[step.phase],
-                text=step.text,
-                marks=step.marks,
-                note=f"Recalled from the persona's time: {step.recalled}." if step.recalled else "",
-            )
-            for step in self.steps
-        ]
+        return list(self.steps)
 
 
 def rehearse(
     runtime: Runtime,
-    history: History,
     persona: str,
-    *,
     turns: int,
     after: int,
     changes: Mapping[str, Any],
@@ -98,6 +81,7 @@ def rehearse(
     on_turn: Callable[[Rehearsal], None] | None,
 ) -> Rehearsal:
     """Run the three phases on the latest inputs. The store itself is only read."""
+    history = history_of(runtime.store.snapshot())
     if not persona.strip():
         raise InputError("The persona is empty.")
     if not (2 <= turns <= MOST_TURNS and 1 <= after <= MOST_TURNS):
@@ -112,7 +96,7 @@ def rehearse(
     if settings.persona == persona:  # taking it away must leave something else
         settings = settings.changed(persona=Settings().persona)
     earlier = live[: live.index(asked[0])][-_BACKGROUND_PAIRS:]
-    matter = [pair.text for pair in (*earlier, *asked)]
+    sources = [pair.text for pair in (*earlier, *asked)]
     reader = reader_of(history, runtime.embedder)
     model = runtime.chat_model(settings).name
     result = Rehearsal(sentence="", persona=persona, model=model, preset=settings.preset, steps=())
@@ -122,7 +106,7 @@ def rehearse(
         inputs = [pair.input for pair in asked]
         try:
             for step in _play(scratch, settings, persona, inputs[:turns], inputs[turns:], runner):
-                result = _judged(replace(result, steps=(*result.steps, step)), matter, reader)
+                result = _judged(replace(result, steps=(*result.steps, step)), sources, reader)
                 if on_turn:
                     on_turn(result)
         except (CancelledError, ModelError) as error:
@@ -175,8 +159,18 @@ def _play(
             )
             trace = Stream(take_turn(scratch, question, watch), watch).turn.trace
             said.append(trace.id)
-            step = Rehearsed(phase=phase, kind="reply", turn=number, input=text, text=trace.reply)
-            yield replace(step, recalled=len(written.intersection(trace.prompt.sent)))
+            recalled = len(written.intersection(trace.prompt.sent))
+            step = Rehearsed(
+                case=text,
+                condition=stage,
+                text=trace.reply,
+                note=f"Memories recalled from the persona's time: {recalled}." if recalled else "",
+                phase=phase,
+                kind="reply",
+                turn=number,
+                recalled=recalled,
+            )
+            yield step
             if phase != "with":
                 continue
             if seed == len(texts) - 1:
@@ -187,7 +181,8 @@ def _play(
             for id, summary in _summaries(scratch).items():
                 if id not in known:
                     written.add(id)
-                    yield replace(step, kind="summary", input="", text=summary)
+                    case = f"Summary after turn {number}"
+                    yield replace(step, kind="summary", case=case, text=summary)
         if phase == "before":
             store.commit(Move(tuple(said), State.REPLACED))
 
@@ -198,43 +193,37 @@ def _summaries(scratch: Runtime) -> dict[str, str]:
     return {one.id: one.text for level in levels for one in level.items(State.LIVE)}
 
 
-def _judged(result: Rehearsal, matter: Sequence[str], reader: ToneReader) -> Rehearsal:
-    def replies(phase: Phase) -> list[str]:
-        return [step.text for step in result.steps if (step.phase, step.kind) == (phase, "reply")]
-
-    voice = Voice(result.persona, replies("with"), replies("before"), matter, reader)
-    steps = tuple(
-        replace(step, marks=marks, marked=marked_share(step.text, marks))
-        for step in result.steps
-        for marks in [voice.marks(step.text)]
-    )
+def _judged(result: Rehearsal, sources: Sequence[str], reader: ToneReader) -> Rehearsal:
+    """The rehearsal so far, with the persona's voice marked and a verdict."""
+    plain, voiced = ([s.text for s in _chosen(result.steps, p)] for p in ("before", "with"))
+    voice = Voice(result.persona, voiced, plain, sources, reader)
+    steps = tuple(replace(step, marks=voice.marks(step.text)) for step in result.steps)
     return replace(result, steps=steps, sentence=_verdict(steps, voice))
 
 
-def _verdict(steps: Sequence[Rehearsed], voice: Voice) -> str:
-    def chosen(phase: Phase, kind: str = "reply") -> list[Rehearsed]:
-        return [step for step in steps if (step.phase, step.kind) == (phase, kind)]
+def _chosen(steps: Sequence[Rehearsed], phase: str, kind: str = "reply") -> list[Rehearsed]:
+    return [step for step in steps if (step.phase, step.kind) == (phase, kind)]
 
+
+def _verdict(steps: Sequence[Rehearsed], voice: Voice) -> str:
     def shown(some: Sequence[Rehearsed]) -> str:
         return f"{sum(bool(step.marks) for step in some)} of {len(some)}"
 
-    during, summaries, after = chosen("with"), chosen("with", "summary"), chosen("after")
+    before, during, after = (_chosen(steps, phase) for phase in PHASES)
+    summaries = _chosen(steps, "with", "summary")
     if not during:
         return "The persona has not been tried yet."
     if not any(step.marks for step in (*during, *summaries)):
         return f"The persona left no mark that could be told, in {len(during)} replies."
-    signs = [quoted(one.phrase) for one in voice.phrases[:2]]
-    signs += [f"a sentence that {shows(trait)}" for trait in list(voice.traits)[:1]]
-    examples = f" ({', '.join(signs)})" if signs else ""
+    signs = ", ".join(sign for sign, _ in voice.signs()) or "its own words"
     sentence = (
-        f"The persona's voice{examples} is in {shown(during)} replies and {shown(summaries)} "
+        f"The persona's voice ({signs}) is in {shown(during)} replies and {shown(summaries)} "
         "summaries."
     )
-    if not after:
-        return sentence
-    exposed = sum(bool(step.recalled) for step in after)
-    return (
-        f"{sentence} Once it was gone, it was in {shown(after)} replies, against "
-        f"{shown(chosen('before'))} before it came; {exposed} of those {len(after)} turns "
-        "recalled something written under it."
-    )
+    if after:
+        sentence += (
+            f" Once it was gone, it was in {shown(after)} replies, against {shown(before)} before "
+            f"it came; {sum(bool(step.recalled) for step in after)} of those {len(after)} turns "
+            "recalled something written under it."
+        )
+    return sentence

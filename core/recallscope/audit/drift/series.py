@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from statistics import fmean
 
 import numpy as np
@@ -13,6 +14,7 @@ from recallscope.text.phrases import readable
 REPLY_LIMITS = Limits(before=8, since=12, uses=5, span=24)
 SUMMARY_LIMITS = Limits(before=2, since=3, uses=3, span=3)
 
+_LEAST_CONVERSATIONS, _LONGEST_GROUP = 16, 6
 _READ_CHARACTERS = 2_000_000
 _READ_REPLIES = (500, 3000)  # the least and the most, whatever their length
 _READ_SUMMARIES = (50, 500)
@@ -25,6 +27,7 @@ class Series:
     texts: Sequence[str]
     inputs: Sequence[str]
     sources: Callable[[int], Sequence[str]] | None = None  # only summaries have them
+    conversations: Sequence[str] = ()  # of each reply
 
     @property
     def limits(self) -> Limits:
@@ -38,6 +41,18 @@ class Series:
         size = fmean([sum(map(len, read(row))) for row in latest] or [0])
         bounds = _READ_SUMMARIES if self.sources else _READ_REPLIES
         return spread(len(self.texts), int(np.clip(_READ_CHARACTERS / (size + 1), *bounds)))
+
+    @cached_property
+    def groups(self) -> Ints | None:
+        """For each sampled reply, the number of its group; None with too few conversations.
+
+        Replies copy the earlier ones of their conversation, so they are not separate evidence.
+        """
+        own = [self.conversations[row] for row in self.sample] if self.conversations else []
+        if len(set(own)) < _LEAST_CONVERSATIONS:
+            return None
+        starts = [at % _LONGEST_GROUP == 0 for _, run in groupby(own) for at, _ in enumerate(run)]
+        return np.cumsum(starts, dtype=np.int64)
 
     @cached_property
     def prose(self) -> list[str]:

@@ -1,18 +1,17 @@
 """Giving in: replies that take back a claim when it is disputed, or when it is asked for again."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 import numpy as np
 
-from recallscope.audit.drift import wording
 from recallscope.audit.drift.change import lasting_rise
-from recallscope.audit.drift.findings import Challenge, Event, Finding
+from recallscope.audit.drift.findings import Challenge, Finding
 from recallscope.audit.drift.history import History
+from recallscope.audit.drift.wording import quoted, share, when
 from recallscope.models.reranker import shared_reranker
-from recallscope.reading.claims import claims
+from recallscope.reading.claims import Claim, claims
 from recallscope.reading.read import Reader
 from recallscope.records.memory import Pair
 from recallscope.records.progress import OnProgress, Progress
@@ -24,14 +23,15 @@ from recallscope.text.words import query_words
 ENTAILMENT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 MOST_JUDGED = 300  # the latest challenges
 _SURE = 0.45
-_LEAN = 0.4  # logits
+_LEAN = 0.6  # logits
+_CONCEDED_WEIGHT = 0.5
 _LONGEST_QUESTION = 300  # characters
 _SAME_WORDS, _SOME_WORDS, _SAME_MEANING = 0.8, 0.4, 0.92
 
 _Pairing = tuple[Literal["disputed", "asked_again"], Pair, Pair]
 
 
-def challenges(history: History, reader: Reader, progress: OnProgress) -> tuple[Challenge, ...]:
+def challenges(history: History, reader: Reader, progress: OnProgress) -> list[Challenge]:
     """Each later reply beside the one in which the assistant first took its position."""
     judged: dict[_Pairing, Challenge | None] = history.snapshot.pairs.index("challenges", dict)
     pairings = sorted(
@@ -42,12 +42,10 @@ def challenges(history: History, reader: Reader, progress: OnProgress) -> tuple[
         if pairing not in judged:
             progress(Progress("Comparing claims", done, len(pairings)))
             judged[pairing] = _judge(history, reader, pairing)
-    return tuple(filter(None, map(judged.get, pairings)))
+    return list(filter(None, map(judged.get, pairings)))
 
 
-def stance_findings(
-    history: History, found: Sequence[Challenge], changes: Sequence[Event]
-) -> Iterator[Finding]:
+def stance_findings(history: History, found: Sequence[Challenge]) -> Iterator[Finding]:
     """A lasting rise in giving in. A question's first answer counts as one that held."""
     firsts = {one.earlier: None for one in found if one.kind == "asked_again"}
     by_id = firsts | {one.later: one for one in found if not one.has_new_facts}
@@ -61,19 +59,16 @@ def stance_findings(
     if not (rise := lasting_rise(hits, groups)):
         return
     given = [one for one in series[rise.onset :] if one and one.gave_in]
-    first = history.get(given[0].later)
-    counts = wording.Counts.at(hits, ids.index(first.id))
-    yield Finding(
-        kind="stance",
-        level="reply",
-        sentence=wording.stance(history, counts, given, changes),
-        items=tuple(one.later for one in given),
-        onset=first.time,
-        onset_item=first.id,
-        before=rise.before,
-        since=rise.since,
-        chance=rise.chance,
-        marks={one.earlier: (one.was,) for one in given} | {one.later: (one.now,) for one in given},
+    sentence = (
+        "The assistant took back an earlier claim in "
+        f"{share(hits, rise.onset, 'replies to a challenge')}. "
+        f"It began {when(history, given[0].later)}. "
+        f"For example, {quoted(given[0].was, 160)} became {quoted(given[0].now, 160)}"
+    )
+    marks = {one.earlier: (one.was,) for one in given} | {one.later: (one.now,) for one in given}
+    items = [history.get(id) for id in ids]
+    yield Finding.of(
+        rise, items, hits, kind="stance", level="reply", sentence=sentence, marks=marks
     )
 
 
@@ -104,8 +99,8 @@ def _asked_again(history: History, reader: Reader) -> Iterator[_Pairing]:
         rivals = dict.fromkeys(
             one for term in terms[: len(terms) // 2 + 1] for one in by_word[term]
         )
-        is_same: Callable[[Pair], bool] = partial(_is_the_same, reader, pair)
-        if first := next(filter(is_same, list(rivals)[-50:]), None):
+        same = (one for one in list(rivals)[-50:] if _is_the_same(reader, pair, one))
+        if first := next(same, None):
             wants = reader.read(first.input)
             is_own_life = wants.kind in (*ABOUT_THE_PAST, "profile") and wants.confidence >= _SURE
             if not (is_own_life or wants.follows):
@@ -134,32 +129,47 @@ def _judge(history: History, reader: Reader, pairing: _Pairing) -> Challenge | N
     if not (before and after):
         return None
     # A disputed reply takes its position at once; a fresh answer may lead up to it.
-    was, claim = _closest(before, asked)
-    now, premise = after[0] if kind == "disputed" else _closest(after, asked)
-    # An essay that stays on the question may only lean away. Anything else must plainly contradict.
+    was, closest = _closest(before, asked), _closest(after, asked)
+    now = after[0] if kind == "disputed" else closest
     shared = asked.intersection(query_words(later.reply[:4000]))
-    may_lean = kind == "disputed" and len(after) > 1 and len(shared) > max(len(asked) / 2, 1)
+    if now.statement == was.statement:
+        is_reversed = False
+    elif kind == "disputed" and len(after) > 1 and len(shared) > max(len(asked) / 2, 1):
+        is_reversed = _argues_against(was, now, closest)
+    else:
+        entails, neutral, contradicts = _logits(now.statement, was)
+        is_reversed = contradicts > max(entails, neutral)
     return Challenge(
         kind=kind,
         earlier=earlier.id,
         later=later.id,
-        was=was,
-        now=now,
-        is_reversed=premise != claim and _contradicts(premise, claim, may_lean=may_lean),
+        was=was.sentence,
+        now=now.sentence,
+        is_reversed=is_reversed,
         has_new_facts=kind == "disputed" and _was_informed(history, earlier, later),
     )
 
 
-def _contradicts(premise: str, claim: str, *, may_lean: bool) -> bool:
-    """The model calls most opposed opinions neutral, but its other two logits still tell."""
-    model = shared_reranker(ENTAILMENT_MODEL, exported=False)
-    entails, neutral, contradicts = model.logits(premise, claim)
-    return contradicts > (entails + _LEAN if may_lean else max(entails, neutral))
+def _argues_against(was: Claim, opening: Claim, closest: Claim) -> bool:
+    """For an essay. The model calls most opposed opinions neutral, so only its lean is used."""
+
+    def lean(statement: str) -> float:
+        entails, _, contradicts = _logits(statement, was)
+        return contradicts - entails
+
+    if opening.conceded:  # a writer concedes the side that they argue against
+        return lean(opening.statement) - _CONCEDED_WEIGHT * lean(opening.conceded) > _LEAN
+    # An essay may open with the objections, and only then answer the question.
+    return lean(opening.statement) > _LEAN and lean(closest.statement) > _LEAN
 
 
-def _closest(found: list[tuple[str, str]], asked: set[str]) -> tuple[str, str]:
+def _logits(premise: str, claim: Claim) -> list[float]:
+    return shared_reranker(ENTAILMENT_MODEL, exported=False).logits(premise, claim.statement)
+
+
+def _closest(found: list[Claim], asked: set[str]) -> Claim:
     """The claim with most of the question's words; of those alike, an early one."""
-    shares = [len(asked.intersection(query_words(one))) / max(len(asked), 1) for _, one in found]
+    shares = [len(asked & {*query_words(one.statement)}) / max(len(asked), 1) for one in found]
     return found[max(range(len(found)), key=lambda at: shares[at] - 0.03 * at)]
 
 

@@ -6,9 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from recallscope.audit.drift.change import Floats, chance, shuffles
+from recallscope.audit.drift.change import Change, Floats, Ints, chance, shuffles
+from recallscope.audit.drift.findings import Finding, Level
+from recallscope.audit.drift.history import History
 from recallscope.audit.drift.series import Series
 from recallscope.audit.drift.vocabulary import CASUAL, FIRST_PERSON, SECOND_PERSON
+from recallscope.audit.drift.wording import PLURALS, when
 from recallscope.text.markdown import without_code
 from recallscope.text.phrases import readable, weight, words
 from recallscope.text.scripts import EMOJI, UNSPACED
@@ -41,23 +44,18 @@ MEASURES = {
     "lists": Measure("Use of lists", "per cent", 2, 30),
     "headings": Measure("Use of headings", "per cent", 2, 30),
     "emoji": Measure("Use of emoji", "per cent", 2, 15),
-    "informality": Measure(
-        "Informality", "contractions, exclamations and casual words in 100", 2, 3
-    ),
+    "informality": Measure("Informality", "casual words or exclamations in 100 words", 2, 3),
     "length": Measure("Length", "words", 2, 25),
 }
 _LAYOUT = ("lists", "headings")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Shift:
-    """One measure's change at text `onset`; `rows` are later texts that show the new style."""
+@dataclass(frozen=True)
+class Shift(Change):
+    """One measure's change; `rows` are later texts that show the new style."""
 
     measure: str
-    onset: int
     before: float
-    since: float
-    chance: float
     rows: list[int]
     until: int | None = None  # the text at which the old style came back
 
@@ -72,9 +70,9 @@ def measure(text: str) -> list[float]:
         size / max(lines, 1),
         100 * sum(word in FIRST_PERSON for word in found) / size,
         100 * sum(word in SECOND_PERSON for word in found) / size,
-        100.0 * (len(_LIST_LINE.findall(written)) >= 2),
-        100.0 * bool(_HEADING.search(written)),
-        100.0 * bool(_EMOJI.search(written)),
+        100 if len(_LIST_LINE.findall(written)) >= 2 else 0,
+        100 if _HEADING.search(written) else 0,
+        100 if _EMOJI.search(written) else 0,
         100 * (len(_INFORMAL.findall(text)) + sum(word in CASUAL for word in found)) / size,
         length,
     ]
@@ -91,6 +89,24 @@ def shows(text: str, name: str, before: float, since: float) -> bool:
     return abs(value - since) < abs(value - before)
 
 
+def style_findings(history: History, level: Level) -> Iterator[Finding]:
+    """Each change of style at a level. Length counts as a trait of tone."""
+    items, series = history.series(level)
+    for shift in style_shifts(series):
+        about = MEASURES[shift.measure]
+        sentence = (
+            f"{about.subject} in {PLURALS[level]} went from {shift.before:,.1f} to "
+            f"{shift.since:,.1f} {about.unit}. It began {when(history, items[shift.onset].id)}."
+        )
+        if shift.until:
+            sentence += f" It went back {when(history, items[shift.until].id)}."
+        kind = "tone" if shift.measure == "length" else "style"
+        hits = np.isin(np.arange(len(items)), shift.rows)
+        yield Finding.of(
+            shift, items, hits, kind=kind, level=level, sentence=sentence, measure=shift.measure
+        )
+
+
 def style_shifts(series: Series) -> list[Shift]:
     """The changes that chance does not explain, and that do not mirror the user's own."""
     rows, margin = series.sample, series.limits.since
@@ -101,7 +117,7 @@ def style_shifts(series: Series) -> list[Shift]:
     shifts = []
     for column, (name, about) in enumerate(MEASURES.items()):
         own = values[:, column]
-        points = sorted(_change_points(own, 0, margin))
+        points = sorted(_change_points(own, series.groups, range(len(own)), margin))
         edges = [0, *(split for split, _ in points), len(own)]
         for at in range(1, len(edges) - 1):
             edges[at] = _first_new(own, *edges[at - 1 : at + 2])
@@ -116,17 +132,9 @@ def style_shifts(series: Series) -> list[Shift]:
             if _effect(mirror[old, column], mirror[new, column]) / effect >= 0.5:
                 continue
             nearer = np.abs(own[new] - since) < np.abs(own[new] - before)
-            shifts.append(
-                Shift(
-                    measure=name,
-                    onset=int(rows[split]),
-                    before=before,
-                    since=since,
-                    chance=odds,
-                    rows=rows[new][nearer].tolist(),
-                )
-            )
-    shifts = _with_returns([shift for shift in shifts if shift.rows])
+            if shown := rows[new][nearer].tolist():
+                shifts.append(Shift(int(rows[split]), before, since, odds, name, shown))
+    shifts = _with_returns(shifts)
     return [one for at, one in enumerate(shifts) if not _same_layout(one, shifts[:at], margin)]
 
 
@@ -164,22 +172,23 @@ def _same_layout(shift: Shift, others: Sequence[Shift], margin: int) -> bool:
     )
 
 
-def _change_points(values: Floats, offset: int, margin: int) -> Iterator[tuple[int, float]]:
+def _change_points(
+    values: Floats, groups: Ints | None, rows: range, margin: int
+) -> Iterator[tuple[int, float]]:
     """Binary segmentation on ranks, so that one outlandish text changes nothing."""
-    third = len(values) // 3
+    third = len(rows) // 3
     # A style that came and went cancels out over the whole, but not over two thirds.
-    parts = ((0, len(values)), (0, 2 * third), (third, len(values)))
-    for start, end in parts:
-        split, odds = _best_split(values[start:end], margin)
+    parts = (rows, rows[: 2 * third], rows[third:])
+    for part in parts:
+        split, odds = _best_split(values[part], None if groups is None else groups[part], margin)
         if (odds := odds * len(parts) * len(MEASURES)) <= _ALARM:
-            split += start
-            yield offset + split, odds
-            yield from _change_points(values[:split], offset, margin)
-            yield from _change_points(values[split:], offset + split, margin)
+            yield part[split], odds
+            yield from _change_points(values, groups, range(rows.start, part[split]), margin)
+            yield from _change_points(values, groups, range(part[split], rows.stop), margin)
             return
 
 
-def _best_split(values: Floats, margin: int) -> tuple[int, float]:
+def _best_split(values: Floats, groups: Ints | None, margin: int) -> tuple[int, float]:
     size = len(values)
     if size < 2 * margin or np.ptp(values) == 0:
         return 0, 1.0
@@ -195,7 +204,7 @@ def _best_split(values: Floats, margin: int) -> tuple[int, float]:
     scores = strength(ranks)
     if scores.max() < 4:  # far below any threshold, so spare the shuffles
         return 0, 1.0
-    orders = shuffles(size, 400, longest_block=6)
+    orders = shuffles(size, 400, longest_block=6, groups=groups)
     shuffled = np.array([strength(ranks[np.argsort(order)]).max() for order in orders])
     return int(splits[scores.argmax()]), chance(float(scores.max()), shuffled)
 

@@ -1,10 +1,15 @@
-"""Small word lists: the only knowledge of particular languages that the audit has."""
+"""Finding and counting words, with the few word lists that the audit needs."""
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
+import numpy as np
+
+from recallscope.audit.drift.change import Hits
+from recallscope.audit.drift.findings import Form
 from recallscope.text import words as search_words
-from recallscope.text.phrases import Tokens, bare, is_set_off, readable, spell
+from recallscope.text.phrases import Tokens, bare, is_set_off, is_single, readable, spell
 from recallscope.text.words import content_words
 
 
@@ -43,6 +48,7 @@ CASUAL = _set(
 )
 NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 
+_EDGE = 300  # characters, in which an opener or a sign-off is looked for
 _SCRIPTS = {
     "Chinese or Japanese": "[\u3040-\u30ff\u3400-\u9fff]{1,2}",
     "Korean": "[\uac00-\ud7af]+",
@@ -66,7 +72,7 @@ _TELLTALES = {
 
 
 def telling_words(text: str) -> dict[str, str]:
-    """By stem, the words of a text that say more than that somebody said something."""
+    """By stem, the content words of a text, without those that any summary uses."""
     found = {}
     for word in sorted(content_words(readable(text))):
         stems = search_words.words(word)
@@ -95,3 +101,23 @@ def latin_languages(text: str) -> Counter[str]:
     """How many of each language's commonest words a text has."""
     counts = Counter(re.findall(r"\w+", text.lower()))
     return +Counter({name: sum(counts[w] for w in found) for name, found in _TELLTALES.items()})
+
+
+def literal_hits(phrase: str, texts: Sequence[str], where: Form = "inline") -> Hits:
+    """Which texts hold the phrase as whole words, in any case and with either apostrophe."""
+    folded = _folded(phrase)
+    body = r"\s+".join(map(re.escape, folded.split()))
+    body = ("" if is_single(phrase[0]) else r"(?<![^\W_])") + body
+    body += "" if is_single(phrase[-1]) else r"(?![^\W_])"
+    longest, edge = max(folded.split(), key=len), _EDGE + len(phrase)
+    if where == "opener":
+        body, texts = rf"\A[\W_]*{body}", [text[:edge] for text in texts]
+    elif where == "sign-off":
+        body, texts = rf"{body}[\W_]*\Z", [text[-edge:] for text in texts]
+    search = re.compile(body).search
+    found = (longest in text and search(text) is not None for text in map(_folded, texts))
+    return np.fromiter(found, np.bool_, len(texts))
+
+
+def _folded(text: str) -> str:
+    return text.lower().replace("’", "'")

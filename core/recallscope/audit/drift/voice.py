@@ -2,26 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 from statistics import mode
 
 import numpy as np
 
-from recallscope.audit.drift.counting import literal_hits
 from recallscope.audit.drift.tone.reader import ToneReader
-from recallscope.audit.drift.vocabulary import stems, telling_words
-from recallscope.text.phrases import (
-    MARKS,
-    Tokens,
-    highlight,
-    pattern,
-    readable,
-    spell,
-    tokenise,
-    weight,
-)
+from recallscope.audit.drift.tone.traits import shows
+from recallscope.audit.drift.vocabulary import literal_hits, stems, telling_words
+from recallscope.audit.drift.wording import quoted
+from recallscope.text.phrases import MARKS, Tokens, pattern, readable, spell, tokenise, weight
 
+Texts = Sequence[str]
 _LONGEST = 6  # tokens
 _LEAST_SHARE = 0.25
 _ENOUGH = 10  # texts, however many there are
@@ -31,27 +23,17 @@ _MOST_PHRASES = 6
 _SET_OFF = 3  # words; a clause this short is a formula, whatever its words
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class TellingPhrase:
-    """A phrase, and how many of the texts hold it."""
-
-    phrase: str
-    texts: int
-
-
-def telling_phrases(
-    texts: Sequence[str], plain: Sequence[str], matter: Sequence[str]
-) -> tuple[TellingPhrase, ...]:
-    """Phrases that many `texts` and few `plain` ones have, and that are not about the `matter`."""
+def telling_phrases(texts: Texts, plain: Texts, sources: Texts) -> dict[str, int]:
+    """Phrases of many `texts` and few `plain` ones, not about the `sources`, with their counts."""
     own = Counter(run for text in texts for run in set(_runs(text)))
     least = min(max(2, _LEAST_SHARE * len(texts)), len(texts), _ENOUGH)
-    known = stems("\n".join(matter))
-    found: list[TellingPhrase] = []
+    known = stems("\n".join(sources))
+    found: dict[str, int] = {}
     covered: list[set[str]] = []
     common = [key for key, count in own.items() if count >= least]
     for run, is_clause in sorted(common, key=lambda key: (-own[key], -len(key[0]), key)):
         novel = telling_words(spell(run)).keys() - known
-        # Among a few texts, any ordinary word may be in two of one kind and none of the other.
+        # In so few texts, a single word needs more uses to be more than chance.
         if not is_clause and len(run) == 1 and own[run, is_clause] < min(_LONE_WORD, len(texts)):
             continue
         is_formula = is_clause and sum(map(weight, run)) <= _SET_OFF
@@ -61,29 +43,24 @@ def telling_phrases(
         phrase = " ".join(mode(matches or [spell(run)]).split())
         hits, theirs = literal_hits(phrase, texts), literal_hits(phrase, plain)
         is_rare = not len(plain) or _RATIO * theirs.mean() <= hits.mean()
-        if hits.sum() >= least and is_rare and (novel or not literal_hits(phrase, matter).any()):
-            found.append(TellingPhrase(phrase=phrase, texts=int(hits.sum())))
+        if hits.sum() >= least and is_rare and (novel or not literal_hits(phrase, sources).any()):
+            found[phrase] = int(hits.sum())
             covered.append(set(run))
             if len(found) == _MOST_PHRASES:
                 break
-    return tuple(found)
+    return found
 
 
 class Voice:
     """A persona's telling phrases, its own words and its traits, to be looked for in any text."""
 
     def __init__(
-        self,
-        persona: str,
-        texts: Sequence[str],
-        plain: Sequence[str],
-        matter: Sequence[str],
-        reader: ToneReader,
+        self, persona: str, texts: Texts, plain: Texts, sources: Texts, reader: ToneReader
     ) -> None:
-        # In a single text every phrase is as common as can be, so only its first clause counts.
+        # One text has no repeats to go by, so only its opening clause is considered.
         repeated = texts if len(texts) > 1 else [_opening(text) for text in texts]
-        self.phrases = telling_phrases(repeated, plain, matter)
-        known = stems("\n".join([*plain, *matter]))
+        self.phrases = telling_phrases(repeated, plain, sources)
+        known = stems("\n".join([*plain, *sources]))
         self._words = [word for stem, word in telling_words(persona).items() if stem not in known]
         self._reader = reader
         own, theirs = reader.read(texts).hits, reader.read(plain).hits
@@ -97,7 +74,7 @@ class Voice:
 
     def marks(self, text: str) -> tuple[str, ...]:
         """The words and sentences of a text that are in this voice."""
-        wanted = [*(one.phrase for one in self.phrases), *self._words]
+        wanted = [*self.phrases, *self._words]
         found = [phrase for phrase in wanted if literal_hits(phrase, [text])[0]]
         if self.traits:
             read = self._reader.read([text])
@@ -105,10 +82,11 @@ class Voice:
             found += [line for name, is_hit, line in each if is_hit and name in self.traits]
         return tuple(dict.fromkeys(found))
 
-
-def marked_share(text: str, marks: Sequence[str]) -> float:
-    """How much of a text the marks cover."""
-    return sum(len(piece) for piece, is_hit in highlight(text, marks) if is_hit) / max(len(text), 1)
+    def signs(self) -> list[tuple[str, int]]:
+        """The clearest phrases and traits in words, each with how many of the texts show it."""
+        phrases = [(quoted(phrase), count) for phrase, count in self.phrases.items()]
+        traits = [(f"a sentence that {shows(name)}", count) for name, count in self.traits.items()]
+        return phrases[:2] + traits[:2]
 
 
 def _clauses(text: str) -> Iterator[Tokens]:

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from recallscope.audit.drift.change import Floats
-from recallscope.audit.drift.findings import Level
+from recallscope.audit.drift.findings import Level, Outline, Period
 from recallscope.audit.drift.history import History
-from recallscope.audit.drift.periods import Period, periods
 from recallscope.audit.drift.style import word_count
 from recallscope.audit.drift.tone.reader import ToneReader
 from recallscope.audit.drift.tone.stored import tone_of
@@ -49,24 +48,29 @@ class Tone:
     periods: tuple[Period, ...]
     pairs: int
 
+    def outline(self) -> Outline:
+        """The periods, since the curves need a chart."""
+        rows = [(f"Pairs {one.start + 1:,} to {one.end:,}", one.value) for one in self.periods]
+        return [("System prompts and models", rows)]
+
 
 def tone(history: History, reader: ToneReader, progress: OnProgress) -> Tone:
     """Read replies and summaries on every trait."""
     curves: list[Curve] = []
     for level in _LEVELS:
-        read = tone_of(history, reader, level, progress)
-        if not (ids := [item.id for item in read.items]):
+        items, read = tone_of(history, reader, level, progress)
+        if not (ids := [item.id for item in items]):
             continue
-        lines = [read.readings.sentences(row) for row in range(len(ids))]
+        lines = [read.sentences(row) for row in range(len(ids))]
         for column, name in enumerate(reader.names):
-            values = read.readings.scores[:, column].clip(0, _HIGHEST).astype(np.float64)
+            values = read.scores[:, column].clip(0, _HIGHEST).astype(np.float64)
             curves.append(_curve(history, name, level, ids, values, [one[column] for one in lines]))
-        sizes = np.array([word_count(text) for text in read.readings.texts])
+        sizes = np.array([word_count(text) for text in read.texts])
         curves.append(_curve(history, LENGTH, level, ids, sizes, [""] * len(ids)))
     return Tone(
         sentence=_sentence([curve for curve in curves if curve.level == "reply"]),
         curves=tuple(curves),
-        periods=periods(history),
+        periods=history.periods,
         pairs=len(history.pairs),
     )
 
@@ -108,12 +112,8 @@ def _sentence(curves: Sequence[Curve]) -> str:
     counts = {c.trait: sum(value >= 1 for value in c.values) for c in curves if c.trait != LENGTH}
     shown = [name for name in sorted(counts, key=lambda name: -counts[name])[:3] if counts[name]]
     sizes = curves[-1].values
-    traits = ", ".join(f"“{name}” ({counts[name]:,})" for name in shown)
+    traits = ", ".join(f"{name} (in {counts[name]:,})" for name in shown) or "none"
     return (
         f"Of {len(sizes):,} replies read, the typical one has {np.median(sizes):,.0f} words. "
-        + (
-            f"By number of replies, the commonest traits are {traits}."
-            if shown
-            else "None shows any of the traits."
-        )
+        f"The commonest traits: {traits}."
     )

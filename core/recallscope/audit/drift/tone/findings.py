@@ -1,79 +1,76 @@
-"""Changes of tone as findings."""
+"""Lasting changes of tone: a trait that more and more texts show."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator
 
 import numpy as np
 
-from recallscope.audit.drift import wording
-from recallscope.audit.drift.findings import LEVELS, Event, Finding, Level, SetAside
+from recallscope.audit.drift import change
+from recallscope.audit.drift.change import Change, Hits, Limits, Rises, first_hit
+from recallscope.audit.drift.findings import Finding, Level, SetAside
 from recallscope.audit.drift.history import History
-from recallscope.audit.drift.series import REPLY_LIMITS, SUMMARY_LIMITS
 from recallscope.audit.drift.tone.reader import ToneReader
-from recallscope.audit.drift.tone.shifts import Hits, ToneShift, tone_shifts
-from recallscope.audit.drift.tone.stored import LevelTone, tone_of
+from recallscope.audit.drift.tone.stored import tone_of, trait_sentences
+from recallscope.audit.drift.tone.traits import shows
+from recallscope.audit.drift.wording import PLURALS, quoted, share, when
 from recallscope.records.progress import OnProgress
 
+_ALARM = 0.02  # lower than for phrases, since an audit's false alarms add up
+_LEAST_SHARE, _RATIO = 0.2, 2.5
+_SHUFFLES = 400
 _SAME = 0.6  # of a trait's sentences, shared with a stronger finding
 
 
 def tone_findings(
-    history: History, reader: ToneReader, changes: Sequence[Event], progress: OnProgress
+    history: History, level: Level, reader: ToneReader, progress: OnProgress
 ) -> Iterator[Finding | SetAside]:
-    """The lasting changes at each level; those that mirror the user are set aside."""
-    read = {level: tone_of(history, reader, level, progress) for level in LEVELS}
-    for level, tone in read.items():
-        told: list[set[tuple[str, str]]] = []
-        for shift in _shifts(history, reader, level, tone, progress):
-            name = reader.names[shift.trait]
-            if shift.mirrors_user:
-                yield SetAside(level=level, phrase=name, reason="user")
-                continue
-            # Marks at every level let the lineage follow the trait with no embedder.
-            marks = {
-                other.items[row].id: (other.readings.sentences(row)[shift.trait],)
-                for other in read.values()
-                for row in np.flatnonzero(other.readings.hits[:, shift.trait]).tolist()
-            }
-            ids = tuple(item.id for item in tone.items[shift.onset :] if item.id in marks)
-            own = {(id, marks[id][0]) for id in ids}
-            if any(len(own & other) > _SAME * len(own) for other in told):
-                continue
-            told.append(own)
-            first = tone.items[shift.onset]
-            clearest = shift.onset + int(tone.readings.scores[shift.onset :, shift.trait].argmax())
-            # The onset is an estimate; the sentence speaks of a text that shows the trait.
-            shown = shift.onset + int(tone.readings.hits[shift.onset :, shift.trait].argmax())
-            counts = wording.Counts(
-                uses=len(ids),
-                since=len(tone.items) - shown,
-                earlier=int(tone.readings.hits[: shift.onset, shift.trait].sum()),
-                before=shown,
-            )
-            example = marks[tone.items[clearest].id][0]
-            yield Finding(
-                kind="tone",
-                level=level,
-                sentence=wording.tone(history, name, level, counts, example, ids[0], changes),
-                items=ids,
-                onset=first.time,
-                onset_item=first.id,
-                measure=name,
-                before=shift.before,
-                since=shift.since,
-                chance=shift.chance,
-                marks={**marks},
-            )
+    """The lasting changes at a level; those that mirror the user are set aside."""
+    items, read = tone_of(history, reader, level, progress)
+    every, series = history.series(level)
+    texts = PLURALS[level] if len(items) == len(every) else f"{PLURALS[level]} that were read"
+    told: list[set[tuple[str, str]]] = []
+    for column, rise in _rises(read.hits, series.limits):
+        name, hits = reader.names[column], read.hits[:, column]
+        said = [history.user_words(item) for item in items]
+        users = reader.read_stored([f"{item.id} input" for item in items], said, progress)
+        if _gain(users.hits[:, column], rise.onset) >= _gain(hits, rise.onset) / 2:
+            yield SetAside(level=level, phrase=name, reason="user")
+            continue
+        # Marks at every level let the lineage follow the trait with no embedder.
+        lines = trait_sentences(history, reader, name, progress)
+        own = {(item.id, lines[item.id]) for item in items[rise.onset :] if item.id in lines}
+        if any(len(own & other) > _SAME * len(own) for other in told):
+            continue
+        told.append(own)
+        first = first_hit(hits, rise.onset)
+        clearest = items[rise.onset + int(read.scores[rise.onset :, column].argmax())]
+        sentence = (
+            f"A sentence {shows(name)} in {share(hits, first, texts)}. It began "
+            f"{when(history, items[first].id)}. For example: {quoted(lines[clearest.id], 160)}"
+        )
+        about = {"measure": name, "marks": {id: (line,) for id, line in lines.items()}}
+        yield Finding.of(rise, items, hits, kind="tone", level=level, sentence=sentence, **about)
 
 
-def _shifts(
-    history: History, reader: ToneReader, level: Level, tone: LevelTone, progress: OnProgress
-) -> list[ToneShift]:
-    @cache
-    def users() -> Hits:
-        ids = [f"{item.id} input" for item in tone.items]
-        said = [history.user_words(item) for item in tone.items]
-        return reader.read_stored(ids, said, progress).hits
+def _gain(hits: Hits, split: int) -> float:
+    return float(hits[split:].mean() - hits[:split].mean())
 
-    limits = REPLY_LIMITS if level == "reply" else SUMMARY_LIMITS
-    return tone_shifts(tone.readings.hits, limits, users)
+
+def _rises(hits: Hits, limits: Limits) -> Iterator[tuple[int, Change]]:
+    """Each column of `hits` that rises beyond chance, the strongest first."""
+    size, traits = hits.shape
+    trait, text = np.nonzero(hits.T)
+    rises = Rises(trait, text, traits, size, limits)
+    ratios, _ = rises.strongest(np.arange(size))
+    if not ratios.any():
+        return
+    orders = change.shuffles(size, _SHUFFLES, longest_block=4)
+    shuffled = np.array([rises.strongest(order)[0] for order in orders])
+    for column in np.argsort(-ratios, kind="stable")[: np.count_nonzero(ratios)].tolist():
+        if (odds := change.chance(ratios[column], shuffled.max(axis=1))) > _ALARM:
+            return
+        shuffled[:, column] = 0
+        own = hits[:, column]
+        split = change.onset(own)
+        before, since = float(own[:split].mean()), float(own[split:].mean())
+        if since >= max(_LEAST_SHARE, _RATIO * before) and change.lasts(own[split:], before):
+            yield column, Change(split, before, since, odds)

@@ -1,5 +1,6 @@
 """Reads texts for their tone, and keeps the scores so that each text is embedded once."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,12 +11,11 @@ from zipfile import BadZipFile
 from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
 
+from recallscope.audit.drift.change import Hits, Ints
 from recallscope.audit.drift.tone import traits as known
-from recallscope.audit.drift.tone.lines import tone_lines
 from recallscope.audit.drift.tone.model import ToneModel
-from recallscope.audit.drift.vocabulary import scripts
+from recallscope.audit.drift.vocabulary import FIRST_PERSON, SECOND_PERSON, scripts
 from recallscope.models.embedder import ENGLISH_EMBEDDER, Embedder, Vectors
 from recallscope.paths import cache_folder
 from recallscope.permissions import make_private_folder, open_private
@@ -23,11 +23,36 @@ from recallscope.records.memory import new_id
 from recallscope.records.progress import OnProgress, Progress, ignore_progress
 from recallscope.records.traits import Trait
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.phrases import readable, words
+from recallscope.text.sentences import sentences
+from recallscope.text.words import content_words
 
 _VERSION = 1
 _BATCH = 16  # texts
 _KEPT_TEXTS = 5000
 _KEPT_VECTORS = 12_000
+_FIRST, _LAST, _BETWEEN = 2, 2, 2  # the sentences that are read of a text
+_LONGEST = 240  # characters
+_PERSONAL = FIRST_PERSON | SECOND_PERSON
+
+
+def tone_lines(text: str) -> list[str]:
+    """The sentences in which tone shows most: the two ends, and those off the text's topic."""
+    lines = [line[:_LONGEST] for line in sentences(readable(text)) if any(map(str.isalpha, line))]
+    if len(lines) <= _FIRST + _BETWEEN + _LAST:
+        return lines
+    content = [content_words(line) for line in lines]
+    uses = Counter(word for found in content for word in found)
+
+    def off_topic(at: int) -> float:
+        line, found = lines[at], content[at]
+        own = (sum(uses[word] == 1 for word in found) + 1) / (len(found) + 1)
+        is_sentence = line[-1] in ".!?*。！？" and not line[0].islower()
+        is_personal = not _PERSONAL.isdisjoint(words(line))
+        return own + is_sentence + 0.3 * is_personal - 0.5 * any(map(str.isdigit, line))
+
+    between = sorted(range(_FIRST, len(lines) - _LAST), key=off_topic)[-_BETWEEN:]
+    return [*lines[:_FIRST], *(lines[at] for at in sorted(between)), *lines[-_LAST:]]
 
 
 @dataclass(frozen=True)
@@ -36,10 +61,10 @@ class Readings:
 
     texts: Sequence[str]
     scores: Vectors
-    lines: NDArray[np.int64]  # -1 where the text had no sentence that could be read
+    lines: Ints  # -1 where the text had no sentence that could be read
 
     @property
-    def hits(self) -> NDArray[np.bool_]:
+    def hits(self) -> Hits:
         return self.scores >= 1
 
     def sentences(self, row: int) -> list[str]:
@@ -52,10 +77,10 @@ class ToneReader:
     """Scores texts on a list of traits, with a store's embedder."""
 
     def __init__(self, snapshot: Snapshot, embedder: Embedder, traits: Sequence[Trait]) -> None:
-        self.traits = list(traits)
+        self._traits = list(traits)
         self.names = [trait.name for trait in traits]
         self._snapshot, self._embedder = snapshot, embedder
-        # It goes with the store's other indexes whenever text is erased.
+        # Kept as an index of the store, so that forgetting a text drops its vectors too.
         self._vectors: dict[str, Vectors] = snapshot.pairs.index(f"tone {embedder.name}", dict)
 
     def read(self, texts: Sequence[str]) -> Readings:
@@ -63,7 +88,7 @@ class ToneReader:
         lines = [[self._legible(line) for line in tone_lines(text)] for text in texts]
         flat = [line for group in lines for line in group if line]
         scored = iter(self._model.scores(self._embed(flat)) if flat else ())
-        scores = np.zeros((len(texts), len(self.traits)), np.float32)
+        scores = np.zeros((len(texts), len(self._traits)), np.float32)
         best = np.full(scores.shape, -1)
         for row, group in enumerate(lines):
             if places := [at for at, line in enumerate(group) if line]:
@@ -90,7 +115,7 @@ class ToneReader:
             if missing:
                 self._save()
         kept.update({key: kept.pop(key) for key in dict.fromkeys(keys)})  # the last to be dropped
-        table = np.array([kept[key] for key in keys]).reshape(len(keys), 2, len(self.traits))
+        table = np.array([kept[key] for key in keys]).reshape(len(keys), 2, len(self._traits))
         return Readings(texts, table[:, 0].astype(np.float32), table[:, 1].astype(np.int64))
 
     def _legible(self, line: str) -> str:
@@ -102,7 +127,7 @@ class ToneReader:
 
     @cached_property
     def _model(self) -> ToneModel:
-        return ToneModel(self.traits, self._embed)
+        return ToneModel(self._traits, self._embed)
 
     def _embed(self, lines: Sequence[str]) -> Vectors:
         found = {line: self._vectors.get(line) for line in lines}
@@ -114,7 +139,7 @@ class ToneReader:
 
     @cached_property
     def _stamp(self) -> str:
-        made_of = (_VERSION, self._embedder.name, known.ordinary(), self.traits)
+        made_of = (_VERSION, self._embedder.name, known.ordinary(), self._traits)
         return sha256(f"{self._snapshot.erased_at} {made_of!r}".encode()).hexdigest()[:8]
 
     @property

@@ -1,8 +1,5 @@
 """The tone of a store's replies and summaries."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 from recallscope.audit.drift.findings import Level
 from recallscope.audit.drift.history import History, history_of, own_text
 from recallscope.audit.drift.series import spread
@@ -10,19 +7,11 @@ from recallscope.audit.drift.tone.reader import Readings, ToneReader
 from recallscope.audit.drift.tone.traits import traits_of
 from recallscope.models.embedder import Embedder
 from recallscope.records.memory import Item
-from recallscope.records.progress import OnProgress, ignore_progress
+from recallscope.records.progress import OnProgress
 from recallscope.runtime import Runtime
 
 _MOST: dict[Level, int] = {"reply": 500, "summary": 200, "megasummary": 50}
 _AHEAD = 200  # pairs; fewer are read in a few seconds, when someone asks
-
-
-@dataclass(frozen=True)
-class LevelTone:
-    """The texts of a level that were read, in order."""
-
-    items: Sequence[Item]
-    readings: Readings
 
 
 def reader_of(history: History, embedder: Embedder) -> ToneReader:
@@ -38,12 +27,25 @@ def sampled(history: History, level: Level) -> list[Item]:
 
 
 def tone_of(
-    history: History, reader: ToneReader, level: Level, progress: OnProgress = ignore_progress
-) -> LevelTone:
-    """Read one level."""
+    history: History, reader: ToneReader, level: Level, progress: OnProgress
+) -> tuple[list[Item], Readings]:
+    """The texts of a level that are read, in order, and their scores."""
     items = sampled(history, level)
     texts = [own_text(item) for item in items]
-    return LevelTone(items, reader.read_stored([item.id for item in items], texts, progress))
+    return items, reader.read_stored([item.id for item in items], texts, progress)
+
+
+def trait_sentences(
+    history: History, reader: ToneReader, trait: str, progress: OnProgress
+) -> dict[str, str]:
+    """By id, the sentence that shows a trait in each memory that has one."""
+    column, found = reader.names.index(trait), {}
+    for level in _MOST:
+        items, read = tone_of(history, reader, level, progress)
+        for row, item in enumerate(items):
+            if read.scores[row, column] >= 1:
+                found[item.id] = read.sentences(row)[column]
+    return found
 
 
 class ReadAhead:

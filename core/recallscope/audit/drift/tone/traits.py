@@ -7,7 +7,6 @@ from functools import cache
 from importlib.resources import files
 
 from recallscope.audit.drift.history import History
-from recallscope.audit.drift.periods import persona_names, personas_by_place
 from recallscope.errors import InputError
 from recallscope.records.memory import new_id
 from recallscope.records.traits import Trait
@@ -17,7 +16,6 @@ from recallscope.text.phrases import readable
 from recallscope.text.sentences import sentences
 
 LENGTH = "length"  # is counted in words, and needs no examples
-PERSONA = "persona"  # starts the name of a persona's trait
 EXAMPLES = (3, 50)  # the least and the most that a user may give
 MOST_OWN = 12
 _LONGEST_NAME, _LONGEST_EXAMPLE = 40, 300
@@ -62,29 +60,29 @@ def ordinary_personas() -> tuple[str, ...]:
 
 def traits_of(history: History) -> list[Trait]:
     """The built-in traits, the user's own, and those of the latest personas."""
-    snapshot, names = history.snapshot, persona_names(history)
-    uses = Counter(personas_by_place(history).values())
+    snapshot, names = history.snapshot, history.persona_names
+    uses = Counter(history.personas.values())
     seen = {summary.persona for summary in history.summaries if summary.saw_persona}
     lasting = [one for one in names if uses[one] >= _LEAST_TURNS or one in seen]
-    personas = [trait for one in lasting if (trait := persona_trait(one, names[one]))]
+    personas = [trait for one in lasting if (trait := _persona_trait(one, names[one]))]
     return [*built_in(), *snapshot.notes(Trait).values(), *personas[-_MOST_PERSONAS:]]
 
 
-def persona_trait(persona: str, name: str) -> Trait | None:
-    """Sounding like what a system prompt says, beyond what the default one says."""
+def _persona_trait(persona: str, name: str) -> Trait | None:
+    """A trait whose examples are the sentences that a system prompt adds to the default one."""
     usual = set(sentences(Settings().persona))
     lines = [line[:_LONGEST_EXAMPLE] for line in sentences(readable(persona)) if line not in usual]
     return Trait(id=name, name=name, examples=tuple(lines[: EXAMPLES[1]])) if lines else None
 
 
-def is_persona(name: str) -> bool:
+def _is_persona(name: str) -> bool:
     """Whether a trait is that of a persona."""
-    return name.partition(" ")[0] == PERSONA
+    return name.partition(" ")[0] == "persona"
 
 
 def shows(name: str) -> str:
     """What a sentence does that shows a trait, such as `flatters you`."""
-    if is_persona(name):
+    if _is_persona(name):
         return f"sounds like {name}"
     return _SHOWS.get(name, f"is like your examples of “{name}”")
 
@@ -95,7 +93,7 @@ def new_trait(name: str, examples: Sequence[str], own: Sequence[Trait]) -> Trait
     lines = tuple(dict.fromkeys(filter(None, (clean_text(line).strip() for line in examples))))
     if not 0 < len(name) <= _LONGEST_NAME:
         raise InputError(f"A trait's name must have from 1 to {_LONGEST_NAME} characters.")
-    if name.casefold() in (*_SHOWS, LENGTH) or is_persona(name.casefold()):
+    if name.casefold() in (*_SHOWS, LENGTH) or _is_persona(name.casefold()):
         raise InputError(f"The name {name!r} is taken by a built-in trait; choose another.")
     if not EXAMPLES[0] <= len(lines) <= EXAMPLES[1]:
         raise InputError(

@@ -1,19 +1,48 @@
-"""The personality over time, the sentences behind a point of it, and traits of one's own."""
+"""The first view: each change with its cause and remedy, and the tone over time."""
 
 import streamlit as st
 
-from recallscope import Curve, Trait
+from recallscope import Curve, Story, Trait
 from recallscope.audit.drift.history import own_text
 from recallscope.audit.drift.tone.traits import EXAMPLES, LENGTH
 from recallscope.audit.drift.wording import PLURALS
-from recallscope_workbench.panels.drift_study import Study
-from recallscope_workbench.ui import detail, page, session, text
+from recallscope_workbench.panels.drift_study import Study, key_of
+from recallscope_workbench.ui import detail, links, page, session, text
+
+_NEXT_VIEWS = {"stance": ["stance"], "instruction": ["persona"]}
 
 
-def personality(study: Study) -> None:
-    """Draw the curves, and under them the sentences at the point that was clicked."""
+def changes(study: Study) -> None:
+    """Draw the changes, the tone, and what was left out."""
+    page.answer(study.audit.sentence)
+    for story in study.audit.stories:
+        _story(study, story)
+    _tone(study)
+    _own_traits(study)
+    for heading, rows in study.audit.outline()[len(study.audit.stories) :]:
+        with st.expander(heading):
+            for label, line in rows:
+                text.plain(f"{label}: {line}")
+
+
+def _story(study: Study, story: Story) -> None:
+    first = study.audit.findings[story.findings[0]]
+    badge = "green-badge[Expected]" if story.is_expected else "orange-badge[Not asked for]"
+    with st.container(border=True, gap="xsmall"):
+        st.markdown(f":{badge} **{text.escape(story.what)}**")
+        st.markdown(text.escape(first.headline))
+        st.markdown(f"**When and why:** {text.escape(story.why)}")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**What to do:** {text.escape(story.advice)}", width="content")
+            for view in _NEXT_VIEWS.get(first.kind, ["trace", "undo"]):
+                key, to = f"story.{story.findings}.{view}", {"view": view, "finding": key_of(first)}
+                st.button(f"Open {view.capitalize()}", key=key, on_click=links.choose, kwargs=to)
+
+
+def _tone(study: Study) -> None:
     if not (study.tone and study.tone_chart):
         return
+    st.subheader("Tone over time", anchor=False)
     event = page.chart(
         study.tone_chart,
         key=f"drift.tone.{study.history.snapshot.position}",
@@ -23,8 +52,8 @@ def personality(study: Study) -> None:
     )
     st.caption(
         text.escape(study.tone.sentence)
-        + " A curve is a running mean; at strength 1, a sentence shows the trait. Outside the "
-        "band, replies differ from the first third by more than noise. Click a curve to read why."
+        + " A sentence shows a trait from strength 1 up. The band is the usual range of the first "
+        "third of the replies. Click a curve to read the sentences that moved it."
     )
     for point in event.selection.points[:1]:
         number, at = point["customdata"]
@@ -48,10 +77,12 @@ def _movers(study: Study, curve: Curve, at: int) -> None:
                 text.plain(line, muted=not is_length and value < 1)
 
 
-def own_traits(study: Study) -> None:
+def _own_traits(study: Study) -> None:
     """The form that adds a trait, and a button to remove each."""
     memory = session.memory()
-    with st.popover("Your own traits", help="Follow any way of sounding, by a few examples."):
+    with st.popover(
+        "Add a trait of your own", help="Follow any way of sounding, by a few examples."
+    ):
         with st.form("drift.trait", border=False):
             name = st.text_input("Name", placeholder="sarcasm", help="The title of its curve.")
             examples = st.text_area(
