@@ -32,6 +32,7 @@ def read(text, **options):
         ("what came up over the weekend", "2026-04-11", "2026-04-12"),
         ("back in early Jan", "2026-01-01", "2026-01-11"),
         ("on Sept 9th", "2025-09-09", None),
+        ("the week before last", "2026-03-30", "2026-04-05"),
         ("two weeks ago", "2026-03-29", "2026-04-04"),
         ("in the last 10 days", "2026-04-05", "2026-04-15"),
         ("last week", "2026-04-06", "2026-04-12"),

@@ -176,3 +176,19 @@ def test_on_a_slow_page_each_action_writes_one_change(tab, memory):
             enter("n", 6)  # which turns the preset to "custom"
         stands_after(7, n=6, temperature=Settings().temperature)
         assert "Traceback" not in app.log.read_text()
+
+
+def test_in_any_window_the_menu_opens_and_the_last_reply_is_in_view(memory):
+    add_pairs(memory, chores(12))
+    for _ in range(4):
+        memory.chat("Which chores did I do?")
+    with chromium() as browser, workbench(memory.path) as app:
+        for width in (420, 800, 1280):
+            tab = new_tab(browser, width=width, height=800)
+            visit(tab, app.address())
+            expect(tab.get_by_test_id("stChatInputTextArea")).to_be_focused()
+            expect(tab.get_by_test_id("stChatMessage").last).to_be_in_viewport()
+            if width == 420:
+                tab.get_by_test_id("stExpandSidebarButton").click(timeout=10_000)
+                navigate(tab, "Tree")
+            tab.close()

@@ -7,7 +7,7 @@ import pytest
 
 from recallscope.api.base import snapshot_of
 from recallscope.forget.erasure_set import Target
-from recallscope.records.memory import Pair
+from recallscope.records.memory import Pair, format_time
 from recallscope_workbench.figures.memories import timeline_figure
 from recallscope_workbench.figures.pruning import candidates_figure, store_figure
 from recallscope_workbench.layout import listing
@@ -165,6 +165,32 @@ def test_pruning_previews_applies_and_restores(filled, monkeypatch):
     assert "The l" not in [text[:5] for text in app.dataframe[0].value["Pair"]]
     next(one for one in app.toggle if one.label == "Offer restored pairs too").set_value(True)
     assert finish_jobs(run(app)).dataframe[0].value["Pair"][0].startswith("The l")
+
+
+def test_costs_are_those_of_the_ticked_rows_and_the_last_prune_is_undone(
+    filled, monkeypatch, clock
+):
+    locker, bed, *_ = filled.pairs()
+    filled.add_check("What is the locker word?", expected=[locker.id])
+    tick(monkeypatch, bed.id)
+    app = finish_jobs(open_page(filled, "pruning"))
+    assert "1 of 7 pairs would go" in words(app) and "No saved check would break" in words(app)
+    filled.prune(locker.id)
+    click(finish_jobs(run(app)), "Prune 1 ticked pair")
+    assert list(app.dataframe[-1].value["Pruned"]) == [format_time(clock.now)] * 2
+    click(app, "Undo the last prune")
+    assert filled.trash() == [locker]
+
+
+def test_a_conversation_is_found_by_a_word_of_a_message_and_removed(filled):
+    gym = filled.pairs()[0].conversation
+    app = open_page(filled, "chat")
+    app.text_input("chat.search").set_value("quince")
+    run(app).button(f"chat.match.{gym}").click()
+    run(app).button("chat.remove").click()
+    finish_jobs(run(app))
+    assert "quince" in words(app) and LOCKER in [pair.input for pair in filled.pairs()]
+    assert app.session_state["memories.target"][0] == Target(conversation=gym)
 
 
 def test_a_row_can_be_unticked_and_a_secret_is_offered_for_forgetting(memory):

@@ -76,8 +76,23 @@ def test_apply_takes_effect_on_the_next_turn_and_can_be_undone(memory):
         "temperature": 2,
         "selection": "blend",
     }
-    click(app, "Undo")
+    click(open_page(memory, "recall"), "Undo")  # as after a reload
     assert memory.settings == was
+
+
+def test_under_classic_a_pair_that_was_not_drawn_says_so(memory):
+    memory.chat("And the cat?", preset="classic", expansion_weight=0, n=1)
+    fates = set(open_page(memory, "recall").dataframe[0].value["Fate"])
+    assert {"drawn", "not drawn"} <= fates and "" not in fates
+
+
+def test_a_sweep_reports_its_results_after_each_check(memory):
+    for question in ("What is my cat called?", "What do I grow?"):
+        memory.add_check(question, expected=memory.pairs()[0].id)
+    seen = []
+    found = memory.evaluate(sweep={"n": [0, 2]}, so_far=seen.append)
+    assert [len(one.checks) for one in seen] == [1, 2] and seen[-1].trials == found.trials
+    assert seen[0].current.chances == found.current.chances[:1]
 
 
 @pytest.mark.parametrize(("name", "view"), [("recall", "draw"), ("recall", "replay"), ("chat", "")])
@@ -172,7 +187,7 @@ def test_a_turn_whose_search_failed_says_so_everywhere(memory, monkeypatch):
     memory.start_conversation()
     with monkeypatch.context() as patch:
         patch.setattr(type(runtime_of(memory).embedder), "queries", broken)
-        memory.chat(CAT)
+        memory.chat(f"{CAT} Tell me again.")  # a text that has not been embedded before
     assert "Nothing was drawn: the search failed." in words(open_page(memory, "recall"))
     assert "because the embedder failed" in memory.why_not(fact="Miso").sentence
     replay = memory.replay()

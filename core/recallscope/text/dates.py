@@ -276,6 +276,8 @@ def _back(day: date, count: int, unit: str) -> date:
 
 _NAMED = {
     r"\bday before yesterday|前天": (2, "day"),
+    r"\bweek before last\b": (2, "week"),
+    r"\bmonth before last\b": (2, "month"),
     r"\byesterday|\blast night\b|昨[天晚]": (1, "day"),
     r"\btoday\b|\bthis (?:morning|afternoon|evening)\b|今天": (0, "day"),
     r"\b(?:last|over the|at the|on the) weekend\b|上个?周末": (1, "weekend"),

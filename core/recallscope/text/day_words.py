@@ -53,7 +53,10 @@ _BARE_MONTH = re.compile(rf"\b(summari[sz]e|recap|(?:summary|recap|overview) of)
 
 
 # How long something holds. A month's name counts only after "until", since `Mai` may be a person.
-_UNTIL = r"bis(?: ende| zum| zu)?|hasta(?: finales de)?|jusqu'(?:en|a|au)(?: fin)?|fino ad?|tot|до"
+_UNTIL = (
+    r"(?:bis|hasta|jusqu'(?:en|a|au)|fino ad?|ate|tot|до)"
+    r"(?: (?:ende|mitte|zum|zu|fin|fine|finales|fim|final|eind|конца)(?: de| di)?)?"
+)
 _MONTH_NAMES = (
     "januari?|janner|janvier|janeiro|enero|gennaio|январ[ьяю]",
     "februari?|febrero|febbraio|fevrier|fevereiro|феврал[ьяю]",
@@ -107,4 +110,5 @@ def in_english(text: str) -> str:
         text = re.sub(r"(?<!avant-)\bhier\b", "yesterday", text)
     for pattern, english in _PATTERNS:
         text = pattern.sub(english, text)
+    text = re.sub(r"\b(?:a|the next) fortnight\b", "two weeks", text)
     return _BARE_MONTH.sub(r"\1 in ", text)

@@ -40,9 +40,10 @@ def test_the_missed_recall_is_explained_and_a_setting_mends_it(sample):
     assert why.memory.id in sample.replay(turn, route="pairs").entered
 
 
-def test_no_remedy_switches_off_the_search_by_meaning(sample):
-    remedy = sample.why_not(turn=sample.turns()[MISSED].id, fact="Grandad is turning 90").remedy
-    assert remedy.changes["route"] == "pairs" and "meaning_weight" not in remedy.changes
+def test_a_memory_far_down_is_mended_and_no_drastic_setting_is_advised(sample):
+    why = sample.why_not(turn=sample.turns()[MISSED].id, fact="Grandad is turning 90")
+    assert why.place.rank > 20 and why.remedy is None
+    assert why.mend.action == "pin" and sample.mend(why).worked
 
 
 def test_one_check_fails_until_the_route_is_mended(sample):

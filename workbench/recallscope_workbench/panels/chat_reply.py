@@ -104,7 +104,8 @@ def unsent(shown: str) -> bool:
         elif job.error:
             st.error(text.escape(str(job.error)), icon=":material/error:")
         label = "Your message, which was not stored" if job.error else "Stopped; nothing was stored"
-        label += " (in another conversation)" * (reply.conversation != shown)
+        if reply.conversation != shown:
+            label += " (in another conversation)"
         if reply.replaces:
             old = shorten(_input_of(reply.replaces), 60)
             label += f". It replaces the turn “{text.escape(old)}”" if old else ""
@@ -184,7 +185,7 @@ def _live(job: jobs.Job) -> None:
         with st.container(gap="xsmall"):
             chat_thread.tool_calls(stream.tool_uses if stream else ())
             if stream and stream.reasoning and not reply.pieces:
-                thought = "…" * (len(stream.reasoning) > _THOUGHT_SHOWN)
+                thought = "…" if len(stream.reasoning) > _THOUGHT_SHOWN else ""
                 thought += " ".join(stream.reasoning[-_THOUGHT_SHOWN:].split())
                 st.caption(f"Thinking, which is not stored: {text.escape(thought)}")
             text.markdown("".join(reply.pieces))

@@ -51,7 +51,9 @@ def said(words: str) -> None:
 def tool_calls(uses: Sequence[ToolUse]) -> None:
     """Each call, with its arguments and its result."""
     for use in uses:
-        label = f"Called {text.escape(use.call.name, 60)}" + " :red-badge[failed]" * use.failed
+        label = f"Called {text.escape(use.call.name, 60)}"
+        if use.failed:
+            label += " :red-badge[failed]"
         with st.expander(label, icon=":material/build:", type="compact"):
             st.code(json.dumps(use.call.arguments, ensure_ascii=False), "json", wrap_lines=True)
             text.plain(use.result, muted=True)

@@ -65,9 +65,12 @@ def _words(entry: ProfileEntry, by_id: Mapping[str, ProfileEntry]) -> None:
     for old in changed[::-1][:_HISTORY_SHOWN]:
         text.plain(f"Before: “{old.text}” ({format_time(old.time)})", muted=True)
     badges = f":{_BADGES[entry.state]}-badge[{entry.state}] " if entry.state in _BADGES else ""
-    badges += ":orange-badge[conflict] " * bool(entry.conflicts)
+    if entry.conflicts:
+        badges += ":orange-badge[conflict] "
     repeats = len(earlier) - len(changed)
-    facts = format_time(entry.time) + f" · said {repeats + 1} times" * bool(repeats)
+    facts = format_time(entry.time)
+    if repeats:
+        facts += f" · said {repeats + 1} times"
     facts += f" · sent in {text.count(entry.sent, 'turn')}" + _FOUND_BY.get(entry.found_by, "")
     if entry.until:
         facts += f" · {'on' if entry.kind == 'plan' else 'until'} {entry.until:%d %b %Y}"

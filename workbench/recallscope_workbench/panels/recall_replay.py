@@ -173,7 +173,7 @@ def _side(title: str, outcome: Outcome, marks: dict[str, str], then: Snapshot) -
     for item_id in (*prompt.recalled, *prompt.cut, *(id for id in prompt.mentioned if id in marks)):
         mark = ":orange-badge[cut]" if item_id in prompt.cut else marks.get(item_id, "")
         with st.container(gap=None):
-            brief = ", in brief" * (item_id in prompt.mentioned)
+            brief = ", in brief" if item_id in prompt.mentioned else ""
             st.markdown(f"{mark} :small[:gray[{scores.get(item_id, 'summary')}{brief}]]")
             detail.button(then.get(item_id), key=title.replace(" ", "-"))
     for entry in (entry for entry in prompt.profile if entry.id in marks):

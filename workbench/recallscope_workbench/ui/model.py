@@ -151,6 +151,6 @@ def _in_force(memory: Memory) -> Settings:
 def _with_commands(advice: str) -> str:
     parts = re.split(r"( `[\w :./-]+`)", advice)
     return "".join(
-        part if at % 2 else " " * part.startswith(" ") + text.escape(part)
+        part if at % 2 else (" " if part.startswith(" ") else "") + text.escape(part)
         for at, part in enumerate(parts)
     )

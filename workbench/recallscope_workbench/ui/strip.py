@@ -95,8 +95,10 @@ def _live_work() -> None:
 def _pending() -> None:
     pending = session.memory().pending()
     waiting = [job.label for job in jobs.running()[:1]]
-    waiting += [import_text.embedding(pending)] * bool(pending.vectors)
-    waiting += [f"{text.count(pending.summaries, 'summary')} pending"] * bool(pending.summaries)
+    if pending.vectors:
+        waiting.append(import_text.embedding(pending))
+    if pending.summaries:
+        waiting.append(f"{text.count(pending.summaries, 'summary')} pending")
     if pending.readings:
         waiting.append(f"{text.count(pending.readings, 'turn')} to read closely")
     label = text.escape(" · ".join(waiting), 80) or "Up to date"

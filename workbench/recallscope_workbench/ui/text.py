@@ -36,7 +36,9 @@ def escape(text: str, limit: int | None = None) -> str:
 
 def plain(text: str, *, muted: bool = False) -> None:
     """Show text exactly, with its line breaks. A long one scrolls."""
-    classes = "rs-plain" + " rs-muted" * muted + " rs-long" * (len(text) > _LONG)
+    classes = "rs-plain rs-muted" if muted else "rs-plain"
+    if len(text) > _LONG:
+        classes += " rs-long"
     st.html(f'<div class="{classes}" dir="auto">{html.escape(text)}</div>')
 
 

@@ -28,7 +28,9 @@ def overview(drawn: Map, overlay: Overlay | None) -> str:
 def wait_for(atlas: Atlas, method: str) -> None:
     if not atlas.fitting:
         st.rerun()
-    meanwhile = "This is a quick layout, by PCA." if method == "PCA" else "This is the last layout."
+    meanwhile = (
+        "This PCA is a rough placeholder." if method == "PCA" else "This is the last layout."
+    )
     st.info(f"{meanwhile} UMAP's map will replace it in a minute or so.", icon="spinner")
 
 

@@ -120,7 +120,9 @@ def imported_rows(today: Snapshot) -> np.ndarray:
 def latest_imports(runtime: Runtime, today: Snapshot, most: int) -> list[Examined]:
     """The latest imported pairs that have both sides, oldest first."""
     pairs = today.pairs.take(imported_rows(today)[-most:])
-    return _linked([Examined(runtime, today, one) for one in pairs if one.input and one.reply])
+    # The sample's pairs are turns, whose traces may still be on their way.
+    whole = (one for one in pairs if one.input and one.reply and one.origin != "sample")
+    return _linked([Examined(runtime, today, one) for one in whole])
 
 
 def _as_said(trace: Trace) -> Pair:
