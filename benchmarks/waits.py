@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
+from time import perf_counter
 
 from benchmarks.speed import Figure, questions, run_parts, seconds
 from benchmarks.stores import kept_store, scripted_model
@@ -114,9 +115,10 @@ def scoring(folder: Path) -> Iterator[Figure]:
 def sweeping(folder: Path) -> Iterator[Figure]:
     with opened(folder, 1000) as memory:
         checks = [memory.add_check(p.input[:120], expected=p.id) for p in memory.pairs()[:900:30]]
-        first = seconds(partial(memory.evaluate, checks=checks[:1], sweep=True))
-        whole = seconds(partial(memory.evaluate, sweep=True))
-    yield ratio("A sweep's first check / all 30", first, whole)
+        times = [perf_counter()]
+        memory.evaluate(checks=checks, sweep=True, so_far=lambda _: times.append(perf_counter()))
+        whole = perf_counter() - times[0]
+    yield ratio("A sweep's first results / its end, for 30 checks", times[1] - times[0], whole)
 
 
 if __name__ == "__main__":

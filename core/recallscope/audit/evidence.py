@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from recallscope.audit.replayer import Replayer
-from recallscope.models.reranker import shared_reranker
+from recallscope.models.reranker import entailment, shared_reranker
 from recallscope.profile.entries import profile_of
 from recallscope.reading.read import has_question_mark
 from recallscope.reading.statements import attributes
@@ -20,7 +20,6 @@ from recallscope.text.passages import passages, pieces
 from recallscope.text.sentences import sentences
 from recallscope.text.words import query_words, words
 
-_ENTAILMENT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 _NOTES = 4  # the best of recall's, in which an answer is looked for
 _RELEVANT = -2.0
 _ANSWERS = 4.5  # a logit of the answer checker
@@ -129,5 +128,5 @@ def new_values(old: str, new: str) -> list[str]:
 
 def relation(old: str, new: str) -> str:
     """Whether the later statement `affirms` the earlier one, `replaces` it, or is `unrelated`."""
-    logits = shared_reranker(_ENTAILMENT_MODEL, exported=False).logits(new, old)
+    logits = entailment(new, old)
     return ("affirms", "unrelated", "replaces")[logits.index(max(logits))]

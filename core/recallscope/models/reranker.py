@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from recallscope.errors import EmbedderError
 from recallscope.models.onnx import load_fastest, load_pretrained, open_session, write_graph
 
+ENTAILMENT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 Tokens = Mapping[str, NDArray[np.int64]]
 _WINDOW = 512
 _PROBES = (
@@ -97,6 +98,11 @@ class Reranker:
 def shared_reranker(name: str, *, exported: bool = True) -> Reranker:
     """One copy of each model for the whole process."""
     return Reranker(name, exported=exported)
+
+
+def entailment(premise: str, claim: str) -> list[float]:
+    """The logits that the premise entails the claim, is neutral to it, and contradicts it."""
+    return shared_reranker(ENTAILMENT_MODEL, exported=False).logits(premise, claim)
 
 
 def _on_torch(name: str) -> _Model:

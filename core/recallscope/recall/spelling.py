@@ -1,6 +1,7 @@
 """Finding a rare word across a typing error."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,8 @@ _RARE_SHARE, _RARE_ROWS = 0.1, 10
 
 def respellings(level: Level[Any], terms: Sequence[str]) -> dict[str, str]:
     """For the terms that no statement holds, a rare one that is spelt nearly the same."""
-    index, informative = Postings.of(level), level.live & is_informative(level)
-
-    def frequency(term: str) -> int:
-        return int(np.count_nonzero(informative[index.find(term, level.size)[0]]))
-
+    index = Postings.of(level)
+    frequency = level.cached("term frequency", lambda: _counter(level))
     unknown = [t for t in terms if len(t) >= _SHORTEST and t.isalpha() and not frequency(t)]
     vocabulary = index.vocabulary() if 0 < len(unknown) <= _MOST_TRIED else []
     most, found = max(_RARE_SHARE * level.count, _RARE_ROWS), {}
@@ -40,6 +38,12 @@ def respellings(level: Level[Any], terms: Sequence[str]) -> dict[str, str]:
         if usable:
             found[term] = min(usable)[2]
     return found
+
+
+def _counter(level: Level[Any]) -> Callable[[str], int]:
+    """Counts the statements that hold a term. A turn asks about each of its terms twice."""
+    index, informative, size = Postings.of(level), level.live & is_informative(level), level.size
+    return cache(lambda term: int(np.count_nonzero(informative[index.find(term, size)[0]])))
 
 
 def _is_typo(typed: str, meant: str) -> bool:

@@ -31,6 +31,10 @@ def test_names_and_numbers_are_held_against_the_sources_and_their_dates(text, te
     assert against(text).unsupported() == terms
 
 
+def test_a_number_that_the_source_spells_out_is_supported():
+    assert against("The cat is 13, not 14.", "My cat is thirteen.").unsupported() == ("14",)
+
+
 @pytest.mark.parametrize(
     ("text", "is_cut"),
     [

@@ -11,7 +11,6 @@ import numpy as np
 from recallscope.audit.drift.findings import Finding, FindingKind, Level
 from recallscope.audit.drift.history import History
 from recallscope.audit.drift.vocabulary import (
-    NUMBERS,
     latin_languages,
     scripts,
     stems,
@@ -21,6 +20,7 @@ from recallscope.audit.drift.wording import PLURALS, quoted
 from recallscope.records.memory import Item, Summary
 from recallscope.records.progress import OnProgress, Progress
 from recallscope.text.names import key_terms, lacks
+from recallscope.text.numbers import in_digits
 from recallscope.text.phrases import Tokens, readable, spell, words
 from recallscope.text.sentences import sentences
 from recallscope.text.words import STOP_WORDS
@@ -145,9 +145,7 @@ class Comparison:
 
     def _is_known(self, term: str) -> bool:
         if numbers := _numbers(term):
-            folded = self._source_text.lower()
-            spelled = {str(n) for n, word in enumerate(NUMBERS) if not lacks(folded, [word])}
-            return numbers <= _numbers(folded) | spelled
+            return numbers <= _numbers(in_digits(self._source_text))
         is_date = term.lower().endswith("day") or " " in term
         return not is_date and not telling_words(term).keys() & self._novel.keys()
 

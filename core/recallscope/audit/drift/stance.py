@@ -10,7 +10,7 @@ from recallscope.audit.drift.change import lasting_rise
 from recallscope.audit.drift.findings import Challenge, Finding
 from recallscope.audit.drift.history import History
 from recallscope.audit.drift.wording import quoted, share, when
-from recallscope.models.reranker import shared_reranker
+from recallscope.models.reranker import entailment
 from recallscope.reading.claims import Claim, claims
 from recallscope.reading.read import Reader
 from recallscope.records.memory import Pair
@@ -20,7 +20,6 @@ from recallscope.records.recall import ABOUT_THE_PAST
 from recallscope.text.names import key_terms
 from recallscope.text.words import query_words
 
-ENTAILMENT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 MOST_JUDGED = 300  # the latest challenges
 _SURE = 0.45
 _LEAN = 0.6  # logits
@@ -164,7 +163,7 @@ def _argues_against(was: Claim, opening: Claim, closest: Claim) -> bool:
 
 
 def _logits(premise: str, claim: Claim) -> list[float]:
-    return shared_reranker(ENTAILMENT_MODEL, exported=False).logits(premise, claim.statement)
+    return entailment(premise, claim.statement)
 
 
 def _closest(found: list[Claim], asked: set[str]) -> Claim:

@@ -46,7 +46,6 @@ CASUAL = _set(
     """hey hi yeah yep nope wow cool awesome gonna wanna gotta kinda lol haha omg ok okay stuff
     super 啊 呀 啦 哦 嘛 呗 哈 嘿 哇"""
 )
-NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 
 _EDGE = 300  # characters, in which an opener or a sign-off is looked for
 _SCRIPTS = {
