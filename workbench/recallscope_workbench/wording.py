@@ -12,7 +12,6 @@ from recallscope.text.plural import counted
 if TYPE_CHECKING:
     from recallscope import Evaluation, Problem, PrunePlan, ReadingEstimate, WhyNot
 
-count = counted
 Row = tuple[str, str]  # a label and its text
 
 ENTRY_KINDS = {"rule": "Rules", "fact": "Facts", "preference": "Preferences", "plan": "Plans"}

@@ -11,13 +11,14 @@ from recallscope.curation.mend import Mend
 from recallscope.errors import EmbedderError
 from recallscope.profile.entries import profile_of
 from recallscope.profile.first_reading import LONGEST_BY_HAND, has_secret
+from recallscope.reading.prose import clauses
 from recallscope.records.memory import Pair, State
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.sentences import sentences
 from recallscope.text.words import query_words
 
 _RIVALS = 3  # the best of what was sent, one of which the pair may update
-_READ_CHARACTERS = 4000
+_READ_CHARACTERS, _RAMBLING = 4000, 200
 
 
 def find_mend(
@@ -52,13 +53,21 @@ def _quote(
     """The entry's quotation or the input's sentence that is most like what is wanted."""
     pair = today.get(pair_id)
     said = pair.input[:_READ_CHARACTERS] if isinstance(pair, Pair) else ""
-    quotes = [one.quote for one in entries_for(today, pair_id, fact)] + sentences(said)
+    quotes = [one.quote for one in entries_for(today, pair_id, fact)]
+    quotes += (_trimmed(line, likeness) for line in sentences(said))
     usable = (
         one
         for one in quotes
         if one in said and len(one) <= LONGEST_BY_HAND and not has_secret(one, said)
     )
     return max(usable, key=likeness, default="")
+
+
+def _trimmed(sentence: str, likeness: Callable[[str], int]) -> str:
+    """A rambling sentence without the clauses at either end that hold nothing that is wanted."""
+    spans = clauses(sentence, (0, len(sentence))) if len(sentence) > _RAMBLING else []
+    wanted = [span for span in spans if likeness(sentence[slice(*span)])]
+    return sentence[wanted[0][0] : wanted[-1][1]] if wanted else sentence
 
 
 def _link(outcome: Outcome, today: Snapshot, pair: Pair, new: str, asked: set[str]) -> Mend | None:

@@ -1,8 +1,6 @@
 """An immutable view of one level of the tree, as arrays that line up by row."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sized
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from threading import Lock
 from typing import Any, Generic, TypeVar
@@ -21,7 +19,6 @@ SizedT = TypeVar("SizedT", bound=Sized)
 _BY_FULLNESS = (Side.SAID, Side.OPENING, Side.WHOLE)
 _BATCH_ROWS = 4096
 _PAGE_ROWS = 256
-_VECTORS_FOR_A_THREAD, _MOST_THREADS = 25_000, 8
 
 
 class Level(Generic[ItemT]):
@@ -244,7 +241,8 @@ class Level(Generic[ItemT]):
         A pruned pair may get 0, unless it is `among` those asked for; then the log is read.
         """
         best = np.full((len(Side), self.size), -np.inf, np.float32)
-        np.maximum.at(best.ravel(), self._loaded_cells, _dot_products(self.vectors, query))
+        # Unlike a matrix product, this rounds a row the same way whichever others are loaded.
+        np.maximum.at(best.ravel(), self._loaded_cells, np.vecdot(self.vectors, query))
         if among is not None:
             unloaded = np.setdiff1d(np.flatnonzero(among[self._chunk_rows]), self._loaded)
             for start in range(0, len(unloaded), _BATCH_ROWS):
@@ -326,13 +324,3 @@ class Level(Generic[ItemT]):
         first = np.full(self.size, len(self._chunk_rows))
         np.minimum.at(first, self._chunk_rows, np.arange(len(self._chunk_rows)))
         return first
-
-
-def _dot_products(vectors: NDArray[np.float32], query: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Unlike a matrix product, this rounds a row the same way whichever others are there."""
-    threads = min(len(vectors) // _VECTORS_FOR_A_THREAD, os.cpu_count() or 1, _MOST_THREADS)
-    if threads < 2:
-        return np.asarray(np.vecdot(vectors, query))
-    with ThreadPoolExecutor(threads) as pool:
-        parts = pool.map(lambda part: np.vecdot(part, query), np.array_split(vectors, threads))
-        return np.concatenate(list(parts))

@@ -13,7 +13,7 @@ from tests.support.real_clients import open_webui, sillytavern
 from tests.support.stores import add_pairs, wait_until
 
 pytestmark = [pytest.mark.clients, pytest.mark.timeout(1200)]
-PICTURE = Path(__file__).parents[3] / "docs" / "images" / "workbench.png"
+PICTURE = Path(__file__).parents[3] / "docs" / "images" / "chat.png"
 
 
 @pytest.fixture

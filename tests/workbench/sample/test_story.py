@@ -37,6 +37,8 @@ def test_the_missed_recall_is_explained_and_a_setting_mends_it(sample):
     why = sample.why_not(turn=turn, fact="allergic to walnuts")
     assert (why.verdict, why.remedy.changes) == ("not_on_route", {"route": "pairs"})
     assert "Tomas" in why.memory.input
+    trimmed = sample.why_not(turn=turn, fact="Tomas is allergic to walnuts").mend.text
+    assert trimmed.startswith("her husband Tomas") and trimmed.endswith("allergic to walnuts")
     assert why.memory.id in sample.replay(turn, route="pairs").entered
 
 

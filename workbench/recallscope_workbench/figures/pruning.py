@@ -51,7 +51,7 @@ def store_figure(plan: PrunePlan) -> go.Figure:
         figure.add_vline(plan.limit, line_dash="dash", annotation_text="Size limit")
     return styled(
         figure,
-        height=96,
+        height=140,  # with room for a legend of three lines, in a narrow window
         barmode="stack",
         legend_traceorder="normal",
         xaxis={

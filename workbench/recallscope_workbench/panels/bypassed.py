@@ -11,7 +11,7 @@ def draw() -> None:
     """List them with their reasons, if there are any."""
     if not (found := bypassed(session.snapshot().header.id)[::-1]):
         return
-    with st.expander(f"{text.count(len(found), 'request')} to the proxy bypassed memory"):
+    with st.expander(f"{text.counted(len(found), 'request')} to the proxy bypassed memory"):
         st.caption(f"They had no recall and were not stored. The latest {KEPT} are listed.")
         rows = {
             "Time": [format_time(one.time) for one in found],

@@ -74,7 +74,7 @@ def _reply(
     known = {stem for other in colder for stem in words(other.reply)}
     new = [word for word in content_words(one.reply) if known.isdisjoint(words(word))]
     text.markdown(one.reply, new_words=new if colder else ())
-    st.caption(f"Sent: {text.count(len(one.sent), 'memory')}")
+    st.caption(f"Sent: {text.counted(len(one.sent), 'memory')}")
     seen = {id for other in colder for id in other.sent}
     with st.container(gap=None):
         for id in one.sent:

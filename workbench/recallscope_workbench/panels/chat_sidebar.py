@@ -123,7 +123,7 @@ def _matches(snapshot: Snapshot, wanted: str, labels: dict[str, str]) -> None:
     found = Filter(text=wanted, status="live", any_order=True)
     rows = snapshot.cached(("chat search", wanted), lambda: matching(snapshot, "pair", found))
     counts = Counter(pair.conversation for pair in snapshot.pairs.take(rows))
-    st.caption(f"Found in {text.count(len(counts), 'conversation')}.")
+    st.caption(f"Found in {text.counted(len(counts), 'conversation')}.")
     for conversation in [one for one in labels if one in counts][:_MATCHES_LISTED]:
         st.button(
             f"{text.escape(title(snapshot, conversation), 40)} :gray[· {counts[conversation]:,}]",

@@ -118,19 +118,19 @@ def _notices(trace: Trace) -> list[str]:
     notices = [f.reason for f in trace.fallbacks if not (f.stage == "expansion" and has_expansion)]
     if left_out := [part for part in trace.prompt.left_out if part.section != "history"]:
         sections = ", ".join(dict.fromkeys(part.section for part in left_out))
-        tokens = text.count(sum(part.tokens for part in left_out), "token")
+        tokens = text.counted(sum(part.tokens for part in left_out), "token")
         notices.append(f"{tokens} did not fit in the prompt ({sections}); the trace lists them.")
     return [*notices, trace.pruning_note] if trace.pruned else notices
 
 
 def _recalled(snapshot: Snapshot, turn: TurnRecord, *, expanded: bool) -> None:
     items = [snapshot.get(item_id) for item_id in turn.recalled if item_id in snapshot]
-    stated = f"{text.count(len(turn.profile), 'entry')} of the profile"
+    stated = f"{text.counted(len(turn.profile), 'entry')} of the profile"
     if not items:
         st.caption(f"Nothing was recalled{f', but for {stated}' if turn.profile else ''}.")
         return
     kinds = [item.kind for item in items]
-    counts = " and ".join(text.count(kinds.count(kind), kind) for kind in dict.fromkeys(kinds))
+    counts = " and ".join(text.counted(kinds.count(kind), kind) for kind in dict.fromkeys(kinds))
     counts += f", and {len(turn.mentioned)} more in brief" if turn.mentioned else ""
     counts += f"; {stated}" if turn.profile else ""
     with st.expander(f"Recalled {counts}", expanded, type="compact"), st.container(gap=None):

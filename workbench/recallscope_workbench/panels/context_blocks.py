@@ -19,7 +19,7 @@ def verdict(view: ContextView) -> str:
     added = sum(block.fate == "added" for block in view.after)
     return (
         f"{view.plugin} {'sent' if view.actual else 'would have sent'} {kept:,} of "
-        f"{text.count(len(view.before), 'block')}{f' and added {added:,}' if added else ''}: "
+        f"{text.counted(len(view.before), 'block')}{f' and added {added:,}' if added else ''}: "
         f"{view.tokens_after:,} of {view.tokens_before:,} tokens."
     )
 

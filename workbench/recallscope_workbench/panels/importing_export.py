@@ -23,7 +23,7 @@ def draw() -> None:
         st.info("There is nothing to export yet. Import a history or start a chat first.")
         return
     page.answer(
-        f"An export holds {text.count(snapshot.pairs.count, 'pair')} and the summaries above "
+        f"An export holds {text.counted(snapshot.pairs.count, 'pair')} and the summaries above "
         "them, with titles and pins."
     )
     for column, (format, name, mime, use) in zip(st.columns(3), _FORMATS, strict=True):

@@ -193,7 +193,7 @@ def _preview(choice: _Choice) -> None:
         _summary(report, preview=True)
     _limit(snapshot.pairs.count + pairs - snapshot.settings.max_pairs, preview=True)
     new = pairs or any(report.summaries for report in reports)
-    label = f"Import {text.count(pairs, 'pair')}" if pairs else "Import"
+    label = f"Import {text.counted(pairs, 'pair')}" if pairs else "Import"
     if st.button(label, type="primary", disabled=not new, key="importing.start"):
         jobs.start(_IMPORT, lambda progress: sound.run(memory, progress), label="Importing")
         st.session_state[_STARTED] = True
@@ -288,7 +288,7 @@ def _skips(report: ImportReport, *, named: bool) -> None:
     st.subheader(text.escape(f"Left out of {report.file}") if named else "Left out", anchor=False)
     st.dataframe(
         {
-            "What": [text.count(skip.count, skip.unit) for skip in report.skips],
+            "What": [text.counted(skip.count, skip.unit) for skip in report.skips],
             "Why": [skip.reason for skip in report.skips],
             "First at": [skip.place for skip in report.skips],
         },

@@ -21,7 +21,7 @@ _LISTED = 500
 def draw(snapshot: Snapshot, drawn: Map, ids: list[str]) -> None:
     """The digest, the actions and the list."""
     items = [snapshot.get(item_id) for item_id in ids]
-    st.markdown(f"**{text.count(len(items), 'memory')} selected**")
+    st.markdown(f"**{text.counted(len(items), 'memory')} selected**")
     st.markdown(text.escape(_digest(snapshot, drawn, items)))
     _actions(snapshot, [item.id for item in items if isinstance(item, Pair)])
     columns = {
@@ -35,12 +35,12 @@ def draw(snapshot: Snapshot, drawn: Map, ids: list[str]) -> None:
 
 def _digest(snapshot: Snapshot, drawn: Map, items: list[Item]) -> str:
     kinds = Counter(item.kind for item in items)
-    counts = text.listed([text.count(number, kind) for kind, number in kinds.items()])
-    threads = text.count(len({item.conversation for item in items} - {""}), "conversation")
+    counts = text.listed([text.counted(number, kind) for kind, number in kinds.items()])
+    threads = text.counted(len({item.conversation for item in items} - {""}), "conversation")
     times = sorted(filter(None, (item.time for item in items)), key=instant)
     span = f", from {format_time(times[0])} to {format_time(times[-1])}" if times else ""
     about = telling_words(snapshot, drawn, items[:2000], 8)
-    recalls = text.count(sum(snapshot.retrievals[item.id] for item in items), "time")
+    recalls = text.counted(sum(snapshot.retrievals[item.id] for item in items), "time")
     told = f" Their telling words are {text.listed(about)}." if about else ""
     return f"{counts} of {threads}{span}, recalled {recalls} in all.{told}"
 
@@ -59,7 +59,7 @@ def _actions(snapshot: Snapshot, pairs: list[str]) -> None:
             "Pin", icon=":material/keep:", disabled=not pairs, help="Never prune the pairs."
         ):
             memory.pin(pairs)
-            page.notify(f"Pinned {text.count(len(pairs), 'pair')}.")
+            page.notify(f"Pinned {text.counted(len(pairs), 'pair')}.")
             st.rerun()
         if st.button(
             f"Prune {len(free):,}",
@@ -67,7 +67,7 @@ def _actions(snapshot: Snapshot, pairs: list[str]) -> None:
             disabled=not free,
             help="Move the pairs to the trash, but for pinned, recent and unsummarised ones.",
         ):
-            page.notify(f"Moved {text.count(memory.prune(free), 'pair')} to the trash.")
+            page.notify(f"Moved {text.counted(memory.prune(free), 'pair')} to the trash.")
             st.rerun()
         if st.button(
             "Forget…",
@@ -75,5 +75,7 @@ def _actions(snapshot: Snapshot, pairs: list[str]) -> None:
             disabled=not pairs,
             help="You see all that it touches before anything is erased.",
         ):
-            memories_forget.begin(Target(ids=tuple(pairs)), text.count(len(pairs), "selected pair"))
+            memories_forget.begin(
+                Target(ids=tuple(pairs)), text.counted(len(pairs), "selected pair")
+            )
             links.go("memories")

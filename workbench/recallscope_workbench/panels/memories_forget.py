@@ -45,7 +45,7 @@ def secrets(snapshot: Snapshot) -> None:
     """The keys and tokens that were pasted into chats, each with a way to forget it."""
     if not (found := snapshot.cached("secrets", session.memory().secrets)):
         return
-    with st.expander(f"{text.count(len(found), 'secret')} in this store", icon=":material/key:"):
+    with st.expander(f"{text.counted(len(found), 'secret')} in this store", icon=":material/key:"):
         masked = "They are masked" if snapshot.settings.mask_secrets else "They are not masked"
         st.caption(
             f"{masked} in recalled text and summaries. The pairs hold them as they were said."
@@ -59,7 +59,7 @@ def secrets(snapshot: Snapshot) -> None:
                     args=(Target(text=secret.text), f"the secret {secret.hint}"),
                 )
                 text.plain(
-                    f"{secret.kind} {secret.hint}, in {text.count(len(secret.pairs), 'pair')}"
+                    f"{secret.kind} {secret.hint}, in {text.counted(len(secret.pairs), 'pair')}"
                 )
         if len(found) > _SECRETS_LISTED:
             st.caption(f"The latest {_SECRETS_LISTED} are listed.")
@@ -87,9 +87,9 @@ def _subject(snapshot: Snapshot, target: Target) -> str:
     if target.conversation:
         note = snapshot.note(Conversation, target.conversation)
         return f"the conversation “{shorten(note.title, 60)}”" if note else "this conversation"
-    return text.count(len(target.ids), "ticked memory")
+    return text.counted(len(target.ids), "ticked memory")
 
 
 def _done(plan: ForgetPlan) -> str:
     rebuilt = " Summaries are rebuilt from what is left." if plan.summaries else ""
-    return f"Forgotten, with {text.count(len(plan.pairs), 'pair')} erased.{rebuilt}"
+    return f"Forgotten, with {text.counted(len(plan.pairs), 'pair')} erased.{rebuilt}"

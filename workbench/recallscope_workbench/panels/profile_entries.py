@@ -71,7 +71,7 @@ def _words(entry: ProfileEntry, by_id: Mapping[str, ProfileEntry]) -> None:
     facts = format_time(entry.time)
     if repeats:
         facts += f" · said {repeats + 1} times"
-    facts += f" · sent in {text.count(entry.sent, 'turn')}" + _FOUND_BY.get(entry.found_by, "")
+    facts += f" · sent in {text.counted(entry.sent, 'turn')}" + _FOUND_BY.get(entry.found_by, "")
     if entry.until:
         facts += f" · {'on' if entry.kind == 'plan' else 'until'} {entry.until:%d %b %Y}"
     st.caption(badges + text.escape(facts))

@@ -95,7 +95,7 @@ def _restored(snapshot: Snapshot) -> bool:
     masks = snapshot.cached("protection", lambda: protection(snapshot))
     if "restored" not in masks:
         return False
-    count = text.count(int(masks["restored"].sum()), "pair")
+    count = text.counted(int(masks["restored"].sum()), "pair")
     st.info(f"You restored {count} lately. Restored pairs are spared, so others are offered first.")
     return st.toggle("Offer restored pairs too", help="Lifts their protection for this plan.")
 
@@ -106,7 +106,7 @@ def sentence(plan: PrunePlan) -> str:
         return "No pair can be pruned: each is pinned, recent, or without an up-to-date summary."
     losing = sum(bool(candidate.missing) for candidate in plan.candidates)
     return (
-        f"{len(plan.candidates):,} of {text.count(plan.pairs, 'pair')} would go. "
+        f"{len(plan.candidates):,} of {text.counted(plan.pairs, 'pair')} would go. "
         f"{losing or 'None'} of them {'hold' if losing > 1 else 'holds'} a name, number or date "
         "that no summary keeps."
     )
@@ -126,19 +126,19 @@ def _actions(plan: PrunePlan, ticked: list[str]) -> None:
     ids = ticked or [candidate.pair.id for candidate in plan.candidates]
     # The key ties a click to the pairs that were on the screen.
     if st.button(
-        f"Prune {text.count(len(ids), 'ticked pair' if ticked else 'pair')}",
+        f"Prune {text.counted(len(ids), 'ticked pair' if ticked else 'pair')}",
         type="primary",
         icon=":material/content_cut:",
         key=f"pruning.apply.{hash(tuple(ids))}",
         help="They move to the trash. Tick rows to prune only those.",
     ):
-        page.notify(f"Moved {text.count(memory.prune(ids), 'pair')} to the trash.")
+        page.notify(f"Moved {text.counted(memory.prune(ids), 'pair')} to the trash.")
         st.rerun()
     if st.button(
         "Pin ticked", icon=":material/keep:", disabled=not ticked, help="Keep them for good."
     ):
         memory.pin(ticked)
-        page.notify(f"Pinned {text.count(len(ticked), 'pair')}.")
+        page.notify(f"Pinned {text.counted(len(ticked), 'pair')}.")
         st.rerun()
 
 
@@ -150,12 +150,12 @@ def costs(plan: PrunePlan) -> None:
     st.markdown(f"Their **{size}** of text and vectors stay on disk, in the trash.{checks}")
     if plan.expiring:
         st.warning(
-            f"You limited the trash, so {text.count(plan.expiring, 'pair')} would expire from it "
+            f"You limited the trash, so {text.counted(plan.expiring, 'pair')} would expire from it "
             "and could not be restored. You can clear the limit under Limits."
         )
     if plan.broken_checks:
         questions = (f"- {text.escape(check.question, 160)}" for check in plan.broken_checks[:10])
-        count = text.count(len(plan.broken_checks), "saved check")
+        count = text.counted(len(plan.broken_checks), "saved check")
         st.warning("\n".join([f"{count} would break:", "", *questions]))
         links.link("tuning", "See the saved checks")
 

@@ -19,10 +19,10 @@ def draw(snapshot: Snapshot) -> None:
     kept = (
         "Pruned pairs stay in the trash until you restore or delete them."
         if limit is None
-        else f"You limited the trash to {text.count(limit, 'pair')}. When it is full, the pairs "
+        else f"You limited the trash to {text.counted(limit, 'pair')}. When it is full, the pairs "
         "that were pruned first are deleted."
     )
-    held = text.count(len(waiting), "pair")
+    held = text.counted(len(waiting), "pair")
     page.answer(f"The trash holds {held}." if len(waiting) else "The trash is empty.")
     st.caption(kept)
     if not len(waiting):
@@ -38,7 +38,7 @@ def draw(snapshot: Snapshot) -> None:
     for label, ids in (("Restore ticked", table.ticked), ("Restore all", None)):
         help = "They come back exactly as they were, with their retrieval counts."
         if actions.button(label, icon=":material/undo:", disabled=ids == [], help=help):
-            page.notify(f"Restored {text.count(memory.restore_pruned(ids), 'pair')}.")
+            page.notify(f"Restored {text.counted(memory.restore_pruned(ids), 'pair')}.")
             st.rerun()
     # The keys tie a click to the trash that was on the screen, and close the popover afterwards.
     key = f"pruning.empty.{hash(waiting.tobytes())}"
@@ -48,7 +48,7 @@ def draw(snapshot: Snapshot) -> None:
         if st.button(f"Delete {held}", type="primary", key=f"{key}.confirm"):
             with st.spinner("Deleting"):
                 deleted = memory.empty_trash([pair.id for pair in snapshot.pairs.take(waiting)])
-            page.notify(f"Deleted {text.count(deleted, 'pair')}.")
+            page.notify(f"Deleted {text.counted(deleted, 'pair')}.")
             st.rerun()
     with rows:
         table.draw(
@@ -75,8 +75,8 @@ def undo_button(snapshot: Snapshot, *, key: str) -> None:
     moved = snapshot.pairs.moved[rows]
     latest = rows[moved == moved[-1]]
     when = format_time(snapshot.pruned_at(latest[-1]))
-    hint = f"Restore the {text.count(len(latest), 'pair')} of the latest prune ({when})."
+    hint = f"Restore the {text.counted(len(latest), 'pair')} of the latest prune ({when})."
     if st.button("Undo the last prune", key=f"pruning.undo.{key}.{moved[-1]}", help=hint):
         count = session.memory().restore_pruned([one.id for one in snapshot.pairs.take(latest)])
-        page.notify(f"Restored {text.count(count, 'pair')}.")
+        page.notify(f"Restored {text.counted(count, 'pair')}.")
         st.rerun()

@@ -186,7 +186,7 @@ def _sentence(board: _Board, odds: Chances, draw: Redrawn, as_it_was: bool) -> s
     if as_it_was and search.declined:
         return f"Nothing was recalled. {search.declined.reason} A warmer draw sends associations."
     best = f"The best match's chance {'was' if as_it_was else 'is'} {percent(odds.sent[0])}."
-    return f"Of {text.count(search.searched, 'pair')}, {what}. {best}"
+    return f"Of {text.counted(search.searched, 'pair')}, {what}. {best}"
 
 
 def _spread(odds: Chances, settings: Settings, seed: int) -> str:

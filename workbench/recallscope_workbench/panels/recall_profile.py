@@ -30,7 +30,7 @@ def draw(outcome: Outcome, snapshot: Snapshot) -> None:
     grounds = {one.id: one.ground for one in outcome.search.entries}
     entries = [snapshot.profile.versions(id)[-1] for id, _, _ in rows]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        sent = text.count(len(prompt.profile), "entry")
+        sent = text.counted(len(prompt.profile), "entry")
         st.subheader(f"From the profile: {sent}", anchor=False, width="content")
         links.link("profile", "Open the profile")
     detail.table(

@@ -67,7 +67,7 @@ def search(outcome: Outcome, snapshot: Snapshot, trace: Trace | None) -> None:
         notes.append("With one query there is nothing to blend, so the best N are taken.")
     st.caption(" ".join(notes))
     if found.descended:
-        with st.expander(f"The route followed {text.count(len(found.descended), 'summary')}"):
+        with st.expander(f"The route followed {text.counted(len(found.descended), 'summary')}"):
             for item_id in found.descended:
                 detail.button(snapshot.get(item_id), key="route")
 
@@ -80,15 +80,15 @@ def prompt(outcome: Outcome, trace: Trace | None) -> None:
     page.chart(tokens_figure(sent), key="prompt.tokens", config={"displayModeBar": False})
     if sent.masked:
         st.info(
-            f"A key or password was masked in {text.count(len(sent.masked), 'recalled memory')}.",
+            f"A key or password was masked in {text.counted(len(sent.masked), 'recalled memory')}.",
             icon=":material/key:",
         )
     if trace and trace.redacted:
         st.info(f"This turn quoted text that was forgotten; {text.escape(MARK)} marks where.")
     for gap in sent.left_out:
-        words = f"Left out of {gap.section}: {text.count(gap.tokens, 'token')}. {gap.reason}"
+        words = f"Left out of {gap.section}: {text.counted(gap.tokens, 'token')}. {gap.reason}"
         st.warning(text.escape(words), icon=":material/content_cut:")
-    st.markdown(f"**The exact prompt** :gray[{text.count(len(sent.messages), 'message')}]")
+    st.markdown(f"**The exact prompt** :gray[{text.counted(len(sent.messages), 'message')}]")
     with st.container(height=440, gap="xsmall"):
         _messages(sent)
     if trace:

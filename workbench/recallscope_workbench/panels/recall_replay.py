@@ -167,7 +167,7 @@ def _sides(found: Replay, then: Snapshot) -> None:
 
 def _side(title: str, outcome: Outcome, marks: dict[str, str], then: Snapshot) -> None:
     prompt, search = outcome.prompt, outcome.search
-    searched, tokens = text.count(search.searched, "pair"), sum(prompt.tokens.values())
+    searched, tokens = text.counted(search.searched, "pair"), sum(prompt.tokens.values())
     st.markdown(f"**{title}** :gray[{searched} searched · {tokens:,} tokens]")
     scores = {candidate.id: f"score {candidate.score:.2f}" for candidate in search.candidates}
     for item_id in (*prompt.recalled, *prompt.cut, *(id for id in prompt.mentioned if id in marks)):

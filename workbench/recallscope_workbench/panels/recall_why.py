@@ -144,8 +144,10 @@ def _mend(found: WhyNot, name: str) -> None:
     with st.container(border=True):
         if done := jobs.show(name, stop=""):
             mended: Mended = done.result
-            show = st.success if mended.worked else st.warning
-            show(text.escape(f"{mended.sentence} {mended.after.sentence}"))
+            if mended.worked:
+                st.success(text.escape(mended.sentence), icon=":material/check:")
+            else:
+                st.warning(text.escape(f"{mended.sentence} {mended.after.sentence}"))
             links.link("profile", "Open the profile")
         elif (job := jobs.get(name)) is None or job.error:
             st.markdown(f"**Mend this memory.** {text.escape(found.mend.sentence)}")
@@ -167,7 +169,7 @@ def _next_steps(found: WhyNot, trace: Trace | None) -> None:
                 if since.get(name, value) != value:
                     st.warning(text.escape(f"You have since changed {name} to {since[name]}."))
             if remedy.displaces:
-                st.caption(f"It displaces {text.count(len(remedy.displaces), 'other memory')}.")
+                st.caption(f"It displaces {text.counted(len(remedy.displaces), 'other memory')}.")
         with st.container(horizontal=True, vertical_alignment="center"):
             if remedy:
                 recall_apply.buttons(remedy.changes, snapshot.settings, key="why")

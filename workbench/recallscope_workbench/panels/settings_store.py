@@ -53,7 +53,7 @@ def _check(memory: Memory, snapshot: Snapshot) -> None:
         for problem in health.problems:
             st.error(text.escape(problem))
         if health.ok and job.state == snapshot.position:
-            st.success(f"The store is whole, with {text.count(health.traces, 'trace')}.")
+            st.success(f"The store is whole, with {text.counted(health.traces, 'trace')}.")
         elif health.ok:
             st.info("The store was whole when it was checked, and has changed since.")
 

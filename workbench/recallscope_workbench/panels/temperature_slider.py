@@ -7,8 +7,8 @@ import streamlit as st
 from recallscope.audit.chances import Redrawn
 from recallscope.recall.select import Pool
 from recallscope.settings import Settings
+from recallscope.text.plural import counted
 from recallscope_workbench.figures.recall import temperatures
-from recallscope_workbench.wording import count
 
 
 def slider(settings: Settings, *, key: str, start: float | None = None) -> float:
@@ -31,7 +31,7 @@ def what_is_sent(pool: Pool, draw: Redrawn, before: Collection[str], *, is_redra
     new = len(draw.sent) - sum(pool.ids[place] in before for place in listed)
     loose = 0 if pool.associations is None else int(pool.associations[listed].sum())
     notes = [f"{new or 'none'} new"] if is_redrawn and draw.sent else []
-    notes += [count(loose, "loose association")] if loose else []
+    notes += [counted(loose, "loose association")] if loose else []
     verb = "would be" if is_redrawn else "were" if len(draw.sent) > 1 else "was"
     sentence = f"{len(draw.sent) or 'none'} {verb} sent"
     return f"{sentence} ({', '.join(notes)})" if notes else sentence

@@ -11,7 +11,7 @@ _JOB = "rebuild tree"
 def offer() -> None:
     """Draw it if there is anything to rebuild, and the outcome afterwards."""
     if done := jobs.show(_JOB):
-        st.success(f"The tree was rebuilt, with {text.count(done.result, 'new summary')}.")
+        st.success(f"The tree was rebuilt, with {text.counted(done.result, 'new summary')}.")
     old, job = cut_short(session.snapshot()), jobs.get(_JOB)
     if not old or (job and job.running):
         return
@@ -19,7 +19,8 @@ def offer() -> None:
     by_model = sum(one.method == "model" for one in old)
     with st.container(border=True):
         st.markdown(
-            f"**{text.count(len(old), 'summary')} stand above only {text.count(pairs, 'pair')}**, "
+            f"**{text.counted(len(old), 'summary')} stand above only "
+            f"{text.counted(pairs, 'pair')}**, "
             "because long replies closed their windows early. A rebuild gathers "
             f"{memory.settings.window_size} pairs under each, which answers broad questions better."
         )

@@ -32,4 +32,4 @@ def offer(snapshot: Snapshot) -> None:
                 )
                 st.rerun()
     if done := jobs.show(_JOB, stop="Pause"):
-        st.caption(f"The model wrote {text.count(done.result, 'summary')}.")
+        st.caption(f"The model wrote {text.counted(done.result, 'summary')}.")

@@ -64,7 +64,7 @@ def editor(snapshot: Snapshot) -> None:
             with page.errors():
                 checks = read_checks(snapshot, file.getvalue(), file.name)
                 memory.keep_checks(checks)
-                page.notify(f"Loaded {text.count(len(checks), 'check')}.")
+                page.notify(f"Loaded {text.counted(len(checks), 'check')}.")
                 st.rerun()
 
 
@@ -101,7 +101,7 @@ def _sweep(snapshot: Snapshot) -> None:
         )
         page.chart(temperature_figure(found), key="sweep.warmth", config={"displayModeBar": False})
         page.chart(sweep_figure(found), key="sweep.chart", config={"displayModeBar": False})
-        with st.expander(f"All {text.count(len(found.trials) + 1, 'setting')} that were tried"):
+        with st.expander(f"All {text.counted(len(found.trials) + 1, 'setting')} that were tried"):
             _trials(found)
 
 
@@ -109,7 +109,7 @@ def _sweep(snapshot: Snapshot) -> None:
 def _first_results(so_far: deque[Evaluation]) -> None:
     if so_far:
         found = so_far[-1]
-        st.caption(f"So far, from the first {text.count(len(found.checks), 'check')}:")
+        st.caption(f"So far, from the first {text.counted(len(found.checks), 'check')}:")
         page.chart(sweep_figure(found), key="sweep.so_far", config={"displayModeBar": False})
 
 

@@ -54,7 +54,7 @@ def draw(snapshot: Snapshot) -> None:
     )
     kept = [check for check, keep in zip(checks, edited["Keep"], strict=True) if keep]
     with st.container(horizontal=True):
-        if st.button(f"Keep {text.count(len(kept), 'check')}", type="primary", disabled=not kept):
+        if st.button(f"Keep {text.counted(len(kept), 'check')}", type="primary", disabled=not kept):
             with page.errors():
                 memory.keep_checks(kept)
                 jobs.clear(_JOB)

@@ -207,7 +207,7 @@ def _request(snapshot: Snapshot, summary: Summary) -> None:
     with st.expander("The prompt that wrote it"):
         st.caption(
             f"The summariser {'saw' if summary.saw_persona else 'did not see'} the persona, "
-            f"and saw {text.count(len(earlier), 'earlier summary')}."
+            f"and saw {text.counted(len(earlier), 'earlier summary')}."
         )
         for message in summary_messages(summary, *shown):
             st.caption(message.role.capitalize())
@@ -217,11 +217,13 @@ def _request(snapshot: Snapshot, summary: Summary) -> None:
 def _retrievals(snapshot: Snapshot, item: Item) -> None:
     recalling = [turn for turn in snapshot.turns if item.id in turn.recalled]
     if mentions := snapshot.mentions[item.id]:
-        st.caption(f"Mentioned in brief in {text.count(mentions, 'turn')}, which is no retrieval.")
+        st.caption(
+            f"Mentioned in brief in {text.counted(mentions, 'turn')}, which is no retrieval."
+        )
     if not recalling:
         st.caption("No chat turn has recalled it.")
         return
-    with st.expander(f"Recalled in {text.count(len(recalling), 'turn')}"):
+    with st.expander(f"Recalled in {text.counted(len(recalling), 'turn')}"):
         for turn in recalling[::-1][:_TURNS_LISTED]:
             label = text.escape(turns.label(snapshot, turn), 100)
             links.link("recall", label, turn=turn.id, memory=item.id)

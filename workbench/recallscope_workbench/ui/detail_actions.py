@@ -73,7 +73,9 @@ def _edit(snapshot: Snapshot, item: Item, key: str) -> None:
         }
         rebuild = False
         if edited := [one for one in ancestors(snapshot, [item.id]) if one.method == "manual"]:
-            st.info(f"Above it, you edited {text.count(len(edited), 'summary')}. Your text stays:")
+            st.info(
+                f"Above it, you edited {text.counted(len(edited), 'summary')}. Your text stays:"
+            )
             for summary in edited:
                 text.plain(summary.text, muted=True)
             st.caption("If it has words that you remove here, it is kept out of recall.")

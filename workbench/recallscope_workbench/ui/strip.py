@@ -63,7 +63,7 @@ def _store() -> None:
     first = snapshot.pairs.take(range(min(snapshot.pairs.size, 20)))
     sample = any(pair.origin == "sample" for pair in first)
     name = text.escape(workspace.current().name_of(session.path()), 24)
-    label = f"**{name}** · {text.count(snapshot.pairs.count, 'pair')}"
+    label = f"**{name}** · {text.counted(snapshot.pairs.count, 'pair')}"
     label += " :violet-badge[scripted sample]" if sample else ""
     with st.popover(label, icon=":material/database:", type="tertiary", key="strip.stores"):
         st.caption(text.escape(session.path()))
@@ -98,9 +98,9 @@ def _pending() -> None:
     if pending.vectors:
         waiting.append(import_text.embedding(pending))
     if pending.summaries:
-        waiting.append(f"{text.count(pending.summaries, 'summary')} pending")
+        waiting.append(f"{text.counted(pending.summaries, 'summary')} pending")
     if pending.readings:
-        waiting.append(f"{text.count(pending.readings, 'turn')} to read closely")
+        waiting.append(f"{text.counted(pending.readings, 'turn')} to read closely")
     label = text.escape(" · ".join(waiting), 80) or "Up to date"
     if pending.failures:
         label += f" :red-badge[{len(pending.failures):,} failed]"
@@ -112,7 +112,7 @@ def _pending() -> None:
         for problem in pending.problems:
             st.warning(text.escape(problem))
         for failure in pending.failures[:_FAILURES_LISTED]:
-            attempts = text.count(failure.attempts, "attempt")
+            attempts = text.counted(failure.attempts, "attempt")
             st.error(text.escape(f"{failure.reason} ({failure.model}, {attempts})"))
         jobs.show(_SUMMARISE, key="strip")
         if (pending.summaries or pending.vectors or pending.readings) and not pending.progress:

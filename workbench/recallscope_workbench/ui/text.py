@@ -14,8 +14,8 @@ from typing import Any
 import streamlit as st
 from markdown_it import MarkdownIt
 
+from recallscope.text.plural import counted as counted
 from recallscope_workbench.figures.theme import shorten
-from recallscope_workbench.wording import count as count
 from recallscope_workbench.wording import listed as listed
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")

@@ -64,7 +64,7 @@ with thread.container():
                 sample_offer.button()
                 links.link("importing", "Import a chat history")
     elif not last:
-        remembered = text.count(snapshot.pairs.count, "pair")
+        remembered = text.counted(snapshot.pairs.count, "pair")
         st.caption(f"A new conversation. Each turn can recall from this store's {remembered}.")
 
     latest = chat_sidebar.latest(snapshot) or conversation

@@ -61,7 +61,7 @@ def tried(snapshot: Snapshot, found: Diagnosis) -> None:
     st.markdown("#### What Recallscope would have sent")
     for one in found.tried:
         pair, sent = snapshot.get(one.pair), [snapshot.get(id) for id in one.sent]
-        sizes = f"{text.count(len(sent), 'memory')}, {text.count(one.entries, 'profile entry')}"
+        sizes = f"{text.counted(len(sent), 'memory')}, {text.counted(one.entries, 'profile entry')}"
         with st.expander(f"{text.escape(pair.text, 110)} :gray[· {sizes}]"):
             for item in sent:
                 detail.button(item, key=f"tried.{one.pair}")

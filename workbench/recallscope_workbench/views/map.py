@@ -16,7 +16,7 @@ CHART, CLICKED, MARKED = "map.chart", "map.clicked", "map.marked"
 
 def overview(drawn: Map, overlay: Overlay | None) -> str:
     shown, total = len(drawn.points), drawn.sample.total
-    what = text.count(total, "memory")
+    what = text.counted(total, "memory")
     what = what if shown == total else f"A sample of {shown:,} of {what}"
     sentence = f"{what}, laid out by {drawn.method}."
     if overlay:
@@ -128,7 +128,7 @@ with left:
     new = len(drawn.points) - len(drawn.fitted)
     is_any_hollow = any(state != State.LIVE for state in drawn.sample.states)
     notes = [
-        f"{text.count(len(matches(snapshot, drawn, search)), 'match', 'matches')}."
+        f"{text.counted(len(matches(snapshot, drawn, search)), 'match', 'matches')}."
         if search
         else "",
         "Zoom in for finer labels.",

@@ -15,7 +15,7 @@ from recallscope_workbench.ui import page, session, text
 
 
 def sentence(found: Listing, wanted: Filter) -> str:
-    parts = [text.count(count, kind) for kind, count in found.counts.items() if count]
+    parts = [text.counted(count, kind) for kind, count in found.counts.items() if count]
     if not parts:
         return "No memory matches."
     opening = "This store holds" if wanted == Filter(order=wanted.order) else "Found"
@@ -34,7 +34,7 @@ def keeping(snapshot: Snapshot, ticked: list[str]) -> None:
         key="memories.pin",
     ):
         session.memory().pin(pairs, pinned=not unpin)
-        page.notify(f"{'Unpinned' if unpin else 'Pinned'} {text.count(len(pairs), 'pair')}.")
+        page.notify(f"{'Unpinned' if unpin else 'Pinned'} {text.counted(len(pairs), 'pair')}.")
         st.rerun()
 
 

@@ -16,8 +16,8 @@ _PAST = ("superseded", "rejected", "expired")
 
 def sentence(standing: list[ProfileEntry], conflicts: int) -> str:
     kinds = [entry.kind for entry in standing]
-    parts = [text.count(kinds.count(kind), kind) for kind in ENTRY_KINDS if kind in kinds]
-    waiting = f" {text.count(conflicts, 'conflict')} to settle." if conflicts else ""
+    parts = [text.counted(kinds.count(kind), kind) for kind in ENTRY_KINDS if kind in kinds]
+    waiting = f" {text.counted(conflicts, 'conflict')} to settle." if conflicts else ""
     return (
         f"It knows {text.listed(parts)}.{waiting}" if parts else "It knows nothing about you yet."
     )

@@ -43,7 +43,7 @@ changed = stack[0].differences(snapshot.settings)
 
 page.heading("Settings", "Saved with this store as you change them, and used from the next turn.")
 page.answer(
-    f"{text.count(len(changed), 'setting')} changed from the defaults."
+    f"{text.counted(len(changed), 'setting')} changed from the defaults."
     if changed
     else "Every setting is at its default."
 )

@@ -18,21 +18,21 @@ def overview(snapshot: Snapshot) -> str:
     pairs = snapshot.pairs
     buffered = sum(len(each.fresh) for each in windows(snapshot, "summary") if not each.rebuilds)
     return (
-        f"{text.count(pairs.count, 'pair')}, {text.count(snapshot.summaries.count, 'summary')} and "
-        f"{text.count(snapshot.megasummaries.count, 'megasummary')}. "
+        f"{text.counted(pairs.count, 'pair')}, {text.counted(snapshot.summaries.count, 'summary')} "
+        f"and {text.counted(snapshot.megasummaries.count, 'megasummary')}. "
         f"Not yet summarised: {buffered:,}. Pruned: {int(pairs.in_state(State.PRUNED).sum()):,}."
     )
 
 
 def matches(tree: Tree) -> str:
-    found = [text.count(number, kind) for kind, number in tree.found.items() if number]
+    found = [text.counted(number, kind) for kind, number in tree.found.items() if number]
     return f"Found in {', '.join(found)}." if found else "No memory contains that text."
 
 
 def searched(trace: Trace) -> str:
-    sent = f"This turn sent {text.count(len(trace.prompt.sent), 'memory')}, in green rings."
+    sent = f"This turn sent {text.counted(len(trace.prompt.sent), 'memory')}, in green rings."
     if followed := {*trace.search.path, *trace.search.descended}:
-        return f"{sent} Its search went down through {text.count(len(followed), 'summary')}."
+        return f"{sent} Its search went down through {text.counted(len(followed), 'summary')}."
     return f"{sent} Its search scored the pairs directly."
 
 
