@@ -91,7 +91,7 @@ def run(turns: int) -> tuple[Counter, list[str]]:
         server.answer, store = answer, Path(folder, "store")
         options = ("--ollama", server.url, "--model", MODEL)
         with Memory.open(store, ollama=server.url, model=MODEL) as memory:
-            memory.configure(window_size=4, expansion_weight=0)
+            memory.configure(window_size=4, quiet_seconds=0)
             with (
                 workbench(store, *options) as app,
                 proxy(store, options) as url,

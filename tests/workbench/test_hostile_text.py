@@ -111,6 +111,7 @@ def markdown_slots(message):
 def test_no_page_hands_stored_text_to_markdown_unescaped(hostile, quick_umap):  # noqa: F811
     """Unlike a browser, this also sees tooltips and whatever is folded away."""
     app, parser, escaped = open_page(hostile, "chat"), MarkdownIt("commonmark"), 0
+    own_script = (PACKAGE / "ui" / "focus.html").read_text(encoding="utf-8").strip()
     items = [hostile.pairs()[1], hostile.summaries()[0], hostile.megasummaries()[0]]
     for name, item in zip(PLACES, items * len(PLACES), strict=False):
         page, _, view = name.partition(":")
@@ -119,7 +120,7 @@ def test_no_page_hands_stored_text_to_markdown_unescaped(hostile, quick_umap):  
         for node in finish_jobs(run(app))._tree:
             if (proto := getattr(node, "proto", None)) is None:
                 continue
-            if node.type == "html":
+            if node.type == "html" and proto.body.strip() != own_script:
                 assert not re.search("<(img|a|script)", proto.body), (name, proto.body)
             for slot in markdown_slots(proto):
                 assert not re.search("<(img|a|script)", parser.render(slot)), (name, slot)

@@ -36,7 +36,7 @@ _READ_PAIRS, _READ_CHARACTERS = 3000, 400
 _APART = 7  # pairs; a nearer one would still be in the history
 _RARE_SHARE, _RARE_LEAST = 0.03, 4
 _SHARED = 2  # rare words
-_RELEVANT = 0.0
+_RELEVANT = -4.0
 _LONGEST_QUESTION = 200  # characters
 _NAME = regex.compile(r"(?<=[\p{Ll},] )(?!I\b)\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)*(?![\w'’.-]\w)\b")
 _SOON = timedelta(days=180)

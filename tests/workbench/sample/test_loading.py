@@ -83,6 +83,7 @@ def test_the_command_keeps_it_out_of_the_default_store(cli):
     first = cli("sample", "--json").json
     assert first["added"] == 3 and not default_store().exists()
     assert "already there" in cli("sample").out
+    assert first["store"] in cli("diagnose", "--store", "sample").err
     with Memory.open(first["store"], background=False) as memory:
         assert has_sample(memory)
 

@@ -4,12 +4,13 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from recallscope.errors import StoreError
-from recallscope.paths import default_store
+from recallscope.paths import default_store, stores_folder
 from recallscope.records.progress import OnProgress, Progress
 
 if TYPE_CHECKING:
@@ -84,6 +85,8 @@ def open_memory(
     path = store_path(store)
     named = path != str(default_store())
     if named and not create and lacks_store(path):
+        if "://" not in path and (known := stores_folder() / path).is_dir() and known != Path(path):
+            raise StoreError(f'There is no store at {path}; you may mean --store "{known}".')
         raise StoreError(f"There is no store at {path}; import a file or chat to make one.")
     return Memory.open(path, background=background, **options)
 

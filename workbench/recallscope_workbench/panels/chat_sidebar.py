@@ -71,7 +71,8 @@ def conversations(snapshot: Snapshot, shown: str) -> None:
         list(labels).index(shown),
         format_func=labels.__getitem__,
         help="The latest first; type to search. Recall draws on all of them.",
-        **synced.control("chat.conversation", shown, choose),
+        # A browser keeps showing an option's old label, so a new title takes a new control.
+        **synced.control(f"chat.conversation#{hash(labels[shown])}", shown, choose),
     )
     note = snapshot.note(Conversation, shown)
     with st.container(horizontal=True, gap="xsmall"):

@@ -18,8 +18,8 @@ _STAGES = {
     "pruned": "Not pruned",
     "not_on_route": "On the route",
     "declined": "Recall was needed",
+    "outranked": "Ranked high enough",
     "not_relevant": "Relevant",
-    "outranked": "Had a fair chance",
     "unlucky_draw": "Drawn",
     "cut_for_budget": "Fits the budget",
 }

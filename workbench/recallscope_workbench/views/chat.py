@@ -1,5 +1,7 @@
 """Talking to the model, with what memory recalled under each reply."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from recallscope_workbench.panels import (
@@ -12,15 +14,6 @@ from recallscope_workbench.panels import (
     embedder_offer,
 )
 from recallscope_workbench.ui import links, model, page, sample_offer, session, text, turns
-
-# Runs when the page opens. The box is drawn a moment later, and another control may have the focus.
-FOCUS = """<script>
-(function focus(tries) {
-  const box = document.querySelector('[data-testid="stChatInput"] textarea');
-  if (!box && tries) setTimeout(() => focus(tries - 1), 100);
-  if (box && !document.activeElement.matches('input, textarea')) box.focus({preventScroll: true});
-})(50);
-</script>"""
 
 conversation = chat_sidebar.shown_conversation(session.snapshot())
 # The job is read first: a reply that ends in between is then drawn, and never missing.
@@ -90,4 +83,4 @@ def _send(box: str) -> None:
 box = chat_reply.input_key()
 prompt = "Keep one of the replies to go on" if is_comparing else f"Message {model.name()}"
 st.chat_input(prompt, key=box, on_submit=_send, args=(box,), disabled=is_comparing)
-st.html(FOCUS, unsafe_allow_javascript=True)
+st.html(Path(page.__file__).with_name("focus.html"), unsafe_allow_javascript=True)

@@ -54,7 +54,7 @@ def _diagnose(runtime: Runtime, today: Snapshot, most: int, progress: OnProgress
             f"Of {len(numbers):,} turns, the latest {len(turns):,} with a trace were read."
         )
     if (imported := len(imported_rows(today))) > most:
-        notes.append(f"Of {imported:,} imported pairs, the latest {most:,} were read.")
+        notes.append(f"The store has {imported:,} imported pairs, and the latest were read.")
     problems = _by_cause(_sightings([*imports, *turns], notes, progress))
     problems += store_problems(today, runtime.embedder, progress)
     problems = [_as_shown(today, one) for one in problems]
