@@ -244,7 +244,7 @@ def test_every_conversation_is_listed_by_date(quick, tmp_path):
     (tmp_path / "old.jsonl").write_text(lines(*rows))
     quick.import_file(tmp_path / "old.jsonl", wait=False)
     app = open_page(quick, "chat", conversation="today")
-    listed = app.selectbox(key="chat.conversation").options
+    listed = control(app, "chat.conversation").options
     assert len(listed) == 521 and "2026" in listed[0] and "2023" in listed[1]
 
 
