@@ -127,12 +127,12 @@ def auditing(folder: Path) -> Iterator[Figure]:
 def against_mem0(folder: Path) -> Iterator[Figure]:
     """Recall at 10,000 pairs beside mem0's search, each with the time to embed the query."""
     python = os.environ["MEM0_PYTHON"]  # an interpreter that has mem0
-    asked = questions(30)
+    asked, others = questions(60)[:30], questions(60)[30:]  # vectors of a known text are reused
     with Memory.open(kept_store(folder, 10_000), background=False) as memory:
         pairs, embedder = snapshot_of(memory).pairs, runtime_of(memory).embedder
         memory.recall("warm")
         ours = [seconds(lambda text=text: memory.recall(text, n=5)) for text in asked]
-        bare = [seconds(partial(memory.recall, f"{text} ", n=5, judge="none")) for text in asked]
+        bare = [seconds(partial(memory.recall, text, n=5, judge="none")) for text in others]
         embedding = [seconds(lambda text=text: embedder.queries([text])) for text in asked]
     texts, queries = [pair.text for pair in pairs.items()], embedder.queries(asked)
     vectors = pairs.vectors_of(pairs.rows())
@@ -174,9 +174,9 @@ def turns(folder: Path) -> Iterator[Figure]:
 
 
 def importing(folder: Path) -> Iterator[Figure]:
-    """Import with extractive summaries, of 200 pairs and of ten times that."""
+    """Import with extractive summaries, of 60 pairs and of ten times that."""
     took = {}
-    for count in (200, 2000):
+    for count in (60, 600):
         rows = (
             {"conversation": str(index // CONVERSATION_PAIRS), "input": said, "reply": reply}
             for index, (said, reply) in enumerate(exchanges(count))
@@ -184,8 +184,8 @@ def importing(folder: Path) -> Iterator[Figure]:
         path = folder / f"{count}.jsonl"
         path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
         took[count] = _import(path, folder)[1]
-    yield "Import of 2,000 pairs / of 200", took[2000] / took[200], _s(took[2000], took[200])
-    yield from against_embedding(folder / "200.jsonl", folder)
+    yield "Import of 600 pairs / of 60", took[600] / took[60], _s(took[600], took[60])
+    yield from against_embedding(folder / "60.jsonl", folder)
 
 
 def against_embedding(history: Path, folder: Path) -> Iterator[Figure]:
