@@ -7,7 +7,7 @@ from recallscope.api.base import runtime_of
 from recallscope.errors import CancelledError, InputError
 from recallscope.paths import default_store
 from recallscope_workbench import sample as loader
-from recallscope_workbench.sample import has_sample, load_history, load_sample
+from recallscope_workbench.sample import has_sample, lacks_traces, load_history, load_sample
 from recallscope_workbench.sample.script import read_script
 from tests.support.pages import finish_jobs, open_page
 from tests.support.stores import add_pairs
@@ -71,6 +71,14 @@ def test_a_forget_before_the_traces_is_not_undone_by_them(memory):
     memory.forget("Hagg Lane")
     load_sample(memory)
     assert "Hagg" not in repr(list(runtime_of(memory).store.entries()))
+
+
+def test_an_imported_export_of_the_sample_is_given_no_traces(memory, reopen, tmp_path):
+    load_history(memory)
+    memory.export(tmp_path / "sample.jsonl")
+    other = reopen()
+    other.import_file(tmp_path / "sample.jsonl")
+    assert lacks_traces(memory) and not lacks_traces(other)
 
 
 def test_settings_that_were_chosen_beforehand_stay(memory):

@@ -9,6 +9,7 @@ from recallscope import Memory
 from recallscope.api.base import runtime_of, snapshot_of
 from recallscope.errors import EmbedderMismatchError, InputError
 from recallscope.records.memory import Pair
+from recallscope.records.profile import ProfileMark
 from recallscope.records.progress import OnProgress, ignore_progress
 from recallscope.runtime import Runtime
 from recallscope.store.entries import Entry, Header, Row, SettingsChange, encode
@@ -55,7 +56,9 @@ def lacks_traces(memory: Memory) -> bool:
     snapshot = snapshot_of(memory)
     pairs = (snapshot.get(turn.id) for turn in snapshot.every_turn)
     is_traced = (isinstance(pair, Pair) and pair.origin == "sample" for pair in pairs)
-    return _began_as_sample(snapshot) and not any(is_traced)
+    # `write_history` ends with this mark. An imported export of the sample lacks it.
+    was_played = snapshot.note(ProfileMark, "model") is not None
+    return was_played and _began_as_sample(snapshot) and not any(is_traced)
 
 
 def has_sample(memory: Memory) -> bool:

@@ -56,7 +56,7 @@ def write_history(memory: Memory, script: Sequence[ScriptedConversation], tell: 
 def add_traces(runtime: Runtime, script: Sequence[ScriptedConversation], tell: OnProgress) -> None:
     """They land together at the end. A pair that has been forgotten gets none."""
     entries: dict[str, list[Entry]] = {}
-    lines = list(_lines(script))
+    lines = list(_lines(script))[: runtime.store.snapshot().pairs.size]
     for seed, (conversation, scene, turn, time) in enumerate(lines):
         tell(Progress("Running the sample's turns for their traces", seed, len(lines)))
         pair = runtime.store.snapshot().pairs[seed]
