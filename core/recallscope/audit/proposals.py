@@ -101,7 +101,8 @@ def propose_checks(
                 taken.add(check.expected[0])
                 yield check
 
-    stated = list(islice(fresh(_by_profile(snapshot)), count // 2))
+    by_profile = fresh(_by_profile(snapshot))
+    stated = list(islice(by_profile, count // 2))
     returns = fresh(_returns(inputs, generator))
     found = stated + list(islice(returns, (count - len(stated)) // (2 if model else 1)))
     telling = [one for one in inputs if one.tells]
@@ -112,7 +113,7 @@ def propose_checks(
     asked = (
         _by_model(snapshot, model, islice(unused, wanted), wanted, progress) if model else iter(())
     )
-    found += islice(chain(fresh(asked), returns, fresh(_by_profile(snapshot))), wanted)
+    found += islice(chain(fresh(asked), returns, by_profile), wanted)
     if not found:
         raise InputError(
             "No check can be proposed yet: the history has no statement that a later message came "

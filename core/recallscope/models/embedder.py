@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from recallscope.errors import EmbedderError, InputError
 from recallscope.models.encoders import Encoder, load_encoder
 from recallscope.models.ollama_encoder import OLLAMA, OllamaEncoder
+from recallscope.records.vectors import unit_length
 from recallscope.text.clean import clean_text
 
 DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
@@ -69,12 +70,12 @@ class SentenceEmbedder:
     def queries(self, texts: Sequence[str]) -> Vectors:
         chunks = [self._chunks(text) for text in texts]
         ends = [[parts[0], parts[-1]] if len(parts) > 1 else parts for parts in chunks]
-        means = [_unit(rows).mean(axis=0) for rows in self._encode(ends, self.encoder.query_prefix)]
-        return _unit(np.array(means, np.float32).reshape(len(texts), self.dimension))
+        means = [unit_length(rows).mean(axis=0) for rows in self._encode(ends, self.encoder.query_prefix)]
+        return unit_length(np.array(means, np.float32).reshape(len(texts), self.dimension))
 
     def passages(self, texts: Sequence[str]) -> list[Vectors]:
         chunks = [self._chunks(text) for text in texts]
-        return [_unit(rows) for rows in self._encode(chunks, self.encoder.passage_prefix)]
+        return [unit_length(rows) for rows in self._encode(chunks, self.encoder.passage_prefix)]
 
     def norms(self, texts: Sequence[str]) -> Vectors:
         starts = [self._chunks(text)[:1] for text in texts]
@@ -147,8 +148,3 @@ def parted(name: str) -> tuple[str, tuple[str, str] | None]:
     model, mark, rest = name.partition("?query=")
     given = dict(parse_qsl(f"query={rest}"))
     return model, (given.get("query", ""), given.get("passage", "")) if mark else None
-
-
-def _unit(vectors: Vectors) -> Vectors:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)

@@ -6,11 +6,11 @@ from recallscope.audit.diagnose.examined import Examined
 from recallscope.audit.diagnose.problems import Problem, Sighting
 from recallscope.audit.drift.wording import quoted
 from recallscope.audit.evidence import Answers
-from recallscope.audit.replayer import past_replayer
+from recallscope.audit.replayer import Replayer, past_replayer
 from recallscope.audit.verdicts import rule
 from recallscope.audit.why_not import why_not_memory
 from recallscope.records.memory import format_time
-from recallscope.records.trace import Trace
+from recallscope.store.snapshot import Snapshot
 
 _SHARED_CAUSES = ("not_on_route", "declined")
 _UNCHECKED = "The answer checker cannot read this, so the denial may have been right."
@@ -37,17 +37,17 @@ def denial(one: Examined, *, with_remedy: bool) -> Sighting | None:
     sentence = f"It {told}, but the store held {source}. {ruling.sentence}"
     problem = one.problem("missed", sentence, answer.pair, doubt=doubt)
     if with_remedy:
-        problem = _with_remedy(problem, one, one.trace)
+        problem = _with_remedy(problem, replayer, one.today)
     is_shared = ruling.verdict in _SHARED_CAUSES
     cause = (ruling.verdict, one.trace.settings.route) if is_shared else answer.pair.id
     return Sighting(problem, cause)
 
 
-def _with_remedy(problem: Problem, one: Examined, trace: Trace) -> Problem:
-    replayer = past_replayer(one.runtime, trace)
-    why = why_not_memory(replayer, replayer.as_it_was(), one.today, str(problem.memory))
+def _with_remedy(problem: Problem, replayer: Replayer, today: Snapshot) -> Problem:
+    outcome = replayer.as_it_was()
+    why = why_not_memory(replayer, outcome, today, str(problem.memory))
     if why.remedy is None:
         return replace(problem, remedy=why.mend.sentence if why.mend else "")
-    if why.remedy.changes.keys() & trace.settings.differences(one.today.settings):
+    if why.remedy.changes.keys() & outcome.settings.differences(today.settings):
         return replace(problem, remedy="The setting that caused it has been changed since.")
     return replace(problem, remedy=why.remedy.sentence, changes=why.remedy.changes)

@@ -61,24 +61,20 @@ class Examined:
     @cached_property
     def usual(self) -> Replayer:
         """The input on `then`, under the default settings and with no history."""
-        return self.asking(self.pair.input)
-
-    @cached_property
-    def would_send(self) -> Outcome:
-        """What today's settings give for the input on `then`, at temperature 0."""
-        return self.usual.run(self.today.settings.changed(temperature=0))
-
-    def asking(self, text: str) -> Replayer:
-        """Any text in the place of the input."""
         settings = Settings(temperature=0, day_first=self.today.settings.day_first)
         return typed_replayer(
             self.then,
             self.runtime.embedder,
             settings,
-            text,
+            self.pair.input,
             now=self.pair.time or self.runtime.clock(),
             unsearched=self.trace.short_term.abandoned if self.trace else (),
         )
+
+    @cached_property
+    def would_send(self) -> Outcome:
+        """What today's settings give for the input on `then`, at temperature 0."""
+        return self.usual.run(self.today.settings.changed(temperature=0))
 
     def has_sent(self, pair: Pair) -> bool:
         """Whether the turn's prompt held a pair; for an import, whether today's would have."""

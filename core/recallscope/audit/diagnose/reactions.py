@@ -4,10 +4,9 @@ from recallscope.audit.diagnose.examined import Examined
 from recallscope.audit.diagnose.problems import Sighting
 from recallscope.audit.drift.wording import quoted
 from recallscope.audit.evidence import Answers
-from recallscope.reading.read import has_question_mark
 from recallscope.records.memory import instant
 from recallscope.text.names import key_terms
-from recallscope.text.sentences import sentences
+from recallscope.text.sentences import QUESTION_MARKS, sentences
 from recallscope.text.words import query_words
 
 _OPENING = 200  # characters
@@ -43,7 +42,7 @@ def _is_corrected(one: Examined, following: Examined) -> bool:
     if not (pushback := following.reading.pushback):
         return False
     # A plain `no` may answer the question that the reply ends with.
-    is_answer = has_question_mark(one.pair.reply.rstrip()[-1:]) and pushback != "reminds"
+    is_answer = one.pair.reply.rstrip().endswith(QUESTION_MARKS) and pushback != "reminds"
     return (one.asks_memory and not is_answer) or _admits(following)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from recallscope.records.vectors import unit_length
 from recallscope.audit.drift.tone import traits as known
 from recallscope.models.embedder import Vectors
 from recallscope.records.traits import Trait
@@ -43,7 +44,7 @@ class ToneModel:
 
     def _centred(self, vectors: Vectors) -> Vectors:
         moved = vectors - self._centre
-        unit: Vectors = moved / np.maximum(np.linalg.norm(moved, axis=1, keepdims=True), 1e-9)
+        unit = unit_length(moved)
         return unit
 
     def _kernel(self, vectors: Vectors) -> Vectors:
