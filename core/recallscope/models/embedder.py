@@ -70,7 +70,9 @@ class SentenceEmbedder:
     def queries(self, texts: Sequence[str]) -> Vectors:
         chunks = [self._chunks(text) for text in texts]
         ends = [[parts[0], parts[-1]] if len(parts) > 1 else parts for parts in chunks]
-        means = [unit_length(rows).mean(axis=0) for rows in self._encode(ends, self.encoder.query_prefix)]
+        means = [
+            unit_length(rows).mean(axis=0) for rows in self._encode(ends, self.encoder.query_prefix)
+        ]
         return unit_length(np.array(means, np.float32).reshape(len(texts), self.dimension))
 
     def passages(self, texts: Sequence[str]) -> list[Vectors]:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from recallscope.records.vectors import unit_length
 from recallscope.audit.drift.tone import traits as known
 from recallscope.models.embedder import Vectors
 from recallscope.records.traits import Trait
+from recallscope.records.vectors import unit_length
 
 _RIDGE = 0.3
 _SHARE = 0.4  # of what a trait's own examples score, each with itself left out
@@ -43,9 +43,7 @@ class ToneModel:
         return self._kernel(vectors) @ self._weights
 
     def _centred(self, vectors: Vectors) -> Vectors:
-        moved = vectors - self._centre
-        unit = unit_length(moved)
-        return unit
+        return unit_length(vectors - self._centre)
 
     def _kernel(self, vectors: Vectors) -> Vectors:
         """Squared, so that one close example counts for more than many distant ones."""
