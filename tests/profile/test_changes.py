@@ -231,6 +231,7 @@ def test_an_older_chat_that_is_imported_later_comes_before_its_update(memory):
         ("no sugar for a fortnight", "fact", date(2026, 3, 16)),
         ("ik woon tot eind april in Gent", "fact", date(2026, 4, 30)),
         ("fico no Porto até dezembro", "fact", date(2026, 12, 31)),
+        ("I never ate mayo", "preference", None),
         ("I'm vegan for the month of April", "fact", date(2026, 4, 30)),
         ("Ich wohne bis Ende April in Köln", "fact", date(2026, 4, 30)),
         ("Estoy sin coche hasta finales de junio", "fact", date(2026, 6, 30)),

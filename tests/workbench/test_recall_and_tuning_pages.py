@@ -86,6 +86,11 @@ def test_under_classic_a_pair_that_was_not_drawn_says_so(memory):
     assert {"drawn", "not drawn"} <= fates and "" not in fates
 
 
+def test_a_sweep_of_one_other_temperature_says_what_it_buys(memory):
+    memory.add_check("What is my cat called?", expected=memory.pairs()[0].id)
+    assert len(memory.evaluate(sweep={"temperature": [1.0]}).warmth) == 2
+
+
 def test_a_sweep_reports_its_results_after_each_check(memory):
     for question in ("What is my cat called?", "What do I grow?"):
         memory.add_check(question, expected=memory.pairs()[0].id)

@@ -32,7 +32,6 @@ MAX_TRIALS = 500
 _TEMPERATURES = (0.0, 0.1, 0.3, 0.6, 1.0)
 _MORE_TEMPERATURES = (0.4, 0.5, 0.8, 2.0)  # at the current N alone
 _LENIENCIES = (-2.0, 2.0, 4.0)
-_TEMPERATURES_FOR_A_CURVE = 3
 _SIZES = (3, 4, 5, 8)
 _RESTORED = RecallSettings.model_fields.keys() - {"day_first", "expansion_prompt", "reranker"}
 _FEW_CHECKS = 20
@@ -169,7 +168,7 @@ def evaluate(
         *_, more = run("Refining the best", [{**leader.changes, **draw} for draw in _draws()])
         known = [trial.changes for trial in trials]
         found = result(*trials, *(trial for trial in more if trial.changes not in known))
-    if len(found.by_temperature) < _TEMPERATURES_FOR_A_CURVE:
+    if len(found.by_temperature) < 2:
         return found
     return replace(found, warmth=warmth(snapshot, embedder, settings, found.by_temperature, now))
 
@@ -178,12 +177,13 @@ def harmed_checks(snapshot: Snapshot, embedder: Embedder, changes: Changes, now:
     """How many saved checks do worse under `changes`; 0 if the others gain as much."""
     if not (checks := list(snapshot.notes(Check).values())[-_MOST_CHECKED:]):
         return 0
-    sweep = {name: [value] for name, value in changes.items()}
-    found = evaluate(snapshot, embedder, snapshot.settings, checks, now=now, sweep=sweep)
-    changed = next(iter(found.trials), found.current)
-    if changed.recall >= found.recall - _NOISE:
+    before, after = (
+        evaluate(snapshot, embedder, settings, checks, now=now, sweep=False).current
+        for settings in (snapshot.settings, snapshot.settings.changed(**changes))
+    )
+    if after.recall >= before.recall - _NOISE:
         return 0
-    return sum(new < old for old, new in zip(found.current.chances, changed.chances, strict=True))
+    return sum(new < old for old, new in zip(before.chances, after.chances, strict=True))
 
 
 def recommend(current: Trial, trials: Sequence[Trial]) -> Trial | None:

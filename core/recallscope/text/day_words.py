@@ -54,7 +54,7 @@ _BARE_MONTH = re.compile(rf"\b(summari[sz]e|recap|(?:summary|recap|overview) of)
 
 # How long something holds. A month's name counts only after "until", since `Mai` may be a person.
 _UNTIL = (
-    r"(?:bis|hasta|jusqu'(?:en|a|au)|fino ad?|ate|tot|до)"
+    r"(?:bis|hasta|jusqu'(?:en|a|au)|fino ad?|tot|до)"
     r"(?: (?:ende|mitte|zum|zu|fin|fine|finales|fim|final|eind|конца)(?: de| di)?)?"
 )
 _MONTH_NAMES = (
@@ -97,7 +97,8 @@ _DURATIONS = [
 
 def durations_in_english(text: str) -> str:
     """`in_english`, and also its "until March" and "for two weeks"."""
-    text = in_english(text)
+    # Portuguese `até` is told by its accent: once folded, it is the verb of "I never ate mayo".
+    text = in_english(re.sub(r"(?i)\baté\b", "hasta", text))
     for pattern, english in _DURATIONS:
         text = pattern.sub(english, text)
     return text
