@@ -167,8 +167,9 @@ def test_the_command_prints_dated_pairs_with_their_scores(history, cli):
     assert value["summary"]["conversation"] == "pets"
     text = cli(*words).out
     assert value["searched"] == 15 and value["pairs"][0]["input"] in text
-    assert "1. 2 March 2026, 09:00, score" in text
-    assert "Summary (extractive)" in text
+    assert f"1: 2 March 2026, 09:00, pair {value['pairs'][0]['id']}" in text
+    assert f"Score: {value['pairs'][0]['score']:.2f}" in text
+    assert f"summary {value['summary']['id']} (extractive)" in text
 
 
 @pytest.mark.parametrize("words", [("-n", 99), ("--set", "seed=1"), ("--set", "route=sideways")])

@@ -125,7 +125,7 @@ def create_server(opened: Callable[[], "Memory"]) -> MCPServer:
         fact: str, query: str | None = None, turn: str | None = None
     ) -> Annotated[CallToolResult, Verdict]:
         """Explain why a fact is not recalled for a query, or was not in a turn (the latest)."""
-        from recallscope_workbench.cli.lines import turn_id
+        from recallscope_workbench.cli.arguments import turn_id
 
         with store() as memory:
             why = memory.why_not(query, fact=fact, turn=turn_id(memory, turn))

@@ -1,18 +1,15 @@
 """Counts, excerpts and results in words, shared by the pages, the notebook and the command line."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from recallscope.models.tokens import message_tokens
-from recallscope.records.memory import Item
 from recallscope.records.recall import Search
 from recallscope.records.trace import Trace
 from recallscope.text.plural import counted
 
 if TYPE_CHECKING:
-    from recallscope import Evaluation, Problem, PrunePlan, ReadingEstimate, WhyNot
-
-Row = tuple[str, str]  # a label and its text
+    from recallscope import ReadingEstimate
 
 ENTRY_KINDS = {"rule": "Rules", "fact": "Facts", "preference": "Preferences", "plan": "Plans"}
 SENTENCE_KINDS = {
@@ -126,50 +123,12 @@ def promptness(trace: Trace) -> list[str]:
     return parts
 
 
-def score_in_parts(score: float, parts: Mapping[str, float]) -> str:
-    """Such as `2.50 (meaning 2.00, keywords 0.50)`."""
-    each = ", ".join(f"{name} {value:.2f}" for name, value in parts.items())
-    return f"{score:.2f} ({each})" if each else f"{score:.2f}"
-
-
-def why_not_rows(answer: "WhyNot", describe: Callable[[Item], str]) -> list[Row]:
-    """The evidence for a verdict. `describe` writes out one memory."""
-    rows = [("Memory", describe(answer.memory))] if answer.memory else []
-    if answer.match and answer.match.strength < 1:
-        missing = ", ".join(answer.match.missing)
-        rows.append(("Match", f"loose; it does not say: {missing}" if missing else "loose"))
-    if place := answer.place:
-        rows.append(("Score", score_in_parts(place.score, place.parts)))
-    if rival := answer.rival:
-        rows.append(("Outranked by", describe(rival.item)))
-        rows.append(("Its score", score_in_parts(rival.score, rival.parts)))
-    rows += [("Kept by", describe(summary)) for summary in answer.kept_by]
-    label = "Also said in" if answer.memory else "Nearest"
-    rows += [(label, describe(match.item)) for match in answer.nearest]
-    return rows + [("Note", note) for note in answer.notes]
-
-
-def problem_lines(problem: "Problem") -> list[str]:
-    """One problem of a diagnosis, ending with the ids of its evidence."""
-    evidence = {"turn": problem.turn, "imported": problem.imported, "memory": problem.memory}
-    ids = ", ".join(f"{name} {id}" for name, id in evidence.items() if id)
-    return [line for line in (problem.sentence, problem.doubt, problem.remedy, ids) if line]
-
-
-def check_results(evaluation: "Evaluation") -> list[tuple[float, str]]:
-    """Each check's chance of being met and its question, worst first."""
-    results = zip(evaluation.current.chances, evaluation.checks, evaluation.problems, strict=True)
-    rows = []
-    for chance, check, problem in sorted(results, key=lambda result: result[0]):
-        origin = f"[generated: {check.generated}] " if check.generated else ""
-        rows.append((chance, f"{origin}{shorten(check.question, 110)}  {problem}".rstrip()))
-    return rows
-
-
-def prune_warnings(plan: "PrunePlan") -> list[Row]:
-    """The checks that a plan would break, and the pairs that it would delete for good."""
-    rows = [("Breaks the check", check.question) for check in plan.broken_checks]
-    if plan.expiring:
-        pairs = counted(plan.expiring, "pair")
-        rows.append(("Deleted for good", f"{pairs}, by your limit on the trash (trash_size)."))
-    return rows
+def notices(trace: Trace) -> list[str]:
+    """What went wrong in a turn, or was lost. An untidy but usable expansion is neither."""
+    has_expansion = any(query.kind == "expansion" for query in trace.search.queries)
+    found = [f.reason for f in trace.fallbacks if not (f.stage == "expansion" and has_expansion)]
+    if left_out := [part for part in trace.prompt.left_out if part.section != "history"]:
+        sections = ", ".join(dict.fromkeys(part.section for part in left_out))
+        tokens = counted(sum(part.tokens for part in left_out), "token")
+        found.append(f"{tokens} did not fit in the prompt ({sections}); the trace lists them.")
+    return [*found, trace.pruning_note] if trace.pruned else found

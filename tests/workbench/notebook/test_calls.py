@@ -7,7 +7,8 @@ from IPython.core.formatters import DisplayFormatter
 from recallscope.api.base import snapshot_of
 from recallscope.errors import InputError
 from recallscope_workbench import notebook as nb
-from recallscope_workbench.notebook.displays import CARDS, register
+from recallscope_workbench.cards import card_of
+from recallscope_workbench.notebook.displays import register
 from tests.support.stores import add_pairs
 
 HOSTILE = "<img src=x onerror=alert(1)> \x1b[2J valve"
@@ -123,7 +124,7 @@ def test_displays_are_short_and_show_text_as_text(memory):
         memory.evaluate(),
     )
     for value in values:
-        assert type(value) in CARDS
+        assert type(value) in card_of.registry
         page, plain = shown(value)["text/html"], shown(value)["text/plain"]
         assert "&lt;img" in page and "<img" not in page
         assert "\x1b" not in plain and len(plain) < 2000

@@ -101,6 +101,14 @@ def report(as_json: bool, value: object, text: str) -> None:
         click.echo(plain(text))
 
 
+def report_card(as_json: bool, result: object, *hints: str, value: object = None) -> None:
+    """Print a result's card and what to type next; or as JSON, `value` or else the result."""
+    from recallscope_workbench.cards import card_of
+
+    text = "\n\n".join([card_of(result).text(), *hints])
+    report(as_json, result if value is None else value, text)
+
+
 def plain(text: str) -> str:
     """Escape control characters, so that stored text cannot send commands to the terminal."""
     return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text.replace("\r\n", "\n"))

@@ -14,7 +14,7 @@ from recallscope.tree.titles import headed_text
 from recallscope.view import Snapshot, StoreView
 from recallscope_workbench.panels import withheld
 from recallscope_workbench.ui import detail, links, session, text, turns
-from recallscope_workbench.wording import promptness, shorten
+from recallscope_workbench.wording import notices, promptness, shorten
 
 _STEP = 10
 
@@ -77,7 +77,7 @@ def _pair(snapshot: Snapshot, pair: Pair, trace: Trace | None, *, last: bool) ->
             start = shorten(headed_text(snapshot, source), 70)
             label = f"{number} · {format_time(source.time)} · {start}"
             detail.button(source, key=f"source-{pair.id}", label=label)
-        for notice in _notices(trace) if trace else ():
+        for notice in notices(trace) if trace else ():
             st.caption(f":orange[:material/warning:] {text.escape(notice)}")
         withheld.draw(snapshot, pair.id)
         place = turns.places(snapshot).get(pair.id)
@@ -110,17 +110,6 @@ def _marks(
         for one in found
     }
     return marks, numbers
-
-
-def _notices(trace: Trace) -> list[str]:
-    """An expansion that was untidy but usable asks nothing of the user; the trace tells of it."""
-    has_expansion = any(query.kind == "expansion" for query in trace.search.queries)
-    notices = [f.reason for f in trace.fallbacks if not (f.stage == "expansion" and has_expansion)]
-    if left_out := [part for part in trace.prompt.left_out if part.section != "history"]:
-        sections = ", ".join(dict.fromkeys(part.section for part in left_out))
-        tokens = text.counted(sum(part.tokens for part in left_out), "token")
-        notices.append(f"{tokens} did not fit in the prompt ({sections}); the trace lists them.")
-    return [*notices, trace.pruning_note] if trace.pruned else notices
 
 
 def _recalled(snapshot: Snapshot, turn: TurnRecord, *, expanded: bool) -> None:

@@ -16,6 +16,7 @@ from recallscope_workbench.cli.common import (
     set_option,
     store_options,
 )
+from recallscope_workbench.wording import notices
 
 if TYPE_CHECKING:
     from recallscope import Memory
@@ -114,14 +115,7 @@ def _show(stream: "Stream") -> str:
 def _notes(trace: "Trace") -> list[str]:
     recalled = f"{counted(len(trace.prompt.recalled), 'memory')} recalled"
     recalled += f" and {len(brief)} more in brief" if (brief := trace.prompt.mentioned) else ""
-    return [
-        f"[{trace.model} answered, with {recalled}]",
-        *([f"[{trace.search.declined.reason}]"] if trace.search.declined else []),
-        *(f"[Called {use.call.name}]" for use in trace.tool_uses),
-        *(f"[{fallback.reason}]" for fallback in trace.fallbacks),
-        *([f"[{trace.pruning_note}]"] if trace.pruned else []),
-        *(
-            f"[Left out of the {lost.section}: {lost.tokens:,} tokens. {lost.reason}]"
-            for lost in trace.prompt.left_out
-        ),
-    ]
+    lines = [f"{trace.model} answered, with {recalled}"]
+    lines += [trace.search.declined.reason] if trace.search.declined else []
+    lines += (f"Called {use.call.name}" for use in trace.tool_uses)
+    return [f"[{line}]" for line in (*lines, *notices(trace))]

@@ -2,8 +2,7 @@
 
 import click
 
-from recallscope_workbench.cli.common import open_memory, progress_bar, report, store_options
-from recallscope_workbench.wording import problem_lines
+from recallscope_workbench.cli.common import open_memory, progress_bar, report_card, store_options
 
 
 @click.command()
@@ -19,7 +18,4 @@ def command(turns: int, store: str | None, as_json: bool) -> None:
     """List what is wrong, worst first. Needs no labels and no chat model."""
     with open_memory(store) as memory, progress_bar() as progress:
         found = memory.diagnose(turns=turns, progress=progress)
-    parts = [found.sentence]
-    for number, problem in enumerate(found.problems, 1):
-        parts.append(f"{number}. " + "\n   ".join(problem_lines(problem)))
-    report(as_json, found, "\n\n".join([*parts, *found.notes]))
+    report_card(as_json, found)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from recallscope.permissions import write_private
-from recallscope_workbench.cli.common import open_memory, progress_bar, report, store_options
+from recallscope_workbench.cli.common import open_memory, progress_bar, report_card, store_options
 
 DRIFT_STATUS = 3  # apart from a failure (1) and wrong usage (2)
 
@@ -37,9 +37,6 @@ def command(store: str | None, as_json: bool, html: Path | None, fail_on_drift: 
         page = drift_report(found, history_of(snapshot), tone)
         write_private(html.expanduser(), page.encode())
         click.echo(f"Wrote {click.format_filename(html)}.", err=True)
-    lines = [found.sentence]
-    for heading, rows in found.outline():
-        lines += ["", heading, *(f"  {label}: {line}" for label, line in rows)]
-    report(as_json, found, "\n".join(lines))
+    report_card(as_json, found)
     if fail_on_drift and found.findings:
         click.get_current_context().exit(DRIFT_STATUS)

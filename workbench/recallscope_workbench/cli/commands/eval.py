@@ -6,22 +6,19 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from recallscope.permissions import write_private
+from recallscope_workbench.cli.arguments import only_settings
 from recallscope_workbench.cli.common import (
     model_options,
     open_memory,
     parse_changes,
     progress_bar,
-    report,
+    report_card,
     set_option,
     store_options,
 )
-from recallscope_workbench.cli.lines import only_settings
-from recallscope_workbench.wording import check_results
 
 if TYPE_CHECKING:
     from recallscope.audit.evaluation import Evaluation
-
-_SHOWN_TRIALS = 15
 
 
 @click.command()
@@ -82,7 +79,10 @@ def command(
         from recallscope_workbench.figures.tuning import sweep_figure
 
         write_private(Path(plot), sweep_figure(found).to_html().encode())
-    report(as_json, _value(found), _text(found))
+    hints = []
+    if all(check.generated and check.generated != "model" for check in found.checks):
+        hints.append("No chat model wrote any of these; `recallscope doctor` checks for one.")
+    report_card(as_json, found, *hints, value=_value(found))
     if fail_under is not None and found.recall < fail_under - 1e-4:  # the chances' precision
         raise click.ClickException(f"Recall is {found.recall:.4g}, below {fail_under:g}.")
 
@@ -105,18 +105,3 @@ def _value(found: "Evaluation") -> dict[str, Any]:
         "trials": found.trials,
         "recommended": found.recommended,
     }
-
-
-def _text(found: "Evaluation") -> str:
-    lines = [found.sentence, "", "chance  question"]
-    lines += [f"{chance:6.0%}  {question}" for chance, question in check_results(found)]
-    if all(check.generated and check.generated != "model" for check in found.checks):
-        lines += ["", "No chat model wrote any of these; `recallscope doctor` checks for one."]
-    if found.trials:
-        best = sorted(found.trials, key=lambda trial: (-round(trial.recall, 2), trial.tokens))
-        lines += ["", "recall  variety  tokens  settings"]
-        for trial in (found.current, *best[:_SHOWN_TRIALS]):
-            figures = f"{trial.recall:6.0%}  {trial.variety:7.0%}  {trial.tokens:6,.0f}"
-            lines.append(f"{figures}  {trial.label}")
-        lines += ["", found.advice]
-    return "\n".join(lines)

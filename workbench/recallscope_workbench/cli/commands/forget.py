@@ -15,7 +15,7 @@ from recallscope_workbench.cli.common import (
     report,
     store_options,
 )
-from recallscope_workbench.cli.lines import one_line
+from recallscope_workbench.wording import shorten
 
 if TYPE_CHECKING:
     from recallscope import ForgetPlan, Touch
@@ -109,7 +109,7 @@ def _preview(plan: "ForgetPlan") -> str:
     after = forget_text.afterwards(plan)
     lines += (f"A reply will read: {after[pair.id]}" for pair in plan.redacted[:_SHOWN])
     echoes = forget_text.echoes_left(plan)[:_SHOWN]
-    lines += (f"May repeat it, and is left: {one_line(pair.reply)}" for pair in echoes)
+    lines += (f"May repeat it, and is left: {shorten(pair.reply, 110)}" for pair in echoes)
     return "\n".join(lines)
 
 

@@ -5,13 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from recallscope_workbench.cli.common import open_memory, report, store_options
-from recallscope_workbench.cli.lines import memory_line
-from recallscope_workbench.wording import prune_warnings
+from recallscope_workbench.cli.common import open_memory, report, report_card, store_options
 
 if TYPE_CHECKING:
     from recallscope import Memory
-    from recallscope.curation.prune_plan import PrunePlan
 
 
 @click.command()
@@ -57,7 +54,9 @@ def command(
         pruned = memory.prune(plan) if apply else 0
     candidates = [{"id": candidate.pair.id, **vars(candidate)} for candidate in plan.candidates]
     value = {**vars(plan), "candidates": candidates, "pruned": pruned}
-    report(as_json, value, _describe(plan, apply))
+    done = f"Pruned {pruned:,}; --restore brings them back."
+    hints = [done if apply else "--apply moves them to the trash."] if plan.candidates else []
+    report_card(as_json, plan, *hints, value=value)
 
 
 def _confirmed(memory: "Memory") -> list[str]:
@@ -68,18 +67,3 @@ def _confirmed(memory: "Memory") -> list[str]:
             raise click.ClickException("Nothing was deleted; add --yes to empty the trash.")
         click.confirm("Delete them for good?", abort=True, err=True)
     return ids
-
-
-def _describe(plan: "PrunePlan", applied: bool) -> str:
-    if not plan.candidates:
-        kept = ", ".join(f"{count:,} {why}" for why, count in plan.protected.items() if count)
-        return f"Nothing to prune among {plan.pairs:,} pairs" + (f": {kept}." if kept else ".")
-    lines = [f"{memory_line(c.pair)}\n    {c.reason}" for c in plan.candidates]
-    amount = f"{len(plan.candidates):,} of {plan.pairs:,} pairs"
-    lines.append(
-        f"Pruned {amount}; --restore brings them back."
-        if applied
-        else f"Candidates: {amount}; --apply moves them to the trash."
-    )
-    lines += (f"{label}: {text}" for label, text in prune_warnings(plan))
-    return "\n".join(lines)

@@ -5,19 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from recallscope_workbench.cli.arguments import only_settings, turn_id
 from recallscope_workbench.cli.common import (
     model_options,
     open_memory,
     progress_bar,
-    report,
+    report_card,
     set_option,
     store_options,
 )
-from recallscope_workbench.cli.lines import memory_line, only_settings, turn_id
 
 if TYPE_CHECKING:
-    from recallscope import Memory
-    from recallscope.audit.influence import Influence
     from recallscope.audit.replay import Replay
 
 
@@ -49,10 +47,10 @@ def command(
         if without:
             with progress_bar() as progress:
                 found = memory.influence(without, turn=chosen, progress=progress)
-            report(as_json, found, _influence_text(found))
+            report_card(as_json, found)
         else:
             replay = memory.replay(chosen, seed=seed, **only_settings(changes))
-            report(as_json, _value(replay), _text(memory, replay))
+            report_card(as_json, replay, value=_value(replay))
 
 
 def _value(replay: "Replay") -> dict[str, Any]:
@@ -67,18 +65,3 @@ def _value(replay: "Replay") -> dict[str, Any]:
         for name, side in (("before", replay.before), ("after", replay.after))
     }
     return {field.name: getattr(replay, field.name) for field in fields(replay)} | sides
-
-
-def _text(memory: "Memory", replay: "Replay") -> str:
-    lines = [replay.sentence, *(f"Note: {note}" for note in replay.notes)]
-    stays = [one for one in replay.after.prompt.recalled if one not in replay.entered]
-    for label, ids in (("Enters", replay.entered), ("Leaves", replay.left), ("Stays", stays)):
-        lines += [f"{label}: {memory_line(memory.get(one))}" for one in ids]
-    return "\n".join([*lines, "", replay.diff]).rstrip()
-
-
-def _influence_text(found: "Influence") -> str:
-    lines = [found.sentence, f"Model: {found.model}", *(f"Note: {note}" for note in found.notes)]
-    for label, replies in (("With it", found.with_memory), ("Without it", found.without_memory)):
-        lines += ["", label, *(f"  {seed}: {reply}" for seed, reply in enumerate(replies))]
-    return "\n".join(lines)

@@ -1,15 +1,11 @@
 """`recallscope why-not`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from recallscope_workbench.cli.common import open_memory, report, set_option, store_options
-from recallscope_workbench.cli.lines import memory_line, only_settings, turn_id
-from recallscope_workbench.wording import why_not_rows
-
-if TYPE_CHECKING:
-    from recallscope.audit.why_not import WhyNot
+from recallscope_workbench.cli.arguments import only_settings, turn_id
+from recallscope_workbench.cli.common import open_memory, report_card, set_option, store_options
 
 
 @click.command()
@@ -49,18 +45,10 @@ def command(
             **only_settings(changes),
         )
         if mend:
-            mended = memory.mend(answer)
-            report(as_json, mended, mended.sentence)
+            report_card(as_json, memory.mend(answer))
             return
-    report(as_json, answer, _text(answer))
-
-
-def _text(answer: "WhyNot") -> str:
-    evidence = "\n".join(f"{label}: {text}" for label, text in why_not_rows(answer, memory_line))
-    paragraphs = [f"{answer.verdict}: {answer.sentence}", evidence]
-    if answer.mend:
-        paragraphs.append(f"{answer.mend.sentence}\nDo it with: --mend")
+    hints = ["Mend it with: --mend"] if answer.mend else []
     if answer.remedy:
         flags = " ".join(f"--set {name}={value}" for name, value in answer.remedy.changes.items())
-        paragraphs.append(f"{answer.remedy.sentence}\nTry it with: {flags}")
-    return "\n\n".join(filter(None, paragraphs))
+        hints.append(f"Try it with: {flags}")
+    report_card(as_json, answer, *hints)

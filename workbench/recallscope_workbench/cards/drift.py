@@ -1,8 +1,6 @@
-"""How the results of the drift audit and its experiments look in a cell."""
+"""The cards of the drift audit, its experiments and its repairs."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from typing import Any
 
 from recallscope import (
     Audit,
@@ -15,21 +13,27 @@ from recallscope import (
     RepairPlan,
     Tone,
 )
+from recallscope_workbench.cards.any_record import card_of
+from recallscope_workbench.cards.card import Card, Section, notes
 from recallscope_workbench.figures.theme import GOOD, HIGHLIGHT, MUTED
-from recallscope_workbench.notebook.cards import Card, Section
 
-_CHART = "notebook.chart(result) draws it."
+_VERDICT_COLOURS = {"drift": HIGHLIGHT, "no_drift": GOOD, "too_little_history": MUTED}
 
 
+@card_of.register
 def _outlined(result: Audit | Tone | PromptComparison) -> Card:
     sections = [Section(title, rows) for title, rows in result.outline()]
-    if isinstance(result, Audit):
-        colour = {"drift": HIGHLIGHT, "no_drift": GOOD}.get(result.verdict, MUTED)
-        return Card(result.sentence, sections=sections, colour=colour)
-    return Card(result.sentence, _CHART, sections)
+    colour = _VERDICT_COLOURS[result.verdict] if isinstance(result, Audit) else MUTED
+    return Card(result.sentence, "", sections, colour)
 
 
-def _repair(plan: RepairPlan) -> Card:
+@card_of.register
+def _finding(finding: Finding) -> Card:
+    return Card(finding.sentence, finding.certainty, colour=HIGHLIGHT)
+
+
+@card_of.register
+def _repair_plan(plan: RepairPlan) -> Card:
     rows = [
         row
         for each in plan.rewrites
@@ -42,18 +46,13 @@ def _repair(plan: RepairPlan) -> Card:
     )
 
 
+@card_of.register
 def _experiment(result: PersonaComparison | ProbeResult | Rehearsal | Influence) -> Card:
     rows = defaultdict(list)
     for sample in result.samples:
         rows[sample.case].append((sample.condition, sample.text or sample.note))
     sections = [Section(case, own, folded=True) for case, own in rows.items()]
+    if isinstance(result, Influence):
+        sections.insert(0, Section("", notes(result.notes)))
     stopped = result.stopped if isinstance(result, Rehearsal) else ""
-    return Card(result.sentence, f"Written by {result.model}. {stopped or _CHART}", sections)
-
-
-CARDS: dict[type, Callable[[Any], Card]] = {
-    Finding: lambda finding: Card(finding.sentence, finding.certainty, colour=HIGHLIGHT),
-    RepairPlan: _repair,
-    **dict.fromkeys((Audit, Tone, PromptComparison), _outlined),
-    **dict.fromkeys((PersonaComparison, ProbeResult, Rehearsal, Influence), _experiment),
-}
+    return Card(result.sentence, f"Written by {result.model}. {stopped}".strip(), sections)

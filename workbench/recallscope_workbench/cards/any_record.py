@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from datetime import datetime
+from functools import singledispatch
 from typing import Any
 
 from pydantic import BaseModel
 
 from recallscope.records.memory import format_time
-from recallscope_workbench.notebook.cards import Card, Section
+from recallscope_workbench.cards.card import Card, Section
 from recallscope_workbench.wording import shorten
 
 _LISTED = 8
@@ -16,8 +17,9 @@ _LISTED = 8
 _SUMMARY_FIELDS = "sentence question text title name reason content hint label id".split()  # noqa: SIM905
 
 
-def record_card(record: Any) -> Card:
-    """The record's sentence or class name as the headline, and a row for each field."""
+@singledispatch
+def card_of(record: Any) -> Card:
+    """A result's card. By default, its sentence or class name over a row for each field."""
     rows = [
         (name.replace("_", " ").capitalize(), text)
         for name, value in _fields(record)

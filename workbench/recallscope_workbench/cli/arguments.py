@@ -1,15 +1,11 @@
-"""Helpers for the commands that explain recall: turn ids, `--set` names and one-line memories."""
+"""Helpers for the commands that explain recall: turn ids and `--set` names."""
 
 from typing import TYPE_CHECKING, Any
 
 from recallscope.errors import NotFoundError
-from recallscope.records.memory import Item, format_time
-from recallscope_workbench.wording import shorten
 
 if TYPE_CHECKING:
     from recallscope import Memory
-
-_SHOWN_CHARACTERS = 110
 
 
 def turn_id(memory: "Memory", word: str | None) -> str | None:
@@ -31,13 +27,3 @@ def only_settings(changes: dict[str, Any]) -> dict[str, Any]:
     unknown = changes.keys() - {*described(), "preset"}
     Settings(**{name: changes[name] for name in unknown})
     return changes
-
-
-def one_line(text: str) -> str:
-    """The start of a text, short enough for a terminal's line."""
-    return shorten(text, _SHOWN_CHARACTERS)
-
-
-def memory_line(item: Item) -> str:
-    """A memory's id, date and first words."""
-    return f"[{item.kind} {item.id}, {format_time(item.time)}] {one_line(item.text) or '(erased)'}"
