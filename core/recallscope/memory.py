@@ -25,7 +25,7 @@ from recallscope.audit.drift.tone.stored import ReadAhead
 from recallscope.errors import EmbedderError, EmbedderMismatchError, StoreError
 from recallscope.forget.forgetting import finish_interrupted
 from recallscope.models.chat import ChatModel
-from recallscope.models.embedder import DEFAULT_EMBEDDER, Embedder, as_embedder, parted
+from recallscope.models.embedder import DEFAULT_EMBEDDER, Embedder, as_embedder, split_prefixes
 from recallscope.models.servers import Servers
 from recallscope.paths import default_store
 from recallscope.profile.first_reading import link_old_entries, read_unread, read_with_commit
@@ -102,7 +102,11 @@ class Memory(
 
         path = default_store() if path is None else path
         store = Store(Location(path, storage_options), new_header)
-        if asked and isinstance(embedder, str) and asked.name == parted(store.known_embedder)[0]:
+        if (
+            asked
+            and isinstance(embedder, str)
+            and asked.name == split_prefixes(store.known_embedder)[0]
+        ):
             asked = None  # the store remembers its prefixes
         if asked and asked.name != store.known_embedder:
             raise EmbedderMismatchError(

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
 from recallscope import Completion
-from recallscope.models import tokens
 from recallscope.models.calibration import UNSCALED, fitted
-from recallscope.models.tokens import clip_middle, clip_tokens, count_tokens
+from recallscope.text import tokens
+from recallscope.text.tokens import clip_middle, clip_tokens, count_tokens
 from tests.support.ollama import WEIGHTS
 
 NOISE = random.Random(1).randbytes(900)
@@ -42,6 +42,16 @@ def real():
 @pytest.mark.parametrize("kind", TEXTS)
 def test_the_estimate_is_not_below_a_real_count(real, kind):
     assert count_tokens(TEXTS[kind]) >= real(TEXTS[kind])
+
+
+@pytest.mark.parametrize("kind", TEXTS)
+def test_the_pieces_for_an_ollama_embedder_cover_the_text(kind):
+    text = TEXTS[kind]
+    assert "".join(text[start:end] for start, end in tokens.token_spans(text)) == text
+
+
+def test_the_likely_count_is_close_on_prose(real):
+    assert tokens.likely_tokens(PROSE) == pytest.approx(real(PROSE), rel=0.1)
 
 
 def test_the_estimate_wastes_little_on_prose(real):

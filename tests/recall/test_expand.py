@@ -5,11 +5,11 @@ import pytest
 from recallscope.errors import CancelledError, ModelUnavailableError
 from recallscope.models.chat import Completion
 from recallscope.models.scripted import ScriptedModel
-from recallscope.models.tokens import count_tokens
 from recallscope.recall.expand import Expansion, expand
 from recallscope.records.memory import Pair
 from recallscope.records.recall import Reading
 from recallscope.settings import Settings
+from recallscope.text.tokens import count_tokens
 
 EXPANDING = Settings(expansion_weight=0.3)
 FACT = Reading(kind="fact", confidence=1)

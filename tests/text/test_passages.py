@@ -3,9 +3,9 @@ from hypothesis import strategies as st
 
 from recallscope.text.folding import fold
 from recallscope.text.markdown import prose
-from recallscope.text.passages import GAP, passages, pieces
+from recallscope.text.passages import passages, pieces
 from recallscope.text.sentences import sentences
-from recallscope.text.size import likely_tokens
+from recallscope.text.tokens import GAP, likely_tokens
 from recallscope.text.words import words
 from tests.support.long_chats import markdown_reply
 

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from recallscope import Settings
-from recallscope.models.tokens import count_tokens
 from recallscope.records.memory import Pair
+from recallscope.text.tokens import count_tokens
 from recallscope.tree.summarisers import extractive_summary, summary_messages, write_summary
 from tests.support.long_chats import errands, long_pairs
 

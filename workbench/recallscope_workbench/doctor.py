@@ -14,8 +14,8 @@ from recallscope.models.chat import ChatModel, ChatRequest, complete
 from recallscope.models.embedder import DEFAULT_EMBEDDER, as_embedder
 from recallscope.models.ollama import OllamaModel
 from recallscope.models.servers import Servers, Status
-from recallscope.models.tokens import count_tokens
 from recallscope.records.messages import Message
+from recallscope.text.tokens import count_tokens
 from recallscope.tree.rebuild import cut_short
 from recallscope.upkeep.reembed import needs_other_languages
 from recallscope.view import snapshot_of

@@ -82,9 +82,9 @@ class Replayer:
         found = draw(self.judged(settings), settings, self.seed if seed is None else seed)
         return Outcome(settings=settings, search=found, prompt=self.prompt(settings, found))
 
-    def prompt(self, settings: Settings, search: Search, blank: str | None = None) -> Prompt:
-        """The prompt that holds what `search` drew, but for the memory with the id `blank`."""
-        return build(replace(self._draft(settings), blank=blank), search).prompt
+    def prompt(self, settings: Settings, search: Search, omitted: str | None = None) -> Prompt:
+        """The prompt that holds what `search` drew, but for the memory with the id `omitted`."""
+        return build(replace(self._draft(settings), omitted=omitted), search).prompt
 
     def runnable(self, outcome: Outcome) -> Settings:
         """An outcome's settings; for a recorded one, those under which it is replayed."""

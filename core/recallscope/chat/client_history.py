@@ -7,10 +7,10 @@ from itertools import accumulate
 from recallscope.chat.question import Question
 from recallscope.chat.recognise import Placement, with_sources
 from recallscope.context import slicer
-from recallscope.models.tokens import clip_middle
 from recallscope.records.messages import Message
 from recallscope.settings import Settings
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.tokens import clip_middle
 
 _CHARACTERS_PER_TOKEN = 6  # at most
 

@@ -15,7 +15,7 @@ from recallscope.context.history import abridge
 from recallscope.context.render import unchanged_tokens
 from recallscope.curation.prune import due_with_turn, prune_with_turn
 from recallscope.errors import CancelledError, EmbedderError, InputError
-from recallscope.models.calibration import Counted, parted
+from recallscope.models.calibration import Counted, split_by_script
 from recallscope.models.tokens import message_tokens, tool_tokens
 from recallscope.profile.voices import in_present_voice
 from recallscope.records.memory import Pair, State
@@ -236,4 +236,4 @@ def _counted(trace: Trace) -> Counted | None:
         return None
     texts = [message.content for message in prompt.messages]
     estimate = message_tokens(prompt.messages) + tool_tokens(prompt.tools)
-    return (*parted(estimate, texts), trace.server_tokens)
+    return (*split_by_script(estimate, texts), trace.server_tokens)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from recallscope.models.network import REASONING_TOKENS
-from recallscope.models.tokens import clip_middle, count_tokens, message_tokens
+from recallscope.models.tokens import message_tokens
 from recallscope.records.messages import LeftOut, Message
 from recallscope.settings import Settings
+from recallscope.text.tokens import clip_middle, count_tokens
 
 # A chat template also opens the reply, and some add a line or two of their own.
 _TEMPLATE_TOKENS = 32

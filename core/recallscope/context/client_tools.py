@@ -6,9 +6,10 @@ from typing import Any
 
 from recallscope.context.draft import Draft
 from recallscope.context.window import estimated_budget
-from recallscope.models.tokens import count_tokens, message_tokens, tool_tokens
+from recallscope.models.tokens import message_tokens, tool_tokens
 from recallscope.records.recall import Fallback
 from recallscope.text.sentences import sentences
+from recallscope.text.tokens import count_tokens
 from recallscope.text.words import content_words
 
 Schema = dict[str, Any]

@@ -29,7 +29,7 @@ class Draft:
     tools: tuple[dict[str, Any], ...] = ()
     state: dict[str, Any] = field(default_factory=dict)  # the plugin's
     budget: int
-    blank: str | None = None  # a memory that is taken out after packing, to see what it changed
+    omitted: str | None = None  # a memory that is taken out after packing, to see what it changed
     wrapped: str = ""  # sent in place of the question's own text
     abandoned: tuple[str, ...] = ()  # pairs whose entries of the profile are not sent
     scale: Scale = UNSCALED

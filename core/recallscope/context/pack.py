@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 from recallscope.context.profile_text import ProfileText, profile_text
 from recallscope.context.window import SEPARATOR_TOKENS, Window
-from recallscope.models.tokens import count_tokens
 from recallscope.records.messages import LeftOut, Spending
 from recallscope.records.recall import Search
 from recallscope.settings.strategies import packer_of
+from recallscope.text.tokens import count_tokens
 
 # Without this, a small model retells the notes, answers from an old one, or makes something up.
 ANSWER_FIRST = (

@@ -16,7 +16,6 @@ from recallscope.settings.fields import Group, setting
 __all__ = ["Aids", "Context", "Plugin", "setting"]
 
 GROUP = "recallscope.plugins"
-# Also declared in the package's metadata, which a checkout that is not installed lacks.
 _BUILT_IN = (
     EntryPoint("last_n", "recallscope.context.last_n:LastN", GROUP),
     EntryPoint("agent_summariser", "recallscope.context.summariser:AgentSummariser", GROUP),

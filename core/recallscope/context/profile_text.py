@@ -6,14 +6,13 @@ from itertools import groupby
 from math import inf
 
 from recallscope.context.draft import Draft
-from recallscope.models.tokens import count_tokens
 from recallscope.profile.entries import Profile, profile_of
 from recallscope.records.memory import format_day, format_weekday
 from recallscope.records.messages import LeftOut
 from recallscope.records.profile import Role, SentEntry, Statement
 from recallscope.records.recall import EntryRating, Search
 from recallscope.text.secrets import mask_secrets
-from recallscope.text.size import likely_tokens
+from recallscope.text.tokens import count_tokens, likely_tokens
 
 INSTRUCTIONS = "The user's standing instructions, which you follow:"
 PINNED = "Always bear in mind what the user has told you:"
@@ -49,7 +48,7 @@ def profile_text(draft: Draft, search: Search | None, room: int, notes: str = ""
     room -= sum(count_tokens(heading) + 2 for heading in HEADINGS)
     sent, left_out = _choose(draft, standing, ratings, room)
     chosen = [(one, sent[one.id]) for one in standing if one.id in sent]
-    kept = [(one, how) for one, how in chosen if one.source != draft.blank]
+    kept = [(one, how) for one, how in chosen if one.source != draft.omitted]
     # Sizes include the omitted entries, so that nothing else takes their room.
     full = _parts(draft, chosen, ratings)
     new = [

@@ -13,13 +13,14 @@ from recallscope.context import slicer
 from recallscope.context.draft import Draft, draft_of
 from recallscope.context.pack import Packed, pack
 from recallscope.context.window import SEPARATOR_TOKENS, Ask, Window, joined, window
-from recallscope.models.calibration import UNSCALED, factor, parted
-from recallscope.models.tokens import MESSAGE_OVERHEAD, count_tokens, message_tokens, tool_tokens
+from recallscope.models.calibration import UNSCALED, factor, split_by_script
+from recallscope.models.tokens import MESSAGE_OVERHEAD, message_tokens, tool_tokens
 from recallscope.records.messages import Message, Prompt
 from recallscope.records.recall import Fallback, Search
 from recallscope.records.trace import Trace
 from recallscope.settings import Settings
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.tokens import count_tokens
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ def _calibrated(prompt: Prompt, draft: Draft) -> Prompt:
     if draft.scale == UNSCALED:
         return prompt
     texts = [message.content for message in prompt.messages]
-    by = factor(draft.scale, parted(sum(prompt.tokens.values()), texts))
+    by = factor(draft.scale, split_by_script(sum(prompt.tokens.values()), texts))
     return replace(
         prompt,
         tokens={section: round(size * by) for section, size in prompt.tokens.items()},

@@ -6,9 +6,10 @@ from typing import Any
 from recallscope.context.window import Ask
 from recallscope.errors import ModelError
 from recallscope.models.chat import ChatModel, ChatRequest, complete
-from recallscope.models.tokens import clip_middle, message_tokens
+from recallscope.models.tokens import message_tokens
 from recallscope.records.messages import Message, Prompt
 from recallscope.settings import Settings
+from recallscope.text.tokens import clip_middle
 
 
 def chat_request(

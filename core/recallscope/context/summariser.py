@@ -8,9 +8,10 @@ from typing import ClassVar
 from recallscope.context import slicer
 from recallscope.context.budget import newest_within
 from recallscope.context.plugin import Aids, Context, Plugin, setting
-from recallscope.models.tokens import clip_middle, count_tokens, message_tokens
+from recallscope.models.tokens import message_tokens
 from recallscope.records.messages import Message
 from recallscope.text.secrets import mask_secrets
+from recallscope.text.tokens import clip_middle, count_tokens
 
 PROMPT = (
     "Update the running summary of a conversation with the new part that follows it. Keep the "

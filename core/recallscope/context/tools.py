@@ -11,9 +11,9 @@ from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, Validation
 from pydantic_core import to_jsonable_python
 
 from recallscope.errors import CancelledError, InputError
-from recallscope.models.tokens import clip_middle
 from recallscope.records.messages import ToolCall, ToolUse
 from recallscope.text.clean import clean_text
+from recallscope.text.tokens import clip_middle
 
 
 @dataclass(frozen=True)

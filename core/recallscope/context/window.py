@@ -11,10 +11,11 @@ from recallscope.context.history import whole_sources
 from recallscope.context.plugin import Aids, Context
 from recallscope.context.short_term import shape
 from recallscope.errors import InputError
-from recallscope.models.calibration import UNSCALED, factor, parted
-from recallscope.models.tokens import MESSAGE_OVERHEAD, count_tokens, message_tokens, tool_tokens
+from recallscope.models.calibration import UNSCALED, factor, split_by_script
+from recallscope.models.tokens import MESSAGE_OVERHEAD, message_tokens, tool_tokens
 from recallscope.records.messages import LeftOut, Message
 from recallscope.records.recall import Fallback
+from recallscope.text.tokens import count_tokens
 
 Ask = Callable[[str, str, int], str]
 SEPARATOR = "\n\n"
@@ -84,7 +85,7 @@ def estimated_budget(draft: Draft) -> int:
     said += [message.content for message in (*draft.history[-_SAMPLED_MESSAGES:], *draft.steps)]
     said = [text[: 4 * draft.budget] for text in said]
     total = sum(map(count_tokens, said)) + tool_tokens(draft.tools) + draft.settings.recall_tokens
-    return int(draft.budget * _MARGIN / factor(draft.scale, parted(total, said)))
+    return int(draft.budget * _MARGIN / factor(draft.scale, split_by_script(total, said)))
 
 
 def joined(sections: dict[str, str]) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from recallscope.models.tokens import other_tokens
+from recallscope.text.tokens import other_tokens
 
 Scale = tuple[float, float]  # for ASCII text, and for all other
 Counted = tuple[int, int, int]  # the estimate of each, and the server's count of both
@@ -31,7 +31,7 @@ def fitted(samples: Iterable[Counted]) -> Scale:
     return plain, other
 
 
-def parted(total: int, texts: Sequence[str]) -> tuple[int, int]:
+def split_by_script(total: int, texts: Sequence[str]) -> tuple[int, int]:
     """Split an estimate of `total` tokens for `texts` into its ASCII part and the rest."""
     other = min(sum(map(other_tokens, texts)), total)
     return total - other, other

@@ -55,7 +55,7 @@ class SentenceEmbedder:
     def encoder(self) -> Encoder:
         with self._lock:
             if self._encoder is None:
-                model, prefixes = parted(self.name)
+                model, prefixes = split_prefixes(self.name)
                 is_served = model.startswith(OLLAMA)
                 encoder = OllamaEncoder(model, self._ollama) if is_served else load_encoder(model)
                 if prefixes:
@@ -128,7 +128,7 @@ def as_embedder(
         if isinstance(prefixes, str) or [type(one) for one in prefixes] != [str, str]:
             raise InputError("Give two prefixes: one for queries, and one for passages.")
         both = urlencode({"query": prefixes[0], "passage": prefixes[1]})
-        embedder = f"{parted(embedder)[0]}?{both}"
+        embedder = f"{split_prefixes(embedder)[0]}?{both}"
     if not isinstance(embedder, str):
         return embedder
     return shared_embedder(embedder_identity(embedder), ollama)
@@ -136,7 +136,7 @@ def as_embedder(
 
 def embedder_identity(name: str) -> str:
     """One spelling for each model: a folder's full path, or a hub name with its publisher."""
-    model = parted(name)[0]
+    model = split_prefixes(name)[0]
     folder, rest = Path(model).expanduser(), name[len(model) :]
     if model.startswith(OLLAMA):
         return model.removesuffix(":latest") + rest
@@ -145,7 +145,7 @@ def embedder_identity(name: str) -> str:
     return name if "/" in model or "\\" in model else f"sentence-transformers/{name}"
 
 
-def parted(name: str) -> tuple[str, tuple[str, str] | None]:
+def split_prefixes(name: str) -> tuple[str, tuple[str, str] | None]:
     """Split a name into the model and its custom prefixes, which are part of its identity."""
     model, mark, rest = name.partition("?query=")
     given = dict(parse_qsl(f"query={rest}"))

@@ -8,13 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recallscope.errors import EmbedderError, ModelError
+from recallscope.text.tokens import token_spans
 
 OLLAMA = "ollama:"  # starts the name of such an embedder
 _SECONDS = 300
 _BATCH = 32
 _LONGEST_WINDOW = 400  # tokens; one vector stands poorly for more
-# Ollama shows no tokens, so chunks are cut by pieces that are seldom longer than one.
-_PIECE = re.compile(r"[A-Za-z]{1,6}|\S")
 # Ollama's models do not declare the prefixes that they were trained with.
 _PREFIXES = {
     "nomic-embed": ("search_query: ", "search_document: "),
@@ -44,7 +43,7 @@ class OllamaEncoder:
             self.window = min(self._model.context_length(loaded=True) or self.window, self.window)
 
     def token_spans(self, text: str) -> list[tuple[int, int]]:
-        return [match.span() for match in _PIECE.finditer(text)]
+        return token_spans(text)  # Ollama does not show its own
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         batches = (texts[at : at + _BATCH] for at in range(0, len(texts), _BATCH))

@@ -8,8 +8,9 @@ and longer prefixes, each answered with one token, and can be dropped between an
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from recallscope.models.tokens import clip_tokens, message_tokens
+from recallscope.models.tokens import message_tokens
 from recallscope.records.messages import Message
+from recallscope.text.tokens import clip_tokens
 
 _STEP_SECONDS = 2.0
 _LEAST_STEP = 96

@@ -16,8 +16,8 @@ from recallscope.records.profile import Statement
 from recallscope.settings import Settings
 from recallscope.store.snapshot import KEPT, Snapshot
 from recallscope.text.names import key_terms
-from recallscope.text.passages import GAP
 from recallscope.text.sentences import sentences
+from recallscope.text.tokens import GAP
 from recallscope.text.words import words
 
 _SAID = (*KEPT, State.EXPIRED)

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator
 
 from recallscope.reading.prose import clauses, own_sentences
 from recallscope.text.folding import Span
-from recallscope.text.passages import GAP
-from recallscope.text.size import likely_tokens
+from recallscope.text.tokens import GAP, likely_tokens
 from recallscope.text.words import words
 
 _READ = 3000  # characters

@@ -16,9 +16,9 @@ from recallscope.records.sides import is_long
 from recallscope.settings import Settings
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.markdown import without_code
-from recallscope.text.passages import GAP, passages, pieces
+from recallscope.text.passages import passages, pieces
 from recallscope.text.sentences import QUESTION_MARKS, sentences
-from recallscope.text.size import likely_tokens
+from recallscope.text.tokens import GAP, likely_tokens
 from recallscope.text.words import query_words, words
 
 SAID_TOKENS, REPLY_TOKENS, SUMMARY_TOKENS = 90, 120, 160

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from recallscope.errors import ModelError
 from recallscope.models.chat import ChatModel, ChatRequest, Completion, complete
-from recallscope.models.tokens import clip_tokens, count_tokens
 from recallscope.records.memory import Pair
 from recallscope.records.messages import Message
 from recallscope.records.recall import Fallback, Reading
@@ -14,6 +13,7 @@ from recallscope.settings import Settings
 from recallscope.settings.strategies import declines
 from recallscope.text.clean import clean_text
 from recallscope.text.sentences import sentences
+from recallscope.text.tokens import clip_tokens, count_tokens
 from recallscope.text.words import words
 
 _SURE = 0.7

@@ -9,7 +9,7 @@ from recallscope.recall.score import Scored, total_of
 from recallscope.records.memory import Summary
 from recallscope.settings import Settings
 from recallscope.store.level import Level
-from recallscope.text.size import likely_tokens
+from recallscope.text.tokens import likely_tokens
 
 # Shares of recall's budget. For a single subject the pairs say more, so summaries get less.
 _PERIOD_SHARE, _SUBJECT_SHARE = 0.6, 0.2

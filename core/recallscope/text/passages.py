@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from recallscope.text.folding import fold
 from recallscope.text.markdown import blocks
 from recallscope.text.sentences import sentences
-from recallscope.text.size import likely_tokens
+from recallscope.text.tokens import GAP, likely_tokens
 from recallscope.text.words import words
 
-GAP = "[…]"
 _LONGEST_PIECE = 240  # characters
 _PAGE, _PAGES_READ = 4000, 4  # of a very long text, only the most promising pages are parsed
 _PASSAGE_TOKENS = 130  # with more room than this for each, a second passage is looked for

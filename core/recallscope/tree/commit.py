@@ -82,4 +82,4 @@ def _still_wanted(snapshot: Snapshot, window: Window) -> bool:
     if window.failure:
         return snapshot.note(SummaryFailure, window.failure.id) is not None
     parent_counts = parents(snapshot, window.kind)
-    return not any(parent_counts[snapshot.locate(item.id)[1]] for item in window.fresh)
+    return not any(parent_counts[snapshot.locate(item.id)[1]] for item in window.new_sources)

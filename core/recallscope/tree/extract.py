@@ -14,9 +14,8 @@ from recallscope.records.readings import Asking, PairReading
 from recallscope.records.sides import is_long
 from recallscope.text.markdown import blocks, without_code
 from recallscope.text.names import key_terms
-from recallscope.text.passages import GAP
 from recallscope.text.sentences import sentences
-from recallscope.text.size import likely_tokens
+from recallscope.text.tokens import GAP, likely_tokens
 from recallscope.text.words import words
 
 Weight = Callable[[str], float]

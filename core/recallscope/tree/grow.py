@@ -144,7 +144,7 @@ class Grower:
             item.origin == "import" or item.fingerprint
             if isinstance(item, Pair)
             else item.method == "extractive"
-            for item in window.fresh
+            for item in window.new_sources
         )
 
     def _report(self, stage: str, done: int, total: int) -> None:

@@ -8,7 +8,6 @@ from dataclasses import replace
 from recallscope.errors import ModelError
 from recallscope.models.chat import ChatModel, ChatRequest, complete
 from recallscope.models.scripted import ScriptedModel
-from recallscope.models.tokens import clip_tokens, count_tokens
 from recallscope.records.masking import ItemT, masked
 from recallscope.records.memory import Item, Pair, Summary, instant, new_id, prompt_time
 from recallscope.records.messages import Message
@@ -17,7 +16,7 @@ from recallscope.settings import Settings
 from recallscope.text.clean import clean_text
 from recallscope.text.passages import passages, pieces
 from recallscope.text.passwords import Password
-from recallscope.text.size import likely_tokens
+from recallscope.text.tokens import clip_tokens, count_tokens, likely_tokens
 from recallscope.text.words import query_words
 from recallscope.tree.extract import extract
 

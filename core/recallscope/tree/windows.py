@@ -34,7 +34,7 @@ class Window:
     failure: SummaryFailure | None = None
 
     @property
-    def fresh(self) -> tuple[Item, ...]:
+    def new_sources(self) -> tuple[Item, ...]:
         return self.sources[self.overlap :]
 
 

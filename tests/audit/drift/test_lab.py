@@ -3,7 +3,7 @@ import pytest
 from recallscope.api.base import snapshot_of
 from recallscope.errors import CancelledError, InputError
 from recallscope.models.chat import Completion
-from recallscope.models.tokens import count_tokens
+from recallscope.text.tokens import count_tokens
 from tests.support.drift import KEEPER, LOG, keeper_script
 
 BAKER = "You are a cheerful baker."

@@ -52,7 +52,7 @@ class Tree:
         )
         if self._search:
             self._rows = self._rows[self._rows_found()[self._rows]]
-            self._open = [w for w in self._open if any(map(self._matches, w.fresh))]
+            self._open = [w for w in self._open if any(map(self._matches, w.new_sources))]
 
     def __len__(self) -> int:
         return len(self._rows) + len(self._open)

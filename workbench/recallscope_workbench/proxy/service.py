@@ -18,13 +18,14 @@ from recallscope.models.network import Endpoint
 from recallscope.models.ollama import OllamaModel
 from recallscope.models.openai import OpenAIModel
 from recallscope.models.servers import BUILTIN
-from recallscope.models.tokens import clip_middle, count_tokens, message_tokens, tool_tokens
+from recallscope.models.tokens import message_tokens, tool_tokens
 from recallscope.records.memory import new_id
 from recallscope.records.messages import Message
 from recallscope.records.trace import Turn
 from recallscope.runtime import Runtime
 from recallscope.settings import Settings
 from recallscope.store.snapshot import Snapshot
+from recallscope.text.tokens import clip_middle, count_tokens
 from recallscope.turn import take_turn
 from recallscope_workbench.proxy import clients
 from recallscope_workbench.proxy.bypassed import Bypass, note_bypass

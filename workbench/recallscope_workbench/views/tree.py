@@ -16,7 +16,9 @@ CHART, PAGE, SEARCH, SHOWN = "tree.chart", "tree.page", "tree.search", "tree.sho
 
 def overview(snapshot: Snapshot) -> str:
     pairs = snapshot.pairs
-    buffered = sum(len(each.fresh) for each in windows(snapshot, "summary") if not each.rebuilds)
+    buffered = sum(
+        len(each.new_sources) for each in windows(snapshot, "summary") if not each.rebuilds
+    )
     return (
         f"{text.counted(pairs.count, 'pair')}, {text.counted(snapshot.summaries.count, 'summary')} "
         f"and {text.counted(snapshot.megasummaries.count, 'megasummary')}. "

@@ -14,11 +14,11 @@ from recallscope.audit.experiment import Runner, Sample
 from recallscope.context.draft import typed_draft
 from recallscope.context.render import build
 from recallscope.errors import InputError
-from recallscope.models.tokens import clip_tokens
 from recallscope.recall.search import search
 from recallscope.records.messages import Prompt
 from recallscope.records.progress import OnProgress
 from recallscope.runtime import Runtime
+from recallscope.text.tokens import clip_tokens
 
 Condition = Literal["persona", "memory", "memory_less_suspects", "filler"]
 CONDITIONS: dict[Condition, str] = {

@@ -10,7 +10,6 @@ from recallscope.context.draft import Draft
 from recallscope.context.pack import Recalled
 from recallscope.context.packers.whole import heading
 from recallscope.context.profile_text import ProfileText
-from recallscope.models.tokens import clip_tokens, count_tokens
 from recallscope.profile.corrections import shown
 from recallscope.recall.draw import is_sent_if_drawn, most_associations, spends_share
 from recallscope.recall.excerpts import SAID_TOKENS, SUMMARY_TOKENS, Excerpts, Note
@@ -22,9 +21,8 @@ from recallscope.records.recall import Candidate, Search
 from recallscope.store.snapshot import Snapshot
 from recallscope.text.dates import named_spans
 from recallscope.text.day_words import in_english
-from recallscope.text.passages import GAP
 from recallscope.text.sentences import sentences
-from recallscope.text.size import likely_tokens
+from recallscope.text.tokens import GAP, clip_tokens, count_tokens, likely_tokens
 
 ASSOCIATIONS = (
     "Loose associations from other conversations. They are not about this request. Draw on one "
@@ -50,7 +48,7 @@ def pack(draft: Draft, search: Search, room: int, profile: ProfileText) -> Recal
         elif (excess := likely_tokens(recalled.text) - most) > 0:
             ceiling -= excess
         else:
-            return notes.within(ceiling, draft.blank) if draft.blank else recalled
+            return notes.within(ceiling, draft.omitted) if draft.omitted else recalled
 
 
 class _Notes:
@@ -70,7 +68,7 @@ class _Notes:
         }
         self._days = {format_day(snapshot.get(id).time) for id in self._timeline}
 
-    def within(self, ceiling: int, blank: str | None = None) -> Recalled:
+    def within(self, ceiling: int, omitted: str | None = None) -> Recalled:
         """The N drawn pairs may take all of `ceiling`; further ones stop at the input's share."""
         search, budget = self._search, self._settings.recall_tokens
         usual = max(SAID_TOKENS, budget // _USUAL_NOTE_COUNT)
@@ -101,8 +99,8 @@ class _Notes:
             mentioned.append(id)
         updates = (later for id in (*kept, *mentioned) for later in self._updates(id))
         mentioned += [id for id in dict.fromkeys(updates) if lines.get(id)]
-        mentioned = [id for id in dict.fromkeys(mentioned) if id not in (*kept, blank)]
-        ranked = [id for id in (*kept[:1], *summaries, *kept[1:]) if id != blank]
+        mentioned = [id for id in dict.fromkeys(mentioned) if id not in (*kept, omitted)]
+        ranked = [id for id in (*kept[:1], *summaries, *kept[1:]) if id != omitted]
         texts = {id: summaries.get(id) or lines[id] for id in (*ranked, *mentioned)}
         cut = tuple(id for id in (*drawn, *self._summary_ids()) if id not in (*kept, *summaries))
         text = self._laid_out(texts)

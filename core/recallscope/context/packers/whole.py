@@ -1,24 +1,22 @@
 """The classic packer: each drawn memory whole, under its date. Tools quote in this form too."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 
 from recallscope.context.budget import fair_cap
 from recallscope.context.draft import Draft
 from recallscope.context.pack import Recalled
 from recallscope.context.profile_text import ProfileText
-from recallscope.models.tokens import GAP, clip_middle, count_tokens
 from recallscope.profile.corrections import shown
 from recallscope.recall.draw import is_sent_if_drawn
 from recallscope.records.memory import Item, Pair, prompt_time
 from recallscope.records.messages import LeftOut
 from recallscope.records.recall import Search
 from recallscope.store.snapshot import Snapshot
-from recallscope.text.words import words
+from recallscope.text.passages import passages, pieces
+from recallscope.text.tokens import clip_middle, count_tokens, likely_tokens
+from recallscope.text.words import query_words
 
 _LEAST_TOKENS = 64  # a shorter excerpt says too little to be worth its date line
-_SENTENCE = re.compile(r".{1,240}?(?:[.!?]\s+|[。！？\n]|\Z)|.{1,240}\s|.{1,240}", re.DOTALL)
 
 
 def pack(draft: Draft, search: Search, room: int, profile: ProfileText) -> Recalled:
@@ -32,8 +30,8 @@ def pack(draft: Draft, search: Search, room: int, profile: ProfileText) -> Recal
     ids[1:1] = [search.summary] if search.summary else []
     items = [item for id in ids if (item := shown(snapshot, id, draft.settings, request)).text]
     recalled = _fitted(snapshot, items, request, room)
-    if draft.blank:  # leave it out, without letting a memory that was cut take its room
-        kept = [item for item in items if item.id in recalled.ids and item.id != draft.blank]
+    if draft.omitted:  # leave it out, without letting a memory that was cut take its room
+        kept = [item for item in items if item.id in recalled.ids and item.id != draft.omitted]
         return _fitted(snapshot, kept, request, room)
     return recalled
 
@@ -101,26 +99,10 @@ def _lay_out(item: Item, bodies: Sequence[str]) -> str:
 
 
 def _nearest(text: str, question: str, tokens: int) -> str:
-    """The sentences that share rare words with `question`, then those near them or the ends."""
-    if count_tokens(text) <= tokens:
+    """The passages that have most of the question's words, or else the start."""
+    if (size := count_tokens(text)) <= tokens:
         return text
-    sentences = _SENTENCE.findall(text)
-    asked = set(words(question))
-    shared = [asked.intersection(words(sentence)) for sentence in sentences]
-    frequency = Counter(word for found in shared for word in found)
-    scores = [sum(1 / frequency[word] for word in found) for found in shared]
-    anchors = [0, len(sentences) - 1, scores.index(max(scores))]
-    order = sorted(
-        range(len(sentences)), key=lambda at: (-scores[at], min(abs(at - a) for a in anchors))
-    )
-    chosen: set[int] = set()
-    room, gap = tokens - count_tokens(GAP), count_tokens(GAP)
-    for at in order:
-        room -= count_tokens(sentences[at]) + (0 if {at - 1, at + 1} & chosen else gap)
-        if room < 0:
-            break
-        chosen.add(at)
-    if not chosen:
-        return clip_middle(sentences[order[0]], tokens)
-    parts = [("" if at - 1 in chosen or not at else GAP) + sentences[at] for at in sorted(chosen)]
-    return "".join(parts) + ("" if len(sentences) - 1 in chosen else GAP)
+    wanted = dict.fromkeys(query_words(question), 1.0)
+    parts = pieces(text, wanted, verbatim=True)
+    kept = passages(parts, wanted, tokens * likely_tokens(text) // size)
+    return clip_middle(kept, tokens)
