@@ -29,7 +29,7 @@ NoteT = TypeVar("NoteT", bound=Note)
 # The states in which a memory is part of the tree and its text can be shown.
 KEPT = (State.LIVE, State.PRUNED, State.WITHHELD, State.QUARANTINED)
 
-_MASKED = 512  # memories whose masked form is remembered
+_MASKED = 4096  # memories whose masked form is remembered
 
 
 class Snapshot:
@@ -116,7 +116,9 @@ class Snapshot:
         if not settings.mask_secrets:
             return item
         remembering = self.pairs.index("masked", lambda: lru_cache(_MASKED)(masked))
-        shown: Item = remembering(item, request=request, known=self.passwords)
+        shown: Item = remembering(item, known=self.passwords)
+        if shown != item:  # a request only ever unmasks, so most memories are searched just once
+            shown = remembering(item, request=request, known=self.passwords)
         return shown
 
     def conversation_ids(self) -> set[str]:
