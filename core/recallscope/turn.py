@@ -74,9 +74,12 @@ def begin(runtime: Runtime, model: ChatModel, question: Question, watch: Stopwat
     abandoned = prepared.draft.abandoned
     try:
         with watch("search"):
-            reading = reader_of(snapshot, embedder).read(text)
+            reader = reader_of(snapshot, embedder)
+            reading = reader.read(text)
         with watch("expand"):
-            expansion = expand(model, settings, text, reading, last_pair, cancelled=cancelled)
+            expansion = expand(
+                model, reader, settings, text, reading, last_pair, cancelled=cancelled
+            )
             prepared = replace(prepared, fallbacks=(*prepared.fallbacks, *expansion.fallbacks))
         with watch("search"):
             queries = make_queries(

@@ -5,6 +5,7 @@ import pytest
 from recallscope.api.base import snapshot_of
 from recallscope.context.pack import DOUBTFUL
 from recallscope.errors import InputError
+from recallscope.models.reranker import Reranker
 from recallscope_workbench.figures.vitals import vitals_figure
 from tests.support.long_chats import errands, long_pairs
 from tests.support.pages import button, finish_jobs, open_page, run, words
@@ -43,6 +44,17 @@ def test_a_denial_of_what_was_in_the_prompt_is_told_from_a_miss(house):
     ignored = turn(house, ASKED, DENIAL, "one")
     assert kinds(house) == [("ignored", ignored.id)]
     assert house.diagnose()[0].memory == house.pairs()[0].id
+
+
+@pytest.mark.parametrize("off", [{"rerank": False}, {"answer_checker": ""}])
+def test_a_model_that_is_turned_off_is_not_used_and_the_problem_says_so(house, monkeypatch, off):
+    house.configure(**off)
+    turn(house, ASKED, DENIAL)
+    used, logits = set(), Reranker.logits
+    monkeypatch.setattr(Reranker, "logits", lambda m, *texts: used.add(m.name) or logits(m, *texts))
+    [problem] = house.diagnose()
+    assert (problem.kind, bool(problem.doubt)) == ("ignored", True)
+    assert used <= ({house.settings.reranker} if house.settings.rerank else set())
 
 
 def test_misses_with_one_cause_are_named_once_and_the_remedy_works(house, clock):

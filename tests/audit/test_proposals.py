@@ -32,6 +32,12 @@ def test_a_later_turn_that_came_back_to_a_fact_is_a_check(house):
     assert other.question == "What did I tell you about Dr Pellow?"
 
 
+def test_no_link_is_proposed_while_the_relevance_model_is_off(house):
+    house.configure(rerank=False)
+    house.add_fact("My dentist is Dr Pellow.")
+    assert [one.generated for one in house.propose_checks(5, by_model=False)] == ["profile"]
+
+
 def test_inputs_that_share_only_small_numbers_and_units_are_no_return(memory):
     told, later = "The pills are 2.5 mg, twice a day for a week.", "Is parking £5 a day, all week?"
     add_pairs(memory, long_pairs([told, *errands(14), later]), left=True)

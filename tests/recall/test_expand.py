@@ -4,20 +4,25 @@ import pytest
 
 from recallscope.errors import CancelledError, ModelUnavailableError
 from recallscope.models.chat import Completion
+from recallscope.models.embedder import DEFAULT_EMBEDDER, shared_embedder
 from recallscope.models.scripted import ScriptedModel
+from recallscope.reading.read import Reader
 from recallscope.recall.expand import Expansion, expand
 from recallscope.records.memory import Pair
 from recallscope.records.recall import Reading
 from recallscope.settings import Settings
 from recallscope.text.tokens import count_tokens
 
+READER = Reader(shared_embedder(DEFAULT_EMBEDDER))
 EXPANDING = Settings(expansion_weight=0.3)
 FACT = Reading(kind="fact", confidence=1)
 LAST = Pair(id="last", conversation="pets", input="My cat is Pebble.", reply="A fine name.")
 
 
 def expanded(answer):
-    return expand(ScriptedModel(lambda request: answer), EXPANDING, "How old is she?", FACT, LAST)
+    return expand(
+        ScriptedModel(lambda request: answer), READER, EXPANDING, "How old is she?", FACT, LAST
+    )
 
 
 def failing(error):
@@ -28,7 +33,7 @@ def failing(error):
 
 
 def test_the_model_is_given_the_last_pair_the_input_and_the_instruction(model):
-    expand(model, EXPANDING, "How old is she?", FACT, LAST)
+    expand(model, READER, EXPANDING, "How old is she?", FACT, LAST)
     (request,) = model.requests
     assert request.messages[0].content == (
         "User: My cat is Pebble.\nAssistant: A fine name.\nUser: How old is she?\n\n"
@@ -39,9 +44,9 @@ def test_the_model_is_given_the_last_pair_the_input_and_the_instruction(model):
 
 
 def test_no_model_is_asked_when_expansion_is_off(model):
-    assert expand(model, Settings(expansion_weight=0), "Who?", FACT, None) == Expansion()
+    assert expand(model, READER, Settings(expansion_weight=0), "Who?", FACT, None) == Expansion()
     assert (
-        expand(model, EXPANDING, "Hello!", Reading(kind="small_talk", confidence=1), LAST)
+        expand(model, READER, EXPANDING, "Hello!", Reading(kind="small_talk", confidence=1), LAST)
         == Expansion()
     )
     assert not model.requests
@@ -50,7 +55,12 @@ def test_no_model_is_asked_when_expansion_is_off(model):
 def test_a_long_exchange_is_cut_to_fit_the_smallest_context(model):
     long = Pair(id="long", conversation="pets", input="word " * 9000, reply="钥匙" * 9000)
     expand(
-        model, EXPANDING.changed(context_tokens=512, reply_tokens=64), "again " * 9000, FACT, long
+        model,
+        READER,
+        EXPANDING.changed(context_tokens=512, reply_tokens=64),
+        "again " * 9000,
+        FACT,
+        long,
     )
     (request,) = model.requests
     assert count_tokens(request.messages[0].content) + request.reply_tokens < 512
@@ -60,6 +70,7 @@ def test_a_long_exchange_is_cut_to_fit_the_smallest_context(model):
     "sentences",
     [
         ("Pebble is a cat.", "Dr. Lee saw her.", "She weighs 3.5 kg."),
+        ("The user is sorry about missing the dentist.", "They cannot remember the day."),
         ("用户有一只猫。", "猫叫小石。"),
     ],
 )
@@ -74,6 +85,7 @@ def test_clean_sentences_are_used_with_no_note(sentences):
         ("- **Pebble** is a cat.\n- Her age is asked.", "came as a list"),
         ("1. Pebble is a cat. 2. Her age is asked.", "came as a list"),
         ("Pebble is a cat. Pebble is a cat. Her age is asked.", "repeats"),
+        ("Pebble is a cat. Her age is asked. No date or time is mentioned.", "filler"),
         (Completion(text="Pebble is a cat. Her age is asked. The", finish="length"), "cut off"),
     ],
 )
@@ -93,6 +105,9 @@ def test_whole_sentences_are_saved_from_flawed_output_and_that_shows(answer, fla
         "...",
         "I’m sorry, but I can’t help with that.",
         "I apologise, but there is too little to go on.",
+        "That isn't something I can do.",
+        "Es tut mir leid, dabei kann ich nicht helfen.",
+        "抱歉，我无法完成这个请求。",
         Settings().expansion_prompt + ".",
         "cat " * 200,
         Completion(text="The shed is", finish="length"),
@@ -106,7 +121,7 @@ def test_unusable_output_is_dropped_and_that_shows(answer):
 
 def test_a_failing_model_costs_only_the_expansion():
     expansion = expand(
-        failing(ModelUnavailableError("Nothing answers.")), EXPANDING, "Who?", FACT, None
+        failing(ModelUnavailableError("Nothing answers.")), READER, EXPANDING, "Who?", FACT, None
     )
     assert expansion.sentences == ()
     assert "Nothing answers" in expansion.fallbacks[0].reason
@@ -114,4 +129,4 @@ def test_a_failing_model_costs_only_the_expansion():
 
 def test_cancelling_is_not_mistaken_for_a_failure():
     with pytest.raises(CancelledError):
-        expand(failing(CancelledError("Stopped.")), EXPANDING, "Who?", FACT, None)
+        expand(failing(CancelledError("Stopped.")), READER, EXPANDING, "Who?", FACT, None)

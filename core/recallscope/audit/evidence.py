@@ -13,7 +13,6 @@ from recallscope.reading.read import has_question_mark
 from recallscope.reading.statements import attributes
 from recallscope.recall.rater import UNRELATED, Rater
 from recallscope.records.memory import Pair
-from recallscope.settings import Settings
 from recallscope.text.markdown import without_code
 from recallscope.text.names import key_terms, lacks
 from recallscope.text.passages import passages, pieces
@@ -36,7 +35,7 @@ class Answer:
     pair: Pair
     text: str
     relevance: float
-    is_checked: bool = True  # false if the answer checker could not read it
+    is_checked: bool = True  # false if the answer checker is off, or could not read it
 
     def passage(self, question: str) -> str:
         """The part of a long note that is most relevant to the question."""
@@ -50,7 +49,7 @@ class Answers:
 
     def __init__(self, replayer: Replayer) -> None:
         self._snapshot, self._question = replayer.snapshot, replayer.question
-        self._embedder = replayer.embedder
+        self._embedder, self._checker = replayer.embedder, replayer.settings.answer_checker
         self._judged = replayer.judged(replayer.settings)
         self._rater = Rater(self._judged.scored, replayer.settings)
 
@@ -65,6 +64,8 @@ class Answers:
                 if relevance >= _RELEVANT_BY_OVERLAP:
                     return Answer(pair, text, relevance, is_checked=False)
             elif relevance >= _RELEVANT:
+                if not self._checker:
+                    return Answer(pair, text, relevance, is_checked=False)
                 is_likely = is_claimed or subject <= set(words(text))
                 least = _LIKELY_ANSWERS if is_likely else _ANSWERS
                 if self._answer_logit(text) >= least:
@@ -88,7 +89,7 @@ class Answers:
 
     def _answer_logit(self, text: str) -> float:
         """By the question alone too, since what leads up to it distracts the checker."""
-        checker = shared_reranker(Settings().answer_checker)
+        checker = shared_reranker(self._checker)
         asked = [line for line in sentences(self._question) if has_question_mark(line)]
         return max(checker.relevance(one, text) for one in {self._question, *asked[-1:]})
 

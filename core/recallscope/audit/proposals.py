@@ -103,7 +103,7 @@ def propose_checks(
 
     by_profile = fresh(_by_profile(snapshot))
     stated = list(islice(by_profile, count // 2))
-    returns = fresh(_returns(inputs, generator))
+    returns = fresh(_returns(inputs, snapshot.settings, generator))
     found = stated + list(islice(returns, (count - len(stated)) // (2 if model else 1)))
     telling = [one for one in inputs if one.tells]
     generator.shuffle(telling)
@@ -122,17 +122,22 @@ def propose_checks(
     return found
 
 
-def _returns(inputs: Sequence[_Input], generator: random.Random) -> Iterator[Check]:
+def _returns(
+    inputs: Sequence[_Input], settings: Settings, generator: random.Random
+) -> Iterator[Check]:
     """Questions that came back to what one earlier input had said.
 
-    Rare words in common suggest such a link, and the relevance model must agree.
+    Rare words in common suggest such a link, and the relevance model must agree, so there are
+    none while that is off.
     """
+    if not settings.rerank:
+        return
     holders: dict[str, list[int]] = defaultdict(list)
     for at, one in enumerate(inputs):
         for term in sorted(one.terms) if one.tells else ():
             holders[term].append(at)
     rare = max(_RARE_LEAST, _RARE_SHARE * len(inputs))
-    rater = shared_reranker(Settings().reranker)
+    rater = shared_reranker(settings.reranker)
     asking = [at for at, one in enumerate(inputs) if one.question]
     for at in generator.sample(asking, len(asking)):
         later = inputs[at]

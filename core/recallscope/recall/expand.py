@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from recallscope.errors import ModelError
 from recallscope.models.chat import ChatModel, ChatRequest, Completion, complete
+from recallscope.reading.read import Reader
 from recallscope.records.memory import Pair
 from recallscope.records.messages import Message
 from recallscope.records.recall import Fallback, Reading
@@ -23,7 +24,6 @@ _QUOTED_TOKENS = 400  # of each message; the user waits while the model reads th
 _LONGEST_SENTENCE = 400
 _MARKER = re.compile(r"^\s*(?:[-*•>#]+\s+|\(?\d{1,2}[.):](?:\s+|$)|\d[、．]|sentence \d+:)+", re.I)
 _SPEAKER = re.compile(r"^(?:user|assistant):\s*", re.I)
-_REFUSAL = re.compile(r"(?:i'm |i am )?sorry\b|i (?:cannot|can't|can not|apologi[sz]e)|as an ai")
 _ENDED = re.compile(r"[.!?。！？][\"'”’)*]*$")
 
 
@@ -37,6 +37,7 @@ class Expansion:
 
 def expand(
     model: ChatModel,
+    reader: Reader,
     settings: Settings,
     text: str,
     reading: Reading,
@@ -66,19 +67,17 @@ def expand(
         cancelled=cancelled,
     )
     try:
-        return usable_sentences(complete(model, request), settings.expansion_prompt)
+        return usable_sentences(complete(model, request), settings.expansion_prompt, reader)
     except ModelError as error:
         return _without(f"The model gave no expansion ({str(error).rstrip('.')})")
 
 
-def usable_sentences(answer: Completion, instruction: str) -> Expansion:
+def usable_sentences(answer: Completion, instruction: str, reader: Reader) -> Expansion:
     """What can be searched with in a model's answer, and a note of all that had to go."""
     lines = [line for line in clean_text(answer.text).splitlines() if line.strip()]
     found = [piece for line in lines for piece in _pieces(line)]
     if not found:
         return _without("The model's expansion was empty")
-    if _REFUSAL.match(found[0].lower().replace("’", "'")):
-        return _without("The model declined to write an expansion")
     flaws = ["came as a list"] if any(_MARKER.match(line) for line in lines) else []
     if answer.finish == "length":
         flaws.append("was cut off")
@@ -87,6 +86,9 @@ def usable_sentences(answer: Completion, instruction: str) -> Expansion:
     kept = [piece for piece in dict.fromkeys(found) if _describes(piece, asked)]
     if len(kept) < len(found):
         flaws.append("held headings, repeats or fragments")
+    if empty := [one for one in kept if reader.label("expansions", one) == "empty"]:
+        kept = [one for one in kept if one not in empty]
+        flaws.append("held a refusal or filler")
     if not kept:
         return _without(f"The model's expansion {' and '.join(flaws)}, with no usable sentence")
     taken = tuple(kept[:_SENTENCES])

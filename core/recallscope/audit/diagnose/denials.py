@@ -13,7 +13,7 @@ from recallscope.records.memory import format_time
 from recallscope.store.snapshot import Snapshot
 
 _SHARED_CAUSES = ("not_on_route", "declined")
-_UNCHECKED = "The answer checker cannot read this, so the denial may have been right."
+_UNCHECKED = "The answer checker is off or cannot read this, so the denial may have been right."
 
 
 def denial(one: Examined, *, with_remedy: bool) -> Sighting | None:

@@ -17,6 +17,7 @@ from recallscope.runtime import Runtime
 from recallscope.settings import Settings
 from recallscope.store.snapshot import Snapshot
 
+_NOT_TUNING = ("day_first", "rerank", "reranker", "answer_checker")
 _LONGEST_QUESTION = 600  # characters; a longer input is a task, and no question to memory
 
 
@@ -60,8 +61,9 @@ class Examined:
 
     @cached_property
     def usual(self) -> Replayer:
-        """The input on `then`, under the default settings and with no history."""
-        settings = Settings(temperature=0, day_first=self.today.settings.day_first)
+        """The input on `then`, with no history. Bad tuning must not hide what memory held."""
+        own = {name: getattr(self.today.settings, name) for name in _NOT_TUNING}
+        settings = Settings(temperature=0, **own)
         return typed_replayer(
             self.then,
             self.runtime.embedder,
