@@ -13,6 +13,7 @@ from recallscope.text.plural import counted
 _LEAST_WINS = 5
 _LEAST_SHARE = 0.1
 _LEAST_TIMES_FAIR = 2.0
+_LISTED = 50  # of those that never won
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -51,12 +52,12 @@ class Usage:
         )
 
 
-def usage(snapshot: Snapshot, kind: Kind = "pair", *, limit: int = 50) -> Usage:
-    """Count wins from turn records, and list at most `limit` of those that never won."""
-    return snapshot.cached(("usage", kind, limit), lambda: _usage(snapshot, kind, limit))
+def usage(snapshot: Snapshot, kind: Kind = "pair") -> Usage:
+    """Count wins from turn records, and list some of those that never won."""
+    return snapshot.cached(("usage", kind), lambda: _usage(snapshot, kind))
 
 
-def _usage(snapshot: Snapshot, kind: Kind, limit: int) -> Usage:
+def _usage(snapshot: Snapshot, kind: Kind) -> Usage:
     level = snapshot.level(kind)
     wins = np.zeros(level.size, np.int64)
     recalled = np.zeros(len(snapshot.turns))
@@ -86,7 +87,7 @@ def _usage(snapshot: Snapshot, kind: Kind, limit: int) -> Usage:
         never_count=len(never),
         wins=tuple(np.sort(wins[wins > 0])[::-1].tolist()),
         too_often=standings(often[np.argsort(-wins[often], kind="stable")]),
-        never=standings(never[np.argsort(-turns[never], kind="stable")[:limit]]),
+        never=standings(never[np.argsort(-turns[never], kind="stable")[:_LISTED]]),
     )
 
 

@@ -15,7 +15,6 @@ from recallscope_workbench.ui import links, page, session, synced, text
 
 _SHOWN = 5
 _CHOICES = {"research": "Precise", "balanced": "Balanced", "rubber-duck": "Exploring"}
-_PLAIN_CHART = {"displayModeBar": False}
 
 
 def draw(snapshot: Snapshot, last: Pair, *, is_busy: bool) -> None:
@@ -69,7 +68,7 @@ def _live(snapshot: Snapshot, trace: Trace, start: Settings, is_busy: bool) -> N
     settings = own.model_copy(update=changes)
     odds, drawn = chances(pool, settings, mentions), redraw(pool, settings, search.seed, mentions)
     items = [snapshot.get(id) for id in pool.ids]
-    page.chart(reach_figure(pool, items, odds, drawn.sent), key="chat.reach", config=_PLAIN_CHART)
+    page.chart(reach_figure(pool, items, odds, drawn.sent), key="chat.reach")
     what = what_is_sent(pool, drawn, trace.prompt.sent, is_redrawn=settings != own)
     st.caption(
         f"For the last message, **{what}**. What two draws send differs by {odds.variety:.0%}.",
@@ -97,4 +96,4 @@ def _live(snapshot: Snapshot, trace: Trace, start: Settings, is_busy: bool) -> N
     if offer:
         st.caption(offer)
     if places := [place for place in drawn.sent if place < len(items)][:_SHOWN]:
-        page.chart(odds_figure(pool, items, odds, places), key="chat.odds", config=_PLAIN_CHART)
+        page.chart(odds_figure(pool, items, odds, places), key="chat.odds")

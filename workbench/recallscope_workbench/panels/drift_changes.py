@@ -48,7 +48,6 @@ def _tone(study: Study) -> None:
         key=f"drift.tone.{study.history.snapshot.position}",
         on_select="rerun",
         selection_mode="points",
-        config={"displayModeBar": False},
     )
     st.caption(
         text.escape(study.tone.sentence)

@@ -4,6 +4,7 @@ import html
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 from zlib import crc32
 
@@ -48,25 +49,16 @@ class Study:
 
 def current_study() -> Study | None:
     """The study of the store as it stands; None while it is under way, or if it failed."""
-    snapshot, job = session.snapshot(), jobs.get(_JOB)
-    if job is None or (job.succeeded and job.result.history.snapshot.position != snapshot.position):
-        embedder = StoreView(session.memory()).embedder
-        jobs.start(_JOB, lambda progress: _study(snapshot, embedder, progress), label="Auditing")
-    if done := jobs.show(_JOB):
-        study: Study = done.result
-        return study
-    if (job := jobs.get(_JOB)) and not job.running:
-        st.button("Audit again", on_click=jobs.clear, args=(_JOB,), help="Start the audit anew.")
-    return None
+    snapshot = session.snapshot()
+    study = partial(_study, snapshot, StoreView(session.memory()).embedder)
+    return jobs.result(
+        _JOB, study, label="Auditing", version=snapshot.position, again="Audit again"
+    )
 
 
 def computed(study: Study, name: str, work: Callable[[OnProgress], T]) -> T | None:
     """Run `work` in the background, once for each study; None until it has ended."""
-    name = f"drift.{name}.{study.history.snapshot.position}"
-    if jobs.get(name) is None:
-        jobs.start(name, work, label="Reading")
-    done = jobs.show(name, stop="")
-    return done.result if done else None
+    return jobs.result(f"drift.{name}.{study.history.snapshot.position}", work, label="Reading")
 
 
 def lineage_of(study: Study, finding: Finding) -> Lineage | None:

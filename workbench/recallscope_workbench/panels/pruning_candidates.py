@@ -1,6 +1,7 @@
 """The Candidates tab of the Pruning page."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -19,7 +20,6 @@ _POLICIES = {"loss_aware": "Least missed", "least_retrieved": "Least retrieved"}
 _CHART, _CHOSEN = "pruning.chart", "pruning.chosen"
 _MOST = 2000  # candidates in one plan
 _DRAWN = 200
-_QUIET = {"displayModeBar": False}
 _WIDTHS = {"#": 35, "Pair": 250, "Recalled": 85, "Days old": 70, "Alike": 50, "Summary lacks": 120}
 
 
@@ -32,29 +32,23 @@ def draw(snapshot: Snapshot) -> None:
         undo_button(snapshot, key="candidates")
     restored = _restored(snapshot)
     memory, name = session.memory(), f"prune plan:{policy}:{count}:{restored}:{snapshot.position}"
-    if jobs.get(name) is None:
-        jobs.start(
-            name,
-            lambda _: memory.prune_plan(count, policy=policy, restored=restored),
-            label="Weighing pairs",
-        )
-    if not (planned := jobs.show(name, stop="")):
+    make_plan = partial(memory.prune_plan, count, policy=policy, restored=restored)
+    if not (plan := jobs.result(name, lambda _: make_plan(), label="Weighing pairs")):
         return
-    plan: PrunePlan = planned.result
     table = TickedTable("pruning.table", [candidate.pair.id for candidate in plan.candidates])
     chosen = memory.prune_plan(among=table.ticked, restored=restored) if table.ticked else plan
     with headline:
         page.answer(sentence(chosen))
         st.caption(_standing(snapshot, plan))
     if not plan.candidates:
-        page.chart(store_figure(plan), key="pruning.store", config=_QUIET)
+        page.chart(store_figure(plan), key="pruning.store")
         return
     with controls:
         _actions(plan, table.ticked)
     costs(chosen)
-    page.chart(store_figure(plan), key="pruning.store", config=_QUIET)
+    page.chart(store_figure(plan), key="pruning.store")
     figure = candidates_figure(plan.candidates[:_DRAWN])
-    page.chart(figure, key=_CHART, on_select=_clicked, selection_mode="points", config=_QUIET)
+    page.chart(figure, key=_CHART, on_select=_clicked, selection_mode="points")
     if len(plan.candidates) > _DRAWN:
         st.caption(f"The charts show the first {_DRAWN} candidates.")
     table.draw(

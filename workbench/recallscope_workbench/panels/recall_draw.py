@@ -127,7 +127,7 @@ def _live(board: _Board) -> None:
         page.answer(_sentence(board, odds, drawn, as_it_was))
         st.caption(_spread(odds, settings, seed))
     board.figure.move(board.charted, odds, drawn, settings)
-    page.chart(board.figure, key="draw.chart", config={"displayModeBar": False})
+    page.chart(board.figure, key="draw.chart")
     detail.table(
         [candidate.id for candidate in search.candidates],
         {

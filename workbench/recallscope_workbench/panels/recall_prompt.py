@@ -63,8 +63,9 @@ def search(outcome: Outcome, snapshot: Snapshot, trace: Trace | None) -> None:
         notes.append(text.escape(f"Taken for typing errors: {', '.join(found.respelt)}."))
     if found.excluded:
         notes.append(f"Left out, as already in the prompt: {len(found.excluded):,}.")
-    if settings.selection == "blend" and sum(query.weight > 0 for query in found.queries) < 2:
-        notes.append("With one query there is nothing to blend, so the best N are taken.")
+    has_words = any(one.by_word for one in found.candidates)
+    if settings.selection == "blend" and len(found.queries) < 2 and not has_words:
+        notes.append("With one query of a single word, there is nothing to blend.")
     st.caption(" ".join(notes))
     if found.descended:
         with st.expander(f"The route followed {text.counted(len(found.descended), 'summary')}"):
@@ -77,7 +78,7 @@ def prompt(outcome: Outcome, trace: Trace | None) -> None:
     sent = outcome.prompt
     st.subheader("The prompt", anchor=False)
     st.markdown(_tokens(sent, trace))
-    page.chart(tokens_figure(sent), key="prompt.tokens", config={"displayModeBar": False})
+    page.chart(tokens_figure(sent), key="prompt.tokens")
     if sent.masked:
         st.info(
             f"A key or password was masked in {text.counted(len(sent.masked), 'recalled memory')}.",

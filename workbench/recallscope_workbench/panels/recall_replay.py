@@ -194,5 +194,5 @@ def _influence(found: Influence) -> None:
     )
     for note in found.notes:
         st.info(text.escape(note), icon=":material/info:")
-    page.chart(influence_figure(found), key="influence.chart", config={"displayModeBar": False})
+    page.chart(influence_figure(found), key="influence.chart")
     side_by_side(found.samples)

@@ -71,14 +71,11 @@ def _under_remedy(job: jobs.Job, name: str) -> WhyNot:
     saved, remedy = session.snapshot().settings, found.remedy
     if not remedy or saved.changed(**remedy.changes) != saved:
         return found
-    name += f" {id(job)}"
-    if jobs.get(name) is None:
-        jobs.start(name, lambda _: job.state(**remedy.changes), label="Replaying")
-    if not (again := jobs.show(name, stop="")):
-        return found
-    st.success(text.escape(f"This is under the new settings. Before: {found.sentence}"))
-    now: WhyNot = again.result
-    return now
+    replay = partial(job.state, **remedy.changes)
+    now: WhyNot | None = jobs.result(f"{name} {id(job)}", lambda _: replay(), label="Replaying")
+    if now:
+        st.success(text.escape(f"This is under the new settings. Before: {found.sentence}"))
+    return now or found
 
 
 def _verdict(found: WhyNot) -> None:
@@ -116,7 +113,7 @@ def _evidence(found: WhyNot) -> Item | None:
     if found.place:
         rival = {"What it had to beat": found.rival} if found.rival else {}
         figure = parts_figure({"The memory": found.place, **rival})
-        page.chart(figure, key="why.parts", config={"displayModeBar": False})
+        page.chart(figure, key="why.parts")
     if found.nearest:
         st.markdown("**Others that say it**" if found.memory else "**What comes closest**")
     for match in found.nearest:

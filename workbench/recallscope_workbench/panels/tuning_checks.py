@@ -25,19 +25,17 @@ _SHARE: dict[str, Any] = {
 
 def results(snapshot: Snapshot) -> None:
     """Run the checks under the saved settings, anew whenever the store has changed."""
-    memory, last = session.memory(), jobs.get(_CHECKS)
-    if last is None or (last.succeeded and last.result[0] != snapshot.position):
-        jobs.start(
-            _CHECKS,
-            lambda tell: (snapshot.position, memory.evaluate(progress=tell)),
-            label="Running the checks",
-        )
-    if job := jobs.show(_CHECKS):
-        page.answer(job.result[1].sentence)
+    memory = session.memory()
+    if found := jobs.result(
+        _CHECKS,
+        lambda progress: memory.evaluate(progress=progress),
+        label="Running the checks",
+        version=snapshot.position,
+        again="Run the checks again",
+    ):
+        page.answer(found.sentence)
         _sweep(snapshot)
-        _table(job.result[1], snapshot)
-    elif (stopped := jobs.get(_CHECKS)) and not stopped.running:
-        st.button("Run the checks again", on_click=jobs.clear, args=(_CHECKS,))
+        _table(found, snapshot)
 
 
 def editor(snapshot: Snapshot) -> None:
@@ -99,8 +97,8 @@ def _sweep(snapshot: Snapshot) -> None:
             "What a temperature buys for open-ended requests, and what it costs in your checks. "
             "The large point is your temperature."
         )
-        page.chart(temperature_figure(found), key="sweep.warmth", config={"displayModeBar": False})
-        page.chart(sweep_figure(found), key="sweep.chart", config={"displayModeBar": False})
+        page.chart(temperature_figure(found), key="sweep.warmth")
+        page.chart(sweep_figure(found), key="sweep.chart")
         with st.expander(f"All {text.counted(len(found.trials) + 1, 'setting')} that were tried"):
             _trials(found)
 
@@ -110,7 +108,7 @@ def _first_results(so_far: deque[Evaluation]) -> None:
     if so_far:
         found = so_far[-1]
         st.caption(f"So far, from the first {text.counted(len(found.checks), 'check')}:")
-        page.chart(sweep_figure(found), key="sweep.so_far", config={"displayModeBar": False})
+        page.chart(sweep_figure(found), key="sweep.so_far")
 
 
 def _trials(found: Evaluation) -> None:

@@ -26,7 +26,7 @@ def draw() -> None:
     if not usage.turns:
         st.caption("Only real chat turns count as retrievals, so chat for a while and come back.")
         return
-    page.chart(usage_figure(usage), key="usage.chart", config={"displayModeBar": False})
+    page.chart(usage_figure(usage), key="usage.chart")
     if usage.too_often:
         st.markdown(
             "**Win too often** :gray[at least 5 times, in a tenth of their turns, and twice "

@@ -94,12 +94,9 @@ def draw(
 
 def _plan(target: Target) -> ForgetPlan | None:
     memory, name = session.memory(), f"forget plan:{hash(target)}:{session.snapshot().position}"
-    if jobs.get(name) is None:
-        jobs.start(
-            name, lambda _: memory.forget_plan(**asdict(target)), label="Finding what it touches"
-        )
-    planned = jobs.show(name, stop="")
-    return planned.result if planned else None
+    return jobs.result(
+        name, lambda _: memory.forget_plan(**asdict(target)), label="Finding what it touches"
+    )
 
 
 def _rows(

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from threading import Event, Lock, Thread
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import streamlit as st
@@ -15,6 +15,7 @@ from recallscope.view import snapshot_of
 from recallscope_workbench.ui import session, text
 from recallscope_workbench.wording import time_left
 
+T = TypeVar("T")
 Work = Callable[[OnProgress], Any]
 _QUICK_SECONDS = 0.25
 _MOST_KEPT = 32
@@ -94,6 +95,23 @@ def start(name: str, work: Work, *, label: str, state: Any = None, erases: bool 
     ).start()
     job.ended.wait(_QUICK_SECONDS)  # quick work then needs no progress bar
     return job
+
+
+def result(
+    name: str, work: Callable[[OnProgress], T], *, label: str, version: Any = None, again: str = ""
+) -> T | None:
+    """Run `work` once for each `version`, and show its progress. None until it has succeeded.
+
+    `again` labels a button that starts it anew. With one, the user can also stop it.
+    """
+    if (job := get(name)) is None or (job.succeeded and job.state != version):
+        job = start(name, work, label=label, state=version)
+    if done := show(name, stop="Stop" if again else ""):
+        value: T = done.result
+        return value
+    if again and (job.error or job.cancelled):
+        st.button(again, on_click=clear, args=(name,))
+    return None
 
 
 def get(name: str) -> Job | None:

@@ -26,9 +26,9 @@ def answer(sentence: str) -> None:
     st.markdown(f"### {text.escape(sentence)}", anchors=False)
 
 
-def chart(figure: go.Figure, *, key: str, **options: Any) -> Any:
+def chart(figure: go.Figure, *, key: str, toolbar: bool = False, **options: Any) -> Any:
     """Draw a figure. `options`, such as `on_select`, go to `st.plotly_chart`."""
-    config = {"displaylogo": False, "showSendToCloud": False, **options.pop("config", {})}
+    config = {"displaylogo": False, "showSendToCloud": False, "displayModeBar": toolbar}
     return st.plotly_chart(figure, key=key, config=config, **options)
 
 

@@ -75,25 +75,20 @@ if not snapshot.pairs.size:
     st.stop()
 # A change of settings alone finds nothing new, and would take Undo off the screen.
 state = (snapshot.last_turn, snapshot.pairs.size, snapshot.pairs.count, snapshot.summaries.size)
-if (job := jobs.get(JOB)) is None or (job.succeeded and job.state != state):
-    jobs.start(
-        JOB, lambda progress: memory.diagnose(progress=progress), label="Diagnosing", state=state
-    )
-if not (done := jobs.show(JOB)):
-    if (job := jobs.get(JOB)) and not job.running:
-        st.button("Diagnose again", on_click=jobs.clear, args=(JOB,))
+found = jobs.result(
+    JOB,
+    lambda progress: memory.diagnose(progress=progress),
+    label="Diagnosing",
+    version=state,
+    again="Diagnose again",
+)
+if found is None:
     st.stop()
-found: Diagnosis = done.result
+
 page.answer(found.sentence)
 if found.turns:
     figure = vitals_figure(found)
-    page.chart(
-        figure,
-        key=CHART,
-        on_select="rerun",
-        selection_mode="points",
-        config={"displayModeBar": False},
-    )
+    page.chart(figure, key=CHART, on_select="rerun", selection_mode="points")
     is_marked = any(problem.turns for problem in found)
     st.caption(f"{'Orange turns have a problem. ' if is_marked else ''}Click a turn to open it.")
     if CHART in st.session_state and (clicked := chart_choice.selected_ids(CHART)):

@@ -123,7 +123,7 @@ with left:
         map_figure(snapshot, drawn, colour=colour, overlay=overlay, marked=ringed, search=search),
         key=CHART,
         on_select=selected,
-        config={"displayModeBar": True},
+        toolbar=True,
     )
     new = len(drawn.points) - len(drawn.fitted)
     is_any_hollow = any(state != State.LIVE for state in drawn.sample.states)

@@ -101,7 +101,7 @@ found = listing(snapshot, wanted)
 with headline:
     page.answer(sentence(found, wanted))
 if found.days:
-    page.chart(timeline_figure(found.days), key="memories.days", config={"displayModeBar": False})
+    page.chart(timeline_figure(found.days), key="memories.days")
 
 actions, rows = st.container(horizontal=True, gap="xsmall"), st.container()
 number = 1

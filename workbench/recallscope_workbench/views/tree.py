@@ -112,7 +112,6 @@ with left:
             key=CHART,
             on_select=clicked,
             selection_mode="points",
-            config={"displayModeBar": False},
         )
         shown = st.session_state[PAGE]
         pages = {tree.page_of(id) or shown for id in trace.prompt.sent} if trace else {shown}
