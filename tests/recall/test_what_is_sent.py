@@ -7,6 +7,7 @@ import pytest
 
 from recallscope import Memory
 from recallscope.context.pack import ANSWER_FIRST, DOUBTFUL, NOTHING_FOUND, UNANSWERED
+from recallscope.context.packers.notes import ASSOCIATIONS
 from tests.support.everyday import TODAY, said
 from tests.support.stores import Clock, add_pairs
 
@@ -109,6 +110,14 @@ def test_a_note_comes_with_its_later_version(everyday):
     said(everyday, 9, "The shed padlock code is 4172.", "sorry, I meant 4712")
     assert "21 april" in sent(everyday, "when is the audit due", n=1, brief_mentions=False)
     assert "4712" in sent(everyday, "What is the padlock code?", n=1, brief_mentions=False)
+
+
+@pytest.mark.parametrize("temperature", [0.3, 1])
+@pytest.mark.parametrize("asked", ["when is the audit due", "Write a warehouse audit reminder"])
+def test_a_later_version_is_never_passed_off_as_a_loose_association(everyday, asked, temperature):
+    said(everyday, 20, "Ines set the warehouse audit deadline for 3 March.")
+    said(everyday, 14, "Ines pushed it back, now it is 21 April.")
+    assert "21 April" in sent(everyday, asked, temperature=temperature).partition(ASSOCIATIONS)[0]
 
 
 def test_a_claim_is_sent_with_the_reply_that_corrected_it(everyday):

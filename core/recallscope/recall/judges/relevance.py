@@ -119,7 +119,9 @@ def judge(judged: Judged, settings: Settings) -> Judged:
     may_associate = (
         kind in _GET_ASSOCIATIONS and (is_found or not may_say_not_found) and not is_answered
     )
-    associated = associations(scored, [*relevant, *judged.copies]) if may_associate else []
+    updates = [scored.snapshot.locate(id)[1] for one in ratings.values() for id in one.updates]
+    taken = [*relevant, *updates, *judged.copies]
+    associated = associations(scored, taken) if may_associate else []
     pooled = dict.fromkeys([*judged.pooled, *ratings, *associated])
     judged = replace(
         judged,
