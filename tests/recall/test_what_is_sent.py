@@ -120,6 +120,74 @@ def test_a_later_version_is_never_passed_off_as_a_loose_association(everyday, as
     assert "21 April" in sent(everyday, asked, temperature=temperature).partition(ASSOCIATIONS)[0]
 
 
+@pytest.mark.parametrize(
+    ("first", "later", "asked", "value"),
+    [
+        (
+            "dave moved the kafka migration deadline to jan 15",
+            "dave pushed it again, now its feb 2",
+            "whens the migration due again",
+            "feb 2",
+        ),
+        (
+            "Quillon invoice came to 480",
+            "turns out Quillon wants 515",
+            "how much was the invoice",
+            "515",
+        ),
+    ],
+)
+def test_an_update_that_shares_only_a_name_is_sent(everyday, first, later, asked, value):
+    said(everyday, 20, first)
+    said(everyday, 14, later)
+    assert value in sent(everyday, asked).partition(ASSOCIATIONS)[0]
+
+
+@pytest.mark.parametrize(
+    ("request_made", "reply", "asked"),
+    [
+        (
+            "translate 'good harvest' into Welsh",
+            "Cynhaeaf da.",
+            "remind me of the Welsh translation",
+        ),
+        ("draft a slogan for my kayak club", "Paddle far.", "what slogan did we pick for the club"),
+    ],
+)
+def test_a_request_is_sent_with_the_reply_that_met_it(everyday, request_made, reply, asked):
+    said(everyday, 20, (request_made, reply))
+    assert reply in sent(everyday, asked)
+
+
+def test_a_short_answer_is_sent_with_the_question_that_it_answered(everyday):
+    said(everyday, 20, ("I want to sort my savings out", "Who is your pension provider?"), "Aviva")
+    assert "Aviva" in sent(everyday, "who is my pension provider")
+
+
+def test_the_pair_closest_in_meaning_is_sent_when_none_is_rated_relevant(everyday):
+    said(everyday, 20, "Had a root canal done.")
+    assert "root canal" in sent(everyday, "what did the dentist do")
+
+
+def test_a_rule_is_not_sent_again_as_a_note(everyday):
+    said(everyday, 20, rule := "Always give the altitude when I ask about mountain huts.")
+    assert sent(everyday, "recommend a mountain hut near Chamonix").count(rule) == 1
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "which gym did i join",
+        "where does my sister live now",
+        "whens the report due",
+        "when did i start at acme",
+    ],
+)
+def test_a_question_without_its_mark_makes_no_entry_and_asks_about_the_past(memory, asked):
+    assert memory.chat(asked).trace.search.reading.kind == "fact"
+    assert memory.profile() == []
+
+
 def test_a_claim_is_sent_with_the_reply_that_corrected_it(everyday):
     claim = "Bats are blind, so I hang nothing near the loft window."
     said(everyday, 30, (claim, "That is not so. Bats see quite well."))

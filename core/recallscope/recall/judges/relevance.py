@@ -220,9 +220,9 @@ def _is_only_a_rule(rater: Rater, pair: Pair) -> bool:
 
 
 def _is_a_request(rater: Rater, row: int) -> bool:
-    """Whether the input is a short task, so that the information is in the reply."""
+    """Whether the input is a short request, so that the information is in the reply."""
     said = rater.note(row).said
-    return len(said) <= _LONGEST_SMALL_TALK and rater.reader.read(said).kind == "task"
+    return len(said) <= _LONGEST_SMALL_TALK and rater.reader.read(said).kind in ("task", "advice")
 
 
 def _is_a_pleasantry(rater: Rater, row: int) -> bool:
