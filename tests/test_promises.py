@@ -177,6 +177,12 @@ def test_old_turns_are_shown_as_recorded_and_replayed_by_todays_algorithm(format
     assert (memory.check().ok, memory.check().format, memory.pending().vectors) == (True, 3, 0)
 
 
+def test_the_weight_of_a_removed_part_is_dropped_from_settings_and_kept_in_traces(format_2):
+    assert "theme_weight" not in dict(format_2.settings)
+    assert format_2.trace().settings.theme_weight == 0.5
+    assert "theme" not in format_2.replay().after.search.candidates[0].parts
+
+
 def test_a_trace_is_read_whatever_became_of_its_settings(format_2):
     store = runtime_of(format_2).store
 

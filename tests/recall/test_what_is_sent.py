@@ -9,6 +9,7 @@ from recallscope import Memory
 from recallscope.context.pack import ANSWER_FIRST, DOUBTFUL, NOTHING_FOUND, UNANSWERED
 from recallscope.context.packers.notes import ASSOCIATIONS
 from tests.support.everyday import TODAY, said
+from tests.support.long_chats import errands, long_pairs
 from tests.support.stores import Clock, add_pairs
 
 GREETINGS = ("Hey there!", "Hi, can you hear me?", "Could you keep me company?", "Talk soon, then.")
@@ -167,6 +168,15 @@ def test_a_short_answer_is_sent_with_the_question_that_it_answered(everyday):
 def test_the_pair_closest_in_meaning_is_sent_when_none_is_rated_relevant(everyday):
     said(everyday, 20, "Had a root canal done.")
     assert "root canal" in sent(everyday, "what did the dentist do")
+
+
+def test_a_rare_word_deep_in_a_long_reply_is_found(everyday):
+    (asked, reply), *others = long_pairs(errands(12))
+    said(everyday, 20, (asked, f"{reply}\n\nTry Vellacott's method."), *others)
+    assert "Vellacott" in sent(everyday, "remind me about Vellacott")
+    (best,) = everyday.recall("Vellacott", n=1, temperature=0).search.candidates[:1]
+    lighter = everyday.recall("Vellacott", n=1, temperature=0, said_weight=0).search.candidates[0]
+    assert best.id == lighter.id and best.parts["keywords"] > 0.7 * lighter.parts["keywords"]
 
 
 def test_a_rule_is_not_sent_again_as_a_note(everyday):

@@ -81,15 +81,14 @@ class Keywords:
         return scores[line.places]
 
     def exact(self) -> Scores:
-        """A bonus for holding nearly the whole query. It is larger for rarer terms.
+        """A bonus for holding nearly the whole query. It grows with the rarest term held.
 
         An embedding hardly notices one code or name in a long text, and this is what finds it.
         """
         rarity, share = np.zeros((2, self._level.size), np.float32)
         for term in self._terms:
-            rarity[term.rows] += term.rarity
+            rarity[term.rows] = np.maximum(rarity[term.rows], term.rarity)
             share[term.rows] += term.rarity**2 / self._squared_query_norm
-        np.minimum(rarity, log(1 + self._level.count), out=rarity)
         return np.asarray(_EXACT * np.square(np.square(share)) * rarity, np.float32)
 
     @cached_property

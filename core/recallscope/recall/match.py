@@ -146,22 +146,19 @@ class Match:
         return Keywords(self.level, self._terms, SAID)
 
     @cached_property
-    def own_words(self) -> Scores:
+    def words(self) -> Scores:
         return self.keywords.own()
 
     @cached_property
-    def words(self) -> Scores:
-        """`own_words`, with the bonus for holding the whole query."""
-        return self.own_words + self._exact(self.keywords)
+    def said_words(self) -> Scores:
+        return self.said_keywords.own()
 
     @cached_property
-    def said_words(self) -> Scores:
-        return self.said_keywords.own() + self._exact(self.said_keywords)
+    def exact(self) -> Scores | float:
+        """The bonus for holding the whole query."""
+        # "In March" asks for what was said then, and not for the one pair that holds the word.
+        return 0.0 if self.spans else self.keywords.exact()
 
     @property
     def _terms(self) -> list[str]:
         return [self.respelt.get(term, term) for term in self.subject]
-
-    def _exact(self, keywords: Keywords) -> Scores | float:
-        # "In March" asks for what was said then, and not for the one pair that holds the word.
-        return 0.0 if self.spans else keywords.exact()

@@ -70,5 +70,7 @@ def match_weakness(match: Match) -> Scores:
 
 
 def _weakness_of_best(match: Match) -> Scores:
-    best = best_rows(match.meaning + 2 * match.words, match.level.live, _ECHOES_SOUGHT)
+    best = best_rows(
+        match.meaning + 2 * (match.words + match.exact), match.level.live, _ECHOES_SOUGHT
+    )
     return with_echoes(match.level, best)

@@ -30,7 +30,8 @@ def _to_format_2(kind: str, body: Body) -> None:
 def _to_format_3(kind: str, body: Body) -> None:
     if kind == "settings":
         body["settings"] = follow_new_defaults(body["settings"])
-        body["settings"].pop("recall_version", None)
+        for removed in ("recall_version", "theme_weight"):
+            body["settings"].pop(removed, None)
         # A limit that was left at its old default goes.
         for name, default in (("trash_size", 2000), ("keep_traces", 5000)):
             if body["settings"].get(name) == default:

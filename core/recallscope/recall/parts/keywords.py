@@ -6,7 +6,8 @@ from recallscope.settings.parts import FieldPart
 
 
 def score(scoring: Scoring) -> Scores:
-    return scoring.match.words * (1 - said_share(scoring))
+    """The bonus counts in full, or a rare word that only a long reply has would never be found."""
+    return scoring.match.words * (1 - said_share(scoring)) + scoring.match.exact
 
 
 part = FieldPart(

@@ -18,9 +18,7 @@ def score(scoring: Scoring) -> Scores:
     matched = scoring.parts["meaning"] + together + scoring.parts.get("said", 0)
     lent = np.asarray(matched * (1 - match_weakness(match)), np.float32)
     lead = best_beside(Line.of(level), lent, level.live) - np.maximum(matched, 0)
-    return np.asarray(
-        (together - keywords * match.own_words) / weight + whole * np.maximum(lead, 0)
-    )
+    return np.asarray((together - keywords * match.words) / weight + whole * np.maximum(lead, 0))
 
 
 def _keywords_with_neighbours(match: Match, weight: float) -> Scores:
