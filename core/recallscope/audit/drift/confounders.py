@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from recallscope.audit.drift.change import Floats, Hits, Ints, likelihood_ratio, onset
 from recallscope.audit.drift.grams import Corpus
 from recallscope.audit.drift.vocabulary import is_address
+from recallscope.records.vectors import unit_length
 from recallscope.text.phrases import (
     END,
     MARKS,
@@ -194,8 +195,7 @@ class ReplyTopics:
     def _likeness(self, tokens: Tokens, hits: Hits, split: int) -> float:
         """How much more alike the later replies that hold it are than as many drawn by chance."""
         own = [self._corpus.vocabulary.index(word) for word in bare(tokens)]
-        table = np.delete(self._table[split:], own, axis=1)
-        table /= np.maximum(np.linalg.norm(table, axis=1, keepdims=True), 1e-9)
+        table = unit_length(np.delete(self._table[split:], own, axis=1).astype(np.float32))
         likeness = table @ table.T
         np.fill_diagonal(likeness, 0)
         generator = np.random.default_rng(0)
