@@ -1,5 +1,6 @@
 """Facts among 200 ordinary pairs, asked for as people ask."""
 
+import json
 from datetime import timedelta
 
 import pytest
@@ -190,3 +191,14 @@ def test_within_a_conversation_arrival_decides_the_order(everyday):
     add_pairs(everyday, [("No, the locker code is 9981.", "")], conversation="gym", start=earlier)
     (prompt,) = prompts(everyday, "What is my locker code?", 1)
     assert prompt.index("4172") < prompt.index("9981")
+
+
+def test_only_an_imported_answer_about_the_past_can_be_evidence_of_its_own(everyday, tmp_path):
+    asked, reply = "What is my tortoise called?", "Your tortoise is called Gustav."
+    (tmp_path / "old.jsonl").write_text(json.dumps({"input": asked, "reply": reply}))
+    everyday.import_file(tmp_path / "old.jsonl")
+    imported = everyday.pairs()[-1]
+    made_up = everyday.record(everyday.prepare(asked), "I believe that it is Horace.").trace
+    found = everyday.recall(asked, skip_duplicates=False).search.candidates
+    penalties = {one.id: one.parts["weak"] for one in found}
+    assert penalties[imported.id] == 0 > penalties[made_up.id]

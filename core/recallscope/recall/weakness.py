@@ -36,7 +36,10 @@ def _weakness(pairs: Level[Any]) -> Scores:
         "short reply",
         lambda items: [isinstance(one, Pair) and len(one.reply) <= SHORT_REPLY for one in items],
     )
-    values = _BY_ASKING[pairs.asking]
+    # A look-up that was answered here can only repeat this memory, or make something up. An
+    # imported one had other sources, so its reply is compared with earlier pairs.
+    is_open = (pairs.asking == Asking.LOOK_UP) & ~pairs.said_here[pairs.first]
+    values = np.where(is_open, np.float32(QUESTION), _BY_ASKING[pairs.asking])
     return np.where(values == DENIAL, values, values * short)
 
 
