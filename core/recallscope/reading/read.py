@@ -32,6 +32,7 @@ _CORRECTS, _DENIES, _FOLLOWS, _CHAT = 0.6, 0.55, 0.5, 0.5
 _OBJECTS, _OBJECTING_SENTENCES, _INTERJECTION = 0.5, 3, 16  # a score, a count, characters
 _NEWS = ("fact", "plan", "passing", "detail")  # kinds of sentence
 _TELLS = 0.25  # a question whose `states` reaches this may hold news
+_ONLY_ASKS = 0.75  # unless it asks about the past, and is this surely a question
 SHORT_REPLY = 600  # characters; a longer reply has something of its own to say
 _LONGEST_QUESTION, _LONGEST_FOLLOW_UP, _OPENING, _LEAD_IN = 240, 160, 240, 30  # characters
 
@@ -82,7 +83,7 @@ class Reader:
         if kind in ("task", "personal") and not has_question_mark(pair.input):
             return Asking.NO  # an order may tell something, as "add milk to my list" does
         looks_up = kind in (*ABOUT_THE_PAST, "profile")
-        if may_tell:
+        if may_tell and not (looks_up and all(one.confidence >= _ONLY_ASKS for one in rest)):
             return Asking.DENIED if looks_up and self.denies(pair.reply) else Asking.NO
         may_deny = looks_up or len(pair.reply) <= SHORT_REPLY
         if not pair.reply or (may_deny and self.denies(pair.reply)):
