@@ -38,7 +38,12 @@ def _weakness(pairs: Level[Any]) -> Scores:
     )
     # A look-up that was answered here can only repeat this memory, or make something up. An
     # imported one had other sources, so its reply is compared with earlier pairs.
-    is_open = (pairs.asking == Asking.LOOK_UP) & ~pairs.said_here[pairs.first]
+    is_imported = pairs.column(
+        "imported",
+        lambda items: [isinstance(one, Pair) and one.origin == "import" for one in items],
+        np.bool_,
+    )
+    is_open = is_imported & (pairs.asking == Asking.LOOK_UP)
     values = np.where(is_open, np.float32(QUESTION), _BY_ASKING[pairs.asking])
     return np.where(values == DENIAL, values, values * short)
 
