@@ -68,7 +68,7 @@ def control(app, name):
 
 def until(app, phrase):
     """Run again until the page says `phrase`."""
-    deadline = time.monotonic() + 20
+    deadline = time.monotonic() + 90  # a page may first have to load a model
     while phrase not in words(app):
         assert time.monotonic() < deadline, words(app)
         time.sleep(0.1)

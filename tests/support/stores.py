@@ -28,7 +28,7 @@ class Clock:
 
 def stock_answer(request):
     if request.purpose == "expansion":
-        return "The user is talking. The talk has a topic. No date is mentioned."
+        return "The user is talking. The talk has a topic. The talk goes on."
     if request.purpose == "summary":
         return "They discussed: " + " ".join(request.messages[-1].content.split()[:60]) + "."
     return "Noted."

@@ -32,7 +32,7 @@ _CORRECTS, _DENIES, _FOLLOWS, _CHAT = 0.6, 0.55, 0.5, 0.5
 _OBJECTS, _OBJECTING_SENTENCES, _INTERJECTION = 0.5, 3, 16  # a score, a count, characters
 _NEWS = ("fact", "plan", "passing", "detail")  # kinds of sentence
 _TELLS = 0.25  # a question whose `states` reaches this may hold news
-_ONLY_ASKS = 0.75  # unless it asks about the past, and is this surely a question
+_ONLY_ASKS = 0.75  # a question about the past that scores this high holds no news
 SHORT_REPLY = 600  # characters; a longer reply has something of its own to say
 _LONGEST_QUESTION, _LONGEST_FOLLOW_UP, _OPENING, _LEAD_IN = 240, 160, 240, 30  # characters
 

@@ -64,9 +64,10 @@ def test_a_muted_persona_keeps_the_users_words_and_can_come_back(memory, model):
     until(app, "Mute replies")
     next(one for one in app.button if one.label.startswith("Mute replies")).click()
     run(app)
-    trace = memory.chat("When do I prune the quince?", conversation="later", preset="classic").trace
+    asked = "When do I prune the quince?"
+    trace = memory.chat(asked, conversation="later", preset="classic", temperature=0).trace
     sent = trace.prompt.messages[0].content
-    assert "When do I prune the quince?" in sent and "week" not in sent
+    assert asked in sent and "week" not in sent
     assert [(one.turns, one.sent) for one in memory.muted()] == [(1, 0)]
     until(finish_jobs(app), "sent in 0 of 1 prompt since")
     button(app, "Unmute").click()

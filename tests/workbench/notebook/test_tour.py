@@ -41,7 +41,7 @@ def test_the_tour_does_the_four_jobs_beside_an_open_app(sample_store, sample_lay
         everything = "\n".join(pages.values())
         for expected in (
             "the scripted sample",
-            "verdict: not_on_route",
+            "Verdict: not_on_route",
             "Tomas",
             "among",
             "reason",

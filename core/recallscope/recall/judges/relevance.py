@@ -221,8 +221,10 @@ def _is_only_a_rule(rater: Rater, pair: Pair) -> bool:
 
 def _is_a_request(rater: Rater, row: int) -> bool:
     """Whether the input is a short request, so that the information is in the reply."""
-    said = rater.note(row).said
-    return len(said) <= _LONGEST_SMALL_TALK and rater.reader.read(said).kind in ("task", "advice")
+    if len(said := rater.note(row).said) > _LONGEST_SMALL_TALK:
+        return False
+    kind, (parts,) = rater.reader.read(said).kind, rater.reader.sentences([said])
+    return kind == "task" or (kind == "advice" and all(one.kind == "question" for one in parts))
 
 
 def _is_a_pleasantry(rater: Rater, row: int) -> bool:
