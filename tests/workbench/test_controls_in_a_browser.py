@@ -91,7 +91,7 @@ def test_a_second_click_does_nothing(tab, memory, server):  # noqa: F811
         tab.get_by_role("button", name="Add a fact").first.click()
         tab.get_by_placeholder("My sister's birthday").fill("The gate code is 4417.")
         tab.get_by_test_id("stFormSubmitButton").get_by_role("button", name="Add").first.dblclick()
-        wait_until(lambda: len(memory.pairs()) > 1, 20)
+        wait_until(lambda: len(memory.pairs()) > 1)
         settle(tab)
         assert [pair.input for pair in memory.pairs()] == [
             "Good morning.",
