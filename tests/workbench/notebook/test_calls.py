@@ -133,3 +133,10 @@ def test_displays_are_short_and_show_text_as_text(memory):
 def test_a_closed_memory_says_so(memory):
     memory.close()
     assert "closed" in shown(memory)["text/html"]
+
+
+def test_a_traces_card_lists_every_fallback(memory, model):
+    model.script = lambda request: "1. Pebble is a cat.\n2. Her age is asked."
+    trace = memory.chat("How old is my cat?", expansion_weight=1).trace
+    assert [one.stage for one in trace.fallbacks] == ["expansion"]
+    assert trace.fallbacks[0].reason in card_of(trace).text()

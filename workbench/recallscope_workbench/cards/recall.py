@@ -10,7 +10,6 @@ from recallscope_workbench.cards.any_record import card_of
 from recallscope_workbench.cards.card import Card, Section, notes
 from recallscope_workbench.cards.memories import quoted
 from recallscope_workbench.figures.theme import GOOD, HIGHLIGHT, LEVEL_COLOURS
-from recallscope_workbench.wording import notices
 
 
 @card_of.register
@@ -48,7 +47,9 @@ def _trace(trace: Trace) -> Card:
         f"T = {settings.temperature:g} · route {settings.route} · turn {trace.id}",
         [
             Section("", [("User", trace.input), ("Assistant", trace.reply)]),
-            Section("", notes(notices(trace))),
+            Section("Fallbacks", [(each.stage, each.reason) for each in trace.fallbacks]),
+            Section("Left out", [(each.section, each.reason) for each in prompt.left_out]),
+            Section("", notes([trace.pruning_note] if trace.pruned else [])),
             Section("Expansion", expansion),
             Section("Tools", [(use.call.name, use.result) for use in trace.tool_uses]),
             Section("The draw", drawn, folded=True),
